@@ -1,0 +1,43 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+PAPERS := evidential-nets ebnn ebnn-5x2 som-correction ima-bp
+
+.PHONY: demo test lint bench reproduce-tables docs
+
+demo: $(VENV)/.installed
+	$(BIN)/mcs run configs/seeds.yaml
+
+test: $(VENV)/.installed-dev
+	$(BIN)/pytest -q -n auto --maxprocesses 4
+
+lint: $(VENV)/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# ONLY="bp map" runs some of the benchmarks.
+bench: $(VENV)/.installed-bench
+	$(BIN)/python -m benchmarks $(ONLY)
+
+reproduce-tables: $(VENV)/.installed
+	set -e; for paper in $(PAPERS); do \
+	  $(BIN)/mcs run configs/papers/$$paper.yaml --no-cache --figures --out results/papers/$$paper; \
+	done
+	$(BIN)/mcs claims $(PAPERS:%=results/papers/%) --out results/papers/README.md
+
+docs: $(VENV)/.installed
+	{ sed '/^###/,$$d' docs/components.md; $(BIN)/mcs list --format markdown; } > docs/components.tmp
+	mv docs/components.tmp docs/components.md
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+$(VENV)/.installed-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[$*]'
+	touch $@ $(VENV)/.installed

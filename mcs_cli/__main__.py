@@ -1,0 +1,12 @@
+"""`python -m mcs_cli`, for where another program is called mcs."""
+
+import sys
+from pathlib import Path
+
+from mcs_cli.cli.main import main
+
+if __name__ == "__main__":
+    # -m puts the current folder first on the path, where a spec could name a stranger's file.
+    if not sys.flags.safe_path and Path(sys.path[0]) == Path.cwd():
+        del sys.path[0]
+    main()
