@@ -1,0 +1,1 @@
+"""Datasets, file readers and preprocessing."""

@@ -1,0 +1,33 @@
+"""Synthetic datasets. Each is one fixed sample: RandomState's stream never changes."""
+
+import numpy as np
+import pandas as pd
+
+
+def discs() -> pd.DataFrame:
+    """Three classes of unit discs in three planes; in each plane only one pair is apart."""
+    rng = np.random.RandomState(0)
+    labels = np.repeat([0, 1, 2], 100)
+    # Centres lie on the diagonal, 0.75 * √2 apart: neighbours overlap and the outer two do not.
+    places = [(0, 1, 2), (0, 2, 1), (1, 0, 2)]
+    columns = {}
+    for plane, place in enumerate(places, start=1):
+        centre = 0.75 * np.array(place)[labels]
+        radius, angle = rng.uniform(size=300), rng.uniform(0, 2 * np.pi, size=300)
+        columns[f"x{plane}"] = centre + radius * np.cos(angle)
+        columns[f"y{plane}"] = centre + radius * np.sin(angle)
+    return pd.DataFrame(columns).round(6).assign(**{"class": labels + 1})
+
+
+def waveform() -> pd.DataFrame:
+    """Breiman's waveforms: a mix of two of three triangles, and 19 features of pure noise."""
+    rng = np.random.RandomState(0)
+    positions = np.arange(1, 22)
+    triangles = np.array([np.maximum(6 - abs(positions - peak), 0) for peak in (7, 15, 11)])
+    labels = rng.randint(3, size=5000)
+    first, second = triangles[np.array([(0, 1), (0, 2), (1, 2)])[labels].T]
+    share = rng.uniform(size=(5000, 1))
+    values = rng.normal(size=(5000, 40))
+    values[:, :21] += share * first + (1 - share) * second
+    frame = pd.DataFrame(values.round(2), columns=[f"x{i}" for i in range(1, 41)])
+    return frame.assign(**{"class": labels})

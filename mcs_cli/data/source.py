@@ -1,0 +1,59 @@
+"""Where a dataset comes from, and the overrides for whatever the reader would guess."""
+
+import codecs
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, Field, model_validator
+
+from mcs_cli.data import bundled
+from mcs_cli.strict import Strict, Text, Texts
+
+
+def _known_encoding(name: str) -> str:
+    try:
+        b"ab  ".decode(name, "ignore")
+    except (LookupError, ValueError):
+        raise ValueError(f"{name!r} is not an encoding; try utf-8, cp1252 or gbk") from None
+    return codecs.lookup(name).name
+
+
+class Format(Strict):
+    """How a file is laid out. None means: find out."""
+
+    encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
+    separator: Literal[",", ";", "|", "tab", "whitespace"] | None = None
+    decimal: Literal[".", ","] | None = None
+    header: bool | None = None
+    skip: Annotated[int, Field(ge=0, le=1_000_000)] | None = None
+    sheet: Text | None = None
+
+
+class Source(Format):
+    name: Text | None = None  # a bundled dataset, or what to call a file
+    path: Text | None = None
+    target: Text | None = None
+    drop: Texts = Field(default_factory=list)
+    keep: Texts = Field(default_factory=list)
+    nominal: Texts = Field(default_factory=list)
+    group: Text | None = None
+    test: Text | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_word(cls, value: Any) -> Any:
+        if not isinstance(value, str):
+            return value
+        return {"path" if "." in value or "/" in value else "name": value}
+
+    @model_validator(mode="after")
+    def _names_something(self) -> "Source":
+        if self.path is None:
+            if self.name is None:
+                raise ValueError("a dataset needs a `name` or a `path`")
+            bundled.require_known(self.name)
+        return self
+
+    @property
+    def title(self) -> str:
+        return self.name or Path(Path(self.path or "").name.removesuffix(".gz")).stem
