@@ -1,0 +1,1 @@
+"""Dempster-Shafer mass functions and their combination, on arrays."""

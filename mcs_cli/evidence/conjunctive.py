@@ -1,0 +1,91 @@
+"""Dempster's rule, and the rules of Yager (1987), Murphy (2000) and Deng et al. (2004)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mcs_cli.arrays import Array, normalise, row_blocks
+from mcs_cli.evidence.lattice import Lattice, on_lattice
+from mcs_cli.evidence.masses import Combined, Masses, all_sets, average, membership
+
+
+def dempster(sources: Sequence[Masses], times: int = 1) -> Combined:
+    """Combine the sources, each taken `times` times."""
+    from mcs_cli.evidence import kernels
+
+    lattice, sources = on_lattice(sources)
+    rows, size = len(sources[0]), len(lattice.sets)
+    places = {source.sets: source for source in sources}
+    columns = {sets: lattice.places(source) for sets, source in places.items()}
+    values, conflict = np.empty((rows, size)), np.empty(rows)
+    scratch = np.empty((size, kernels.CHUNK))
+    for block in row_blocks(rows, min(size, 512), cells=32_768):
+        count = len(conflict[block])
+        product = np.full((-(-count // kernels.CHUNK), size, kernels.CHUNK), kernels.LIFT)
+        lifts = np.zeros(product.shape)
+        for source in sources:
+            masses = np.require(source.values[block], float, ["C", "W"])
+            kernels.multiply_commonalities(
+                product, lifts, masses, columns[source.sets], lattice.steps, times, scratch
+            )
+        commonalities, scale = np.empty((size, count)), np.empty(count)
+        kernels.level(product, lifts, commonalities, scale)
+        values[block], conflict[block] = surviving(lattice, commonalities, scale)
+    return Combined(Masses(lattice.sets, values, sources[0].classes), conflict)
+
+
+def surviving(lattice: Lattice, commonalities: Array, scale: Array) -> tuple[Array, Array]:
+    """Normalised masses (row, set) and the conflict, from commonalities divided by `scale`."""
+    masses = np.maximum(lattice.undo_supersets(commonalities), 0, out=commonalities)
+    # Dividing by 1 - K instead would lose every digit near total conflict.
+    total = masses.sum(axis=0)
+    masses /= np.where(total > 0, total, 1)
+    return masses.T, np.maximum(1 - total * scale, 0)
+
+
+def yager(sources: Sequence[Masses], pairwise: bool = False) -> Combined:
+    """Conflict goes to Θ: once, or after each source in turn."""
+    if not pairwise or len(sources) < 3:
+        return conflict_to_frame(dempster(sources))
+    sources = on_lattice(sources)[1]
+    folded = sources[0]
+    for source in sources[1:]:
+        folded = yager([folded, source]).masses
+    return Combined(folded, dempster(sources).conflict)
+
+
+def conflict_to_frame(combined: Combined) -> Combined:
+    return Combined(combined.masses.discounted(1 - combined.conflict), combined.conflict)
+
+
+def murphy(sources: Sequence[Masses]) -> Combined:
+    """Dempster's rule on as many copies of the sources' mean as there are sources."""
+    evenly = np.full((len(sources), 1), 1 / len(sources))
+    return dempster([average(sources, evenly)], times=len(sources))
+
+
+def deng(sources: Sequence[Masses]) -> Combined:
+    """As Murphy's rule, with each source weighted by how close it is to the others."""
+    return dempster([average(sources, _credibility(sources))], times=len(sources))
+
+
+def _credibility(sources: Sequence[Masses]) -> Array:
+    """(source, row): Σ (1 - Jousselme distance to each other source), normalised."""
+    sets = all_sets(sources)
+    members = membership(sets, sources[0].classes)
+    shared, sizes = members @ members.T, members.sum(axis=1)
+    # In these coordinates the Jousselme distance is the Euclidean one.
+    axes = np.linalg.cholesky(shared / (sizes[:, None] + sizes - shared) / 2)
+    own_axes = {source.sets: axes[[*map(sets.index, source.sets)]] for source in sources}
+    count, rows = len(sources), len(sources[0])
+    support = np.empty((rows, count))
+    for block in row_blocks(rows, count * max(count, len(sets)), cells=200_000):
+        points = np.stack([s.values[block] @ own_axes[s.sets] for s in sources], axis=1)
+        squares = points @ points.transpose(0, 2, 1)
+        lengths = np.einsum("rii->ri", squares).copy()
+        squares *= -2
+        squares += lengths[:, :, None]
+        squares += lengths[:, None, :]
+        distances = np.sqrt(np.maximum(squares, 0, out=squares), out=squares)
+        support[block] = np.maximum(count - 1 - np.einsum("rij->ri", distances), 0)
+    return normalise(support).T
