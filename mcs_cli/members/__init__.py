@@ -1,0 +1,1 @@
+"""The classifiers that a pool is made of."""

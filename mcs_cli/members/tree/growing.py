@@ -1,0 +1,153 @@
+"""The kernel that grows a tree, as C4.5 release 8 does or as a forest does."""
+
+import numpy as np
+from numpy import uint64 as u
+
+from mcs_cli.arrays import Array
+from mcs_cli.compiled.jit import kernel, step
+from mcs_cli.members.tree.rows import (
+    FULL,
+    LEAF,
+    MISSING,
+    SMALL,
+    Data,
+    Space,
+    Tree,
+    count_classes,
+    move_rows,
+    route,
+    start_rows,
+    total_and_errors,
+)
+from mcs_cli.members.tree.splits import nominal_split, numeric_split, seen_cut
+
+
+@step
+def _route_ordered(ordered: Array, space: Space, branches: int, start: int, end: int) -> None:
+    """Rearrange each ordered line as `route` has the rows, the first branch from `start`."""
+    branch, bounds, masses = space[2], space[3], space[4]
+    size, first_size = bounds[0, branches] - end, bounds[0, 1] - end
+    for line in range(len(ordered)):
+        if branches == 2 and size == end - start:  # the usual case, without a jump to mispredict
+            left, right = u(start), u(end)
+            for i in range(start, end):
+                row = ordered[line, u(i)]
+                side = u(branch[row] & 1 if branch[row] != MISSING else masses[1] > 0)
+                ordered[line, left] = ordered[line, right] = row
+                left, right = left + (u(1) - side), right + side
+            for i in range(size - first_size):
+                ordered[line, u(start + first_size + i)] = ordered[line, u(end + i)]
+            continue
+        for b in range(branches):
+            bounds[1, b] = bounds[0, b]
+        for i in range(start, end):
+            row = ordered[line, u(i)]
+            first = 0 if branch[row] == MISSING else branch[row]
+            for b in range(first, branches if branch[row] == MISSING else first + 1):
+                if masses[u(b)] > 0:
+                    ordered[line, u(bounds[1, u(b)])] = row
+                    bounds[1, u(b)] += 1
+        for i in range(size):
+            ordered[line, u(start + i)] = ordered[line, u(end + i)]
+
+
+@kernel
+def grow(
+    data: Data, order: Array, drawn: Array, space: Space, ordered: Array, tree: Tree, stack: Array,
+    table: Array, least: float, tries: int, random_cuts: bool, seed: int,
+) -> int:  # fmt: skip
+    """Grow a tree on rows drawn `drawn` times each, and return its number of nodes.
+
+    With `tries` of 0 it is C4.5's. Otherwise it is a forest's: each node takes the best gain
+    among that many random columns, without C4.5's penalties.
+    """
+    values, levels, _ = data
+    rows, weights, bounds = space[0], space[1], space[3]
+    nodes, cuts, counts = tree
+    width, classes, strict = len(levels), counts.shape[1], tries == 0
+    if not strict:
+        np.random.seed(seed)
+    weight_of, found = np.empty((1, len(drawn)))[0], np.empty((width, 3))
+    bags = np.empty((bounds.shape[1] + 1, classes))
+    columns = np.empty((width, 2), np.int64)  # a column, and its line of `ordered`
+    size, line, all_many_valued = start_rows(space, drawn), 0, True
+    for k in range(classes):
+        counts[0, k] = 0
+    root = np.int64(0)
+    count_classes(data, space, root, size, counts, root)
+    many = 0.3 * total_and_errors(counts, root)[0]
+    for column in range(width):
+        columns[column, 0], columns[column, 1] = column, line
+        all_many_valued &= levels[column] >= many
+        if levels[column] == 0:
+            place = 0
+            for i in range(order.shape[1]):
+                ordered[line, u(place)] = order[line, i]
+                place += drawn[order[line, i]] > 0
+            line += 1
+
+    stack[0, 0], stack[0, 1], stack[0, 2] = 0, 0, size
+    waiting = made = 1
+    while waiting:
+        waiting -= 1
+        node, start, end = stack[waiting, 0], stack[waiting, 1], stack[waiting, 2]
+        nodes[node, 0], nodes[node, 1], nodes[node, 2], cuts[node] = LEAF, 0, 0, 0.0
+        total, errors = total_and_errors(counts, node)
+        if total < 2 * least - SMALL or errors < SMALL:
+            continue
+        for i in range(start, end):
+            weight_of[rows[u(i)]] = weights[u(i)]
+
+        tried, usable, summed = 0, 0, 0.0
+        while tried < width and (strict or usable < tries):
+            other = tried if strict else tried + int(np.random.random() * (width - tried))
+            column, line = columns[other, 0], columns[other, 1]
+            columns[other, 0], columns[other, 1] = columns[tried, 0], columns[tried, 1]
+            columns[tried, 0], columns[tried, 1] = column, line
+            cut = 0.0
+            if levels[column]:
+                gain, information = nominal_split(
+                    data, space, column, start, end, total, least, bags, table
+                )
+            else:
+                chance = np.random.random() if random_cuts else -1.0
+                gain, information, cut = numeric_split(
+                    data, ordered, line, weight_of, column, start, end, counts, node, total,
+                    least, strict, chance, bags, table,
+                )  # fmt: skip
+            found[tried, 0], found[tried, 2] = gain / total, cut
+            found[tried, 1] = (
+                (gain / information if information > SMALL else 0) if strict else gain + 1
+            )
+            if gain >= 0 and (levels[column] < many or all_many_valued):
+                usable, summed = usable + 1, summed + gain / total
+            tried += 1
+        best, merit = -1, 0.0
+        needed = summed / usable - 1e-3 if strict else 0.0
+        for i in range(tried if usable else 0):
+            if found[i, 0] >= 0 and found[i, 0] >= needed and found[i, 1] > merit + SMALL:
+                best, merit = i, found[i, 1]
+        if best < 0:
+            continue
+
+        column, cut = columns[best, 0], found[best, 2]
+        if strict and levels[column] == 0:
+            cut = seen_cut(values, column, order, columns[best, 1], drawn, cut)
+        branches = route(data, space, column, cut, start, end)
+        if (
+            branches == FULL
+            or made + branches > len(nodes)
+            or bounds[0, branches] >= ordered.shape[1]
+        ):
+            return FULL
+        _route_ordered(ordered, space, branches, start, end)
+        move_rows(space, end, bounds[0, branches], start)
+        nodes[node, 0], nodes[node, 1], nodes[node, 2], cuts[node] = column, made, branches, cut
+        for b in range(branches):
+            first, last = bounds[0, b] - end + start, bounds[0, b + 1] - end + start
+            for k in range(classes):
+                counts[made, k] = 0
+            count_classes(data, space, first, last, counts, made)
+            stack[waiting, 0], stack[waiting, 1], stack[waiting, 2] = made, first, last
+            waiting, made = waiting + 1, made + 1
+    return made

@@ -1,0 +1,1 @@
+"""Population minimisers over a box. They know nothing of nets."""
