@@ -1,0 +1,1 @@
+"""The pipeline: member, pool, select, correct, fusion, distil."""

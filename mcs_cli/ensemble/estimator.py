@@ -1,0 +1,218 @@
+"""The pipeline, and each member, as scikit-learn estimators."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags, assert_all_finite, check_consistent_length, check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+
+from mcs_cli.arrays import Array, normalise
+from mcs_cli.data.schema import Schema
+from mcs_cli.data.table import Labelled, Table
+from mcs_cli.ensemble.method import STAGES, Method
+from mcs_cli.ensemble.recipes import Recipes
+from mcs_cli.ensemble.system import System
+from mcs_cli.ensemble.threads import threads
+from mcs_cli.errors import InputError
+from mcs_cli.fusion.decision import Decision
+from mcs_cli.members import (
+    bp,
+    c45,
+    evidential_net,
+    foreign,
+    forest,
+    knn,
+    logistic,
+    lssvm,
+    naive_bayes,
+    prototype_net,
+    svm,
+)
+
+
+class _Classifier(ClassifierMixin, BaseEstimator):
+    """X is an array of numbers, or a DataFrame whose other columns are nominal. NaN is missing."""
+
+    random_state: Any
+
+    def _choices(self) -> Mapping[str, Any]:
+        raise NotImplementedError
+
+    def fit(self, X: Any, y: Any) -> Self:
+        if y is None:
+            raise ValueError(
+                f"{type(self).__name__} requires y to be passed, but the target y is None"
+            )
+        table = self._table(X, reset=True)
+        y = column_or_1d(y, warn=True)
+        assert_all_finite(y, input_name="y")
+        check_consistent_length(table.values, y)
+        codes, found = pd.factorize(y)  # in order of first appearance, so spelling decides nothing
+        check_classification_targets(y if y.dtype.kind == "f" else np.tile(found, 2))
+        self._order = np.argsort(found)
+        self.classes_ = np.asarray(found[self._order], y.dtype)
+        method = Method.of(self._choices()).on(self._schema.names, len(found))
+        if method.stages.rule.upper_bound:
+            raise InputError("the oracle needs every row's label, so it cannot predict")
+        seed = self.random_state
+        if not isinstance(seed, int | np.integer):
+            seed = check_random_state(seed).randint(2**31)
+        with threads(getattr(self, "n_jobs", None)) as mapper:
+            recipes = Recipes(method, Labelled(table, codes, len(found)), int(seed), mapper)
+            self.system_ = System.train(method, recipes)
+        return self
+
+    def predict(self, X: Any) -> Array:
+        """The top class, also where the rule abstains; `abstains` tells those rows."""
+        best = self._decide(X).best
+        return self.classes_[self._order.argsort()].take(best)
+
+    def predict_proba(self, X: Any) -> Array:
+        """The fused scores, scaled to sum to 1. The winner of a tie leads by 1e-9."""
+        decision = self._decide(X)
+        scores = normalise(decision.scores)
+        if decision.tied:
+            losers = np.flatnonzero(
+                scores[:, self._order].argmax(axis=1) != self._order.argsort()[decision.best]
+            )
+            scores[losers, decision.best[losers]] += 1e-9
+            scores = normalise(scores)
+        return scores.take(self._order, axis=1)
+
+    def abstains(self, X: Any) -> Array:
+        return self._decide(X).silent
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def _decide(self, X: Any) -> Decision:
+        check_is_fitted(self, "system_")
+        return self.system_.decide(self._table(X, reset=False))
+
+    def _table(self, X: Any, reset: bool) -> Table:
+        if isinstance(X, pd.DataFrame):
+            validate_data(self, X, reset=reset, skip_check_array=True)
+            if reset:
+                self._schema = Schema.of(X)
+            table = self._schema.table(X)
+            if not table.values.size or np.isinf(table.values).any():
+                raise InputError("X must have rows and columns, and no infinite value")
+            return table
+        if not reset and self._schema.nominal:
+            return self._table(
+                pd.DataFrame(X, columns=getattr(self, "feature_names_in_", None)), reset
+            )
+        values = validate_data(
+            self, X, reset=reset, dtype=np.float64, ensure_all_finite="allow-nan"
+        )
+        if reset:
+            self._schema = Schema(
+                [str(i) for i in range(values.shape[1])], [None] * values.shape[1]
+            )
+        return Table.of_numbers(values)
+
+
+@dataclass(eq=False, repr=False)
+class Ensemble(_Classifier):
+    """Each stage is given as in a spec. A member may also be any scikit-learn-style classifier.
+
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> Ensemble("c45", pool={"name": "bagging", "size": 9}, fusion="vote").fit(X, y).predict(X[:2])
+    array([0, 0])
+    """
+
+    member: Any = "bp"
+    pool: Any = None
+    select: Any = None
+    correct: Any = None
+    fusion: Any = "mean"
+    distil: Any = None
+    random_state: Any = 0
+    n_jobs: int | None = None
+
+    def _choices(self) -> Mapping[str, Any]:
+        return {stage: getattr(self, stage) for stage in STAGES}
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class _Alone(_Classifier):
+    """One member on all rows. Its options are those of the class that it is mixed with."""
+
+    catalog_name: ClassVar[str]
+    random_state: Any = 0
+
+    def _choices(self) -> Mapping[str, Any]:
+        return {"member": self}
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class BPClassifier(_Alone, bp.BP):
+    catalog_name = "bp"
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class EvidentialNetClassifier(_Alone, evidential_net.EvidentialNet):
+    catalog_name = "evidential-net"
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class PrototypeNetClassifier(_Alone, prototype_net.PrototypeNet):
+    catalog_name = "prototype-net"
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class LogisticClassifier(_Alone, logistic.Logistic):
+    catalog_name = "logistic"
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class NaiveBayesClassifier(_Alone, naive_bayes.NaiveBayes):
+    catalog_name = "naive-bayes"
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class SwarmNaiveBayesClassifier(_Alone, naive_bayes.SwarmNaiveBayes):
+    catalog_name = "pso-naive-bayes"
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class KNNClassifier(_Alone, knn.KNN):
+    catalog_name = "knn"
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class SVMClassifier(_Alone, svm.SVM):
+    catalog_name = "svm"
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class LSSVMClassifier(_Alone, lssvm.LSSVM):
+    catalog_name = "lssvm"
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class BoostedLSSVMClassifier(_Alone, lssvm.BoostedLSSVM):
+    catalog_name = "adaboost-lssvm"
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class C45Classifier(_Alone, c45.C45):
+    catalog_name = "c45"
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class ForestClassifier(_Alone, forest.Forest):
+    catalog_name = "forest"
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class TreeClassifier(_Alone, foreign.CART):
+    catalog_name = "tree"

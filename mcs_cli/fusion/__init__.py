@@ -1,0 +1,1 @@
+"""Rules that turn several members' outputs into one decision."""
