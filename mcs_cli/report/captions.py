@@ -1,0 +1,195 @@
+"""The sentences around a table: what was run, which tests were used, and what they found."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+
+from mcs_cli.report import paired
+from mcs_cli.report.comparison import Comparison
+from mcs_cli.report.layout import listing
+from mcs_cli.report.ranking import Ranking
+from mcs_cli.report.results import Results
+
+
+def caption(comparison: Comparison) -> list[str]:
+    notes = [
+        *setup(comparison),
+        *_marks(comparison),
+        *across_datasets(comparison),
+        *_absences(comparison),
+    ]
+    if bounds := [name for name in comparison.methods if name not in comparison.rivals]:
+        notes.append(f"{listing(bounds)} sees the test labels: an upper bound that takes no rank.")
+    conflicts = {
+        method: sum(comparison.cell(d, method).total("conflicts") for d in comparison.datasets)
+        for method in comparison.methods
+    }
+    if counted := [f"{count:,} under {method}" for method, count in conflicts.items() if count]:
+        notes.append(f"Rows in total conflict, decided by mean support: {listing(counted)}.")
+    return notes
+
+
+def setup(comparison: Comparison) -> list[str]:
+    """The protocols and the pools."""
+    datasets, methods = comparison.results.datasets, comparison.results.methods
+    protocols = _grouped(comparison.datasets, lambda name: datasets[name].get("design"))
+    pools = _grouped(comparison.methods, lambda name: methods[name].get("pool"))
+    if len(pools) > 4:
+        pools = {}  # too many for a caption; the resolved spec has them
+    notes = []
+    for label, groups, everything in (
+        ("Protocol", protocols, comparison.scored_datasets),
+        ("Pool", pools, comparison.methods),
+    ):
+        parts = [
+            text if len(names) >= len(everything) else f"{text} for {listing(names, 6)}"
+            for text, names in groups.items()
+        ]
+        notes += [f"{label}: {'; '.join(parts)}."] if parts else []
+    return notes
+
+
+def across_datasets(comparison: Comparison) -> list[str]:
+    ranking = comparison.across
+    if ranking is None:
+        one = comparison.ranking and comparison.results.presentation.ranked
+        return (
+            ["One dataset is too few for Friedman's, Nemenyi's or Wilcoxon's test."] if one else []
+        )
+    n, k = ranking.scores.shape
+    found, alpha = ranking.friedman, ranking.alpha
+    f = "infinite" if found["iman_davenport_f"] is None else f"{found['iman_davenport_f']:.2f}"
+    friedman = (
+        f"Friedman over {n} datasets: χ² = {found['friedman_chi2']:.2f}, "
+        f"Iman-Davenport F = {f}, {_p(found['iman_davenport_p'] or 0)}."
+    )
+    if ranking.least_friedman_p >= alpha:
+        friedman += " There are too few datasets for it to reject at all."
+    nemenyi = (
+        f"Nemenyi's critical difference at α = {alpha:g} is {ranking.critical_difference:.2f} ranks"
+    )
+    nemenyi += (
+        ": too few datasets to separate any pair." if ranking.critical_difference >= k - 1 else "."
+    )
+    notes = [f"{friedman} {nemenyi}", _wilcoxon(ranking)]
+    if unranked := [name for name in comparison.rivals if name not in ranking.methods]:
+        notes.append(f"Not ranked, for want of a result on every dataset: {listing(unranked)}.")
+    return notes
+
+
+def paragraph(results: Results, comparison: Comparison) -> str:
+    """The method, as a paper would state it."""
+    spec, versions = results.header["spec"], results.header["versions"]
+    datasets, metrics = comparison.scored_datasets, results.presentation.metrics
+    sentences = [
+        f"We compared {len(results.methods)} method(s) on {len(datasets)} dataset(s) "
+        f"({listing(datasets, 30)}), by {listing(metrics)}."
+    ]
+    if "seed" in spec:
+        sentences += [
+            *setup(comparison),
+            f"Splits were stratified, drawn from seed {spec['seed']} and the same for all methods. "
+            "All preprocessing was fitted on training rows only. Rules that learn were trained on "
+            "five-fold out-of-fold outputs within the training rows.",
+        ]
+    tests = {comparison.test_for(dataset) for dataset in datasets} - {None}
+    if comparison.baseline and tests:
+        sentences.append(
+            f"On each dataset, methods were tested against {comparison.baseline} by "
+            f"{listing([paired.NAMES[str(test)] for test in sorted(tests, key=str)])}, with Holm's "
+            f"adjustment, at α = {comparison.alpha:g}."
+        )
+    sentences += across_datasets(comparison)
+    return " ".join([*sentences, f"The results were computed with mcs {versions['mcs-cli']}."])
+
+
+def warnings(results: Results) -> list[str]:
+    """What members warned of, once each, and the methods that learned nothing."""
+    raised = (
+        text
+        for cell in results.cells.values()
+        for r in cell.records
+        for text in r.get("warnings", ())
+    )
+    found = list(dict.fromkeys(raised))
+    for dataset in results.datasets:
+        cells = {method: results.cells[dataset, method] for method in results.methods}
+        idle = [
+            method
+            for method, cell in cells.items()
+            if cell.complete and 0 < cell.total("majority") >= cell.total("right")
+        ]
+        if idle:
+            found.append(f"no better than the majority class on {dataset}: {listing(idle)}")
+    return found
+
+
+def _marks(comparison: Comparison) -> list[str]:
+    baseline = comparison.baseline
+    if baseline is None or "seed" not in comparison.results.header["spec"]:
+        return []
+    notes = []
+    tests = _grouped(comparison.scored_datasets, lambda d: comparison.test_for(d) or "none")
+    for test, datasets in tests.items():
+        where = "" if len(tests) == 1 else f" on {listing(datasets)}"
+        notes.append(
+            f"No test against {baseline} is possible{where}: there are too few splits."
+            if test == "none"
+            else f"+ and - mark a method as better or worse than {baseline}{where} by "
+            f"{paired.NAMES[test]}, Holm-adjusted per dataset, at α = {comparison.alpha:g}."
+        )
+    steady = [
+        f"{m} on {d}" for (d, m), mark in comparison.marks.items() if mark.outcome.zero_variance
+    ]
+    if steady:
+        notes.append(
+            f"The differences have zero variance for {listing(steady)}; a sign test stands in."
+        )
+    return notes
+
+
+def _wilcoxon(ranking: Ranking) -> str:
+    tests, ranks = ranking.wilcoxon, ranking.mean_ranks
+    family = f"against {ranking.baseline}" if ranking.baseline in ranks else "all pairs"
+    opening, least = f"Wilcoxon with Holm, {family}: ", ranking.least_wilcoxon_p
+    if least * len(tests) >= ranking.alpha:
+        adjusted = f" ({min(1, least * len(tests)):.3g} after adjustment)" if len(tests) > 1 else ""
+        return (
+            f"{opening}with {len(ranking.scores)} datasets no p below {least:.3g} is possible"
+            f"{adjusted}, so it cannot reject."
+        )
+    differing = [f"{a} and {b} ({_p(p)})" for (a, b), (_, p) in tests.items() if p < ranking.alpha]
+    if not differing:
+        return f"{opening}no pair differs (least {_p(min(p for _, p in tests.values()))})."
+    more = f"; and {len(differing) - 8} more" if len(differing) > 8 else ""
+    return f"{opening}these differ: {'; '.join(differing[:8])}{more}."
+
+
+def _absences(comparison: Comparison) -> list[str]:
+    places: dict[tuple[str, str], list[tuple[str, str]]] = defaultdict(list)
+    for dataset in comparison.datasets:
+        for method in comparison.methods:
+            cell = comparison.cell(dataset, method)
+            if cell.absent or cell.errors:
+                places[cell.absent or ("failed", cell.errors[0])].append((dataset, method))
+            elif not cell.complete:
+                places["unfinished", "such cells take no part in tests"].append((dataset, method))
+    notes = []
+    for (word, reason), cells in places.items():
+        datasets, methods = ([*dict.fromkeys(names)] for names in zip(*cells, strict=True))
+        subject = (
+            "" if word == "not fetched" else f" ({listing(methods, 6)} on {listing(datasets, 6)})"
+        )
+        notes.append(f"{word.capitalize()}{subject}: {reason}.")
+    return notes
+
+
+def _grouped(names: Iterable[str], key: Callable[[str], str | None]) -> dict[str, list[str]]:
+    groups = defaultdict(list)
+    for name in names:
+        if text := key(name):
+            groups[text].append(name)
+    return groups
+
+
+def _p(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
