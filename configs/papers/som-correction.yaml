@@ -1,0 +1,36 @@
+title: SOM-based correction of classifier outputs
+source: >-
+  Section 3.4 of a book, on basic probability assignment for highly conflicting sources. Our copy
+  names no author.
+dataset: [banana, iris, magic, pima, satimage, sonar, titanic, vehicle, vertebral, vowel]
+protocol: {name: holdout, test: 0.5, repeats: 10}
+member: [naive-bayes, svm, prototype-net]
+methods:
+  Bayes: {fusion: {name: member, index: 0}}
+  Bayes+SOM: {fusion: {name: member, index: 0}, correct: &som {name: som, reference: agreement}}
+  SVM: {fusion: {name: member, index: 1}}
+  SVM+SOM: {fusion: {name: member, index: 1}, correct: *som}
+  ENN: {fusion: {name: member, index: 2}}
+  ENN+SOM: {fusion: {name: member, index: 2}, correct: *som}
+  Dempster: {fusion: dempster}
+baseline: Dempster
+tables: [{title: Before and after correction (the text's Table 3.6)}]
+figures: [{kind: bars, title: Each member before and after correction}]
+claims:
+  - {says: Correction improves naive Bayes, method: Bayes+SOM, beats: Bayes}
+  - {says: Correction improves the SVM, method: SVM+SOM, beats: SVM}
+  - {says: Correction improves ENN, method: ENN+SOM, beats: ENN}
+notes:
+  - >-
+    Our copy has lost its table, so there are no published accuracies to set beside ours. Claims are
+    judged on the average over the datasets.
+  - >-
+    As in the text, the correction sees no label: its references are test rows on which the members
+    agree. Dempster, plain fusion of the three, is our addition, since those references come from it.
+  - >-
+    The text's vote threshold of 0.8 is for five members. With three it would keep only unanimous
+    rows and change nothing, so we use a strict majority.
+  - >-
+    Ours too: "ENN" is Denoeux's prototype net; every dataset is split in half; the map lies in
+    feature space and has at most 25 units; and a confusion matrix is fitted for each unit and
+    class, on the 30 nearest references.

@@ -1,0 +1,133 @@
+"""`mcs compare`."""
+
+import logging
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from mcs_cli.cli import options, output
+from mcs_cli.cli.run import run_spec
+
+if TYPE_CHECKING:
+    from mcs_cli.experiment.spec_file import SpecFile
+
+experiment = options.together(
+    click.argument("spec", required=False, shell_complete=options.complete_names("spec")),
+    click.option(
+        "--dataset",
+        multiple=True,
+        metavar="NAME_OR_FILE",
+        help="Repeat it for several.",
+        shell_complete=options.complete_names("dataset"),
+    ),
+    click.option(
+        "--member", type=options.Choice("member"), multiple=True, help="Repeat it for several."
+    ),
+    click.option("--pool", type=options.Choice("pool"), help="How the members are varied."),
+    click.option("--protocol", type=options.Choice("protocol"), help="How the rows are split."),
+    click.option(
+        "--metric",
+        "metrics",
+        type=options.Choice("metric"),
+        multiple=True,
+        help="Repeat it for several.",
+    ),
+)
+
+
+@click.group()
+def compare() -> None:
+    """Rank fusion rules, members or anyone's scores, with tests.
+
+    \b
+    Examples:
+      mcs compare rules
+      mcs compare scores table.csv
+    """
+
+
+@compare.command()
+@experiment
+@click.option(
+    "--rule", type=options.Choice("rule"), multiple=True, help="Only these.  [default: all]"
+)
+@options.running
+def rules(spec: str | None, **given: Any) -> int:
+    """Compare fusion rules on the same members and splits.
+
+    SPEC may give the datasets, members, pool and protocol. Options override it.
+
+    \b
+    Examples:
+      mcs compare rules
+      mcs compare rules --plugin mine.py --dataset mine.xlsx --format latex
+      mcs compare rules seeds --rule mean --rule '{name: dempster, discount: true}'
+    """
+    from mcs_cli.experiment.comparisons import of_rules
+
+    file = of_rules(_read(spec), list(given["member"]), given["pool"], list(given["rule"]))
+    return _run(file, "compare-rules", spec, given)
+
+
+@compare.command()
+@experiment
+@click.option("--rule", type=options.Choice("rule"), help="What fuses each pool.  [default: mean]")
+@options.running
+def members(spec: str | None, **given: Any) -> int:
+    """Compare kinds of member under one pool and rule.
+
+    \b
+    Examples:
+      mcs compare members --dataset glass
+      mcs compare members --member bp --member c45 --pool single
+    """
+    from mcs_cli.experiment.comparisons import of_members
+
+    file = of_members(_read(spec), list(given["member"]), given["pool"], given["rule"])
+    return _run(file, "compare-members", spec, given)
+
+
+@compare.command()
+@click.argument("file", type=options.FILE)
+@click.option("--lower-is-better", is_flag=True, help="The scores are errors or losses.")
+@click.option("--out", type=options.FOLDER, help="Write the diagram and report.html here.")
+@options.form
+@options.statistics
+@options.file_format
+def scores(file: Path, lower_is_better: bool, out: Path | None, **given: Any) -> int:
+    """Rank and test a table with datasets down and methods across.
+
+    \b
+    Example:
+      mcs compare scores table.csv --baseline C4.5 --out results/table
+    """
+    from mcs_cli.data.source import Format
+    from mcs_cli.report.document import Document
+    from mcs_cli.report.scores_file import read_scores
+
+    form = Format.parse(options.given(given, *options.FORMAT_KEYS))
+    results = read_scores(file, form, lower_is_better, options.given(given, "baseline", "alpha"))
+    status = output.show(Document(results), given | {"figures": True}, out)
+    if out is None:
+        logging.getLogger(__name__).info("For the critical-difference diagram, add --out FOLDER.")
+    return status
+
+
+def _read(spec: str | None) -> "SpecFile | None":
+    from mcs_cli.experiment.spec_file import SpecFile
+
+    return None if spec is None else SpecFile.read(spec)
+
+
+def _run(file: "SpecFile", name: str, spec: str | None, given: dict[str, Any]) -> int:
+    from dataclasses import replace
+
+    if given["dataset"]:
+        file.data["dataset"] = [options.source(dataset, {}) for dataset in given["dataset"]]
+    file.data.update(options.given(given, "protocol", "metrics"))
+    if given["dataset"] or spec is None:  # paths start here, and mistakes are not the file's
+        file = replace(file, path=Path(file.path.name), root=None)
+    details = given["details"] or given["form"] == "table"
+    name = name if spec is None else f"{name}-{file.path.stem}"
+    return run_spec(file, name, given | {"details": details}, skip_unfit=True)

@@ -1,0 +1,72 @@
+"""`mcs data`."""
+
+import json
+from typing import Any
+
+import click
+
+from mcs_cli.cli import options, output
+from mcs_cli.data import bundled
+from mcs_cli.errors import InputError, unknown
+
+
+@click.group()
+def data() -> None:
+    """Look at a dataset, or download those that are not bundled.
+
+    \b
+    Examples:
+      mcs data show mine.csv
+      mcs data fetch
+    """
+
+
+@data.command()
+@click.argument("dataset", metavar="NAME_OR_FILE", shell_complete=options.complete_names("dataset"))
+@click.option("--format", "form", type=click.Choice(["table", "json"]), default="table")
+@options.columns
+def show(dataset: str, form: str, **given: Any) -> None:
+    """Show what is read from a file or a named dataset.
+
+    \b
+    Examples:
+      mcs data show seeds
+      mcs data show mine.xlsx --target diagnosis --drop comment
+    """
+    from mcs_cli.data.loading import load
+    from mcs_cli.data.source import Source
+    from mcs_cli.report.data_tables import describe_dataset
+    from mcs_cli.report.formats import as_text
+
+    source = Source.parse(options.source(dataset, given))
+    loaded = load(source)
+    if form == "json":
+        output.emit([json.dumps(loaded.summary(), indent=2, ensure_ascii=False), "\n"])
+    else:
+        tables = describe_dataset(loaded, None if source.path else bundled.credit(dataset))
+        output.emit(["\n\n".join(as_text(table, output.width()) for table in tables), "\n"])
+
+
+@data.command()
+@click.argument("names", nargs=-1)
+def fetch(names: tuple[str, ...]) -> None:
+    """Download vertebral and diabetic-retinopathy from the UCI repository.
+
+    They are saved in the folder that MCS_DATA_DIR names, or else in your data folder.
+
+    \b
+    Example:
+      mcs data fetch vertebral
+    """
+    from mcs_cli.data.fetch import fetch as download
+
+    problems = []
+    for name in names or bundled.REMOTE:
+        if name not in bundled.REMOTE:
+            raise unknown("dataset to fetch:", name, bundled.REMOTE)
+        try:
+            click.echo(f"{name}: {download(name)}")
+        except InputError as error:
+            problems.append(str(error))
+    if problems:
+        raise InputError("\n".join(problems))

@@ -1,0 +1,99 @@
+"""`mcs run` and `mcs cache`."""
+
+import logging
+import shlex
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from mcs_cli.cli import options, output
+
+if TYPE_CHECKING:
+    from mcs_cli.experiment.spec_file import SpecFile
+
+log = logging.getLogger(__name__)
+
+
+@click.command()
+@click.argument("spec", shell_complete=options.complete_names("spec"))
+@options.running
+def run(spec: str, **given: Any) -> int:
+    """Run a spec, print its table and write a result folder.
+
+    SPEC is a YAML file, or the name of a bundled spec (see `mcs list specs`).
+
+    \b
+    Examples:
+      mcs run configs/seeds.yaml
+      mcs run mine.yaml --repeats 5 --format latex --baseline vote
+    """
+    from mcs_cli.experiment.spec_file import SpecFile
+
+    file = SpecFile.read(spec)
+    return run_spec(file, file.path.stem, given)
+
+
+def run_spec(file: "SpecFile", name: str, given: dict[str, Any], skip_unfit: bool = False) -> int:
+    from mcs_cli.experiment.spec import Experiment
+
+    file.data.update(options.given(given, "seed", "baseline", "alpha", "test"))
+    experiment = Experiment.of(file, given["repeats"])
+    for entry in experiment.spec.dataset:
+        entry.target = (entry.path and given["target"]) or entry.target
+
+    # Only now, so that a mistake in the spec is reported before pandas has loaded.
+    from mcs_cli.experiment.plan import Plan
+    from mcs_cli.experiment.runner import Runner
+    from mcs_cli.experiment.running import execute
+    from mcs_cli.experiment.store import Store
+
+    started, stored = time.perf_counter(), 0
+    plan = Plan.of(experiment, skip_unfit)
+    store = Store(None) if given["no_cache"] else Store.usual()
+    total, out = sum(case.trial_count for case in plan.cases), given["out"] or Path("results", name)
+    with output.progress_bar(total, "trial") as bar:
+
+        def advance(was_stored: bool) -> None:
+            nonlocal stored
+            stored += was_stored
+            bar.update()
+
+        if given["dry_run"]:
+            for _ in Runner(plan, store, advance).survey() if store.entries() else ():
+                pass
+            bar.close()
+            click.echo(f"{total} trials: {stored} stored, {total - stored} to run")
+            return 0
+        where = {key: given[key] for key in ("jobs", "scheduler", "patience")}
+        report = execute(plan, store, out=out, advance=advance, **where)
+    seconds, status = time.perf_counter() - started, output.show(report, given, out)
+    log.info(
+        f"{total:,} trials ({stored:,} from the store) in {seconds:.1f} s. Results are in {out}."
+    )
+    if not given["figures"]:
+        log.info(f"For figures and report.html: mcs report {shlex.quote(str(out))} --figures")
+    return status
+
+
+@click.command()
+@click.option("--clear", is_flag=True, help="Delete every stored trial.")
+def cache(clear: bool) -> None:
+    """Show the size of the store of finished trials, or clear it.
+
+    MCS_CACHE_DIR moves the store, and MCS_CACHE_MB sets its limit.
+
+    \b
+    Examples:
+      mcs cache
+      mcs cache --clear
+    """
+    from mcs_cli.experiment.store import Store
+
+    store = Store.usual()
+    if clear:
+        store.sweep(limit=0)
+    sizes = [size for _, size, _ in store.entries()]
+    used = f"{sum(sizes) / 1e6:.1f} MB of {store.limit / 1e6:g} MB"
+    click.echo(f"{store.folder}: {len(sizes)} entries, {used}")

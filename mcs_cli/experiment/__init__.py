@@ -1,0 +1,1 @@
+"""From a spec to a result folder: protocols, trials, the store and the workers."""

@@ -1,0 +1,133 @@
+"""Workers on a dask.distributed cluster. They need mcs installed, and no shared disk."""
+
+import contextlib
+import importlib
+import logging
+import secrets
+import threading
+import time
+from typing import Any
+
+import cloudpickle
+
+from mcs_cli.errors import InputError, describe
+from mcs_cli.experiment import environment
+from mcs_cli.experiment.header import package_versions
+from mcs_cli.experiment.plan import Case
+from mcs_cli.experiment.trial import Finished, Task, run_task
+from mcs_cli.experiment.workers import DIED
+
+try:
+    import distributed
+except ImportError:
+    raise InputError("--scheduler needs Dask; install mcs with its `dask` extra") from None
+
+CONNECT_SECONDS = 10
+_runs: dict[str, Any] = {}  # on a worker: each run's cases, as bytes until they are first needed
+_one_at_a_time = threading.Lock()  # warning filters belong to the whole process
+
+
+class _Delivery(distributed.WorkerPlugin):
+    """Hands the datasets and methods once to every worker, also to one that joins later."""
+
+    def __init__(self, name: str, cases: bytes) -> None:
+        self.name, self.cases = name, cases
+
+    def setup(self, worker: Any) -> None:
+        _runs[self.name] = self.cases
+
+    def teardown(self, worker: Any) -> None:
+        _runs.pop(self.name, None)
+
+
+class ClusterWorkers:
+    def __init__(self, cases: list[Case], address: str, patience: float) -> None:
+        """`patience` is how many seconds the cluster may be without any worker."""
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # failures are reported here
+        self.address, self.patience, self.name = address, patience, f"mcs-{secrets.token_hex(8)}"
+        self.versions = environment.versions() | package_versions(cases)
+        self.running: dict[Any, Task] = {}
+        self.workers, self.counted = 0, 0.0
+        with self._reaching():
+            self.client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        try:
+            with self._reaching():
+                self.client.run(_require_versions, self.versions)
+                self.client.register_plugin(_Delivery(self.name, cloudpickle.dumps(cases)))
+        except InputError:
+            self.close()
+            raise
+
+    @property
+    def full(self) -> bool:
+        # A task queued on a worker that dies shares the blame for it, so none is queued.
+        return len(self.running) >= max(1, self.workers)
+
+    def submit(self, task: Task) -> None:
+        with self._reaching():
+            self._count_workers()
+            self.running[self.client.submit(_run, self.name, self.versions, task, pure=False)] = (
+                task
+            )
+
+    def collect(self) -> tuple[Task, Finished]:
+        last_seen = time.monotonic()
+        with self._reaching():
+            while not (done := [future for future in self.running if future.done()]):
+                with contextlib.suppress(TimeoutError):
+                    distributed.wait(list(self.running), timeout=1, return_when="FIRST_COMPLETED")
+                if self._count_workers():
+                    last_seen = time.monotonic()
+                elif time.monotonic() - last_seen > self.patience:
+                    raise InputError(
+                        f"the cluster at {self.address} has had no worker for {self.patience:g} s; "
+                        "start some (a trial may have killed them), or set --patience higher"
+                    )
+            task = self.running.pop(done[0])
+            try:
+                return task, done[0].result()
+            except distributed.KilledWorker:
+                return task, Finished(errors=dict.fromkeys(task.methods, DIED))
+
+    def close(self) -> None:
+        with contextlib.suppress(Exception):  # the scheduler may be gone
+            if self.client.status == "running":
+                self.client.unregister_worker_plugin(self.name)
+        with contextlib.suppress(Exception):
+            self.client.close(timeout=2)
+
+    def _count_workers(self) -> int:
+        if time.monotonic() - self.counted > 0.5:
+            self.workers, self.counted = len(self.client.nthreads()), time.monotonic()
+        return self.workers
+
+    @contextlib.contextmanager
+    def _reaching(self) -> Any:
+        try:
+            yield
+        except InputError:
+            raise
+        except Exception as error:  # Dask reports a lost scheduler in many ways
+            raise InputError(
+                f"cannot use the scheduler at {self.address} ({describe(error)}); check that it "
+                "is running, and that it and its workers have this version of mcs"
+            ) from None
+
+
+def _require_versions(wanted: dict[str, str]) -> None:
+    ours = environment.versions()
+    for name, version in wanted.items():
+        found = ours.get(name) or getattr(importlib.import_module(name), "__version__", None)
+        if str(found) != version:
+            raise InputError(
+                f"a worker has {name} version {found}, where this machine has {version}; "
+                "install the same versions on all workers"
+            )
+
+
+def _run(run: str, versions: dict[str, str], task: Task) -> Finished:
+    _require_versions(versions)
+    with _one_at_a_time:
+        if isinstance(_runs[run], bytes):
+            _runs[run] = cloudpickle.loads(_runs[run])
+        return run_task(_runs[run], task)

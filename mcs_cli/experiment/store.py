@@ -1,0 +1,94 @@
+"""Finished outputs on disk, under a hash of all that produced them. One file an entry."""
+
+import contextlib
+import logging
+import os
+import tempfile
+from pathlib import Path
+
+from mcs_cli import archive
+from mcs_cli.arrays import State
+from mcs_cli.errors import InputError
+from mcs_cli.locations import cache_folder
+
+log = logging.getLogger(__name__)
+DEFAULT_MEGABYTES = 2000
+BLOCK = 4096  # the least that a file takes on disk
+
+
+class Store:
+    """With no folder it holds nothing. Past its limit, the entries longest unused go first."""
+
+    def __init__(self, folder: Path | None) -> None:
+        self.folder, self.unswept = folder, 0
+        megabytes = os.environ.get("MCS_CACHE_MB", str(DEFAULT_MEGABYTES))
+        if not megabytes.isdecimal():
+            raise InputError(
+                f"MCS_CACHE_MB is {megabytes!r}; set it to a whole number of megabytes"
+            )
+        self.limit = int(megabytes) * 10**6
+
+    @classmethod
+    def usual(cls) -> "Store":
+        return cls(cache_folder() / "trials")
+
+    def check_writable(self) -> None:
+        if self.folder is not None:
+            try:
+                self.folder.mkdir(parents=True, exist_ok=True)
+                tempfile.TemporaryFile(dir=self.folder).close()
+            except OSError as error:
+                self._give_up(error)
+
+    def load(self, key: str) -> State | None:
+        """None if the entry is absent or damaged; either way it is computed again."""
+        if self.folder is None:
+            return None
+        path = self.folder / f"{key}.entry"
+        try:
+            entry = archive.read(path)
+            os.utime(path)
+        except (OSError, archive.DamagedError):
+            return None
+        return entry if entry.pop("key", None) == key else None
+
+    def save(self, key: str, entry: State) -> None:
+        if self.folder is None:
+            return
+        path = self.folder / f"{key}.entry"
+        try:
+            archive.write(path, entry | {"key": key})
+            self.unswept += path.stat().st_size + BLOCK
+        except FileNotFoundError:  # the store was cleared just now
+            self.check_writable()
+        except OSError as error:
+            self._give_up(error)
+        if self.unswept > self.limit / 4:
+            self.sweep()
+
+    def entries(self) -> list[tuple[float, int, str]]:
+        """The last use, size and path of its own files, with the drafts that a kill left behind."""
+        found = []
+        with contextlib.suppress(OSError):
+            for file in os.scandir(self.folder) if self.folder else ():
+                with contextlib.suppress(OSError):  # another run may be sweeping too
+                    if file.name.endswith(".entry") or (
+                        ".entry." in file.name and file.name.endswith(".tmp")
+                    ):
+                        status = file.stat()
+                        found.append((status.st_mtime, max(status.st_size, BLOCK), file.path))
+        return found
+
+    def sweep(self, limit: int | None = None) -> None:
+        room, self.unswept = self.limit if limit is None else limit, 0
+        for _, size, path in sorted(self.entries(), reverse=True):
+            room -= size
+            if room < 0:
+                Path(path).unlink(missing_ok=True)
+
+    def _give_up(self, error: OSError) -> None:
+        log.warning(
+            f"cannot write to the store in {self.folder} ({error.strerror}), so trials are not "
+            "kept; set MCS_CACHE_DIR to a folder with room"
+        )
+        self.folder = None
