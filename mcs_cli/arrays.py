@@ -13,6 +13,18 @@ Array = NDArray[Any]
 State = dict[str, Any]
 
 
+def keep_freed_memory() -> None:
+    """Once glibc has freed a large block it reuses such blocks, and stops faulting in new pages."""
+    np.empty(30_000_000, np.uint8)
+
+
+def as_kernel_input(array: Array, dtype: type = np.float64) -> Array:
+    """C-ordered and writable, since numba would compile again for any other layout."""
+    return (
+        array if array.dtype == dtype and array.flags.carray else np.array(array, dtype, order="C")
+    )
+
+
 def row_sums(values: Array) -> Array:
     """Sums over the last axis, kept as a column. Several times faster than sum() on few classes."""
     return np.einsum("...k->...", values)[..., None]

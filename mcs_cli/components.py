@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, get_args, get_origin
@@ -66,8 +67,10 @@ def component(kind: str, value: Any) -> Component:
     """Check a name, or a mapping of `name` and options, against the catalog.
 
     >>> component("pool", {"name": "bagging", "size": 5}).describe()
-    {'name': 'bagging', 'size': 5}
+    {'name': 'bagging', 'size': 5, 'rows': 1.0}
     """
+    if isinstance(value, str) and isinstance(catalog.CATALOG[kind].get(value), str):
+        return _with_defaults(kind, value)
     if kind == "member" and hasattr(value, "get_params") and not isinstance(value, type):
         return _from_estimator(value)
     given = dict(value) if isinstance(value, Mapping) else {"name": value}
@@ -80,6 +83,11 @@ def component(kind: str, value: Any) -> Component:
     if kind == "member" and name not in catalog.CATALOG[kind]:
         return Component(kind, name, _foreign_options(target, given), target)
     return Component(kind, name, _checked_options(name, target, given), target)
+
+
+@functools.cache
+def _with_defaults(kind: str, name: str) -> Component:
+    return component(kind, {"name": name})
 
 
 @functools.cache
@@ -119,8 +127,9 @@ def _checked_options(name: str, target: Any, given: dict[str, Any]) -> dict[str,
     for key, value in given.items():
         if key not in valid:
             raise unknown(f"option of {name}:", key, valid, key)
-        with inside(key):
-            options[key] = _checked_value(name, target, key, value)
+        if value is not options[key]:
+            with inside(key):
+                options[key] = _checked_value(name, target, key, value)
     for key, value in options.items():
         if value is REQUIRED:
             raise InputError(f"{name} needs the option {key!r}: write {{name: {name}, {key}: ...}}")
@@ -160,13 +169,24 @@ def _foreign_options(target: type, given: dict[str, Any]) -> dict[str, Any]:
         variadic = option.kind in (option.VAR_KEYWORD, option.VAR_POSITIONAL)
         if option.default is REQUIRED and not variadic and key not in given:
             raise InputError(f"{target.__name__} needs the option {key!r}")
+    if target.__module__.startswith("sklearn."):
+        _check_values(target(**given))
     return given
 
 
+def _check_values(estimator: Any) -> None:
+    """scikit-learn checks option values first thing in `fit`, so it needs no data for that."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            estimator.fit(None, None)
+    except Exception as error:
+        if type(error).__name__ == "InvalidParameterError":
+            raise InputError(str(error)) from None
+
+
 def _from_estimator(estimator: Any) -> Component:
-    options = estimator.get_params(deep=False)
-    if hasattr(estimator, "catalog_name"):  # one of ours: the pool seeds its members
-        del options["random_state"]
-        return component("member", {"name": estimator.catalog_name, **options})
-    target = type(estimator)
+    if name := getattr(estimator, "catalog_name", None):  # one of ours: the pool seeds its members
+        options = {key: getattr(estimator, key) for key in options_of(_find("member", name))}
+        return component("member", {"name": name, **options})
+    target, options = type(estimator), estimator.get_params(deep=False)
     return Component("member", f"{target.__module__}.{target.__name__}", options, target)

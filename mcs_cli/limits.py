@@ -12,6 +12,7 @@ CLASSES = 1_000
 FOCAL_SETS = 4_096  # every subset of 12 classes
 UNION_CLASSES = 12
 CORRECTION_CLASSES = 50
+SVM_CLASSES = 100  # it trains a machine for each pair
 NET_WEIGHTS = 5_000_000
 ARRAY_CELLS = 1_000_000_000  # a pool's outputs in one trial, or a search's population
 

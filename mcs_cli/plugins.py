@@ -43,7 +43,10 @@ def load_file(path: Path) -> None:
     import cloudpickle
 
     name = path.stem.replace(".", "_")
-    if name in sys.modules or name in sys.stdlib_module_names:
+    taken = name in sys.modules and getattr(sys.modules[name], "__file__", "") != str(
+        path.resolve()
+    )
+    if taken or name in sys.stdlib_module_names:
         name = f"mcs_plugin_{name}"
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = str(path.resolve())

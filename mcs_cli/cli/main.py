@@ -1,5 +1,6 @@
 """The `mcs` command: its subcommands, and how errors and signals end it."""
 
+import gc
 import logging
 import os
 import signal
@@ -43,8 +44,14 @@ for command in (
     mcs.add_command(command)
 
 
-class _Terminated(BaseException):
-    """SIGTERM, unwound like Ctrl-C so that the workers are ended."""
+STOPPED = "Stopped. Finished trials are stored, so the same command goes on from there."
+
+
+class _Stopped(BaseException):
+    """Ctrl-C or SIGTERM. It unwinds the command, which ends the workers."""
+
+    def __init__(self, number: int) -> None:
+        self.status = 128 + number
 
 
 class _Messages(logging.Handler):
@@ -69,8 +76,14 @@ def main() -> None:
     log.setLevel(logging.INFO)
     log.handlers, log.propagate = [_Messages()], False
     warnings.showwarning = lambda message, *_: log.warning(" ".join(str(message).split()))
-    signal.signal(signal.SIGTERM, _terminate)
-    sys.exit(invoke(sys.argv[1:]))
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, _stop)
+    sys.unraisablehook = _stop_anyway
+    # Collecting garbage among the libraries' own objects took a third of starting and stopping.
+    gc.set_threshold(100_000)
+    status = invoke(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)
 
 
 def invoke(arguments: list[str]) -> int:
@@ -86,10 +99,8 @@ def invoke(arguments: list[str]) -> int:
         return _say("Error: out of memory; use fewer rows, members or --jobs", 2)
     except OSError as error:
         return _say(f"Error: {error}; check the disk and the permissions", 2)
-    except (click.Abort, KeyboardInterrupt):
-        return _say("Stopped. The same command goes on from the trials that were stored.", 130)
-    except _Terminated:
-        return _say("Terminated.", 128 + signal.SIGTERM)
+    except _Stopped as stop:
+        return _say(STOPPED, stop.status)
 
 
 def _say(message: str, status: int) -> int:
@@ -97,5 +108,15 @@ def _say(message: str, status: int) -> int:
     return status
 
 
-def _terminate(*_: Any) -> None:
-    raise _Terminated
+def _stop(number: int, frame: Any) -> None:
+    # An interrupted import or compilation can fail in any way, or not at all.
+    stop = _Stopped(number)
+    sys.excepthook = lambda *_: os._exit(_say(STOPPED, stop.status))
+    raise stop
+
+
+def _stop_anyway(unraisable: Any) -> None:
+    """A callback from C swallows exceptions. Files survive a sudden exit, and workers follow."""
+    if isinstance(unraisable.exc_value, _Stopped):
+        os._exit(_say(STOPPED, unraisable.exc_value.status))
+    sys.__unraisablehook__(unraisable)

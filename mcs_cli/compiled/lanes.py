@@ -4,6 +4,7 @@ The loop vectoriser cannot keep a tile of sums in registers, which is most of th
 small matrix product. LLVM maps these onto whatever vector width the processor has.
 """
 
+import ctypes
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -42,8 +43,14 @@ class _LanesModel(models.PrimitiveModel):
 def aligned_zeros(size: int) -> Array:
     """A float32 array that starts on a cache line, so that no load straddles two."""
     spare = np.zeros(size + WIDTH, np.float32)
-    start = -spare.ctypes.data % (4 * WIDTH) // 4
+    start = -_address_of(spare) % (4 * WIDTH) // 4
     return spare[start : start + size]
+
+
+def _address_of(array: Any) -> int:
+    return ctypes.addressof(
+        ctypes.c_char.from_buffer(array)
+    )  # array.ctypes is several times slower
 
 
 def _spread(context: Any, builder: Any, value: Any, numba_type: Any) -> Any:
@@ -167,15 +174,31 @@ def exponent(builder: Any, positive: Any) -> Any:
     return builder.sitofp(builder.sub(biased, _EXPONENT_BIAS), _FLOATS)
 
 
+@_operation
+def add_neighbours(builder: Any, a: Any, b: Any) -> Any:
+    """a0 + a1, a2 + a3, ..., and then the same of b."""
+    even, odd = (ir.Constant(_INTEGERS, [*range(first, 2 * WIDTH, 2)]) for first in (0, 1))
+    return builder.fadd(builder.shuffle_vector(a, b, even), builder.shuffle_vector(a, b, odd))
+
+
 def _total(builder: Any, a: Any) -> Any:
     name, zero = f"llvm.vector.reduce.fadd.v{WIDTH}f32", ir.FloatType()(-0.0)
     return _call(builder, name, ir.FloatType(), [zero, a], fastmath=("reassoc",))
 
 
-def _lowest(builder: Any, a: Any) -> Any:
-    name = f"llvm.vector.reduce.fmin.v{WIDTH}f32"
-    return _call(builder, name, ir.FloatType(), [a], fastmath=("nnan",))
+def _below(builder: Any, a: Any, b: Any) -> Any:
+    """A number whose bit i says whether a < b in lane i."""
+    bits = builder.bitcast(builder.fcmp_ordered("<", a, b), ir.IntType(WIDTH))
+    return builder.zext(bits, ir.IntType(64))
 
 
 total = _operation(_total, types.float32)
-lowest = _operation(_lowest, types.float32)
+below = _operation(_below, types.int64)
+
+
+@intrinsic
+def lowest_bit(typing: Any, bits: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], cgutils.true_bit)
+
+    return types.uint64(types.int64), emit

@@ -15,7 +15,10 @@ SEPARATORS = {"tab": "\t", ";": ";", ",": ",", "|": "|", "whitespace": " "}
 MISSING = ["", "?"]
 MISSING_NUMBER = [*MISSING, "NA", "na", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None"]
 MISSING_NUMBER += ["-", "--", "–", "—", ".", "<NA>", "<null>"]
-NUMBER = re.compile(r"[-+−]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?|[-+]?[iI]nf")
+NUMBER = re.compile(
+    r"[-+−]?(\d+([.,]\d+|\.)?|\.\d+|\d{1,3}([., \u00a0\u202f']\d{3})+([.,]\d+)?)([eE][-+]?\d+)?"
+    r"|[-+]?[iI]nf"
+)
 SAMPLE_ROWS = 1000
 
 # 1,234 or 1.234 could be either a fraction or a thousand; these patterns cannot.
@@ -94,21 +97,21 @@ def _usual_width(sample: list[Record]) -> int:
     return Counter(len(cells) for _, cells in reversed(sample)).most_common(1)[0][0]
 
 
-def _fit(text: str, separator: str, skip: int) -> tuple[bool, bool, float, float]:
+def _fit(text: str, separator: str, skip: int) -> tuple[float, ...]:
     """How well a separator explains the rows: even widths first, then cells that are numbers."""
     try:
         sample = list(itertools.islice(records(text[:200_000], separator, skip), 60))
     except InputError:
         sample = []
     if not sample or (width := _usual_width(sample)) == 1:
-        return False, False, 0, 0
+        return ()
     even = [cells for _, cells in sample if len(cells) == width]
     cells = [cell for row in even[-20:] for cell in row]
     words = [cell for cell in cells if _is_word(cell)]
     if separator == " " and sum("," in word or ";" in word for word in words) >= len(even[-20:]):
-        return False, False, 0, 0  # these are spaces inside the cells of another layout
+        return ()  # these are spaces inside the cells of another layout
     share = len(even) / len(sample)
-    return True, share > 0.5, round(1 - len(words) / len(cells), 1), share
+    return share > 0.5, share == 1, round(1 - len(words) / len(cells), 1), share
 
 
 def _count_titles(sample: list[Record], width: int) -> int:
@@ -140,7 +143,7 @@ def _names_numbers(cells: list[str], numeric: list[bool]) -> bool:
 
 def _is_header(first: list[str], columns: list[tuple[str, ...]]) -> bool:
     if not columns or len(first) != len(columns):
-        return any(map(_is_word, first))
+        return not any(map(NUMBER.fullmatch, first))
     numeric = [_is_numeric(cells) for cells in columns]
     if _names_numbers(first, numeric):
         return True

@@ -2,19 +2,24 @@
 
 import numpy as np
 
-from mcs_cli.arrays import Array
+from mcs_cli.arrays import Array, as_kernel_input
 
-JITTER = 1e-6
+JITTER = 4e-6
 
 
 def jittered(points: Array, rng: np.random.Generator) -> Array:
     """Points moved by a hair, so that the seed chooses among equidistant neighbours."""
-    return points + JITTER * rng.standard_normal(points.shape, dtype=np.float32)
+    return points + JITTER * (rng.random(points.shape, np.float32) - 0.5)
 
 
 def tree_is_faster(references: int, dimensions: int) -> bool:
     """A k-d tree beats the vectorised scan only on many points in few dimensions."""
     return references > 4000 * 1.6 ** min(dimensions, 50)
+
+
+def is_slow(references: int, dimensions: int) -> bool:
+    """Whether finding every reference's neighbours takes a long, quadratic scan."""
+    return references > 50_000 and not tree_is_faster(references, dimensions)
 
 
 def nearest(references: Array, queries: Array, count: int) -> tuple[Array, Array]:
@@ -36,13 +41,7 @@ def nearest(references: Array, queries: Array, count: int) -> tuple[Array, Array
     packed.reshape(-1, dimensions, BLOCK)[:] = padded.reshape(-1, BLOCK, dimensions).swapaxes(1, 2)
     indices = np.zeros((len(queries), count), np.int64)
     distances = np.full((len(queries), count), np.inf, np.float32)
-    scan(
-        packed,
-        np.require(queries, np.float32, ["C", "W"]),
-        aligned_zeros(BLOCK),
-        indices,
-        distances,
-    )
+    scan(packed, as_kernel_input(queries, np.float32), (indices, distances, aligned_zeros(BLOCK)))
     return indices, distances
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from mcs_cli.arrays import Array
+from mcs_cli.arrays import Array, as_kernel_input
 
 Columns = tuple[int, ...]
 
@@ -20,7 +20,7 @@ class Table:
 
     @classmethod
     def of_numbers(cls, values: Array) -> "Table":
-        return cls(np.require(values, float, ["C", "W"]), np.zeros(values.shape[1], np.int64))
+        return cls(as_kernel_input(values), np.zeros(values.shape[1], np.int64))
 
     def __len__(self) -> int:
         return len(self.values)

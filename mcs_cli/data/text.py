@@ -10,8 +10,10 @@ from pathlib import Path
 from mcs_cli.data.source import Format
 from mcs_cli.errors import InputError, describe, unknown
 
-# Telling every code page apart takes more text than a table's few words give.
-ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb18030", "cp1252"]
+# Telling every code page apart takes more text than a table's few words give. For the same
+# reason, bytes that are valid in a strict encoding are in it, however odd the words look.
+STRICT = ["utf_16", "utf_8", "gb2312"]
+ENCODINGS = [*STRICT, "gb18030", "cp1252"]
 
 
 def read_bytes(path: Path) -> bytes:
@@ -28,8 +30,9 @@ def read_bytes(path: Path) -> bytes:
 def decode(content: bytes, path: Path, encoding: str | None = None) -> str:
     from charset_normalizer import from_bytes
 
-    allowed = [encoding] if encoding else ENCODINGS
-    match = from_bytes(content, cp_isolation=allowed, threshold=1.0).best()
+    matches = from_bytes(content, cp_isolation=[encoding] if encoding else ENCODINGS, threshold=100)
+    strict = (m for name in STRICT for m in matches if name in m.could_be_from_charset)
+    match = next(strict, matches.best())
     if match is None or "\0" in (text := str(match)):
         raise InputError(
             f"{path} is not text in {encoding or 'a known encoding'}; "

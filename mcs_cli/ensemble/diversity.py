@@ -1,9 +1,12 @@
 """How differently members err (Kuncheva and Whitaker 2003), from `right`: (member, row)."""
 
+from typing import Any
+
 import numpy as np
 
 from mcs_cli.arrays import Array
 
+LISTED_MEMBERS = 25  # whose own accuracies are kept for each trial
 PAIRED_MEMBERS = 200  # pairwise measures look at no more members than this
 
 
@@ -14,11 +17,12 @@ def disagreement(right: Array) -> float:
     return float(correct @ (members - correct) / pairs / right.shape[1])
 
 
-def describe_pool(right: Array) -> dict[str, float | None]:
+def describe_pool(right: Array) -> dict[str, Any]:
     """The members' accuracies, the oracle's and the pairwise measures; None where undefined."""
     accuracies = right.mean(axis=1)
-    summary: dict[str, float | None] = {
+    summary: dict[str, Any] = {
         "members": len(right),
+        "accuracies": accuracies[:LISTED_MEMBERS].round(6).tolist(),
         "worst": float(accuracies.min()),
         "mean": float(accuracies.mean()),
         "best": float(accuracies.max()),

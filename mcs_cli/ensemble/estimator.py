@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags, assert_all_finite, check_consistent_length, check_random_state
+from sklearn.utils import Tags, assert_all_finite, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
@@ -44,16 +44,10 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         raise NotImplementedError
 
     def fit(self, X: Any, y: Any) -> Self:
-        if y is None:
-            raise ValueError(
-                f"{type(self).__name__} requires y to be passed, but the target y is None"
-            )
-        table = self._table(X, reset=True)
-        y = column_or_1d(y, warn=True)
-        assert_all_finite(y, input_name="y")
-        check_consistent_length(table.values, y)
+        y, table = _labels(y), self._table(X, reset=True)
+        if len(y) != len(table):
+            raise InputError(f"X has {len(table)} rows and y has {len(y)}; give one label a row")
         codes, found = pd.factorize(y)  # in order of first appearance, so spelling decides nothing
-        check_classification_targets(y if y.dtype.kind == "f" else np.tile(found, 2))
         self._order = np.argsort(found)
         self.classes_ = np.asarray(found[self._order], y.dtype)
         method = Method.of(self._choices()).on(self._schema.names, len(found))
@@ -109,14 +103,34 @@ class _Classifier(ClassifierMixin, BaseEstimator):
             return self._table(
                 pd.DataFrame(X, columns=getattr(self, "feature_names_in_", None)), reset
             )
-        values = validate_data(
-            self, X, reset=reset, dtype=np.float64, ensure_all_finite="allow-nan"
-        )
+        values = X
+        # scikit-learn's checks take longer than a small net's training, and these rows need none.
+        alike = reset or X.shape[1:] == (self.n_features_in_,) if _plain(X, 2, "f") else False
+        if not alike or hasattr(self, "feature_names_in_") or np.isinf(X).any():
+            values = validate_data(self, X, reset=reset, dtype=float, ensure_all_finite="allow-nan")
         if reset:
+            self.n_features_in_: int = values.shape[1]
             self._schema = Schema(
                 [str(i) for i in range(values.shape[1])], [None] * values.shape[1]
             )
         return Table.of_numbers(values)
+
+
+def _plain(array: Any, dimensions: int, kinds: str) -> bool:
+    exact = type(array) is np.ndarray and array.ndim == dimensions
+    return exact and array.dtype.kind in kinds and array.size > 0
+
+
+def _labels(y: Any) -> Array:
+    if y is None:
+        raise InputError("fit requires y to be passed, but the target y is None")
+    if not _plain(y, 1, "biuU"):
+        y = column_or_1d(y, warn=True)
+        assert_all_finite(y, input_name="y")
+        if pd.isna(y).any():
+            raise InputError("y has missing labels; drop those rows")
+        check_classification_targets(y if y.dtype.kind == "f" else np.tile(pd.unique(y), 2))
+    return y
 
 
 @dataclass(eq=False, repr=False)
@@ -151,6 +165,15 @@ class _Alone(_Classifier):
 
     def _choices(self) -> Mapping[str, Any]:
         return {"member": self}
+
+    @property
+    def n_iter_(self) -> int:
+        """The steps that training took, for a member that takes steps."""
+        check_is_fitted(self, "system_")
+        model = self.system_.state["members"][0]["model"] or {}
+        if "steps" not in model:
+            raise AttributeError(f"{type(self).__name__} is not trained in steps")
+        return model["steps"]
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

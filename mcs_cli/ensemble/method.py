@@ -1,5 +1,6 @@
 """A method: one choice at each stage of the pipeline."""
 
+import functools
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
@@ -28,9 +29,10 @@ class Method:
         """Check each stage's choice, and fill in the pool and the rule where none is given."""
 
         def chosen(stage: str) -> Component | None:
-            value = choices.get(stage)
+            if choices.get(stage) is None:
+                return None
             with inside(stage):
-                return None if value is None else component(KINDS.get(stage, stage), value)
+                return component(KINDS.get(stage, stage), choices[stage])
 
         members = _members(choices.get("member"))
         pool, select, correct, fusion, distil = map(chosen, STAGES[1:])
@@ -42,7 +44,7 @@ class Method:
             raise InputError("the oracle cannot be distilled, as it needs labels", "distil")
         return method
 
-    @property
+    @functools.cached_property
     def stages(self) -> "Stages":
         from mcs_cli.ensemble.stages import Stages
 
@@ -53,8 +55,6 @@ class Method:
 
     def on(self, columns: list[str], classes: int) -> "Method":
         """The method for one dataset: its blocks as positions, and checked against its size."""
-        from mcs_cli.ensemble.pools import positions
-
         size = self.size(len(columns))
         limits.require(size, limits.POOL_SIZE, "members", "use a smaller pool")
         if size < len(self.members):
@@ -62,8 +62,12 @@ class Method:
                 f"a pool of {size} cannot hold {len(self.members)} kinds; raise `size`"
             )
         self.stages.check(size, classes)
-        if blocks := self.pool.options.get("blocks"):
-            return replace(self, pool=self.pool.with_options(blocks=positions(blocks, columns)))
+        for learner in filter(None, [*self.members, self.distil]):
+            learner.built.check(len(columns), classes)
+        if self.pool.options.get("blocks"):
+            return replace(
+                self, pool=self.pool.with_options(blocks=self.pool.built.positions(columns))
+            )
         return self
 
     def describe(self, each: Callable[[Component], Any] = Component.describe) -> dict[str, Any]:

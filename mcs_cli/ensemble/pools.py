@@ -31,6 +31,10 @@ class Pool:
         """How many members it has, with `kinds` listed."""
         return getattr(self, "size", kinds)
 
+    def widest(self, features: int) -> int:
+        """No member has more columns than this."""
+        return features
+
     def counts(self, rows: int, seed: int) -> Array:
         """How often a member draws each row."""
         return np.ones(rows)
@@ -99,15 +103,18 @@ class Subspaces(Pool):
             return tuple(map(int, self.blocks[index // kinds]))
         return _most_diverse(rows, self.block_size, self.partitions, seed)[index // kinds]
 
+    def widest(self, features: int) -> int:
+        return max(map(len, self.blocks)) if self.blocks else self.block_size
 
-def positions(blocks: list[list[int | str]], names: list[str]) -> list[list[int]]:
-    """Listed blocks with column names turned into positions."""
-    for column in (column for block in blocks for column in block):
-        if isinstance(column, str) and column not in names:
-            raise unknown("column in `blocks`:", column, names)
-        if isinstance(column, int) and column >= len(names):
-            raise InputError(f"`blocks` has column {column}; use 0 to {len(names) - 1}")
-    return [[names.index(c) if isinstance(c, str) else c for c in block] for block in blocks]
+    def positions(self, names: list[str]) -> list[list[int]]:
+        """The listed blocks, with column names turned into positions."""
+        blocks = self.blocks or []
+        for column in (column for block in blocks for column in block):
+            if isinstance(column, str) and column not in names:
+                raise unknown("column in `blocks`:", column, names)
+            if isinstance(column, int) and column >= len(names):
+                raise InputError(f"`blocks` has column {column}; use 0 to {len(names) - 1}")
+        return [[names.index(c) if isinstance(c, str) else c for c in block] for block in blocks]
 
 
 @functools.lru_cache(maxsize=1)  # asked for by each member of each pool on these rows

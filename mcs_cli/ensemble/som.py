@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mcs_cli.arrays import Array
+from mcs_cli.arrays import Array, as_kernel_input
 
 FIRST_RATE, LAST_RATE = 0.5, 0.01
 
@@ -21,5 +21,5 @@ def fit_map(
     first_radius = max(width / 2, last_radius)
     radii = first_radius * (last_radius / first_radius) ** progress
     drawn = rng.integers(len(points), size=steps)
-    organise(weights, width, np.require(points, np.float32, ["C", "W"]), drawn, rates, radii)
+    organise(weights, width, as_kernel_input(points, np.float32), drawn, rates, radii)
     return weights.T.copy()

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from mcs_cli.arrays import row_blocks
-from mcs_cli.evidence.conjunctive import surviving
 from mcs_cli.evidence.lattice import on_lattice
 from mcs_cli.evidence.masses import Combined, Masses
 
@@ -14,6 +13,8 @@ LEAST_IGNORANCE = 1e-12  # canonical weights exist only where m(Θ) > 0
 
 def cautious(sources: Sequence[Masses]) -> Combined:
     """The minimum of the sources' canonical weights, normalised."""
+    from mcs_cli.evidence.kernels import surviving
+
     lattice, sources = on_lattice(sources)
     rows, size = len(sources[0]), len(lattice.sets)
     values, conflict = np.empty((rows, size)), np.empty(rows)
@@ -31,5 +32,7 @@ def cautious(sources: Sequence[Masses]) -> Combined:
         strongest[-1] = -empty - strongest[:-1].sum(axis=0)  # Θ has no weight: it makes q(∅) = 1
         logs = lattice.sum_supersets(strongest)
         top = logs.max(axis=0)
-        values[block], conflict[block] = surviving(lattice, np.exp(logs - top), np.exp(top))
+        surviving(
+            np.exp(logs - top), lattice.steps_back, np.exp(top), values[block], conflict[block]
+        )
     return Combined(Masses(lattice.sets, values, sources[0].classes), conflict)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mcs_cli.arrays import Array, normalise, row_blocks
-from mcs_cli.evidence.lattice import Lattice, on_lattice
+from mcs_cli.arrays import Array, as_kernel_input, normalise, row_blocks
+from mcs_cli.evidence.lattice import on_lattice
 from mcs_cli.evidence.masses import Combined, Masses, all_sets, average, membership
 
 
@@ -15,32 +15,21 @@ def dempster(sources: Sequence[Masses], times: int = 1) -> Combined:
 
     lattice, sources = on_lattice(sources)
     rows, size = len(sources[0]), len(lattice.sets)
-    places = {source.sets: source for source in sources}
-    columns = {sets: lattice.places(source) for sets, source in places.items()}
+    masses = [as_kernel_input(source.values) for source in sources]
     values, conflict = np.empty((rows, size)), np.empty(rows)
     scratch = np.empty((size, kernels.CHUNK))
-    for block in row_blocks(rows, min(size, 512), cells=32_768):
+    for block in row_blocks(rows, min(size, 256), cells=32_768):
         count = len(conflict[block])
-        product = np.full((-(-count // kernels.CHUNK), size, kernels.CHUNK), kernels.LIFT)
-        lifts = np.zeros(product.shape)
-        for source in sources:
-            masses = np.require(source.values[block], float, ["C", "W"])
+        lifts = np.zeros(-(-count // kernels.CHUNK) * scratch.size, np.float32)
+        product = np.full(len(lifts), kernels.LIFT)
+        for source, own in zip(sources, masses, strict=True):
             kernels.multiply_commonalities(
-                product, lifts, masses, columns[source.sets], lattice.steps, times, scratch
+                product, lifts, own[block], lattice.places(source), lattice.steps, times, scratch
             )
         commonalities, scale = np.empty((size, count)), np.empty(count)
         kernels.level(product, lifts, commonalities, scale)
-        values[block], conflict[block] = surviving(lattice, commonalities, scale)
+        kernels.surviving(commonalities, lattice.steps_back, scale, values[block], conflict[block])
     return Combined(Masses(lattice.sets, values, sources[0].classes), conflict)
-
-
-def surviving(lattice: Lattice, commonalities: Array, scale: Array) -> tuple[Array, Array]:
-    """Normalised masses (row, set) and the conflict, from commonalities divided by `scale`."""
-    masses = np.maximum(lattice.undo_supersets(commonalities), 0, out=commonalities)
-    # Dividing by 1 - K instead would lose every digit near total conflict.
-    total = masses.sum(axis=0)
-    masses /= np.where(total > 0, total, 1)
-    return masses.T, np.maximum(1 - total * scale, 0)
 
 
 def yager(sources: Sequence[Masses], pairwise: bool = False) -> Combined:

@@ -1,18 +1,19 @@
 """Kernels for combining masses. Working arrays are (set, row), so that rows vectorise."""
 
 import numpy as np
+from numpy import uint64 as u  # an unsigned index needs no check for a negative one
 
 from mcs_cli.arrays import Array
 from mcs_cli.compiled.jit import kernel
 
 LIFT = 1e300
-CHUNK = 64  # rows that go through a transform together
+CHUNK = 128  # rows that go through a transform together
 
 
 @kernel
 def sweep(values: Array, steps: Array, sign: float) -> None:
     for step in range(len(steps)):
-        target, source = np.uint64(steps[step, 0]), np.uint64(steps[step, 1])
+        target, source = u(steps[step, 0]), u(steps[step, 1])
         for row in range(values.shape[1]):
             values[target, row] += sign * values[source, row]
 
@@ -28,40 +29,74 @@ def multiply_commonalities(
     underflows to zero, however far it falls behind before later sources bring it back.
     """
     rows, width = masses.shape
-    for chunk in range(len(product)):
-        first = np.uint64(chunk * CHUNK)
-        count = rows - chunk * CHUNK if rows - chunk * CHUNK < CHUNK else CHUNK
-        for place in range(len(q)):
-            for row in range(CHUNK):
-                q[place, row] = 0
-        for row in range(count):
-            for column in range(width):
-                q[np.uint64(places[column]), row] = masses[first + np.uint64(row), column]
+    flat, size = q.reshape(-1), q.size
+    for first in range(0, rows, CHUNK):
+        for i in range(size if width < len(q) or rows - first < CHUNK else 0):
+            flat[i] = 0
+        for column in range(width):
+            place = u(places[column])
+            for row in range(rows - first if rows - first < CHUNK else CHUNK):
+                q[place, row] = masses[u(first + row), column]
         sweep(q, steps, 1.0)
+        at = u(first * len(q))
         for _ in range(times):
-            for place in range(len(q)):
-                for row in range(CHUNK):
-                    value = product[chunk, place, row] * q[place, row]
-                    product[chunk, place, row] = value * LIFT if value < 1 else value
-                    lifts[chunk, place, row] += value < 1
+            sunk = 0
+            for i in range(size):
+                value = product[at + u(i)] * flat[i]
+                product[at + u(i)] = value
+                sunk += (value < 1) & (value > 0)
+            for i in range(size if sunk else 0):
+                lifts[at + u(i)] += product[at + u(i)] < 1
+                product[at + u(i)] *= LIFT if product[at + u(i)] < 1 else 1.0
 
 
 @kernel
 def level(product: Array, lifts: Array, out: Array, scale: Array) -> None:
-    """Write the products as (set, row), each row over its largest, which goes to `scale`."""
-    for row in range(len(scale)):
-        chunk, lane = row // CHUNK, row % CHUNK
-        fewest, top = np.inf, 0.0
-        for place in range(len(out)):
-            value, count = product[chunk, place, lane], lifts[chunk, place, lane]
-            if value > 0 and (count < fewest or (count == fewest and value > top)):
-                fewest, top = count, value
-        for place in range(len(out)):
-            value, behind = product[chunk, place, lane], lifts[chunk, place, lane] - fewest
-            out[place, row] = (
-                value / top if behind == 0 else value / LIFT / top if behind == 1 else 0
-            )
-        scale[row] = top / LIFT if fewest == 0 else 0
+    """Write the products as (set, row), each row divided by what goes to `scale`."""
+    sets, rows = out.shape
+    fewest = np.empty(CHUNK)
+    for first in range(0, rows, CHUNK):
+        count = rows - first if rows - first < CHUNK else CHUNK
+        for row in range(CHUNK):
+            fewest[row] = np.inf
+        for place in range(sets):
+            at = u(first * sets + place * CHUNK)
+            for row in range(CHUNK):
+                less = (product[at + u(row)] > 0) & (lifts[at + u(row)] < fewest[row])
+                fewest[row] = lifts[at + u(row)] if less else fewest[row]
+        for place in range(sets):
+            at = u(first * sets + place * CHUNK)
+            for row in range(count):
+                behind = lifts[at + u(row)] - fewest[row]
+                factor = 1.0 if behind == 0 else 1 / LIFT if behind == 1 else 0.0
+                out[place, u(first + row)] = product[at + u(row)] * factor
+        for row in range(count):
+            scale[u(first + row)] = 1 / LIFT if fewest[row] == 0 else 0.0
+
+
+@kernel
+def surviving(
+    commonalities: Array, steps: Array, scale: Array, out: Array, conflict: Array
+) -> None:
+    """Normalised masses (row, set) and the conflict, from commonalities divided by `scale`.
+
+    `steps` are the lattice's in reverse.
+    """
+    sets, rows = commonalities.shape
+    sweep(commonalities, steps, -1.0)
+    total = np.zeros(rows)
+    for place in range(sets):
+        for row in range(rows):
+            mass = commonalities[place, row] if commonalities[place, row] > 0 else 0.0
+            commonalities[place, row] = mass
+            total[row] += mass
+    for row in range(rows):
+        # Dividing by 1 - K instead would lose every digit near total conflict.
+        conflict[row] = 1 - total[row] * scale[row] if total[row] * scale[row] < 1 else 0.0
+        total[row] = 1 / total[row] if total[row] > 0 else 0.0
+    for row in range(rows):
+        for place in range(sets):
+            out[row, place] = commonalities[place, row] * total[row]
 
 
 @kernel
@@ -69,6 +104,6 @@ def fold(state: Array, masses: Array, targets: Array, out: Array) -> None:
     """out[targets[i, j]] += state[i] * masses[j]."""
     for i in range(len(state)):
         for j in range(len(masses)):
-            target = np.uint64(targets[i, j])
+            target = u(targets[i, j])
             for row in range(state.shape[1]):
                 out[target, row] += state[i, row] * masses[j, row]

@@ -6,7 +6,7 @@ Working there, and not on all 2^c subsets, is what makes 26 classes possible.
 import functools
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -21,13 +21,19 @@ LARGE_FRAME_SETS = 1024  # above 12 classes, the closure may have this many besi
 class Lattice:
     sets: Sets  # not empty, smallest first, so Θ is last
     steps: Array  # (subset, superset) pairs; adding along them turns masses into commonalities
+    _places: dict[Sets, Array] = field(default_factory=dict, repr=False)
 
     @functools.cached_property
-    def index(self) -> dict[int, int]:
-        return {focal: place for place, focal in enumerate(self.sets)}
+    def steps_back(self) -> Array:
+        return self.steps[::-1].copy()
 
     def places(self, source: Masses) -> Array:
-        return np.array([self.index[focal] for focal in source.sets], np.int64)
+        """Where a source's sets are among the lattice's."""
+        places = self._places.get(source.sets)
+        if places is None:
+            index = {focal: place for place, focal in enumerate(self.sets)}
+            places = self._places[source.sets] = np.array([index[focal] for focal in source.sets])
+        return places
 
     def spread(self, source: Masses) -> Array:
         """A source's masses as (set, row)."""
@@ -41,10 +47,10 @@ class Lattice:
 
     def undo_supersets(self, values: Array) -> Array:
         """The Möbius transform, in place."""
-        return self._sweep(values, self.steps[::-1], -1.0)
+        return self._sweep(values, self.steps_back, -1.0)
 
     def sum_subsets(self, values: Array) -> Array:
-        return self._sweep(values, self.steps[::-1, ::-1], 1.0)
+        return self._sweep(values, self.steps_back[:, ::-1], 1.0)
 
     def undo_subsets(self, values: Array) -> Array:
         return self._sweep(values, self.steps[:, ::-1], -1.0)
@@ -52,7 +58,7 @@ class Lattice:
     def _sweep(self, values: Array, steps: Array, sign: float) -> Array:
         from mcs_cli.evidence.kernels import sweep
 
-        sweep(values.reshape(len(values), -1), steps.copy(), sign)
+        sweep(values.reshape(len(values), -1), np.ascontiguousarray(steps), sign)
         return values
 
 

@@ -74,7 +74,7 @@ class ClusterWorkers:
         last_seen = time.monotonic()
         with self._reaching():
             while not (done := [future for future in self.running if future.done()]):
-                with contextlib.suppress(TimeoutError):
+                with contextlib.suppress(TimeoutError), self.client.as_current():
                     distributed.wait(list(self.running), timeout=1, return_when="FIRST_COMPLETED")
                 if self._count_workers():
                     last_seen = time.monotonic()

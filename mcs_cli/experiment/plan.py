@@ -4,7 +4,7 @@ import functools
 import logging
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import NamedTuple
 
 from mcs_cli import limits
 from mcs_cli.arrays import Array
@@ -28,6 +28,14 @@ class Split:
     tested: Array  # per row
     seed: int
     key: str  # of the code, the data, the protocol and the seed
+
+
+class Keys(NamedTuple):
+    """Where the store keeps a method's outputs on one split, and those of its pool."""
+
+    method: str
+    test: str
+    out_of_fold: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +63,10 @@ class Case:
             name: digest([member.identity() for member in method.members], method.draws())
             for name, method in self.methods.items()
         }
+
+    def keys(self, split: Split, name: str) -> Keys:
+        pool = digest(split.key, self.pool_keys[name])
+        return Keys(digest(split.key, self.method_keys[name]), f"{pool}-test", f"{pool}-folds")
 
     @property
     def trial_count(self) -> int:
@@ -92,11 +104,11 @@ class Plan:
                 unavailable[entry.title] = str(error)
                 continue
             if dataset.test_rows:
-                options: dict[str, Any] = {
-                    "rows": dataset.test_rows,
-                    "repeats": experiment.repeats or 1,
-                }
-                protocol = Component("protocol", "fixed", options, FixedTest)
+                # Its size is no option, since options go into seeds.
+                fixed = functools.partial(FixedTest, rows=dataset.test_rows)
+                protocol = Component(
+                    "protocol", "fixed", {"repeats": experiment.repeats or 1}, fixed
+                )
             cases.append(_case(experiment, dataset, protocol, pool, skip_unfit))
         if not cases:
             raise InputError("; ".join(unavailable.values()))
@@ -146,9 +158,14 @@ def fitted_to(method: Method, dataset: Dataset, held_rows: int) -> Method:
 
 
 def warn_of_quadratic(methods: list[Method], dataset: Dataset, rows: int) -> None:
-    slow = {m.name for method in methods for m in method.members if m.built.is_quadratic(rows)}
+    slow = {
+        member.name
+        for method in methods
+        for member in method.members
+        if member.built.is_quadratic(rows, method.pool.built.widest(dataset.rows.table.width))
+    }
     for name in sorted(slow):
         log.warning(
             f"the time that {name} takes grows with the square of the rows, and {dataset.name} "
-            f"trains it on {rows:,}; `svm` and `knn` have `max_rows`, and `lssvm` is linear"
+            f"trains it on {rows:,}; to go faster, see `max_rows` in `mcs list members`"
         )

@@ -10,7 +10,7 @@ from mcs_cli import catalog
 from mcs_cli.arrays import Array, State
 from mcs_cli.experiment.plan import Case, Plan, Split
 from mcs_cli.experiment.store import Store
-from mcs_cli.experiment.trial import Task, method_key, pool_key
+from mcs_cli.experiment.trial import Task
 from mcs_cli.experiment.workers import Workers
 from mcs_cli.report.metrics import Answers
 from mcs_cli.report.results import Record
@@ -91,7 +91,7 @@ class Runner:
             for split in case.splits():
                 scored = Scored(case, split, self.plan.experiment.spec.metrics)
                 for name in case.methods:
-                    if entry := self.store.load(method_key(case, split, name)):
+                    if entry := self.store.load(case.keys(split, name).method):
                         scored.add(name, entry)
                 missing = [name for name in case.methods if name not in scored.records]
                 for _ in set(case.pool_keys.values()) - {case.pool_keys[name] for name in missing}:
@@ -107,22 +107,18 @@ class Runner:
             shares = method.pool.built.searches and all(m.built_in for m in method.members)
             groups[str(method.draws()) if shares else case.pool_keys[name]].append(name)
         for names in groups.values():
-            keys = {pool_key(case, split, name, "test") for name in names}
-            keys |= {
-                pool_key(case, split, n, "out-of-fold")
-                for n in names
-                if case.methods[n].stages.learns
-            }
-            yield Task(index, split, names, {key: e for key in keys if (e := self.store.load(key))})
+            methods = {name: case.keys(split, name) for name in names}
+            wanted = {keys.test for keys in methods.values()}
+            wanted |= {methods[n].out_of_fold for n in names if case.methods[n].stages.learns}
+            yield Task(index, split, methods, {k: e for k in wanted if (e := self.store.load(k))})
 
     def _collect(self, workers: Workers) -> None:
         task, finished = workers.collect()
         for key, entry in finished.entries.items():
             self.store.save(key, entry)
         scored = self.waiting[task.split]
-        for name in task.methods:
-            entry = finished.entries.get(method_key(scored.case, task.split, name), {})
-            scored.add(name, {"error": finished.errors[name]} if name in finished.errors else entry)
+        for name, keys in task.methods.items():
+            scored.add(name, finished.entries.get(keys.method) or {"error": finished.errors[name]})
         for _ in {scored.case.pool_keys[name] for name in task.methods}:
             self.advance(False)
 

@@ -82,8 +82,9 @@ class Store:
     def sweep(self, limit: int | None = None) -> None:
         room, self.unswept = self.limit if limit is None else limit, 0
         for _, size, path in sorted(self.entries(), reverse=True):
-            room -= size
-            if room < 0:
+            if size <= room:
+                room -= size
+            else:
                 Path(path).unlink(missing_ok=True)
 
     def _give_up(self, error: OSError) -> None:

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from mcs_cli.arrays import Array, State
+from mcs_cli.arrays import Array, State, keep_freed_memory
 from mcs_cli.data.table import Labelled, Table
 from mcs_cli.ensemble.diversity import describe_pool
 from mcs_cli.ensemble.method import Method
@@ -20,17 +20,16 @@ from mcs_cli.ensemble.recipes import Recipes, member_output
 from mcs_cli.ensemble.system import System, learn_stages
 from mcs_cli.errors import describe
 from mcs_cli.evidence.masses import Masses
-from mcs_cli.experiment.plan import Case, Split
+from mcs_cli.experiment.plan import Case, Keys, Split
 from mcs_cli.fusion.decision import Decision
 from mcs_cli.fusion.outputs import Outputs
-from mcs_cli.hashing import digest
 
 
 @dataclass(frozen=True, eq=False)
 class Task:
     case: int
     split: Split
-    methods: list[str]
+    methods: dict[str, Keys]
     stored: dict[str, State]  # what the store already has of their pools
 
 
@@ -40,33 +39,22 @@ class Finished:
     errors: dict[str, str] = field(default_factory=dict)  # by method
 
 
-def method_key(case: Case, split: Split, name: str) -> str:
-    return digest(split.key, case.method_keys[name])
-
-
-def pool_key(case: Case, split: Split, name: str, part: str) -> str:
-    """`part` is "test" or "out-of-fold"."""
-    return digest(split.key, case.pool_keys[name], part)
-
-
 def run_task(cases: list[Case], task: Task) -> Finished:
-    _use_one_thread()
+    _prepare_process()
     case, split, finished = cases[task.case], task.split, Finished()
     test = np.flatnonzero(split.tested)
     rows, table = case.dataset.rows.split(np.flatnonzero(~split.tested), test)
     trials: dict[tuple[str, str], Trial] = {}
-    for name in task.methods:
-        method = case.methods[name]
-        keys = pool_key(case, split, name, "test"), pool_key(case, split, name, "out-of-fold")
-        if keys not in trials:
-            trials[keys] = Trial(method, rows, table, split.seed, *map(task.stored.get, keys))
+    for name, keys in task.methods.items():
+        method, pool = case.methods[name], (keys.test, keys.out_of_fold)
+        if pool not in trials:
+            trials[pool] = Trial(method, rows, table, split.seed, *map(task.stored.get, pool))
         try:
-            entry = trials[keys].run(method, case.dataset.rows.labels[test])
-            finished.entries[method_key(case, split, name)] = entry
+            finished.entries[keys.method] = trials[pool].run(method, case.dataset.rows.labels[test])
         except (Exception, SystemExit) as error:
             finished.errors[name] = describe(error)
-    for keys, trial in trials.items():
-        finished.entries |= {key: new for key, new in zip(keys, trial.news(), strict=True) if new}
+    for pool, trial in trials.items():
+        finished.entries |= {key: new for key, new in zip(pool, trial.news(), strict=True) if new}
     return finished
 
 
@@ -186,7 +174,7 @@ def _noting(raised: list[str]) -> Iterator[None]:
 
 
 @functools.cache
-def _use_one_thread() -> None:
+def _prepare_process() -> None:
     """Trials already fill the cores, and sums must not depend on the number of threads."""
     from threadpoolctl import threadpool_limits
 
@@ -194,3 +182,4 @@ def _use_one_thread() -> None:
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ[variable] = "1"
     threadpool_limits(1)
+    keep_freed_memory()

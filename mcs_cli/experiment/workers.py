@@ -1,19 +1,25 @@
 """Worker processes on this machine."""
 
-import logging
+import contextlib
+import gc
 import multiprocessing
 import os
 import signal
 import sys
 import threading
 import time
+import warnings
 from collections import deque
+from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from typing import Any, Protocol
 
 from mcs_cli.experiment.plan import Case
 from mcs_cli.experiment.trial import Finished, Task, run_task
+from mcs_cli.experiment.warm_up import warm_up
 
+FORKS = sys.platform == "linux"
+STOPS = {signal.SIGINT, signal.SIGTERM}
 QUEUED = 2  # tasks per worker, so that it never waits for the parent
 DIED = "its worker process died, perhaps for want of memory"
 
@@ -34,7 +40,7 @@ class LocalWorkers:
     """Each worker has an executor of its own, so its death fails one known task and no other.
 
     Workers start only when there is work. On Linux they are forked: that takes milliseconds,
-    and gives them the datasets and the loaded libraries without copying.
+    and gives them the datasets and the compiled kernels without copying.
     """
 
     def __init__(self, cases: list[Case], jobs: int | None) -> None:
@@ -50,10 +56,13 @@ class LocalWorkers:
 
         self.jobs = self.jobs or cpu_count()
         if len(self.queues) < self.jobs and all(self.queues.values()):
+            if not self.queues:
+                warm_up(self.cases[task.case].methods.values())
             self.queues[self._start()] = deque()
         executor = min(self.queues, key=lambda executor: len(self.queues[executor]))
         try:
-            future = executor.submit(_run, task)
+            with _holding_signals():  # a first task starts the worker, which must not hear them yet
+                future = executor.submit(_run, task)
         except BrokenExecutor as error:
             future = Future()
             future.set_exception(error)
@@ -79,20 +88,34 @@ class LocalWorkers:
     def _start(self) -> Any:
         from joblib.externals.loky import ProcessPoolExecutor
 
-        context = multiprocessing.get_context("fork") if sys.platform == "linux" else None
-        arguments = (self.cases, os.getpid(), not self.queues)
+        # loky replaces a worker that has grown, between tasks. That loses nothing.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+        context = multiprocessing.get_context("fork") if FORKS else None
+        arguments = (self.cases, os.getpid())
         return ProcessPoolExecutor(1, context=context, initializer=_prepare, initargs=arguments)
+
+
+@contextlib.contextmanager
+def _holding_signals() -> Iterator[None]:
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, STOPS) if FORKS else ()
+    try:
+        yield
+    finally:
+        if FORKS:
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 _cases: list[Case] = []
 
 
-def _prepare(cases: list[Case], parent: int, first: bool) -> None:
+def _prepare(cases: list[Case], parent: int) -> None:
     _cases[:] = cases
+    gc.freeze()  # a collection would otherwise copy every page that came from the parent
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C, and ends its workers
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    if FORKS:
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, STOPS)
     os.dup2(2, 1)  # whatever a member prints must stay out of the results
-    logging.getLogger("mcs_cli.compiled.jit").disabled = not first  # one announcement is enough
     threading.Thread(target=_die_with, args=(parent,), daemon=True).start()
 
 

@@ -1,5 +1,6 @@
 """What a fusion rule must do, and how a plain function becomes one."""
 
+import functools
 import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -71,7 +72,7 @@ class FunctionRule(Rule):
 
     @property
     def learns(self) -> bool:
-        return "known" in inspect.signature(self.function).parameters
+        return _takes_known(self.function)
 
     def learn(self, known: Known, rng: np.random.Generator) -> State:
         return {"known": known.outputs.supports, "truth": known.truth}
@@ -93,6 +94,11 @@ class FunctionRule(Rule):
             raise InputError(f"the rule {self.function.__name__} returned NaN or infinity")
         negative = (scores < 0).any(axis=1, keepdims=True)  # read as logs, which keeps their order
         return Scores.in_proportion(np.where(negative, softmax(scores), scores))
+
+
+@functools.cache
+def _takes_known(function: Callable[..., Any]) -> bool:
+    return "known" in inspect.signature(function).parameters
 
 
 def check_weights(weights: list[float] | None, members: int) -> None:

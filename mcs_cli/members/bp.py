@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import AfterValidator
 
+from mcs_cli import limits
 from mcs_cli.arrays import Array, State
 from mcs_cli.components import component
 from mcs_cli.data.encoding import encode, fit_encoding
@@ -43,6 +44,7 @@ class NetOptions:
         from mcs_cli.members.net import Training
 
         width = self._width(inputs.shape[1], targets.shape[1])
+        self.check(inputs.shape[1], targets.shape[1])  # one-hot coding may have added inputs
         training = Training(inputs, targets, width, self.decay)
         if self.init is None:
             start = training.random_weights(rng)
@@ -52,6 +54,10 @@ class NetOptions:
                 training.error_rates, training.size, -1, 1, rng, np.float32
             ).best
         return training.descend(start, self.max_iter)
+
+    def check(self, features: int, classes: int) -> None:
+        weights = self._width(features, classes) * (features + classes)
+        limits.require(weights, limits.NET_WEIGHTS, "weights in a net", "set `hidden` lower")
 
     def _width(self, inputs: int, outputs: int) -> int:
         half = (inputs + outputs) // 2

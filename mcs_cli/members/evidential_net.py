@@ -8,7 +8,7 @@ from annotated_types import Ge, Le
 
 from mcs_cli.arrays import Array, State, one_hot
 from mcs_cli.data.encoding import encode, fit_encoding
-from mcs_cli.data.neighbours import jittered, nearest
+from mcs_cli.data.neighbours import is_slow, jittered, nearest
 from mcs_cli.data.table import Table
 from mcs_cli.evidence.masses import Masses, Sets, bitmask
 from mcs_cli.members import smote
@@ -45,6 +45,9 @@ class EvidentialNet(NetOptions, Member):
 
     def apply(self, state: State, table: Table) -> Masses:
         return Masses(tuple(state["sets"]), net_outputs(state, table), state["classes"])
+
+    def is_quadratic(self, rows: int, features: int) -> bool:
+        return is_slow(rows, features)
 
 
 def mixed_classes(points: Array, labels: Array, classes: int, count: int) -> Array:

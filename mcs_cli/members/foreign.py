@@ -54,7 +54,7 @@ class Foreign(Wrapping):
 
         return self.kind(**{key: clone(value, safe=False) for key, value in self.options.items()})
 
-    def is_quadratic(self, rows: int) -> bool:
+    def is_quadratic(self, rows: int, features: int) -> bool:
         return self.kind.__name__ in QUADRATIC and rows > 10_000
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from mcs_cli.arrays import Array, State, normalise
 from mcs_cli.data.encoding import Scale, encode, fit_encoding
-from mcs_cli.data.neighbours import jittered, nearest
+from mcs_cli.data.neighbours import is_slow, jittered, nearest
 from mcs_cli.data.table import Table
 from mcs_cli.members.member import Member, Sample
 from mcs_cli.options import Count, Neighbours
@@ -42,5 +42,5 @@ class KNN(Member):
             np.bincount(cells.ravel(), weights, len(table) * classes).reshape(-1, classes)
         )
 
-    def is_quadratic(self, rows: int) -> bool:
-        return min(rows, self.max_rows or rows) > 50_000
+    def is_quadratic(self, rows: int, features: int) -> bool:
+        return is_slow(min(rows, self.max_rows or rows), features)

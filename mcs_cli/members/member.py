@@ -28,7 +28,7 @@ class Sample:
 
     def drawn(self, at_most: int | None = None) -> "Sample":
         """Without the rows that were not drawn, and cut down to a stratified `at_most`."""
-        kept = np.flatnonzero(self.counts)
+        kept = self.counts.nonzero()[0]
         if at_most is not None and len(kept) > at_most:
             kept = self.rng.permutation(kept)
             kept = kept[self.labels[kept].argsort(kind="stable")]
@@ -61,6 +61,9 @@ class Member(ABC):
     def apply(self, state: State, table: Table) -> Array | Masses:
         """Supports (row, class) that sum to 1, or masses."""
 
-    def is_quadratic(self, rows: int) -> bool:
-        """Whether its time on this many rows grows with their square."""
+    def is_quadratic(self, rows: int, features: int) -> bool:
+        """Whether it is slow on this much data, with a time that grows as the rows' square."""
         return False
+
+    def check(self, features: int, classes: int) -> None:  # noqa: B027
+        """Refuse, before any training, options that are too large for this data."""

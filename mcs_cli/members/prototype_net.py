@@ -49,7 +49,7 @@ class PrototypeNet(Member):
 
         options = {"maxiter": self.max_iter}
         found = minimize(objective, _flat(start), jac=True, method="L-BFGS-B", options=options)
-        return {"encoding": encoding, **unpack(found.x)}
+        return {"encoding": encoding, "steps": found.nit, **unpack(found.x)}
 
     def apply(self, state: State, table: Table) -> Masses:
         points, classes = encode(state["encoding"], table).astype(float), state["beta"].shape[1]

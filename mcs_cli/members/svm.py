@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 import numpy as np
 
+from mcs_cli import limits
 from mcs_cli.arrays import Array, State, normalise, one_hot
 from mcs_cli.data.encoding import Scale, encode, fit_encoding
 from mcs_cli.data.folds import deal
@@ -40,7 +41,10 @@ class SVM(Member):
         margins = _margins(state, encode(state["encoding"], table))
         return _coupled(state["sharpness"] * margins, state["classes"])
 
-    def is_quadratic(self, rows: int) -> bool:
+    def check(self, features: int, classes: int) -> None:
+        limits.require(classes, limits.SVM_CLASSES, "classes for an svm", "use lssvm")
+
+    def is_quadratic(self, rows: int, features: int) -> bool:
         return min(rows, self.max_rows or rows) > 15_000
 
     def _fit(self, points: Array, labels: Array, counts: Array, gamma: float) -> State:

@@ -1,11 +1,11 @@
 """A softmax net on encoded inputs: the arrays that its kernels work on."""
 
+import functools
 from typing import Any
 
 import numpy as np
 
-from mcs_cli import limits
-from mcs_cli.arrays import Array, State, row_blocks
+from mcs_cli.arrays import Array, State, as_kernel_input, row_blocks
 from mcs_cli.compiled.lanes import WIDTH, aligned_zeros
 from mcs_cli.members.net import passes
 from mcs_cli.members.net.descent import HISTORY, descend
@@ -21,11 +21,9 @@ class Training:
         self.shape: Shape = (inputs.shape[1], int(hidden), targets.shape[1])
         self.layers = _layers(self.shape)
         self.size = sum(units * fan_in for units, fan_in in self.layers)
-        limits.require(self.size, limits.NET_WEIGHTS, "weights in a net", "set `hidden` lower")
         self.padded = -(-self.size // WIDTH) * WIDTH
         self.x = _packed(inputs, inputs.shape[1] + 1)
         self.targets = _packed(targets, targets.shape[1])
-        self.total_weight = float(targets.sum())
         self.scratch = _scratch(self.shape, self.padded)
         self.decay = np.zeros(self.padded, np.float32)
         for layer in self._by_layer(self.decay):
@@ -49,7 +47,7 @@ class Training:
         right = np.zeros(len(population))
         population = np.ascontiguousarray(population, np.float32)
         passes.weight_right(population, self.x, self.targets, self.shape, *self.scratch[:2], right)
-        return 1 - right / self.total_weight
+        return 1 - right / self._total_weight
 
     def descend(self, start: Array, steps: int, tolerance: float = TOLERANCE) -> State:
         weights = self._padded(start)
@@ -67,6 +65,10 @@ class Training:
             tolerance,
         )
         return {"shape": list(self.shape), "weights": weights[: self.size], "steps": taken}
+
+    @functools.cached_property
+    def _total_weight(self) -> float:
+        return float(self.targets.sum(dtype=float))
 
     def _padded(self, weights: Array) -> Array:
         padded = aligned_zeros(self.padded)
@@ -102,7 +104,7 @@ def _layers(shape: Shape) -> list[tuple[int, int]]:
 
 def _packed(values: Array, depth: int) -> Array:
     packed = aligned_zeros(-(-len(values) // BLOCK) * BLOCK * depth)
-    passes.pack(np.require(values, np.float32, ["C", "W"]), packed, depth)
+    passes.pack(as_kernel_input(values, np.float32), packed, depth)
     return packed
 
 

@@ -14,6 +14,7 @@ from mcs_cli.compiled.jit import fast_kernel, inlined
 from mcs_cli.compiled.lanes import (
     WIDTH,
     Lanes,
+    add_neighbours,
     at_least,
     exponent,
     fill,
@@ -77,9 +78,9 @@ def _store_row(array: Array, at: int, a: Lanes, b: Lanes, c: Lanes, d: Lanes) ->
 @inlined
 def _multiply(
     out: Array, units: int, source: Array, at: int, inputs: int,
-    weights: Array, first: int, unit_step: int, input_step: int,
+    weights: Array, first: int, unit_step: int, input_step: int, squash: bool,
 ) -> None:  # fmt: skip
-    """out[j] = Σ weight[j, i] * source[i], two units at a time to halve the loads."""
+    """out[j] = Σ weight[j, i] * source[i], or its tanh; two units at a time halve the loads."""
     for j in range(0, units, 2):
         k = j + (j + 1 < units)
         a0 = a1 = a2 = a3 = b0 = b1 = b2 = b3 = fill(0.0)
@@ -89,6 +90,9 @@ def _multiply(
             v = load_one(weights, first + k * unit_step + i * input_step)
             a0, a1, a2, a3 = a0 + u * x0, a1 + u * x1, a2 + u * x2, a3 + u * x3
             b0, b1, b2, b3 = b0 + v * x0, b1 + v * x1, b2 + v * x2, b3 + v * x3
+        if squash:
+            a0, a1, a2, a3 = _tanh(a0), _tanh(a1), _tanh(a2), _tanh(a3)
+            b0, b1, b2, b3 = _tanh(b0), _tanh(b1), _tanh(b2), _tanh(b3)
         _store_row(out, j * BLOCK, a0, a1, a2, a3)
         _store_row(out, k * BLOCK, b0, b1, b2, b3)
 
@@ -118,13 +122,11 @@ def _forward(
     inputs, hidden, outputs = shape
     at = block * (inputs + 1) * BLOCK
     if hidden == 0:
-        _multiply(logits, outputs, x, at, inputs + 1, weights, first, inputs + 1, 1)
+        _multiply(logits, outputs, x, at, inputs + 1, weights, first, inputs + 1, 1, False)
         return
-    _multiply(units, hidden, x, at, inputs + 1, weights, first, inputs + 1, 1)
-    for i in range(0, hidden * BLOCK, WIDTH):
-        store(units, i, _tanh(load(units, i)))
+    _multiply(units, hidden, x, at, inputs + 1, weights, first, inputs + 1, 1, True)
     second = first + hidden * (inputs + 1)
-    _multiply(logits, outputs, units, 0, hidden + 1, weights, second, hidden + 1, 1)
+    _multiply(logits, outputs, units, 0, hidden + 1, weights, second, hidden + 1, 1, False)
 
 
 @inlined
@@ -154,6 +156,14 @@ def _cross_entropy(logits: Array, targets: Array, at: int, outputs: int) -> floa
     return total(loss)
 
 
+@inlined
+def _take_four(sums: Array, weight: int) -> Lanes:
+    """Four weights' sums, reduced to four lanes each and cleared for the next pass."""
+    a, b, c, d = _load_row(sums, weight * WIDTH)
+    _store_row(sums, weight * WIDTH, fill(0.0), fill(0.0), fill(0.0), fill(0.0))
+    return add_neighbours(add_neighbours(a, b), add_neighbours(c, d))
+
+
 @fast_kernel
 def loss_and_gradient(
     weights: Array, gradient: Array, decay: Array, x: Array, targets: Array, shape: Shape,
@@ -172,17 +182,19 @@ def loss_and_gradient(
             _accumulate(sums, 0, logits, outputs, x, at, inputs + 1)
             continue
         _accumulate(sums, second, logits, outputs, units, 0, hidden + 1)
-        _multiply(errors, hidden, logits, 0, outputs, weights, second, 1, hidden + 1)
+        _multiply(errors, hidden, logits, 0, outputs, weights, second, 1, hidden + 1, False)
         for i in range(0, hidden * BLOCK, WIDTH):
             unit = load(units, i)
             store(errors, i, load(errors, i) * (1 - unit * unit))
         _accumulate(sums, 0, errors, hidden, x, at, inputs + 1)
-    for i in range(len(weights)):
-        pull = decay[i] * weights[i]
-        gradient[i] = total(load(sums, i * WIDTH)) + pull
-        loss += 0.5 * pull * weights[i]
-        store(sums, i * WIDTH, fill(0.0))
-    return loss
+    penalty = fill(0.0)
+    for i in range(0, len(weights), WIDTH):  # the totals of sixteen weights' sums, side by side
+        low = add_neighbours(_take_four(sums, i), _take_four(sums, i + 4))
+        high = add_neighbours(_take_four(sums, i + 8), _take_four(sums, i + 12))
+        pull = load(decay, i) * load(weights, i)
+        store(gradient, i, add_neighbours(low, high) + pull)
+        penalty += pull * load(weights, i)
+    return loss + 0.5 * total(penalty)
 
 
 @fast_kernel

@@ -1,0 +1,1 @@
+"""Speed beside the fastest peer, as ratios measured in one run. `make bench` runs them."""

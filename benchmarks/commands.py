@@ -1,0 +1,125 @@
+"""Whole processes, as users start them. All may use every core."""
+
+import io
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import yaml
+
+from benchmarks.harness import PEERS, compare, data, mcs, python, show, timed
+from mcs_cli.experiment.spec_file import SpecFile
+from mcs_cli.locations import shipped
+
+READ_AND_WRITE = """
+import pandas as pd
+frames = [pd.read_csv(f"{i}.csv") for i in range(5)]
+frames[0].insert(1, "prediction", "c0")
+frames[0].to_csv("pandas.csv", index=False)
+"""
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as name:
+        yield Path(name)
+
+
+def write_data(path: Path, rows: int) -> None:
+    x, y = data(f"made-{rows}")
+    pd.DataFrame(x.round(5)).add_prefix("x").assign(label=y).to_csv(path, index=False)
+
+
+def write_predictions(folder: Path, files: int, rows: int, classes: int) -> list[str]:
+    rng = np.random.default_rng(0)
+    truth = rng.integers(classes, size=rows)
+    pd.DataFrame({"label": [f"c{k}" for k in truth]}).to_csv(
+        folder / "labels.csv", index_label="id"
+    )
+    for index in range(files):
+        shares = 0.8 * rng.dirichlet(np.ones(classes), rows) + 0.2 * np.eye(classes)[truth]
+        frame = pd.DataFrame(shares.round(6)).add_prefix("c").sample(frac=1, random_state=index)
+        frame.to_csv(folder / f"{index}.csv", index_label="id")
+    return [f"{index}.csv" for index in range(files)]
+
+
+def whole_experiment() -> None:
+    names, repeats = ["seeds", "pima", "wdbc"], 20
+    with scratch() as folder:
+        (folder / "spec.yaml").write_text(
+            yaml.dump(SpecFile.read("seeds").data | {"dataset": names})
+        )
+        arguments = ("run", "spec.yaml", "--repeats", repeats, "--no-cache", "--format", "csv")
+        ours, table = timed(partial(mcs, *arguments, folder=folder))
+        files, start = [shipped("datasets") / f"{name}.csv" for name in names], time.perf_counter()
+        theirs = python(PEERS / "evidential_table.py", repeats, *files, folder=folder)
+        peer = time.perf_counter() - start
+    scores = (
+        pd.read_csv(io.StringIO(table))["mean"],
+        pd.read_csv(io.StringIO(theirs), header=None)[2],
+    )
+    row = (f"{', '.join(names)}; {repeats} repeats", ours, peer, *(100 * s.mean() for s in scores))
+    compare("The evidential table against scikit-learn, imbalanced-learn, pyds and joblib", [row])
+
+
+def fusing_files() -> None:
+    with scratch() as folder:
+        files = write_predictions(folder, 5, 1_000_000, 10)
+        peer = timed(partial(python, "-c", READ_AND_WRITE, folder=folder))[0]
+        fuse = partial(mcs, "fuse", *files, "--out", "out.csv", folder=folder)
+        rows = [
+            (rule, timed(partial(fuse, "--rule", rule))[0], peer, None, None)
+            for rule in ("mean", "dempster")
+        ]
+    compare(
+        "mcs fuse on five shuffled files of a million rows, against pandas' reading and writing",
+        rows,
+    )
+
+
+def overheads() -> None:
+    with scratch() as folder:
+        seeds = (shipped("configs") / "seeds.yaml").read_text()
+        (folder / "misspelt.yaml").write_text(seeds.replace("murphy", "murphey"))
+        commands = [
+            "--help", "run misspelt.yaml", "run seeds", "run seeds --no-cache",
+            *(f"run seeds --no-cache --repeats 2 --jobs {jobs}" for jobs in (1, 2)),
+            *(f"run ebnn-5x2 --no-cache --repeats 30 --jobs {jobs}" for jobs in (1, 2)),
+            "compare rules --no-cache", "compare rules", "compare members --no-cache",
+        ]  # fmt: skip
+        rows = [
+            [
+                "python -c 'import sklearn'",
+                timed(partial(python, "-c", "import sklearn", folder=folder))[0],
+            ]
+        ]
+        rows += [[f"mcs {c}", timed(partial(mcs, *c.split(), folder=folder))[0]] for c in commands]
+        start = time.perf_counter()
+        mcs("run", "seeds", "--no-cache", folder=folder, NUMBA_CACHE_DIR=str(folder / "kernels"))
+        rows.append(["mcs run seeds, compiling", time.perf_counter() - start])
+    show("Overheads; without --no-cache, a run is fully stored", ["command", "seconds"], rows)
+
+
+def every_command() -> None:
+    commands = [
+        "data show data.csv", "run spec.yaml --no-cache", "report results/spec",
+        "fit data.csv --out model.mcs", "predict model.mcs data.csv",
+        "fuse 0.csv 1.csv 2.csv --rule dempster", "fuse 0.csv 1.csv 2.csv --labels labels.csv",
+    ]  # fmt: skip
+    times: dict[str, list] = {command: [] for command in commands}
+    for rows in (150, 1000, 200_000):
+        with scratch() as folder:
+            write_data(folder / "data.csv", rows)
+            write_predictions(folder, 3, rows, 3)
+            (folder / "spec.yaml").write_text(
+                "{dataset: data.csv, member: [bp, c45], fusion: mean}"
+            )
+            for command, found in times.items():
+                found.append(timed(partial(mcs, *command.split(), folder=folder), 0)[0])
+    header = ["mcs ...", "150 rows, s", "1,000 rows, s", "200,000 rows, s"]
+    show("Every command, on 20 features", header, [[c, *found] for c, found in times.items()])

@@ -1,0 +1,82 @@
+"""Nets: training, the mayfly search, and predicting with a distilled one."""
+
+from functools import partial
+
+import numpy as np
+from sklearn.ensemble import BaggingClassifier
+from sklearn.neural_network import MLPClassifier
+from sklearn.tree import DecisionTreeClassifier
+
+from benchmarks.harness import SMALL, UNSEEN, compare, data, percent, race, split
+from mcs_cli import BPClassifier, Ensemble
+from mcs_cli.arrays import Array
+from mcs_cli.members.net import Training
+from mcs_cli.search.mayfly import ImprovedMayfly
+
+
+def training() -> None:
+    for title, names in {"small": SMALL, "large": ["magic", "satimage"], "unseen": UNSEEN}.items():
+        rows = [_trained(name) for name in names]
+        compare(f"bp against MLPClassifier's fastest solver and dtype, {title} sets", rows)
+
+
+def _trained(name: str) -> tuple[str, float, float, float, float]:
+    """The peer gets our width, decay and steps. Its accuracy is that of L-BFGS, its best solver."""
+
+    def peer(ours: BPClassifier, rows: int, solver: str) -> MLPClassifier:
+        net = ours.system_.state["members"][0]["model"]
+        return MLPClassifier(
+            [net["shape"][1]], "tanh", solver=solver, alpha=ours.decay, batch_size=rows,
+            learning_rate_init=0.05, max_iter=net["steps"], tol=0, n_iter_no_change=10**6,
+            shuffle=False, random_state=0,
+        )  # fmt: skip
+
+    scores = []
+    for seed in range(5):
+        x, test, y, truth = split(name, seed)
+        ours = BPClassifier().fit(x, y)
+        models = ours, peer(ours, len(x), "lbfgs").fit(x, y)
+        scores.append([percent(model.predict(test), truth) for model in models])
+    peers = [
+        partial(peer(ours, len(x), solver).fit, x.astype(dtype), y)
+        for solver in ("lbfgs", "adam", "sgd")
+        for dtype in (np.float32, np.float64)
+    ]
+    return name, *race(partial(BPClassifier().fit, x, y), *peers)[:2], *np.mean(scores, axis=0)
+
+
+def mayfly() -> None:
+    rows = [_searched(name) for name in ("vehicle", "iris", "digits")]
+    compare("The mayfly search against the same with its fitness in batched NumPy", rows)
+
+
+def _searched(name: str, hidden: int = 10) -> tuple[str, float, float, float, float]:
+    x, y = data(name)
+    classes, inputs = y.max() + 1, np.vstack([x.T, np.ones(len(x))]).astype(np.float32)
+    net, cut = Training(x, np.eye(classes)[y], hidden, 0), hidden * len(inputs)
+
+    def batched(population: Array) -> Array:
+        units = np.tanh(population[:, :cut].reshape(-1, len(inputs)) @ inputs)
+        second = population[:, cut:].reshape(len(population), classes, hidden + 1)
+        logits = second[:, :, :-1] @ units.reshape(len(population), hidden, -1) + second[:, :, -1:]
+        return (logits[:, y, np.arange(len(y))] < logits.max(axis=1)).mean(axis=1)
+
+    def search(fitness: object) -> float:
+        rng = np.random.default_rng(0)
+        return (
+            100 - 100 * ImprovedMayfly().minimise(fitness, net.size, -1, 1, rng, np.float32).value
+        )
+
+    return name, *race(partial(search, net.error_rates), partial(search, batched))
+
+
+def distilled() -> None:
+    rows = []
+    for name in ("iris", "glass", "vehicle", "magic", "satimage", *UNSEEN):
+        x, test, y, truth = split(name)
+        net = Ensemble("c45", {"name": "bagging", "size": 50}, distil="bp", n_jobs=-1).fit(x, y)
+        teacher = BaggingClassifier(DecisionTreeClassifier(criterion="entropy"), 50, n_jobs=-1)
+        teacher.fit(x, y).set_params(n_jobs=None)
+        *seconds, ours, peer = race(partial(net.predict, test), partial(teacher.predict, test))
+        rows.append((name, *seconds, percent(ours, truth), percent(peer, truth)))
+    compare("Predicting with a distilled net against 50 bagged trees in scikit-learn", rows)

@@ -1,0 +1,70 @@
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+    os.environ[variable] = "1"
+
+settings.register_profile(
+    "quick", derandomize=True, max_examples=60, deadline=None, database=None,
+    suppress_health_check=list(HealthCheck),
+)  # fmt: skip
+settings.load_profile("quick")
+
+
+@dataclass
+class Done:
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture(autouse=True)
+def workspace(tmp_path, monkeypatch):
+    """Every test runs in an empty folder, with its own store and no fetched data."""
+    from mcs_cli.catalog import CATALOG
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MCS_CACHE_DIR", str(tmp_path / "store"))
+    monkeypatch.setenv("MCS_DATA_DIR", str(tmp_path / "fetched"))
+    monkeypatch.setenv("COLUMNS", "100")
+    monkeypatch.setitem(CATALOG, "rule", dict(CATALOG["rule"]))
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    yield
+    for name, module in list(sys.modules.items()):
+        if str(vars(module).get("__file__", "")).startswith(str(tmp_path)):
+            del sys.modules[name]
+
+
+@pytest.fixture
+def mcs(capfd, caplog):
+    """The command line, in this process. Asserts the exit status unless it is given as None."""
+    from mcs_cli.cli.main import invoke
+
+    def run(*arguments, status=0):
+        caplog.clear()
+        with caplog.at_level("INFO", "mcs_cli"):
+            code = invoke([str(argument) for argument in arguments])
+        out, err = capfd.readouterr()
+        assert status in (None, code), err + caplog.text
+        return Done(code, out, err + "\n".join(caplog.messages))
+
+    return run
+
+
+@pytest.fixture
+def process():
+    """The command line as a process of its own."""
+
+    def run(*arguments, status=0, **options):
+        command = [sys.executable, "-m", "mcs_cli", *map(str, arguments)]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=150, **options)
+        assert "Traceback" not in done.stderr
+        assert done.returncode == status, done.stderr
+        return Done(done.returncode, done.stdout, done.stderr)
+
+    return run

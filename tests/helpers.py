@@ -1,0 +1,104 @@
+import io
+import json
+import textwrap
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from mcs_cli.data import loading
+from mcs_cli.data.source import Source
+from mcs_cli.data.table import Labelled, Table
+from mcs_cli.members.member import Sample
+
+TESTS = Path(__file__).parent
+ROOT = TESTS.parent
+
+
+def reference(name):
+    return json.loads((TESTS / "reference" / f"{name}.json").read_text())
+
+
+def write(name, text, encoding="utf-8"):
+    Path(name).write_bytes(textwrap.dedent(text).lstrip("\n").encode(encoding))
+    return name
+
+
+def dataset(name, **options):
+    return loading.load(Source.parse({"path" if "." in name else "name": name, **options}))
+
+
+def whole(rows, seed=0):
+    return Sample(rows.table, rows.labels, np.ones(len(rows.labels)), rows.classes, seed)
+
+
+def labelled(x, y):
+    return Labelled(Table.of_numbers(x), np.asarray(y), max(y) + 1)
+
+
+def blobs(counts, features=4, spread=1.0, seed=0):
+    rng = np.random.default_rng(seed)
+    y = np.repeat(np.arange(len(counts)), counts)
+    centres = 3 * rng.normal(size=(len(counts), features))
+    return centres[y] + spread * rng.normal(size=(len(y), features)), y
+
+
+def write_rows(name, x, labels):
+    frame = pd.DataFrame(np.round(x, 4)).add_prefix("x").assign(label=labels)
+    frame.to_csv(name, index=False)
+    return frame
+
+
+def table(text):
+    """CSV output with its words as text."""
+    words = dict.fromkeys(["id", "prediction", "dataset", "method"], str)
+    return pd.read_csv(io.StringIO(text), dtype=words, keep_default_na=False)
+
+
+def means(run):
+    return dict(zip(run.summary["method"], run.summary["mean"], strict=True))
+
+
+GEOMETRIC = """
+from mcs_cli import rule
+
+@rule("geometric")
+def geometric(supports):
+    return supports.prod(axis=0) ** (1 / len(supports))
+"""
+# A classifier for --plugin that logs each fit, and misbehaves on request.
+PROBE = """
+import os, time, warnings
+import numpy as np
+from sklearn.naive_bayes import GaussianNB
+
+class Probe(GaussianNB):
+    def __init__(self, fault=None, pause=0, var_smoothing=1e-9):
+        super().__init__(var_smoothing=var_smoothing)
+        self.fault, self.pause = fault, pause
+
+    def fit(self, x, y):
+        with open("fits.log", "a") as log:
+            log.write(f"{os.getpid()}\\n")
+        time.sleep(self.pause)
+        self.unlucky_ = len(y) % 2 == 0
+        if self.fault == "warn":
+            warnings.warn("the probe is uneasy")
+            print("chatter")
+        if self.fault == "raise" and self.unlucky_:
+            raise RuntimeError("the probe broke")
+        if self.fault == "die" and self.unlucky_:
+            os._exit(3)
+        return super().fit(x, y)
+
+    def predict_proba(self, x):
+        return super().predict_proba(x) * (np.nan if self.fault == "nan" and self.unlucky_ else 1)
+"""
+# iris in four folds trains on 112 rows twice and on 113 twice, so a fault strikes half the trials.
+FOUR_FOLDS = "dataset: iris\nprotocol: {name: kfold, folds: 4}\n"
+
+
+def fits():
+    """The process of each fit so far, as logged by the probe."""
+    log = Path("fits.log")
+    return [int(line) for line in log.read_text().split()] if log.exists() else []

@@ -1,0 +1,170 @@
+import itertools
+
+import numpy as np
+import pytest
+from helpers import reference
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from scipy import stats
+from sklearn import metrics as sk
+
+from mcs_cli.data.folds import deal, hold_out
+from mcs_cli.report import metrics, paired
+from mcs_cli.report.claims import Finding
+from mcs_cli.report.ranking import Ranking, wilcoxon
+
+KNOWN = reference("statistics")
+TABLES = [
+    *(KNOWN["demsar_table6"][k] for k in ("as_printed", "voting_tie_broken")),
+    *KNOWN["friedman_seeded"],
+]
+
+
+def ranking(scores, alpha=0.05):
+    scores = np.array(scores, float)
+    return Ranking([f"m{i}" for i in range(scores.shape[1])], scores, alpha)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@given(st.integers(0, 1000), st.integers(2, 5), st.booleans())
+def test_metrics_match_scikit_learn(seed, classes, abstaining):
+    rng = np.random.default_rng(seed)
+    truth, scores = rng.integers(classes, size=12), rng.dirichlet(np.ones(classes), 12)
+    labels = np.where(abstaining & (rng.random(12) < 0.3), -1, scores.argmax(axis=1))
+    answers, occurring = metrics.Answers(truth, labels, scores), sorted({*truth, *labels} - {-1})
+    expected = {
+        metrics.accuracy: sk.accuracy_score(truth, labels),
+        metrics.balanced_accuracy: sk.balanced_accuracy_score(truth, labels),
+        metrics.macro_f1: sk.f1_score(truth, labels, labels=occurring, average="macro"),
+        metrics.mcc: sk.matthews_corrcoef(truth, labels),
+        metrics.g_mean: np.prod(
+            sk.recall_score(truth, labels, labels=np.unique(truth), average=None)
+        )
+        ** (1 / len({*truth})),
+        metrics.log_loss: sk.log_loss(truth, scores, labels=range(classes)),
+    }
+    assert {metric: metric(answers) for metric in expected} == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("case", KNOWN["five_by_two"])
+def test_five_by_two_tests(case):
+    differences = np.subtract(case["a"], case["b"]).ravel()
+    for test, key in (("5x2cv-f", "F"), ("5x2cv-t", "t")):
+        outcome = paired.compare(test, differences, 1)
+        assert (outcome.statistic, outcome.p) == pytest.approx((case[key], case[f"{key}_p"]))
+
+
+@pytest.mark.parametrize("case", KNOWN["repeated_cv"])
+def test_corrected_and_plain_t_tests_and_the_interval(case):
+    differences, ratio = np.subtract(case["a"], case["b"]), case["test_over_train"]
+    for test, key in (("corrected-t", "corrected"), ("paired-t", "plain")):
+        outcome = paired.compare(test, differences, ratio)
+        assert (outcome.statistic, outcome.p) == pytest.approx((case[f"{key}_t"], case[f"{key}_p"]))
+    mean, low, high = paired.interval([(differences, ratio)])
+    reach = stats.t.ppf(0.975, case["df"]) * mean / case["corrected_t"]
+    assert (low, high) == pytest.approx((mean - reach, mean + reach))
+
+
+@pytest.mark.parametrize("test", paired.NAMES)
+def test_equal_methods_and_constant_differences(test):
+    assert paired.compare(test, np.zeros(10), 1).p == 1
+    scores = np.linspace(0.7, 0.9, 10)
+    assert paired.compare(test, (scores + 0.01) - scores, 1) == paired.Outcome(2**-9, None, True)
+
+
+@pytest.mark.parametrize("case", TABLES)
+def test_friedman_and_nemenyi(case):
+    found = ranking(case["scores"])
+    assert_allclose(found.ranks, case["ranks"])
+    expected = [case[key] for key in ("chi2", "chi2_p", "iman_davenport_F", "iman_davenport_p")]
+    assert list(found.friedman.values()) == pytest.approx(expected)
+    for alpha, difference in case["nemenyi_cd"].items():
+        assert ranking(case["scores"], float(alpha)).critical_difference == pytest.approx(
+            difference
+        )
+
+
+def test_wilcoxon_splits_zeros_and_is_exact():
+    case = KNOWN["demsar_table2"]
+    assert wilcoxon(np.subtract(case["a"], case["b"])) == case["scipy_zsplit_permutation"]["p"]
+    assert wilcoxon(np.ones(5)) == 0.0625
+    assert wilcoxon(np.zeros(5)) == 1
+    for size in (20, 150):
+        differences = np.random.default_rng(0).normal(0.1, size=size)
+        assert wilcoxon(differences) == pytest.approx(stats.wilcoxon(differences).pvalue)
+
+
+def test_means_that_differ_by_rounding_share_a_rank():
+    means = [(0.1 + 0.2 + 0.3) / 3, (0.3 + 0.2 + 0.1) / 3, 0.1]
+    assert means[0] != means[1]
+    assert ranking([means]).ranks.tolist() == [[1.5, 1.5, 3]]
+
+
+@given(st.integers(0, 1000), st.integers(3, 8))
+def test_the_diagram_never_joins_a_pair_that_differs(seed, methods):
+    rng = np.random.default_rng(seed)
+    found = ranking(rng.normal(size=(14, methods)) + 1.5 * rng.normal(size=methods))
+    ranks = found.mean_ranks
+    for clique in found.cliques():
+        assert ranks[clique[-1]] - ranks[clique[0]] <= found.critical_difference
+        assert not any({*pair} <= {*clique} for pair, (_, p) in found.wilcoxon.items() if p < 0.05)
+    order = sorted(ranks, key=ranks.get)
+    for a, b in itertools.pairwise(order):
+        assert found.differ(a, b) != any({a, b} <= {*clique} for clique in found.cliques())
+
+
+@pytest.mark.parametrize(
+    ("protocol", "ratio"),
+    [("5x2cv", 1), ("kfold", 1 / 9), ("5-fold-3-2", 2 / 3), ("holdout", 3 / 7)],
+)
+def test_default_tests_reject_a_true_null_at_about_their_rate_or_less(protocol, ratio):
+    """Two nearest-mean classifiers on equally good features, refitted on each split."""
+    y, runs = np.tile([0, 1], 100), 1000
+    x = np.random.default_rng(0).normal(size=(runs, 2, 200, 5)) + 0.4 * y[:, None]
+    tests = {
+        "5x2cv": [deal(y, 2, seed) == k for seed in range(5) for k in range(2)],
+        "kfold": [deal(y, 10, seed) == k for seed in range(3) for k in range(10)],
+        "5-fold-3-2": [deal(y, 5, seed) >= 3 for seed in range(20)],
+        "holdout": [hold_out(y, 60, seed) for seed in range(10)],
+    }[protocol]
+    differences = []
+    for tested in tests:
+        a, b = (x[:, :, ~tested & (y == k)].mean(axis=2, keepdims=True) for k in (0, 1))
+        said = ((x[:, :, tested] - (a + b) / 2) @ (b - a).swapaxes(2, 3))[..., 0] > 0
+        differences.append((said == y[tested]).mean(axis=2) @ [1, -1])
+
+    def rate(test):
+        return np.mean([paired.compare(test, d, ratio).p < 0.05 for d in np.transpose(differences)])
+
+    assert rate(paired.default_test(protocol)) < 0.075
+    assert rate("paired-t") > 0.15
+
+
+@pytest.mark.parametrize(("datasets", "methods"), [(4, 3), (7, 5), (15, 4)])
+def test_tests_across_datasets_reject_a_true_null_at_about_their_rate_or_less(datasets, methods):
+    found = [ranking(s) for s in np.random.default_rng(0).normal(size=(400, datasets, methods))]
+    assert np.mean([r.friedman["iman_davenport_p"] < 0.05 for r in found]) < 0.085
+    assert np.mean([min(p for _, p in r.wilcoxon.values()) < 0.05 for r in found]) < 0.07
+    assert (
+        np.mean([np.ptp(r.ranks.mean(axis=0)) > found[0].critical_difference for r in found]) < 0.07
+    )
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "figure", "is_level", "verdict"),
+    [
+        (1, 3, None, False, "holds"),
+        (-1, 3, None, False, "inconclusive"),
+        (-3, -1, None, False, "does not hold"),
+        (0, 0, None, False, "does not hold"),
+        (1, 5, 4, False, "holds"),
+        (1, 3, 4, False, "does not hold"),
+        (-1, 5, 4, False, "inconclusive"),
+        (90, 95, 88, True, "holds"),
+        (85, 95, 88, True, "inconclusive"),
+        (80, 85, 88, True, "does not hold"),
+    ],
+)
+def test_the_rule_for_verdicts(low, high, figure, is_level, verdict):
+    assert Finding("", (low + high) / 2, low, high, figure, is_level).verdict == verdict
