@@ -10,6 +10,9 @@ def main() -> None:
 
     from benchmarks import catalog, commands, fusion, nets, scaling, trees
     from mcs_cli.arrays import keep_freed_memory
+    from mcs_cli.catalog import CATALOG
+    from mcs_cli.ensemble.method import Method
+    from mcs_cli.experiment.warm_up import warm_up
 
     benchmarks = {
         "bp": nets.training,
@@ -35,6 +38,12 @@ def main() -> None:
     warnings.simplefilter("ignore")
     keep_freed_memory()  # or NumPy peers would be up to five times slower in a fresh process
     print(f"{os.cpu_count()} cores; times are medians; a ratio above 1 means that mcs is faster")
+    everything = [{"member": name} for name in CATALOG["member"]] + [
+        {"member": "bp", "fusion": name} for name in CATALOG["rule"] if name != "member"
+    ]
+    warm_up(
+        map(Method.of, [*everything, {"member": {"name": "bp", "init": "ima"}, "correct": "som"}])
+    )
     for name in chosen:
         with threadpool_limits(1):  # a benchmark that uses more cores says so
             benchmarks[name]()

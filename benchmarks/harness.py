@@ -31,9 +31,9 @@ def timed(work: Callable[[], Any], budget: float = 0.5) -> tuple[float, Any]:
         start = time.perf_counter()
         result = work()
         times.append(time.perf_counter() - start)
-        if len(times) > 1 and times[-1] > 5:
+        if times[-1] > 5:
             break
-    return statistics.median(times[1:]), result
+    return statistics.median(times[1:] or times), result
 
 
 def race(ours: Callable[[], Any], *peers: Callable[[], Any]) -> tuple[float, float, Any, Any]:

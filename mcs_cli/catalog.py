@@ -100,7 +100,3 @@ def register_rule(name: str, function: Any) -> None:
     if isinstance(CATALOG["rule"].get(name), str):
         raise InputError(f"{name!r} is a built-in rule; give yours another name")
     CATALOG["rule"][name] = function
-
-
-def users_rules() -> list[str]:
-    return [name for name, entry in CATALOG["rule"].items() if not isinstance(entry, str)]

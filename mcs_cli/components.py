@@ -73,6 +73,9 @@ def component(kind: str, value: Any) -> Component:
         return _with_defaults(kind, value)
     if kind == "member" and hasattr(value, "get_params") and not isinstance(value, type):
         return _from_estimator(value)
+    if kind == "rule" and inspect.isfunction(value):
+        name = f"{value.__module__}.{value.__name__}"
+        return Component(kind, name, _checked_options(name, value, {}), value)
     given = dict(value) if isinstance(value, Mapping) else {"name": value}
     name = given.pop("name", None)
     if not isinstance(name, str):

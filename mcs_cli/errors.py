@@ -26,9 +26,9 @@ def inside(*keys: str | int) -> Iterator[None]:
 def unknown(what: str, name: object, valid: Iterable[str], *where: str | int) -> InputError:
     """An error for a name that does not exist, with the nearest one that does."""
     names = list(valid)
-    nearest = difflib.get_close_matches(str(name)[:100], names, n=1)
-    if nearest:
-        remedy = f"did you mean {nearest[0]!r}?"
+    folded = {other.casefold(): other for other in names}
+    if nearest := difflib.get_close_matches(str(name)[:100].casefold(), folded, n=1):
+        remedy = f"did you mean {folded[nearest[0]]!r}?"
     elif names:
         remedy = "choose from " + ", ".join(names[:40]) + (", ..." if len(names) > 40 else "")
     else:

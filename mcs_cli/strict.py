@@ -45,5 +45,6 @@ class Strict(BaseModel):
         if problem["type"] == "missing":
             raise InputError(f"the key {key!r} is missing; add it", *where)
         wish = problem["msg"].split(" or instance of")[0].removeprefix("Input ")
-        wish = wish.replace("valid dictionary", "mapping of keys to values").replace("valid ", "")
+        wish = wish.replace("valid dictionary", "mapping of keys to values")
+        wish = wish.replace("a valid integer", "a whole number").replace("valid ", "")
         raise InputError(f"{key} {wish[0].lower()}{wish[1:]}, not {problem['input']!r:.60}", *where)

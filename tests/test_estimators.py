@@ -82,6 +82,12 @@ def test_abstentions_are_reported_beside_the_predictions():
     assert 0 < model.abstains(x).sum() < 60
 
 
+def test_a_plain_function_is_a_rule():
+    x, y = blobs([20, 20], spread=4)
+    ours = Ensemble(["knn", "logistic"], fusion=lambda supports: supports[1]).fit(x, y)
+    assert_allclose(ours.predict_proba(x), mcs_cli.LogisticClassifier().fit(x, y).predict_proba(x))
+
+
 def test_a_bad_option_is_named():
     with pytest.raises(InputError, match="decay of bp should be greater than or equal to 0"):
         BPClassifier(decay=-1).fit(*blobs([5, 5]))

@@ -29,7 +29,7 @@ def accuracy(printed):
 
 
 def test_files_are_joined_by_id_and_class_name(mcs):
-    second = write("second.csv", "c;ID;b\n0,5;1;0,5\n0,9;01;0,1\n")
+    second = write("second.csv", "c;ID;b;note\n0,5;1;0,5;ok\n0,9;01;0,1;\n")
     fused = table(mcs("fuse", write("first.csv", FIRST), second, "--rule", "mean").out)
     assert fused.columns.tolist() == ["id", "prediction", "a", "b", "c"]
     assert fused[["id", "prediction"]].to_numpy().tolist() == [["01", "c"], ["1", "b"]]
@@ -75,6 +75,7 @@ def test_bare_labels_stay_as_typed_and_a_fused_file_can_be_fused_again(mcs):
         (FIRST.replace("0.4,0.6", "-0.4,1.4"), "least is -0.4"),
         (FIRST.replace("0.4", ""), "'a' is empty on line 3"),
         (FIRST.replace("0.4", "high"), "'high' on line 3"),
+        (FIRST.replace("a,b", "A,b"), "spell them alike"),
         (FIRST.replace("id", "row"), "no `id` column"),
     ],
 )

@@ -116,6 +116,11 @@ def test_categories_are_coded_from_training_rows_alone():
     assert train.levels == [2]
 
 
+def test_cautious_copes_with_evidential_nets_that_leave_the_frame_empty():
+    spec = {"dataset": "seeds", "member": "evidential-net", "fusion": "cautious"}
+    assert means(run(spec, repeats=2))["cautious"] > 0.8
+
+
 def test_selection_keeps_only_the_chosen_members():
     model = Ensemble("c45", {"name": "bagging", "size": 20}, select="margin").fit(
         *blobs([40, 40], spread=4)

@@ -45,6 +45,7 @@ FORMS = {
     "separator hint": "sep=;\n" + lines(";"),
     "blank rows": CLEAN.replace("\n", "\n\n,,,\n", 5) + "\n  \n",
     "stray spaces": lines(cell=lambda cell: f" {cell} "),
+    "full-width digits": CLEAN.replace("1.25", "１．２５"),
     "no header": lines(header=None),
     "question marks": lines(cell=lambda cell: cell or "?"),
     "NA": lines(cell=lambda cell: cell or "NA"),
@@ -177,6 +178,7 @@ def changed(row, cells):
         (changed(5, ["1", "2", '"red', "猫"]), "line 7"),
         (lines(rows=[[*row[1:3], "a", row[0]] for row in ROWS]), "'kind' looks continuous"),
         (CLEAN.replace("狗", "猫"), "single class '猫'"),
+        ("class,note\na,seen\nb,seen\na,seen\n", r"with `target` \('class'"),
         (CLEAN.replace("weight", "size"), "'size' twice"),
         (
             lines(";", rows=[[f"{i + 1},234", "1", *row[2:]] for i, row in enumerate(ROWS)]),

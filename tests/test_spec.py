@@ -73,7 +73,7 @@ def test_columns_are_named_inherit_and_sweep():
             START + "pool: {name: bagging, size: true}",
             "line 3: size of bagging should be a valid integer",
         ),
-        (START + "seed: abc", "line 3: seed should be an? integer"),
+        (START + "seed: abc", "line 3: seed should be a whole number"),
         (START + "baseline: BP2", "line 3: unknown baseline"),
         (START + "sweep: {pool.sise: [1]}", "line 3: unknown option of single"),
         (START + "claims: [{method: bp, beats: knn}]", "line 3: unknown method 'knn'"),

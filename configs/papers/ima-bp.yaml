@@ -90,6 +90,7 @@ notes:
   - >-
     A search has found the minimum once its best value is within 1e-4 of it; the paper gives no
     tolerance. A run that never does counts as 11 steps. A step is 40 evaluations for all four.
+    IMA's inertia pulls towards the origin, which lies outside this box, so its curve stalls.
   - >-
     Ours too: weights searched in [-1, 1] with 4,040 evaluations; attraction per coordinate; inertia
     cos(πt/2T); a fifth for testing on the last three datasets; k-NN on standardised inputs; PSO-NBC

@@ -38,7 +38,7 @@ def report(folder: Path, **given: Any) -> int:
 @click.argument("folders", type=options.FOLDER, nargs=-1, required=True)
 @click.option("--out", type=options.FILE, help="Write the page to this file.")
 def claims(folders: tuple[Path, ...], out: Path | None) -> None:
-    """Gather the verdicts on several runs' published claims in one Markdown page.
+    """Gather several runs' claims and verdicts in one Markdown page.
 
     \b
     Example:

@@ -60,13 +60,9 @@ def read(sheet: Sheet, source: Source, folder: Path = Path()) -> Dataset:
 
     notes = list(sheet.notes)
     frame = _labelled(sheet, sheet.read({target, *nominal, *dropped}), target, notes)
-    if target not in nominal:
-        roles.refuse_continuous(sheet, frame[target])
-    if frame[target].nunique() < 2:
-        raise sheet.error(
-            f"the target {target!r} has the single class {frame[target].iloc[0]!r}; "
-            "name the class column with `target`"
-        )
+    roles.check_target(sheet, frame[target], target in nominal)
+    if not named and (likely := roles.likely_target(sheet, target)):
+        notes.append(f"took the last column as the target, not {likely!r} (`target` overrides)")
 
     features, kept, ids = {}, [*map(sheet.column, [*source.keep, *source.nominal])], []
     for name in sheet.filled_names():

@@ -28,8 +28,11 @@ def nearest(references: Array, queries: Array, count: int) -> tuple[Array, Array
     if tree_is_faster(*references.shape):
         from scipy.spatial import KDTree
 
-        distances, indices = KDTree(references).query(queries, range(1, count + 1))
-        return indices, distances**2
+        # Queries that follow each other in space find the tree's nodes still in the cache.
+        order = KDTree(queries, leafsize=256, balanced_tree=False).indices
+        tree, back = KDTree(references, balanced_tree=False), order.argsort()
+        distances, indices = tree.query(queries[order], range(1, count + 1))
+        return indices[back], distances[back] ** 2
 
     from mcs_cli.compiled.lanes import aligned_zeros
     from mcs_cli.data.neighbour_kernels import BLOCK, scan

@@ -1,5 +1,6 @@
 """Other models' prediction files, joined by id and by class name."""
 
+import logging
 import re
 from collections import Counter
 from dataclasses import dataclass
@@ -55,7 +56,11 @@ def read_predictions(path: Path, form: Format) -> Predictions:
     ]
     label_column = sheet.find("prediction")
     frame = sheet.read([id_column, *filter(None, [label_column])])
-    ids, columns = _ids(sheet, frame[id_column]), [name for name in others if name != label_column]
+    ids = _ids(sheet, frame[id_column])
+    remarks = [name for name in others if name != label_column and sheet.is_all_words(frame[name])]
+    columns = [name for name in others if name not in (label_column, *remarks)]
+    if remarks:
+        logging.getLogger(__name__).info(f"{path}: left out the text of {', '.join(remarks)}.")
     if not columns:
         if label_column is None:
             raise sheet.error("it needs a `prediction` column, or a column for each class")

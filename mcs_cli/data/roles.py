@@ -29,17 +29,27 @@ def is_identifier(column: pd.Series) -> bool:
     return named or (distinct == len(cells) >= 20 and (ordered or counts_rows))
 
 
-def refuse_continuous(sheet: Sheet, labels: pd.Series) -> None:
+def check_target(sheet: Sheet, labels: pd.Series, declared_nominal: bool) -> None:
     classes = pd.Series(labels.unique())
-    numbers = pd.to_numeric(classes.str.replace(",", "."), errors="coerce")
-    fractional = numbers.notna().all() and (numbers % 1 != 0).any()
-    sparse = len(classes) > len(labels) / 2 or (
-        numbers.notna().all() and len(classes) > len(labels) / 4
-    )
-    if (fractional and (len(classes) > 10 or sparse)) or (sparse and len(classes) > 10):
-        kind = "continuous" if numbers.notna().all() else "like an id"
+    likely = likely_target(sheet, str(labels.name))
+    remedy = "name the class column with `target`" + (f" ({likely!r}?)" if likely else "")
+    if len(classes) < 2:
         raise sheet.error(
-            f"the target {labels.name!r} looks {kind} ({len(classes):,} values in "
-            f"{len(labels):,} rows); name the class column with `target`, "
+            f"the target {labels.name!r} has the single class {classes[0]!r}; {remedy}"
+        )
+    numbers = pd.to_numeric(classes.str.replace(",", "."), errors="coerce")
+    numeric = numbers.notna().all()
+    fractional = numeric and (numbers % 1 != 0).any()
+    sparse = len(classes) > len(labels) / (4 if numeric else 2)
+    if not declared_nominal and sum([fractional, sparse, len(classes) > 10]) >= 2:
+        raise sheet.error(
+            f"the target {labels.name!r} looks {'continuous' if numeric else 'like an id'} "
+            f"({len(classes):,} values in {len(labels):,} rows); {remedy}, "
             "or list this one under `nominal` if these are its classes"
         )
+
+
+def likely_target(sheet: Sheet, target: str) -> str | None:
+    """Another column whose name suggests that it holds the classes."""
+    found = [name for name in map(sheet.find, ("class", "label", "target")) if name]
+    return found[0] if found and target not in found else None

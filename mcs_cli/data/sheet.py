@@ -82,6 +82,7 @@ class Sheet:
         body = self.text.split("\n", layout.first_line - 1)[layout.first_line - 1 :]
         try:
             with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
+                warnings.simplefilter("ignore", pd.errors.DtypeWarning)
                 frame = pd.read_csv(
                     io.BytesIO("".join(body).encode()),
                     sep=r"\s+" if layout.separator == " " else layout.separator,
@@ -92,7 +93,7 @@ class Sheet:
                     keep_default_na=False,
                     na_values={n: MISSING if n in worded else MISSING_NUMBER for n in self.names},
                     skipinitialspace=True,
-                    low_memory=False,
+                    low_memory=layout.decimal == ".",  # pieces that differ in type become text
                 )
         except (ValueError, OverflowError, pd.errors.ParserWarning) as error:
             self._refuse_ragged()
@@ -127,6 +128,12 @@ class Sheet:
             return self.numbers(column, "mend it, or list the column under `nominal` or `drop`")
         return column
 
+    def is_all_words(self, column: pd.Series) -> bool:
+        if column.dtype.kind in "fiu":
+            return False
+        values, words = self._parse(column)
+        return bool(words.any() and not values.count())
+
     def line(self, row: int) -> int:
         """The line on which a row of the frame starts."""
         filled = (line for line, cells in self._records() if set(cells) - set(MISSING))
@@ -140,8 +147,8 @@ class Sheet:
         if column.dtype.kind in "fiu":
             return column.astype(float), pd.Series(False, column.index)
         codes, cells = pd.factorize(column)
-        mark = self.layout.decimal
-        grouping = re.escape("." if mark == "," else ",") + " \u00a0\u202f'"
+        cells, mark = cells.str.normalize("NFKC"), self.layout.decimal  # full-width digits too
+        grouping = re.escape("." if mark == "," else ",") + " '"
         grouped = cells.str.fullmatch(rf"[-+−]?[1-9]\d{{0,2}}([{grouping}]\d{{3}})+([{mark}].*)?")
         plain = cells.where(~grouped, cells.str.replace(f"[{grouping}]", "", regex=True))
         plain = plain.str.translate(str.maketrans({"−": "-", mark: "."} | {".": mark}))
@@ -166,7 +173,10 @@ class Sheet:
 
 
 def _stripped(column: pd.Series) -> pd.Series:
-    cells = column.astype(str).str.strip()
+    cells = column.astype(str)
+    if not re.search(r"\s", "".join(cells.dropna().tolist())):  # far quicker than stripping
+        return cells
+    cells = cells.str.strip()
     return cells.mask(cells.isin(MISSING))
 
 

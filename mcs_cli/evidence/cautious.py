@@ -8,11 +8,14 @@ from mcs_cli.arrays import row_blocks
 from mcs_cli.evidence.lattice import on_lattice
 from mcs_cli.evidence.masses import Combined, Masses
 
-LEAST_IGNORANCE = 1e-12  # canonical weights exist only where m(Θ) > 0
+NO_IGNORANCE = 1e-12
 
 
-def cautious(sources: Sequence[Masses]) -> Combined:
-    """The minimum of the sources' canonical weights, normalised."""
+def cautious(sources: Sequence[Masses], ignorance: float = 0.01) -> Combined:
+    """The minimum of the sources' canonical weights, normalised.
+
+    Those weights exist only where m(Θ) > 0, so a source without is discounted by `ignorance`.
+    """
     from mcs_cli.evidence.kernels import surviving
 
     lattice, sources = on_lattice(sources)
@@ -23,7 +26,7 @@ def cautious(sources: Sequence[Masses]) -> Combined:
         strongest, empty = np.array(-np.inf), np.array(-np.inf)
         for source in sources:
             masses = lattice.spread(source.rows(block))
-            doubt = np.maximum(LEAST_IGNORANCE - masses[-1], 0)
+            doubt = ignorance * (masses[-1] < NO_IGNORANCE)
             masses *= 1 - doubt
             masses[-1] += doubt
             strengths = lattice.undo_supersets(np.log(lattice.sum_supersets(masses)))

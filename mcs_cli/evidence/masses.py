@@ -68,11 +68,6 @@ class Masses:
         members = membership(self.sets, self.classes)
         return self.values @ (members * (members.sum(axis=1, keepdims=True) == 1))
 
-    def ignorance(self) -> Array:
-        """m(Θ)."""
-        whole = frame(self.classes)
-        return self.values[:, self.sets.index(whole)] if whole in self.sets else np.zeros(len(self))
-
     def discounted(self, reliability: Array | float) -> "Masses":
         """Scale every mass by a reliability (one, or one per row) and give the rest to Θ."""
         kept = np.broadcast_to(reliability, len(self))[:, None]

@@ -54,8 +54,7 @@ class Files:
             dict.fromkeys(name for file in files for focal in file.sets for name in focal)
         )
         for path, own in zip(paths, given, strict=True):
-            if lacking := [name for name in classes if name not in own]:
-                log.info(f"{path} gives no support to {listing(lacking)}.")
+            _note_lacking(path, own, classes)
         truth = None if labels is None else predictions.read_labels(labels, form)
         if truth is not None:
             if not truth.isin(classes).any():
@@ -166,6 +165,18 @@ def verdict(results: Results, rules: list[str]) -> str:
     if gain > 0:
         return f"Fusing is not shown to help: {lead}, which may be chance."
     return "Fusing does not help: no rule beats the best single file."
+
+
+def _note_lacking(path: Path, own: set[str], classes: list[str]) -> None:
+    lacking, spelt = [name for name in classes if name not in own], {n.casefold(): n for n in own}
+    for name in lacking:
+        if name.casefold() in spelt:
+            raise InputError(
+                f"{path} has the class {spelt[name.casefold()]!r} where another file has {name!r}; "
+                "spell them alike"
+            )
+    if lacking:
+        log.info(f"{path} gives no support to {listing(lacking)}.")
 
 
 def _aligned(file: predictions.Predictions, index: dict[str, int]) -> Array | Masses:

@@ -13,6 +13,7 @@ from mcs_cli.data.folds import deal, hold_out
 from mcs_cli.data.table import Labelled
 from mcs_cli.errors import InputError
 from mcs_cli.options import Count, Fraction
+from mcs_cli.report.layout import counted
 
 Repeats = Annotated[Count, "fresh shuffles"]
 
@@ -77,7 +78,7 @@ class ThreeOfFive(Protocol):
         return [_dealt(rows, 5, seed) >= 3]
 
     def in_words(self) -> str:
-        return f"5-fold-3-2 (three folds train, two test), {self.repeats} repeat(s)"
+        return f"5-fold-3-2 (three folds train, two test), {counted(self.repeats, 'repeat')}"
 
 
 @dataclass(kw_only=True)
@@ -98,7 +99,7 @@ class Holdout(Protocol):
 
     def in_words(self) -> str:
         size = f"{self.test} rows" if isinstance(self.test, int) else f"{100 * self.test:g}%"
-        return f"{self.repeats} holdout split(s) testing on {size}"
+        return f"{counted(self.repeats, 'holdout split')} testing on {size}"
 
 
 @dataclass(kw_only=True)
@@ -111,7 +112,7 @@ class FixedTest(Protocol):
         return [np.arange(len(rows.labels))[::-1] < self.rows]
 
     def in_words(self) -> str:
-        return f"a fixed test file, {self.repeats} repeat(s)"
+        return f"a fixed test file, {counted(self.repeats, 'repeat')}"
 
 
 def _dealt(rows: Labelled, folds: int, seed: int) -> Array:

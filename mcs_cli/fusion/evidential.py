@@ -15,7 +15,7 @@ from mcs_cli.evidence.masses import Combined, Masses
 from mcs_cli.evidence.pcr6 import pcr6
 from mcs_cli.fusion.outputs import Known, Outputs
 from mcs_cli.fusion.rule import Rule, Scores
-from mcs_cli.options import Share
+from mcs_cli.options import Fraction, Share
 
 
 @dataclass(kw_only=True, eq=False)
@@ -112,8 +112,10 @@ class PCR6(Evidential):
 class Cautious(Evidential):
     """Denoeux's cautious rule: evidence that members share counts once."""
 
+    ignorance: Annotated[Fraction, "the m(Θ) given to a member that has none"] = 0.01
+
     def combine(self, sources: Sequence[Masses]) -> Combined:
-        return cautious(sources)
+        return cautious(sources, self.ignorance)
 
 
 @dataclass(kw_only=True, eq=False)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from mcs_cli.report import paired
 from mcs_cli.report.comparison import Comparison
-from mcs_cli.report.layout import listing
+from mcs_cli.report.layout import counted, listing
 from mcs_cli.report.ranking import Ranking
 from mcs_cli.report.results import Results
 
@@ -17,14 +17,18 @@ def caption(comparison: Comparison) -> list[str]:
         *across_datasets(comparison),
         *_absences(comparison),
     ]
+    if comparison.baseline and comparison.across:
+        notes.append(
+            f"W/T/L counts a method's wins, ties and losses against {comparison.baseline}."
+        )
     if bounds := [name for name in comparison.methods if name not in comparison.rivals]:
         notes.append(f"{listing(bounds)} sees the test labels: an upper bound that takes no rank.")
     conflicts = {
         method: sum(comparison.cell(d, method).total("conflicts") for d in comparison.datasets)
         for method in comparison.methods
     }
-    if counted := [f"{count:,} under {method}" for method, count in conflicts.items() if count]:
-        notes.append(f"Rows in total conflict, decided by mean support: {listing(counted)}.")
+    if found := [f"{count:,} under {method}" for method, count in conflicts.items() if count]:
+        notes.append(f"Rows in total conflict, decided by mean support: {listing(found)}.")
     return notes
 
 
@@ -81,7 +85,8 @@ def paragraph(results: Results, comparison: Comparison) -> str:
     spec, versions = results.header["spec"], results.header["versions"]
     datasets, metrics = comparison.scored_datasets, results.presentation.metrics
     sentences = [
-        f"We compared {len(results.methods)} method(s) on {len(datasets)} dataset(s) "
+        f"We compared {counted(len(results.methods), 'method')} "
+        f"on {counted(len(datasets), 'dataset')} "
         f"({listing(datasets, 30)}), by {listing(metrics)}."
     ]
     if "seed" in spec:

@@ -85,7 +85,8 @@ def claim_table(results: Results, timed: bool) -> Table:
 def published_table(results: Results) -> Table:
     published, metric = results.presentation.published, results.presentation.metrics[0]
     methods = [m for m in results.methods if any(m in row for row in published.values())]
-    rows, pairs = [], {method: [] for method in methods}  # type: ignore[var-annotated]
+    pairs: dict[str, list[tuple[float, float]]] = {method: [] for method in methods}
+    rows = []
     for dataset, printed in published.items():
         cells = {method: results.cells[dataset, method] for method in methods}
         ours = {m: cell.status or number(cell.mean(metric), metric) for m, cell in cells.items()}

@@ -81,7 +81,12 @@ def _style() -> dict:
 
 def _legend(canvas: Canvas, handles: list, names: list[str]) -> None:
     canvas.legend(
-        handles, names, loc="outside upper center", ncols=min(6, len(names)), frameon=False
+        handles,
+        names,
+        loc="outside upper center",
+        ncols=min(8, len(names)),
+        frameon=False,
+        columnspacing=1,
     )
 
 

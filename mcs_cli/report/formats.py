@@ -8,7 +8,7 @@ from collections.abc import Callable
 from mcs_cli.report.layout import Entry, Row, Table
 
 SIGNS = {1: "+", -1: "-", 0: ""}
-LATEX_WIDTH = 100  # characters of \footnotesize that fit a page with narrow margins
+LATEX_WIDTH = 112  # characters of \footnotesize that fit a page with narrow margins
 _LATEX = {
     **{sign: "\\" + sign for sign in "&%$#_{}"},
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
@@ -25,7 +25,8 @@ _LATEX = {
 
 
 def printable(text: str) -> str:
-    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+    """Without what would move a terminal's cursor, break a line or reverse the text."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]", " ", text)
 
 
 def as_text(table: Table, width: int = 100) -> str:
@@ -84,7 +85,7 @@ def as_latex(table: Table) -> str:
     caption = latex_text(f"{table.title}. {_notes(table)}".strip())
     lines = [
         r"\begin{table}",
-        r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",
+        r"\centering\footnotesize\setlength{\tabcolsep}{5pt}",
         rf"\caption{{{caption}}}",
         r"\medskip",
     ]
@@ -113,7 +114,10 @@ def as_latex(table: Table) -> str:
 def as_html(table: Table) -> str:
     def line(row: Row, tag: str = "td") -> str:
         cells = (
-            _styled(entry, html.escape, "<strong>{}</strong>", "<sup>{}</sup>") for entry in row
+            _styled(entry, html.escape, "<strong>{}</strong>", "<sup>{}</sup>").replace(
+                ">-</sup", ">−</sup"
+            )
+            for entry in row
         )
         kinds = (' class="words"' * (i < table.labels) for i in range(len(row)))
         return (
@@ -183,7 +187,8 @@ def _sizes(grid: list[list[str]]) -> list[int]:
 def _fitted(sizes: list[int], labels: int, width: int) -> list[int]:
     """Narrow the widest columns of words until they and any one other column fit."""
     words, others = sizes[:labels], [min(size, width // 3) for size in sizes[labels:]]
-    room = width - 2 * labels - (max(*others, width // 2) if others else -2)
+    numbers = min(sum(others) + 2 * len(others) - 2, max([*others, width // 2]))
+    room = width - 2 * labels - numbers
     while sum(words) > room and max(words) > 8:
         words[words.index(max(words))] -= 1
     return words + others

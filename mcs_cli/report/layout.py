@@ -27,6 +27,10 @@ def plain(*texts: object) -> Row:
     return [Entry("" if text is None else str(text)) for text in texts]
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def listing(names: list[str], most: int = 12) -> str:
     """Names as a phrase.
 

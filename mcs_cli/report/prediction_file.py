@@ -31,7 +31,9 @@ def prediction_lines(
     yield ",".join(map(csv_field, header)) + "\n"
     labels = np.array([*map(csv_field, classes), ""], object)[decision.labels]
     for rows in row_blocks(len(ids), len(header)):
-        names = map(csv_field, map(str, ids[rows].tolist()))
+        names = [*map(str, ids[rows].tolist())]
+        if not "".join(names).isalnum():
+            names = [*map(csv_field, names)]
         numbers = _fixed_point(np.hstack([column[rows] for column in columns]))
         yield "".join(
             [f"{a},{b}{c}\n" for a, b, c in zip(names, labels[rows].tolist(), numbers, strict=True)]

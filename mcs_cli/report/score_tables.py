@@ -7,6 +7,7 @@ from mcs_cli.report.presentation import View
 from mcs_cli.report.results import Results
 
 MOST_ACROSS = 10  # with more methods than this, they go down the page
+SHORT = {"Mean rank": "Rank", "Average": "Mean", "W/T/L, by mean": "W/T/L"}  # as column headings
 
 
 def views(results: Results) -> list[View]:
@@ -57,21 +58,13 @@ def _methods_down(comparison: Comparison, title: str | None) -> Table:
         overall = plain(method, *(cells[method] for cells in summaries.values()))
         return overall + [column[method] for column in columns]
 
-    notes = captions.caption(comparison)
-    if "W/T/L" in summaries:
-        notes.append(
-            f"W/T/L counts datasets where the mean beats, ties or trails {comparison.baseline}'s."
-        )
     return Table(
         _title(comparison, title, spread),
         ["Method", *summaries, *comparison.datasets],
         [row(method) for method in methods if method in comparison.rivals],
         [row(method) for method in methods if method not in comparison.rivals],
-        notes,
+        captions.caption(comparison),
     )
-
-
-SHORT = {"Mean rank": "Rank", "Average": "Mean", "W/T/L, by mean": "W/T/L"}
 
 
 def _summaries(comparison: Comparison) -> dict[str, dict[str, str]]:

@@ -67,7 +67,7 @@ def grow(
     width, classes, strict = len(levels), counts.shape[1], tries == 0
     if not strict:
         np.random.seed(seed)
-    weight_of, found = np.empty((1, len(drawn)))[0], np.empty((width, 3))
+    by_row, found = np.empty((2, len(drawn))), np.empty((width, 3))
     bags = np.empty((bounds.shape[1] + 1, classes))
     columns = np.empty((width, 2), np.int64)  # a column, and its line of `ordered`
     size, line, all_many_valued = start_rows(space, drawn), 0, True
@@ -96,7 +96,7 @@ def grow(
         if total < 2 * least - SMALL or errors < SMALL:
             continue
         for i in range(start, end):
-            weight_of[rows[u(i)]] = weights[u(i)]
+            by_row[0, rows[u(i)]] = weights[u(i)]
 
         tried, usable, summed = 0, 0, 0.0
         while tried < width and (strict or usable < tries):
@@ -112,7 +112,7 @@ def grow(
             else:
                 chance = np.random.random() if random_cuts else -1.0
                 gain, information, cut = numeric_split(
-                    data, ordered, line, weight_of, column, start, end, counts, node, total,
+                    data, ordered, line, by_row, column, start, end, counts, node, total,
                     least, strict, chance, bags, table,
                 )  # fmt: skip
             found[tried, 0], found[tried, 2] = gain / total, cut

@@ -60,13 +60,16 @@ def nominal_split(
 
 @step
 def numeric_split(
-    data: Data, ordered: Array, line: int, weight_of: Array, column: int, start: int, end: int,
+    data: Data, ordered: Array, line: int, by_row: Array, column: int, start: int, end: int,
     counts: Array, node: int, total: float, least: float, strict: bool, chance: float,
     bags: Array, table: Array,
 ) -> tuple[float, float, float]:  # fmt: skip
-    """As `nominal_split`, and the cut. With a `chance` of 0 or more, only that cut is tried."""
+    """As `nominal_split`, and the cut. With a `chance` of 0 or more, only that cut is tried.
+
+    `by_row` holds the weight of each of the node's rows, and a line of scratch.
+    """
     values, labels, classes = data[0], data[2], bags.shape[1]
-    known = total
+    weight_of, rising, known = by_row[0], by_row[1], total
     for k in range(classes):
         bags[0, k], bags[1, k] = 0.0, counts[node, k]  # left of the cut, and on both sides
     while end > start and math.isnan(values[column, ordered[line, end - 1]]):
@@ -92,6 +95,8 @@ def numeric_split(
         purity += bags[2, k]
     entropy = _xlogx(known, table) - purity
     best, best_left, best_at, cuts, left = (0.0 if strict else -1.0) - entropy, 0.0, -1, 0, 0.0
+    for i in range(start, end):  # apart from the scan, so that many cache misses overlap
+        rising[u(i - start)] = values[u(column), ordered[line, u(i)]]
     row, value = ordered[line, start], lowest
     for i in range(start + 1, end):
         k, weight = labels[row], weight_of[row]
@@ -101,7 +106,7 @@ def numeric_split(
         purity += term - bags[2, k]
         bags[2, k] = term
         row = ordered[line, u(i)]
-        following = values[u(column), row]
+        following = rising[u(i - start)]
         allowed = (
             (value + gap < following) & (left > least - SMALL) & (known - left > least - SMALL)
         )
