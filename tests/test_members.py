@@ -17,6 +17,10 @@ from sklearn.svm import SVC
 import mcs_cli
 from mcs_cli import Ensemble
 from mcs_cli.catalog import CATALOG
+from mcs_cli.components import component
+from mcs_cli.data.table import Table
+from mcs_cli.fusion.outputs import as_supports
+from mcs_cli.members.member import Sample
 
 MEMBERS = [*CATALOG["member"], "sklearn.linear_model.RidgeClassifier"]
 every_member = pytest.mark.parametrize("member", MEMBERS)
@@ -84,6 +88,14 @@ def test_supports_match_scikit_learn(ours, peer, tolerance):
     x, y = blobs([60, 50, 40], spread=4)
     expected = make_pipeline(StandardScaler(), peer).fit(x[::2], y[::2]).predict_proba(x[1::2])
     assert_allclose(ours.fit(x[::2], y[::2]).predict_proba(x[1::2]), expected, atol=tolerance)
+
+
+@pytest.mark.parametrize("member", sorted({*CATALOG["member"]} - {"knn", "evidential-net"}))
+def test_a_row_counts_as_often_as_it_was_drawn(member):
+    table, learner = Table.of_numbers(np.zeros((40, 1))), component("member", member).built
+    labels = np.arange(40) % 2
+    state = learner.train(Sample(table, labels, 1.0 + 8 * labels, 2, 0))
+    assert as_supports(learner.apply(state, table))[0, 1] > 0.51
 
 
 def test_naive_bayes_counts_categories():

@@ -127,6 +127,16 @@ def test_an_evidential_net_puts_mass_on_a_pair_where_its_classes_overlap():
     assert doubt[rows.labels == 0].mean() < 0.05 < 0.25 < doubt[rows.labels > 0].mean()
 
 
+def test_an_evidential_net_balances_its_classes():
+    rng = np.random.default_rng(0)
+    rows = labelled(
+        np.r_[rng.normal(0, 1, (400, 1)), rng.normal(2, 1, (20, 1))], [0] * 400 + [1] * 20
+    )
+    member = EvidentialNet(mixed_sets=0)
+    masses = member.apply(member.train(whole(rows)), rows.table)
+    assert masses.pignistic()[400:, 1].mean() > 0.6  # about 0.3 without balancing
+
+
 def test_an_evidential_net_on_26_overlapping_classes_keeps_32_mixed_sets():
     state = EvidentialNet(max_iter=3).train(
         whole(labelled(*blobs([30] * 26, features=3, spread=2)))

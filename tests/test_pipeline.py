@@ -186,6 +186,15 @@ def test_references_need_a_strict_majority_that_dempster_shares():
     assert len(SomCorrection(sigma=0.8).agreed(outputs).truth) == 1
 
 
+def test_a_rule_learns_from_the_corrected_outputs_that_it_will_be_given():
+    rows = dataset("banana").rows
+    x, y = rows.table.values[:1000], rows.labels[:1000]
+    model = Ensemble(
+        "naive-bayes", "single", correct="som", fusion={"name": "dempster", "discount": True}
+    )
+    assert model.fit(x, y).system_.state["stages"]["rule"]["reliability"][0] > 0.75  # 0.6 before
+
+
 def test_correction_lifts_naive_bayes_on_banana_by_twenty_points():
     corrections = {
         "before": None,

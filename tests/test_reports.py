@@ -165,6 +165,12 @@ def test_claims_get_their_verdicts_and_published_values_stand_beside_ours():
             "published": {"vehicle": {"NB": 12.34}},
         }
     )
+    scores = done.trials.groupby("method")["accuracy"].apply(np.array)
+    gains = 100 * (scores["Net"] - scores["NB"])
+    reach = 2.262157 * np.sqrt((1 / 10 + 1) * gains.var(ddof=1))  # t on 9 degrees of freedom
+    assert f"[{gains.mean() - reach:+.2f}, {gains.mean() + reach:+.2f}]" in done.table(
+        "markdown"
+    ).replace("\\", "")
     verdicts = [claim["verdict"] for claim in json.loads(done.table("json"))["claims"]]
     assert verdicts == ["holds", "does not hold", "does not hold", "inconclusive", "does not hold"]
     assert re.search(r"published +12.34\n +ours +4\d", done.table())

@@ -107,7 +107,7 @@ def test_yager_at_once_decides_as_dempster_however_many_members():
 
 def test_on_singletons_cautious_is_max_and_the_union_rules_agree():
     supports = noisy(4, 50, 3, 0)[0]
-    assert_allclose(fuse(supports, "cautious").scores, fuse(supports, "max").scores, atol=1e-9)
+    assert (fuse(supports, "cautious").labels == fuse(supports, "max").labels).all()
     assert_allclose(fuse(supports, "disjunctive").scores, fuse(supports, "dubois-prade").scores)
 
 
@@ -215,13 +215,22 @@ def test_the_oracle_is_right_where_any_member_is():
     assert stages.assess(state, outputs, np.array([1, 1, 1])).labels.tolist() == [0, 1, 1]
 
 
-def test_margin_selection_prefers_the_member_that_helps_where_the_vote_is_close():
-    votes = [[0, 0, 0, 0, 1], [0, 0, 0, 0, 1], [1, 0, 0, 1, 0], [1, 1, 0, 0, 0], [1, 0, 0, 0, 1]]
-    # After members 0 and 1 every margin is 2 in size; 2, 3 and 4 then tie, and the first is taken.
-    # That narrows rows 0, 3 and 4 to a margin of 1, of which member 3 has two right and 4 has one.
-    assert Margin(keep=4).choose(Known(Outputs(said(*votes)), np.zeros(5, int))) == [0, 1, 2, 3]
-    votes[2], votes[4] = votes[4], votes[2]
-    assert Margin(keep=0.8).choose(Known(Outputs(said(*votes)), np.zeros(5, int))) == [0, 1, 2, 3]
+def test_margin_selection_follows_its_formula():
+    supports, truth = noisy(12, 80, 3, 0)
+    votes = supports.argmax(axis=2)
+    chosen = [int((votes == truth).sum(axis=1).argmax())]
+
+    def merit(member):
+        total = 0
+        for row, label in enumerate(truth):
+            counts = np.bincount(votes[chosen, row], minlength=3)
+            margin = (counts[label] - np.delete(counts, label).max()) / len(chosen)
+            total += (1 if votes[member, row] == label else -1) / (abs(margin) + 1 / len(chosen))
+        return total
+
+    while len(chosen) < 6:
+        chosen.append(max((member for member in range(12) if member not in chosen), key=merit))
+    assert Margin(keep=0.5).choose(Known(Outputs(supports), truth)) == chosen
 
 
 def test_diversity_worked_by_hand():

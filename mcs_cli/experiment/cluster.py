@@ -43,7 +43,8 @@ class _Delivery(distributed.WorkerPlugin):
 class ClusterWorkers:
     def __init__(self, cases: list[Case], address: str, patience: float) -> None:
         """`patience` is how many seconds the cluster may be without any worker."""
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # failures are reported here
+        for name in ("distributed", "distributed.client"):  # their failures are reported here
+            logging.getLogger(name).setLevel(logging.CRITICAL)
         self.address, self.patience, self.name = address, patience, f"mcs-{secrets.token_hex(8)}"
         self.versions = environment.versions() | package_versions(cases)
         self.running: dict[Any, Task] = {}
