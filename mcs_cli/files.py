@@ -15,6 +15,7 @@ def replacing(path: Path) -> Iterator[Path]:
     if path.exists() and not path.is_file():  # a pipe or a device must not be renamed over
         yield path
         return
+    path = path.resolve() if path.is_symlink() else path  # nor must a link
     draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
     try:
         yield draft

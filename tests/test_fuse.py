@@ -108,6 +108,13 @@ def test_what_cannot_be_done_is_refused(mcs, options, message):
     assert Path("first.csv").read_text() == FIRST
 
 
+def test_output_goes_through_a_link_and_leaves_it_in_place(mcs):
+    Path("link.csv").symlink_to(write("real.csv", "old"))
+    mcs("fuse", write("first.csv", FIRST), "--rule", "mean", "--out", "link.csv")
+    assert Path("link.csv").is_symlink()
+    assert Path("real.csv").read_text().startswith("id,prediction")
+
+
 def test_every_rule_fuses_files_and_learns_from_some_labelled_rows(mcs):
     files = models(1.5, 1.5, 1.5)
     write("some.csv", "".join(Path("labels.csv").read_text().splitlines(True)[:150]))
