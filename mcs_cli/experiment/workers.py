@@ -60,13 +60,13 @@ class LocalWorkers:
                 warm_up(self.cases[task.case].methods.values())
             self.queues[self._start()] = deque()
         executor = min(self.queues, key=lambda executor: len(self.queues[executor]))
-        try:
-            with _holding_signals():  # a first task starts the worker, which must not hear them yet
+        with _holding_signals():  # a first task starts the worker, which must not hear them yet
+            try:
                 future = executor.submit(_run, task)
-        except BrokenExecutor as error:
-            future = Future()
-            future.set_exception(error)
-        self.queues[executor].append((task, future))
+            except BrokenExecutor as error:
+                future = Future()
+                future.set_exception(error)
+            self.queues[executor].append((task, future))
 
     def collect(self) -> tuple[Task, Finished]:
         heads = {queue[0][1]: executor for executor, queue in self.queues.items() if queue}
@@ -82,7 +82,10 @@ class LocalWorkers:
             return task, Finished(errors=dict.fromkeys(task.methods, DIED))
 
     def close(self) -> None:
-        for executor in self.queues:
+        for executor, queue in self.queues.items():
+            # loky's thread crashes if it is stopped before it has passed every task on.
+            while not all(future.running() or future.done() for _, future in queue):
+                time.sleep(0.001)
             executor.shutdown(kill_workers=True)
 
     def _start(self) -> Any:
