@@ -4,12 +4,17 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from helpers import PROBE, ROOT, TESTS, blobs, table, write, write_rows
+from helpers import PROBE, ROOT, TESTS, blobs, fits, labelled, table, write, write_rows
 from numpy.testing import assert_allclose
 
 from mcs_cli import Ensemble, archive
 from mcs_cli.catalog import CATALOG
+from mcs_cli.ensemble.estimate import held_out_decisions
+from mcs_cli.ensemble.method import Method
+from mcs_cli.ensemble.recipes import Recipes
+from mcs_cli.ensemble.system import System
 from mcs_cli.experiment.comparisons import all_rules
+from mcs_cli.plugins import load_file
 
 LABOR = ROOT / "datasets/labor.csv"
 SMALL = ["naive-bayes", "knn", "c45"]
@@ -167,3 +172,14 @@ def test_fit_reads_a_file_as_its_spec_does_and_asks_which_method(mcs):
     assert "--method" in fit(mcs, spec | {"fusion": ["vote", "mean"]}, "mine.csv", status=2).err
     fit(mcs, spec, "mine.csv")
     assert archive.read(Path("model.mcs"))["features"] == ["x1", "x2", "x3"]
+
+
+@pytest.mark.parametrize(("rule", "rounds"), [("greedy", 1), ("ola", 6), ("stacking", 6)])
+def test_the_estimate_reuses_out_of_fold_outputs_only_for_weights(rule, rounds):
+    write("probe.py", PROBE)
+    load_file(Path("probe.py"))
+    method = Method.of({"member": "probe.Probe", "pool": "single", "fusion": rule})
+    recipes = Recipes(method, labelled(*blobs([30, 30])), 0)
+    System.train(method, recipes)
+    assert sum(len(truth) for truth, _ in held_out_decisions(recipes)) == 60
+    assert len(fits()) == rounds * 6  # five out-of-fold fits, and one on all rows

@@ -32,6 +32,8 @@ class OneMember(Rule):
 class SingleBest(Rule):
     """The member with the best out-of-fold accuracy."""
 
+    only_weighs: ClassVar[bool] = True
+
     def learn(self, known: Known, rng: np.random.Generator) -> State:
         return {"index": int(known.accuracies.argmax())}
 

@@ -42,6 +42,7 @@ class Rule(ABC):
 
     upper_bound: ClassVar[bool] = False  # it is shown the test labels, so it takes no rank
     reads_masses: ClassVar[bool] = False
+    only_weighs: ClassVar[bool] = False  # all that it learns is one weight for each member
 
     @property
     def learns(self) -> bool:

@@ -1,7 +1,7 @@
 """Rules that learn from the members' out-of-fold outputs."""
 
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 from annotated_types import Ge, Le
@@ -17,6 +17,8 @@ from mcs_cli.options import NonNegative
 @dataclass(kw_only=True, eq=False)
 class WeightedMean(Rule):
     """The mean support, with members weighted by their accuracy."""
+
+    only_weighs: ClassVar[bool] = True
 
     weights: Annotated[Weights, "one per member, in place of their accuracies"] = None
 
@@ -95,9 +97,8 @@ class DecisionTemplates(Rule):
 
     def score(self, state: State, outputs: Outputs) -> Scores:
         supports, templates = outputs.supports, state["templates"]
-        squares = np.einsum("mrk,mrk->r", supports, supports)[:, None] + (templates**2).sum(
-            axis=(0, 1)
-        )
+        own = np.einsum("mrk,mrk->r", supports, supports)
+        squares = own[:, None] + (templates**2).sum(axis=(0, 1))
         for member, template in zip(supports, templates, strict=True):
             squares -= 2 * member @ template
         similarity = np.maximum(1 - squares / (outputs.members * outputs.classes), 0)
@@ -127,6 +128,8 @@ class Stacking(Rule):
 class Greedy(Rule):
     """Ensemble selection (Caruana et al. 2004): keep adding the member that helps the mean most."""
 
+    only_weighs: ClassVar[bool] = True
+
     rounds: Annotated[int, Ge(1), Le(10_000), "members added at most, with repeats"] = 25
     loss: Annotated[Literal["brier", "error"], "what is minimised"] = "brier"
 
@@ -140,9 +143,8 @@ class Greedy(Rule):
             loss = (summed @ summed + 2 * (misses @ summed) + own) / size**2 / len(truth)
             if self.loss == "error":  # with the Brier score, at most 2, breaking ties
                 so_far = supports[chosen].sum(axis=0)
-                loss = loss / 3 + [
-                    np.sum((so_far + one).argmax(axis=1) != truth) for one in supports
-                ]
+                errors = [np.sum((so_far + one).argmax(axis=1) != truth) for one in supports]
+                loss = loss / 3 + errors
             chosen.append(int(loss.argmin()))
             losses.append(loss.min())
             summed += misses[chosen[-1]]
