@@ -64,10 +64,8 @@ def _combined(classes: int, rows: int) -> tuple[tuple, tuple]:
     values = np.random.default_rng(0).dirichlet(np.ones(len(sets)), (10, rows))
     sources = [Masses(sets, source, classes) for source in values]
     zeta = np.array([[a & b == b for b in sets] for a in sets], float)
-    inverse, focal = (
-        np.linalg.inv(zeta),
-        [frozenset(i for i in range(classes) if s >> i & 1) for s in sets],
-    )
+    inverse = np.linalg.inv(zeta)
+    focal = [frozenset(i for i in range(classes) if s >> i & 1) for s in sets]
     functions = [
         [MassFunction(dict(zip(focal, m, strict=True))) for m in values[:, r]] for r in range(20)
     ]
@@ -83,10 +81,8 @@ def _combined(classes: int, rows: int) -> tuple[tuple, tuple]:
     expected = np.array([[row[one] for one in focal] for row in exact])
     ours, fast, combined, masses = race(partial(dempster, sources), by_matrix)
     found = combined.masses.values[:20, np.argsort(combined.masses.sets)]
-    same, name = (
-        [100 * np.isclose(m, expected).mean() for m in (found, masses[:20])],
-        f"{classes} classes, {rows:,} rows",
-    )
+    same = [100 * np.isclose(m, expected).mean() for m in (found, masses[:20])]
+    name = f"{classes} classes, {rows:,} rows"
     return (name, ours, slow * rows / 20, same[0], 100), (name, ours, fast, *same)
 
 

@@ -15,6 +15,7 @@ CORRECTION_CLASSES = 50
 SVM_CLASSES = 100  # it trains a machine for each pair
 NET_WEIGHTS = 5_000_000
 ARRAY_CELLS = 1_000_000_000  # a pool's outputs in one trial, or a search's population
+PATIENCE = 30  # seconds that a cluster may have no worker, unless the user says otherwise
 
 
 def require(count: int, limit: int, what: str, remedy: str) -> None:

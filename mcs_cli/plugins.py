@@ -42,14 +42,12 @@ def load_file(path: Path) -> None:
     """Run a plug-in file. Its classifiers can then be named as `<stem>.<Class>`."""
     import cloudpickle
 
-    name = path.stem.replace(".", "_")
-    taken = name in sys.modules and getattr(sys.modules[name], "__file__", "") != str(
-        path.resolve()
-    )
+    name, file = path.stem.replace(".", "_"), str(path.resolve())
+    taken = name in sys.modules and getattr(sys.modules[name], "__file__", "") != file
     if taken or name in sys.stdlib_module_names:
         name = f"mcs_plugin_{name}"
     module = sys.modules[name] = ModuleType(name)
-    module.__file__ = str(path.resolve())
+    module.__file__ = file
     sys.path.append(str(path.resolve().parent))  # so that it can import the files beside it
     try:
         exec(compile(path.read_bytes(), str(path), "exec"), vars(module))

@@ -1,6 +1,7 @@
 """`mcs compare`."""
 
 import logging
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -102,12 +103,11 @@ def scores(file: Path, lower_is_better: bool, out: Path | None, **given: Any) ->
     Example:
       mcs compare scores table.csv --baseline C4.5 --out results/table
     """
-    from mcs_cli.data.source import Format
     from mcs_cli.report.document import Document
     from mcs_cli.report.scores_file import read_scores
 
-    form = Format.parse(options.given(given, *options.FORMAT_KEYS))
-    results = read_scores(file, form, lower_is_better, options.given(given, "baseline", "alpha"))
+    wishes = options.given(given, "baseline", "alpha")
+    results = read_scores(file, options.layout(given), lower_is_better, wishes)
     status = output.show(Document(results), given | {"figures": True}, out)
     if out is None:
         logging.getLogger(__name__).info("For the critical-difference diagram, add --out FOLDER.")
@@ -121,8 +121,6 @@ def _read(spec: str | None) -> "SpecFile | None":
 
 
 def _run(file: "SpecFile", name: str, spec: str | None, given: dict[str, Any]) -> int:
-    from dataclasses import replace
-
     if given["dataset"]:
         file.data["dataset"] = [options.source(dataset, {}) for dataset in given["dataset"]]
     file.data.update(options.given(given, "protocol", "metrics"))

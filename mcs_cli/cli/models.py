@@ -50,7 +50,6 @@ def fuse(
       mcs fuse a.csv b.csv c.csv --labels truth.csv --rule stacking --out fused.csv
     """
     from mcs_cli.components import component
-    from mcs_cli.data.source import Format
     from mcs_cli.ensemble.stages import Stages
     from mcs_cli.experiment import fusing
     from mcs_cli.report.prediction_file import prediction_lines
@@ -67,9 +66,7 @@ def fuse(
     stages = Stages(component("rule", rule or "mean"), None, correction)
     if evidence and not stages.rule.reads_masses:
         raise InputError("--evidence needs an evidential rule, such as --rule dempster")
-    joined = fusing.Files.read(
-        list(files), labels, Format.parse(options.given(given, *options.FORMAT_KEYS))
-    )
+    joined = fusing.Files.read(list(files), labels, options.layout(given))
     if rule is None:
         return _compare_rules(joined, correction, out, given)
     decision = _guarded(f"the rule {stages.fusion.name}", joined.fuse, stages, given["seed"] or 0)
@@ -119,9 +116,8 @@ def fit(data: str, out: Path, spec: str, method: str | None, distil: Any, **give
     if distil is not None:
         name, chosen = f"{name}, distilled,", replace(chosen, distil=component("distil", distil))
     check_output(out, [Path(data), file.path])
-    dataset = load(
-        Source.parse(fitting.settings_for(experiment, Path(data)) | options.source(data, given))
-    )
+    settings = fitting.settings_for(experiment, Path(data)) | options.source(data, given)
+    dataset = load(Source.parse(settings))
     seed = experiment.spec.seed if given["seed"] is None else given["seed"]
     with threads(given["jobs"] or -1) as mapper, output.progress_bar(None, " fits") as bar:
 
@@ -153,14 +149,13 @@ def predict(model: Path, data: Path, id_column: str | None, out: Path | None, **
     Example:
       mcs predict mine.mcs new.csv --out predictions.csv
     """
-    from mcs_cli.data.source import Format
     from mcs_cli.ensemble.model_file import Model
     from mcs_cli.experiment import fitting
     from mcs_cli.report.prediction_file import prediction_lines
 
     if out is not None:
         check_output(out, [model, data])
-    loaded, form = Model.load(model), Format.parse(options.given(given, *options.FORMAT_KEYS))
+    loaded, form = Model.load(model), options.layout(given)
     ids, decision = _guarded(f"the model {model}", fitting.predict, loaded, data, form, id_column)
     output.emit(prediction_lines(ids, loaded.classes, decision), out)
     _note_undecided(decision)
@@ -168,15 +163,13 @@ def predict(model: Path, data: Path, id_column: str | None, out: Path | None, **
 
 def _compare_rules(joined: Any, correction: Any, out: Path | None, given: dict[str, Any]) -> int:
     from mcs_cli.experiment.comparisons import all_rules
-    from mcs_cli.experiment.fusing import verdict
+    from mcs_cli.experiment.fusing_gain import compare, verdict
     from mcs_cli.report.document import Document
 
     rules = all_rules()
-    results = joined.compare(rules, correction, given["seed"] or 0, given["repeats"] or 1)
-    conclusion, text = (
-        verdict(results, rules),
-        Document(results).render(given["form"], width=output.width()),
-    )
+    results = compare(joined, rules, correction, given["seed"] or 0, given["repeats"] or 1)
+    conclusion = verdict(results, rules)
+    text = Document(results).render(given["form"], width=output.width())
     if given["form"] == "table":
         text += f"\n{textwrap.fill(conclusion, output.width(), break_on_hyphens=False)}\n"
     else:

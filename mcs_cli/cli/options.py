@@ -2,11 +2,14 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from mcs_cli import catalog
+from mcs_cli import catalog, limits
+
+if TYPE_CHECKING:
+    from mcs_cli.data.source import Format
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 FILE = click.Path(path_type=Path, dir_okay=False)
@@ -137,9 +140,10 @@ running = together(
     click.option(
         "--patience",
         type=click.FloatRange(0),
-        default=30,
+        default=limits.PATIENCE,
         metavar="SECONDS",
-        help="How long that cluster may have no worker.  [default: 30]",
+        help="How long that cluster may have no worker.",
+        show_default=True,
     ),
 )
 file_format = together(
@@ -176,6 +180,13 @@ columns = together(
     ),
     file_format,
 )
+
+
+def layout(values: dict[str, Any]) -> "Format":
+    """What the options of `file_format` say."""
+    from mcs_cli.data.source import Format
+
+    return Format.parse(given(values, *FORMAT_KEYS))
 
 
 def source(name: str, values: dict[str, Any]) -> dict[str, Any]:

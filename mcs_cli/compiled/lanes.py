@@ -48,9 +48,8 @@ def aligned_zeros(size: int) -> Array:
 
 
 def _address_of(array: Any) -> int:
-    return ctypes.addressof(
-        ctypes.c_char.from_buffer(array)
-    )  # array.ctypes is several times slower
+    """array.ctypes is several times slower."""
+    return ctypes.addressof(ctypes.c_char.from_buffer(array))
 
 
 def _spread(context: Any, builder: Any, value: Any, numba_type: Any) -> Any:

@@ -2,16 +2,7 @@
 
 from mcs_cli.arrays import Array
 from mcs_cli.compiled.jit import fast_kernel, inlined
-from mcs_cli.compiled.lanes import (
-    WIDTH,
-    Lanes,
-    below,
-    fill,
-    load,
-    load_one,
-    lowest_bit,
-    store,
-)
+from mcs_cli.compiled.lanes import WIDTH, Lanes, below, fill, load, load_one, lowest_bit, store
 
 BLOCK = 4 * WIDTH
 CACHED = 8192  # floats of references that stay in the first-level cache while queries pass

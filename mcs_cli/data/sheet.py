@@ -43,9 +43,8 @@ class Sheet:
         with _naming(path):
             if arff.is_arff(content):
                 header = arff.parse(content)
-                return cls(
-                    path, header.text, Layout(",", header.names, header.first_line), [], header
-                )
+                layout = Layout(",", header.names, header.first_line)
+                return cls(path, header.text, layout, declared=header)
             layout = find_layout(content, form)
         if layout.titles:
             notes.append(f"skipped {layout.titles} title row(s) (`skip` sets how many lines)")
@@ -154,9 +153,8 @@ class Sheet:
         plain = plain.str.translate(str.maketrans({"−": "-", mark: "."} | {".": mark}))
         parsed = np.append(pd.to_numeric(plain, errors="coerce").to_numpy(float), np.nan)
         words = np.isnan(parsed) & np.append(~cells.isin(MISSING_NUMBER), False)
-        return pd.Series(parsed[codes], column.index, name=column.name), pd.Series(
-            words[codes], column.index
-        )
+        values = pd.Series(parsed[codes], column.index, name=column.name)
+        return values, pd.Series(words[codes], column.index)
 
     def _records(self) -> Iterator[tuple[int, list[str]]]:
         with _naming(self.path):

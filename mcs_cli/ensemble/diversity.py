@@ -36,9 +36,8 @@ def describe_pool(right: Array) -> dict[str, Any]:
     only_first, only_second = correct[first] - both, correct[second] - both
     neither = right.shape[1] - both - only_first - only_second
     alike, unlike = both * neither, only_first * only_second
-    chance = (both + only_first) * (only_first + neither) + (both + only_second) * (
-        only_second + neither
-    )
+    chance = (both + only_first) * (only_first + neither)
+    chance += (both + only_second) * (only_second + neither)
     return summary | {
         "disagreement": disagreement(right),
         "q": _mean_ratio(alike - unlike, alike + unlike),

@@ -51,8 +51,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         self._order = np.argsort(found)
         self.classes_ = np.asarray(found[self._order], y.dtype)
         method = Method.of(self._choices()).on(self._schema.names, len(found))
-        if method.stages.rule.upper_bound:
-            raise InputError("the oracle needs every row's label, so it cannot predict")
+        method.stages.require_usable()
         seed = self.random_state
         if not isinstance(seed, int | np.integer):
             seed = check_random_state(seed).randint(2**31)
@@ -71,9 +70,8 @@ class _Classifier(ClassifierMixin, BaseEstimator):
         decision = self._decide(X)
         scores = normalise(decision.scores)
         if decision.tied:
-            losers = np.flatnonzero(
-                scores[:, self._order].argmax(axis=1) != self._order.argsort()[decision.best]
-            )
+            first = self._order[scores[:, self._order].argmax(axis=1)]
+            losers = np.flatnonzero(first != decision.best)
             scores[losers, decision.best[losers]] += 1e-9
             scores = normalise(scores)
         return scores.take(self._order, axis=1)
@@ -100,19 +98,17 @@ class _Classifier(ClassifierMixin, BaseEstimator):
                 raise InputError("X must have rows and columns, and no infinite value")
             return table
         if not reset and self._schema.nominal:
-            return self._table(
-                pd.DataFrame(X, columns=getattr(self, "feature_names_in_", None)), reset
-            )
+            names = getattr(self, "feature_names_in_", None)
+            return self._table(pd.DataFrame(X, columns=names), reset)
         values = X
         # scikit-learn's checks take longer than a small net's training, and these rows need none.
-        alike = reset or X.shape[1:] == (self.n_features_in_,) if _plain(X, 2, "f") else False
+        alike = _plain(X, 2, "f") and (reset or X.shape[1] == self.n_features_in_)
         if not alike or hasattr(self, "feature_names_in_") or np.isinf(X).any():
             values = validate_data(self, X, reset=reset, dtype=float, ensure_all_finite="allow-nan")
         if reset:
-            self.n_features_in_: int = values.shape[1]
-            self._schema = Schema(
-                [str(i) for i in range(values.shape[1])], [None] * values.shape[1]
-            )
+            width = values.shape[1]
+            self.n_features_in_: int = width
+            self._schema = Schema([*map(str, range(width))], [None] * width)
         return Table.of_numbers(values)
 
 

@@ -1,11 +1,11 @@
-"""Any rule on plain arrays."""
+"""Any rule on outputs that no pool of ours made."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mcs_cli.arrays import Array, normalise
+from mcs_cli.arrays import Array, State, normalise
 from mcs_cli.components import component
 from mcs_cli.ensemble.stages import Stages
 from mcs_cli.errors import InputError
@@ -30,29 +30,30 @@ def fuse(
     array([[0.857, 0.143]])
     """
     outputs, stages = _outputs(supports), Stages(component("rule", rule))
-    members, classes = outputs.members, outputs.classes
-    stages.check(members, classes)
-    if stages.rule.upper_bound:
-        raise InputError("the oracle needs every row's label, so it cannot fuse")
     if known is None or truth is None:
         if stages.learns:
-            raise InputError(
-                f"{stages.fusion.name} learns; pass `known` supports and their `truth`"
-            )
-        return stages.decide(stages.learn(None, members, np.zeros(classes), seed), outputs)
+            raise InputError(f"{stages.fusion.name} learns; pass `known` supports and `truth`")
+        return fuse_outputs(stages, outputs, None, seed)
     learned, labels = _outputs(known), np.asarray(truth)
-    if (
-        learned.supports.shape != (members, len(labels), classes)
-        or not np.isin(labels, range(classes)).all()
-    ):
+    alike = learned.supports.shape == (outputs.members, len(labels), outputs.classes)
+    if not alike or not np.isin(labels, range(outputs.classes)).all():
         raise InputError(
             "`known` must have the same members and classes, "
             "and `truth` a class position for each of its rows"
         )
-    prior = np.bincount(labels.astype(int), minlength=classes)
-    return stages.decide(
-        stages.learn(Known(learned, labels.astype(int)), members, prior, seed), outputs
-    )
+    return fuse_outputs(stages, outputs, Known(learned, labels.astype(int)), seed)
+
+
+def fuse_outputs(stages: Stages, outputs: Outputs, known: Known | None, seed: int) -> Decision:
+    stages.require_usable()
+    stages.check(outputs.members, outputs.classes)
+    return stages.decide(learn_from(stages, outputs, known, seed), outputs)
+
+
+def learn_from(stages: Stages, outputs: Outputs, known: Known | None, seed: int) -> State:
+    """The labelled rows stand in for training rows, of which there are none."""
+    prior = np.bincount(known.truth if known else np.zeros(0, int), minlength=outputs.classes)
+    return stages.learn(known, outputs.members, prior, seed)
 
 
 def _outputs(supports: ArrayLike) -> Outputs:

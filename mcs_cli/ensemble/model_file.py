@@ -5,7 +5,7 @@ estimator is saved with skops, and only if a fixed list allows all of its types.
 """
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -80,11 +80,10 @@ class Model:
             )
             choices = content["method"]
             if "net" in state:  # a distilled model needs nothing of its teacher
-                choices = {
-                    "member": "bp",
-                    "fusion": {"name": "mean", "abstain": choices["fusion"]["abstain"]},
-                }
-            _require_sklearn(member["name"] for member in choices["member"] if "net" not in state)
+                abstain = choices["fusion"]["abstain"]
+                choices = {"member": "bp", "fusion": {"name": "mean", "abstain": abstain}}
+            else:
+                _require_sklearn(member["name"] for member in choices["member"])
             schema = Schema(content["features"], content["categories"])
             details = (content[key] for key in ("classes", "columns", "identifier"))
             return cls(System(Method.of(choices), state), schema, *details)
@@ -98,15 +97,12 @@ class Model:
 
 def check_savable(method: Method) -> None:
     """Refuse, before training, what could not be loaded without running a stranger's code."""
-    if method.stages.rule.upper_bound:
-        raise InputError(
-            "the oracle needs every row's label, so it cannot predict; choose another rule"
-        )
+    method.stages.require_usable()
     if method.distil is None:
         _require_sklearn(member.name for member in method.members)
 
 
-def _require_sklearn(names: Any) -> None:
+def _require_sklearn(names: Iterable[str]) -> None:
     for name in names:
         if "." in name and not name.startswith("sklearn."):
             raise InputError(
@@ -150,9 +146,8 @@ def _thawed(frozen: State, saved_with: str) -> Any:
     try:
         with warnings.catch_warnings(action="ignore"):  # of versions: the probe is the real test
             estimator = skops.io.loads(frozen[ESTIMATOR].tobytes(), trusted=ALLOWED)
-            np.testing.assert_allclose(
-                _outputs(estimator, frozen["probe"]), frozen["outputs"], atol=1e-6
-            )
+            found = _outputs(estimator, frozen["probe"])
+            np.testing.assert_allclose(found, frozen["outputs"], atol=1e-6)
         return estimator
     except Exception as error:
         reason = "its outputs differ" if isinstance(error, AssertionError) else describe(error)
@@ -164,6 +159,5 @@ def _thawed(frozen: State, saved_with: str) -> Any:
 
 def _outputs(estimator: Any, rows: Array) -> Array:
     names = ("predict_proba", "decision_function", "predict")
-    return np.asarray(
-        next(getattr(estimator, n) for n in names if hasattr(estimator, n))(rows), float
-    )
+    finest = next(getattr(estimator, name) for name in names if hasattr(estimator, name))
+    return np.asarray(finest(rows), float)

@@ -6,6 +6,7 @@ import numpy as np
 
 from mcs_cli.arrays import Array, State
 from mcs_cli.components import Component
+from mcs_cli.errors import InputError
 from mcs_cli.fusion.decision import Decision, decide
 from mcs_cli.fusion.outputs import Known, Outputs
 from mcs_cli.fusion.rule import Rule
@@ -31,6 +32,11 @@ class Stages:
         if self.correct:
             self.correct.built.check(classes)
         self.rule.check(self.select.built.count(members) if self.select else members, classes)
+
+    def require_usable(self) -> None:
+        """Outside an experiment there are no true labels to show an upper bound."""
+        if self.rule.upper_bound:
+            raise InputError(f"the {self.fusion.name} needs every row's label; choose another rule")
 
     def learn(self, known: Known | None, members: int, prior: Array, seed: int) -> State:
         """`prior` counts the training rows of each class. `known` may be None if nothing learns."""

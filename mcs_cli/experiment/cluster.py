@@ -67,9 +67,8 @@ class ClusterWorkers:
     def submit(self, task: Task) -> None:
         with self._reaching():
             self._count_workers()
-            self.running[self.client.submit(_run, self.name, self.versions, task, pure=False)] = (
-                task
-            )
+            future = self.client.submit(_run, self.name, self.versions, task, pure=False)
+        self.running[future] = task
 
     def collect(self) -> tuple[Task, Finished]:
         last_seen = time.monotonic()

@@ -8,18 +8,8 @@ from mcs_cli.components import REQUIRED, component, options_of
 from mcs_cli.experiment.spec import Spec
 from mcs_cli.experiment.spec_file import SpecFile, bundled_specs
 
-KEPT = (
-    "seed",
-    "dataset",
-    "protocol",
-    "metrics",
-    "test",
-    "alpha",
-    "member",
-    "pool",
-    "select",
-    "correct",
-)
+DESIGN = ("seed", "dataset", "protocol", "metrics", "test", "alpha")
+KEPT = (*DESIGN, "member", "pool", "select", "correct")
 
 
 def all_rules() -> list[str]:

@@ -17,17 +17,9 @@ from mcs_cli.report.formats import csv_field
 from mcs_cli.report.results import HEADER, PREDICTIONS, RECORDS, UNFINISHED
 
 LEDGER, LOCK = ".mcs-files", ".mcs-lock"
-RUN_FILES = [
-    "table.txt",
-    "table.md",
-    "table.tex",
-    "summary.csv",
-    "trials.csv",
-    "costs.csv",
-    PREDICTIONS,
-    RECORDS,
-    HEADER,
-]
+TABLES = ["table.txt", "table.md", "table.tex", "summary.csv", "trials.csv", "costs.csv"]
+RUN_FILES = [*TABLES, PREDICTIONS, RECORDS, HEADER]
+DRAFTS = [f"{UNFINISHED}/{name}" for name in RUN_FILES]
 
 
 class Folder:
@@ -55,16 +47,9 @@ class Folder:
             lock.release()
 
     def begin(self, header: dict[str, Any]) -> None:
-        self._claim([f"{place}{name}" for name in RUN_FILES for place in ("", f"{UNFINISHED}/")])
-        columns = [
-            "dataset",
-            "repeat",
-            "fold",
-            "row",
-            "truth",
-            *(m["name"] for m in header["methods"]),
-        ]
-        self.methods = columns[5:]
+        self._claim([*RUN_FILES, *DRAFTS])
+        self.methods = [method["name"] for method in header["methods"]]
+        columns = ["dataset", "repeat", "fold", "row", "truth", *self.methods]
         plain = json.loads(json.dumps(header, default=repr))  # and so without YAML's aliases
         described = yaml.dump(
             plain,
@@ -86,10 +71,9 @@ class Folder:
         start = f"{csv_field(dataset.name)},{split.repeat},{split.fold},"
         rows = (f"{start}{row}" for row in (np.flatnonzero(split.tested) + 1).tolist())
         columns = [scored.truth, *(scored.labels.get(method, blank) for method in self.methods)]
+        cells = zip(rows, *(names[column].tolist() for column in columns), strict=True)
         lines = {
-            PREDICTIONS: map(
-                ",".join, zip(rows, *(names[c].tolist() for c in columns), strict=True)
-            ),
+            PREDICTIONS: map(",".join, cells),
             RECORDS: (json.dumps(scored.records[method]) for method in scored.case.methods),
         }
         for name, texts in lines.items():
@@ -100,10 +84,7 @@ class Folder:
         """Replace the previous run. Its figures would now be stale, so they go."""
         self._draft(files)
         with writing_to(self.path):
-            for name in self._ledger() - {
-                *RUN_FILES,
-                *(f"{UNFINISHED}/{name}" for name in RUN_FILES),
-            }:
+            for name in self._ledger() - {*RUN_FILES, *DRAFTS}:
                 (self.path / name).unlink(missing_ok=True)
             for name in RUN_FILES:
                 (self.drafts / name).replace(self.path / name)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from mcs_cli.components import Component
 from mcs_cli.ensemble.method import Method
 from mcs_cli.experiment import environment
 from mcs_cli.experiment.plan import Case, Plan
@@ -109,21 +110,15 @@ def _convergence(experiment: Experiment) -> dict[str, Any]:
 
     task, found = experiment.spec.convergence, {}
     assert task is not None
-    function = getattr(functions, task.function)
+    function, box = getattr(functions, task.function), (task.dimensions, task.low, task.high)
+
+    def curve(search: Component, seed: int) -> list[float]:
+        rng = np.random.default_rng(seed)
+        return search.built.minimise(lambda x: function(x - task.centre), *box, rng).history
+
     for name, search in experiment.searches.items():
         seeds = (derive_seed(experiment.spec.seed, "convergence", run) for run in range(task.runs))
-        curves = np.array(
-            [
-                search.built.minimise(
-                    lambda points: function(points - task.centre),
-                    task.dimensions,
-                    task.low,
-                    task.high,
-                    np.random.default_rng(seed),
-                ).history
-                for seed in seeds
-            ]
-        )
+        curves = np.array([curve(search, seed) for seed in seeds])
         steps = (curves > task.tolerance).sum(axis=1)
         found[name] = {"median": np.median(curves, axis=0).tolist(), "steps": steps.tolist()}
     return found

@@ -106,9 +106,8 @@ class Plan:
             if dataset.test_rows:
                 # Its size is no option, since options go into seeds.
                 fixed = functools.partial(FixedTest, rows=dataset.test_rows)
-                protocol = Component(
-                    "protocol", "fixed", {"repeats": experiment.repeats or 1}, fixed
-                )
+                options = {"repeats": experiment.repeats or 1}
+                protocol = Component("protocol", "fixed", options, fixed)
             cases.append(_case(experiment, dataset, protocol, pool, skip_unfit))
         if not cases:
             raise InputError("; ".join(unavailable.values()))
@@ -133,10 +132,9 @@ def _case(
         method = column.method
         if pool and pool.name == method.pool.name:
             method = replace(method, pool=pool)
+        held_rows = len(dataset) if method.stages.learns else tested
         try:
-            case.methods[name] = fitted_to(
-                method, dataset, len(dataset) if method.stages.learns else tested
-            )
+            case.methods[name] = fitted_to(method, dataset, held_rows)
         except InputError as error:
             if not skip_unfit:
                 raise InputError(f"{name} on {dataset.name}: {error}") from None
@@ -167,5 +165,6 @@ def warn_of_quadratic(methods: list[Method], dataset: Dataset, rows: int) -> Non
     for name in sorted(slow):
         log.warning(
             f"the time that {name} takes grows with the square of the rows, and {dataset.name} "
-            f"trains it on {rows:,}; to go faster, see `max_rows` in `mcs list members`"
+            f"trains it on {rows:,}; to go faster, give it fewer with `rows` of a bagging pool, "
+            "or with `max_rows` if it has that option"
         )

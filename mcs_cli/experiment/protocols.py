@@ -121,8 +121,7 @@ def _dealt(rows: Labelled, folds: int, seed: int) -> Array:
 
 
 def _require_parts(rows: Labelled, parts: int) -> None:
-    units, what = (
-        (len(rows.labels), "rows") if rows.groups is None else (len(set(rows.groups)), "groups")
-    )
+    units = len(rows.labels) if rows.groups is None else len(set(rows.groups))
     if units < parts:
+        what = "rows" if rows.groups is None else "groups"
         raise InputError(f"{units} {what} cannot fill {parts} folds; use a protocol with fewer")

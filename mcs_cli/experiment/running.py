@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from mcs_cli import limits
 from mcs_cli.experiment.folder import Folder
 from mcs_cli.experiment.header import describe_run
 from mcs_cli.experiment.plan import Plan
@@ -20,8 +21,6 @@ from mcs_cli.report import captions, detail_tables, document
 from mcs_cli.report.document import Document
 from mcs_cli.report.results import Record, Results
 
-PATIENCE = 30.0
-
 
 def execute(
     plan: Plan,
@@ -30,7 +29,7 @@ def execute(
     out: Path | None,
     jobs: int | None,
     scheduler: str | None = None,
-    patience: float = PATIENCE,
+    patience: float = limits.PATIENCE,
     advance: Callable[[bool], None] = lambda stored: None,
 ) -> Document:
     header = describe_run(plan)

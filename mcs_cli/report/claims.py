@@ -99,21 +99,14 @@ def published_table(results: Results) -> Table:
                 pairs[method].append(
                     (float(value[0]) / metrics.unit(metric), cells[method].mean(metric))
                 )
-    footer = [
-        plain(
-            label,
-            whose,
-            *(
-                number(np.mean(p, axis=0)[side], metric) if len(p) > 1 else None
-                for p in pairs.values()
-            ),
-        )
-        for side, (label, whose) in enumerate([("Average", "published"), ("", "ours")])
-    ]
-    title = f"Published beside measured: {metric}"
-    return Table(
-        title, ["Dataset", "Whose", *methods], rows, footer * (len(published) > 1), labels=2
-    )
+
+    def averages(side: int) -> list[str]:
+        means = (np.mean(p, axis=0)[side] if len(p) > 1 else None for p in pairs.values())
+        return [number(mean, metric) for mean in means]
+
+    footer = [plain("Average", "published", *averages(0)), plain("", "ours", *averages(1))]
+    title, header = f"Published beside measured: {metric}", ["Dataset", "Whose", *methods]
+    return Table(title, header, rows, footer if len(published) > 1 else [], labels=2)
 
 
 def _findings(results: Results, claim: Claim, metric: str) -> list[Finding]:
@@ -181,12 +174,12 @@ def _shown(finding: Finding, metric: str, ranks: bool) -> str:
     values = np.array([finding.estimate, finding.low, finding.high])
     if metric in COSTS:
         return "{:.1f}× [{:.1f}, {:.1f}]".format(*np.exp(values))
-    digits = 3 if metrics.unit(metric) == 1 and not ranks else 2
+    percent = metrics.unit(metric) == 100
+    digits = 2 if percent or ranks else 3
     if finding.is_level:
-        values = _sign(metric) * values
-        return (
-            f"{values[0]:.{digits}f} [{min(values[1:]):.{digits}f}, {max(values[1:]):.{digits}f}]"
-        )
+        level, *ends = _sign(metric) * values
+        low, high = sorted(np.clip(ends, 0, 100) if percent else ends)
+        return f"{level:.{digits}f} [{low:.{digits}f}, {high:.{digits}f}]"
     estimate, low, high = (f"{round(value, digits) + 0:+.{digits}f}" for value in values)
     return f"{estimate}{' ranks' * ranks} [{low}, {high}]"
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mcs_cli.arrays import Array
 from mcs_cli.data.dataset import Dataset
 from mcs_cli.report.layout import Table, listing, plain
 
@@ -12,18 +13,8 @@ def describe_dataset(dataset: Dataset, credit: str | None) -> list[Table]:
         schema.names, schema.categories, dataset.rows.table.by_column, strict=True
     ):
         known = values[~np.isnan(values)]
-        held = (
-            "nothing"
-            if not len(known)
-            else listing(categories, 5)
-            if categories
-            else f"{known.min():g} to {known.max():g}"
-        )
-        rows.append(
-            plain(
-                name, "number" if categories is None else "nominal", held, len(values) - len(known)
-            )
-        )
+        kind = "number" if categories is None else "nominal"
+        rows.append(plain(name, kind, _held(known, categories), len(values) - len(known)))
     rows += [plain(name, "not used", "", "") for name in dataset.unused]
     title = (
         f"{dataset.name}: {summary['rows']:,} rows, {summary['features']} features "
@@ -43,3 +34,9 @@ def describe_dataset(dataset: Dataset, credit: str | None) -> list[Table]:
             notes=notes,
         ),
     ]
+
+
+def _held(values: Array, categories: list[str] | None) -> str:
+    if not len(values):
+        return "nothing"
+    return listing(categories, 5) if categories else f"{values.min():g} to {values.max():g}"

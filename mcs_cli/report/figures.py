@@ -194,21 +194,12 @@ def _sweep(canvas: Canvas, comparison: Comparison, figure: Figure) -> str | None
 def _confusion(canvas: Canvas, comparison: Comparison, figure: Figure) -> str | None:
     import pandas as pd
 
-    dataset, method, folder = (
-        comparison.datasets[0],
-        comparison.methods[0],
-        comparison.results.folder,
-    )
-    if (
-        comparison.cell(dataset, method).status
-        or not folder
-        or not (folder / PREDICTIONS).is_file()
-    ):
+    dataset, method = comparison.datasets[0], comparison.methods[0]
+    file = comparison.results.folder and comparison.results.folder / PREDICTIONS
+    if comparison.cell(dataset, method).status or not file or not file.is_file():
         return None
     column = 5 + list(comparison.results.methods).index(method)
-    rows = pd.read_csv(
-        folder / PREDICTIONS, usecols=[0, 4, column], dtype=str, keep_default_na=False
-    )
+    rows = pd.read_csv(file, usecols=[0, 4, column], dtype=str, keep_default_na=False)
     rows = rows[rows.iloc[:, 0] == spreadsheet_text(dataset)]
     classes = list(comparison.results.datasets[dataset]["classes"])
     written = [spreadsheet_text(label) for label in classes]
@@ -230,10 +221,8 @@ def _scatter(canvas: Canvas, comparison: Comparison, figure: Figure) -> str | No
     if (points := comparison.results.datasets[dataset].get("points")) is None:
         return None
     names, labels = list(points["columns"]), np.array(points["labels"])
-    values, classes = (
-        np.array([*points["columns"].values()], float),
-        comparison.results.datasets[dataset]["classes"],
-    )
+    values = np.array([*points["columns"].values()], float)
+    classes = comparison.results.datasets[dataset]["classes"]
     canvas.set_size_inches(2.8 * (len(names) // 2), 3)
     for pair, axes in enumerate(canvas.subplots(1, len(names) // 2, squeeze=False)[0]):
         x, y = values[2 * pair : 2 * pair + 2]

@@ -82,6 +82,12 @@ def as_latex(table: Table) -> str:
     grid = [table.header, *([entry.text for entry in row] for row in [*table.rows, *table.footer])]
     natural = _sizes(grid)
     sizes = _fitted(natural, table.labels, LATEX_WIDTH)
+
+    def column(i: int) -> str:
+        if sizes[i] < natural[i]:
+            return f"p{{{sizes[i] * 0.45:.1f}em}}"
+        return "l" if i < table.labels else "r"
+
     caption = latex_text(f"{table.title}. {_notes(table)}".strip())
     lines = [
         r"\begin{table}",
@@ -90,15 +96,7 @@ def as_latex(table: Table) -> str:
         r"\medskip",
     ]
     for block in _blocks(sizes, table.labels, LATEX_WIDTH):
-        columns = [
-            f"p{{{sizes[i] * 0.45:.1f}em}}"
-            if sizes[i] < natural[i]
-            else "l"
-            if i < table.labels
-            else "r"
-            for i in block
-        ]
-        lines += [rf"\begin{{tabular}}{{{''.join(columns)}}}", r"\toprule"]
+        lines += [rf"\begin{{tabular}}{{{''.join(map(column, block))}}}", r"\toprule"]
         lines.append(" & ".join(latex_text(table.header[i]) for i in block) + r" \\")
         for rows in filter(None, [table.rows, table.footer]):
             lines.append(r"\midrule")
@@ -113,18 +111,12 @@ def as_latex(table: Table) -> str:
 
 def as_html(table: Table) -> str:
     def line(row: Row, tag: str = "td") -> str:
-        cells = (
-            _styled(entry, html.escape, "<strong>{}</strong>", "<sup>{}</sup>").replace(
-                ">-</sup", ">−</sup"
-            )
-            for entry in row
-        )
-        kinds = (' class="words"' * (i < table.labels) for i in range(len(row)))
-        return (
-            "<tr>"
-            + "".join(f"<{tag}{k}>{c}</{tag}>" for k, c in zip(kinds, cells, strict=True))
-            + "</tr>"
-        )
+        cells = []
+        for i, entry in enumerate(row):
+            text = _styled(entry, html.escape, "<strong>{}</strong>", "<sup>{}</sup>")
+            kind = ' class="words"' if i < table.labels else ""
+            cells.append(f"<{tag}{kind}>{text.replace('<sup>-', '<sup>−')}</{tag}>")
+        return f"<tr>{''.join(cells)}</tr>"
 
     return "\n".join(
         [

@@ -46,10 +46,8 @@ def illustrated(document: Document) -> dict[str, bytes]:
             f'<figure><img alt="{title}" src="data:image/svg+xml;base64,{image}">'
             f"<figcaption>{title}.</figcaption></figure>"
         )
-    wishes, tables = (
-        results.presentation,
-        [*map(formats.as_html, document.tables(True, timed=True))],
-    )
+    wishes = results.presentation
+    tables = [*map(formats.as_html, document.tables(details=True, timed=True))]
     title = html.escape(wishes.title or "Results")
     paragraphs = [
         wishes.source,

@@ -80,14 +80,8 @@ class Presentation(Strict):
             for index, part in enumerate(getattr(self, key)):
                 require("dataset", part.datasets, datasets, key, index, "datasets")
                 metrics = [*self.metrics, *COSTS, "steps"] if key == "claims" else self.metrics
-                require(
-                    "metric (list it under `metrics`):",
-                    [part.metric],
-                    metrics,
-                    key,
-                    index,
-                    "metric",
-                )
+                what = "metric (list it under `metrics`):"
+                require(what, [part.metric], metrics, key, index, "metric")
                 if key == "claims":
                     valid = searches if part.metric == "steps" else methods
                     require("method", [part.method, *part.beats], valid, key, index)

@@ -17,9 +17,8 @@ def levelled(scores: Array) -> Array:
     """Scores along the last axis, with those that only rounding separates made equal."""
     order = scores.argsort(axis=-1)
     rising = np.take_along_axis(scores, order, -1)
-    apart = np.diff(rising, axis=-1, prepend=-np.inf) > 1e-11 * np.abs(rising).max(
-        -1, keepdims=True
-    )
+    noise = 1e-11 * np.abs(rising).max(axis=-1, keepdims=True)
+    apart = np.diff(rising, axis=-1, prepend=-np.inf) > noise
     starts = np.maximum.accumulate(np.where(apart, np.arange(scores.shape[-1]), 0), axis=-1)
     level = np.empty(scores.shape)
     np.put_along_axis(level, order, np.take_along_axis(rising, starts, -1), -1)

@@ -111,11 +111,9 @@ def _packed(values: Array, depth: int) -> Array:
 def _scratch(shape: Shape, weights: int) -> tuple[Array, Array, Array, Array]:
     """A block's hidden units, logits and hidden errors, and the gradient's partial sums."""
     _, hidden, outputs = shape
-    a, b, c = (
-        (hidden + 1) * BLOCK,
-        (hidden + 1 + outputs) * BLOCK,
-        (2 * hidden + 1 + outputs) * BLOCK,
-    )
+    a = (hidden + 1) * BLOCK
+    b = a + outputs * BLOCK
+    c = b + hidden * BLOCK
     space = aligned_zeros(c + weights * WIDTH)
     space[a - BLOCK : a] = 1  # the output layer's bias input
     return space[:a], space[a:b], space[b:c], space[c:]

@@ -74,17 +74,10 @@ def _workspace(table: Table, classes: int, room: int) -> tuple[Any, ...]:
 
 def _gathered(tree: tuple[Array, Array, Array], size: int, scratch: Array) -> State:
     counts = np.empty((size, tree[2].shape[1]), np.float32)
-    kept, shares = (
-        (np.empty((size, 3), np.int32), np.empty(size), counts),
-        np.empty(size, np.float32),
-    )
-    size = finished.gather(tree, kept, shares, scratch)
-    return {
-        "nodes": kept[0][:size],
-        "cuts": kept[1][:size],
-        "counts": counts[:size],
-        "shares": shares[:size],
-    }
+    nodes, cuts, shares = np.empty((size, 3), np.int32), np.empty(size), np.empty(size, np.float32)
+    size = finished.gather(tree, (nodes, cuts, counts), shares, scratch)
+    kept: State = {"nodes": nodes, "cuts": cuts, "counts": counts, "shares": shares}
+    return {name: array[:size] for name, array in kept.items()}
 
 
 @functools.cache

@@ -59,10 +59,8 @@ def _errors_if_raised(
         branches = route(data, space, nodes[node, 0], cuts[node], start, end)
         if branches == FULL:
             return FULL
-        own_start, own_end = (
-            bounds[0, largest - nodes[node, 1]],
-            bounds[0, largest - nodes[node, 1] + 1],
-        )
+        own = largest - nodes[node, 1]
+        own_start, own_end = bounds[0, own], bounds[0, own + 1]
         move_rows(space, own_end, bounds[0, branches], own_start)
         start, end = end, bounds[0, branches] - (own_end - own_start)
     stack[base, 0], stack[base, 1], stack[base, 2] = largest, start, end

@@ -18,9 +18,7 @@ LEAF = FULL = MISSING = -1
 SMALL = 1e-6  # weights and gains closer than this are equal
 
 Data = tuple[Array, Array, Array]  # values by column, levels, labels
-Space = tuple[
-    Array, Array, Array, Array, Array
-]  # rows, weights, branch of each row, bounds, masses
+Space = tuple[Array, Array, Array, Array, Array]  # rows, weights, rows' branches, bounds, masses
 Tree = tuple[Array, Array, Array]  # nodes, cuts, class counts
 
 

@@ -7,11 +7,7 @@ from numpy import uint64 as u
 
 from mcs_cli.arrays import Array
 from mcs_cli.compiled.jit import step
-from mcs_cli.members.tree.rows import (
-    SMALL,
-    Data,
-    Space,
-)
+from mcs_cli.members.tree.rows import SMALL, Data, Space
 
 
 @step
@@ -119,10 +115,8 @@ def numeric_split(
     gain = entropy + best - (math.log2(cuts) if strict and cuts else 0.0)
     if best_at < 0 or (strict and gain < SMALL * total):
         return -1.0, 0.0, 0.0
-    below, above = (
-        values[column, ordered[line, best_at - 1]],
-        values[column, ordered[line, best_at]],
-    )
+    below = values[column, ordered[line, best_at - 1]]
+    above = values[column, ordered[line, best_at]]
     middle = only if chance >= 0 else below + (above - below) * (0.5 + 1e-9)  # rounding errs upward
     information = _xlogx(total, table) - _xlogx(total - known, table)
     information -= _xlogx(best_left, table) + _xlogx(known - best_left, table)
