@@ -7,7 +7,8 @@ from mcs_cli.arrays import Array
 from mcs_cli.compiled.jit import kernel
 
 LIFT = 1e300
-CHUNK = 128  # rows that go through a transform together
+CHUNK = 72  # rows that go through a transform together; a power of two would clash in the cache
+TILE = 8  # rows that are transposed together, so that memory is read nearly in order
 
 
 @kernel
@@ -33,10 +34,15 @@ def multiply_commonalities(
     for first in range(0, rows, CHUNK):
         for i in range(size if width < len(q) or rows - first < CHUNK else 0):
             flat[i] = 0
-        for column in range(width):
-            place = u(places[column])
-            for row in range(rows - first if rows - first < CHUNK else CHUNK):
-                q[place, row] = masses[u(first + row), column]
+        count = rows - first if rows - first < CHUNK else CHUNK
+        for tile in range(0, count - TILE + 1, TILE):
+            for column in range(width):
+                place = u(places[column])
+                for row in range(TILE):
+                    q[place, u(tile + row)] = masses[u(first + tile + row), column]
+        for row in range(count - count % TILE, count):
+            for column in range(width):
+                q[u(places[column]), row] = masses[u(first + row), column]
         sweep(q, steps, 1.0)
         at = u(first * len(q))
         for _ in range(times):
