@@ -1,0 +1,98 @@
+"""The manual's examples, run as written.
+
+A block whose first line is `# name.yaml` or `# name.py` is saved under that name. Other `python`
+blocks are run, and so is each `$ mcs` line of a `console` block; what the block shows below it must
+be printed, numbers aside. `sh` and `py` blocks need another machine, or are checked by CI.
+"""
+
+import re
+import shlex
+from pathlib import Path
+
+import click
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import ROOT, blobs
+
+from mcs_cli import limits
+from mcs_cli.cli.main import mcs as command_line
+from mcs_cli.experiment.spec import DatasetEntry, Spec
+from mcs_cli.report.presentation import Claim
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+BLOCK = re.compile(r"^```(yaml|python|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+def text_of(page):
+    return (ROOT / page).read_text("utf-8")
+
+
+def wording(text):
+    """Scores, and so the marks beside them, may differ with the processor."""
+    return " ".join(re.sub(r"[-+*\d.]+", " ", text).split())
+
+
+@pytest.fixture
+def readers_files():
+    rng, (x, y) = np.random.default_rng(0), blobs([30, 30, 30], features=2, spread=2)
+    names, ids = np.array(["cat", "dog", "fox"]), pd.Index([f"p{i}" for i in range(90)], name="id")
+    rows = pd.DataFrame(x, ids, ["dose", "weight"]).assign(
+        stage=rng.integers(3, size=90), ward=rng.choice(list("abcdefgh"), 90), diagnosis=names[y]
+    )
+    rows.to_csv("mine.csv")
+    rows[::9].drop(columns="diagnosis").to_csv("new.csv")
+    rows["diagnosis"].rename("label").to_csv("truth.csv")
+    for name in "abc":
+        shares = 0.8 * rng.dirichlet(np.ones(3), 90) + 0.2 * np.eye(3)[y]
+        pd.DataFrame(shares, ids, names).to_csv(f"{name}.csv")
+    pd.DataFrame(rng.random((6, 3)), list("uvwxyz"), list("ABC")).to_csv("table.csv")
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if BLOCK.search(text_of(p))], ids=lambda p: p.stem
+)
+def test_the_examples_run_and_print_what_is_shown(page, mcs, readers_files):
+    for language, block in BLOCK.findall(text_of(page)):
+        if saved := re.match(r"# (\w+\.(yaml|py))\n", block):
+            Path(saved[1]).write_text(block, "utf-8")
+        elif language == "python":
+            exec(block, {"__name__": __name__})
+        else:
+            assert block.startswith("$ mcs ")
+            for example in block.split("$ mcs ")[1:]:
+                command, _, shown = example.partition("\n")
+                assert wording(shown) in wording(mcs(*shlex.split(command)).out)
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "results/papers/README.md"], ids=lambda p: p.stem)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\(<?([^)#>]*)#?([^)>]*)>?\)", text_of(page)):
+        target = page.parent / path if path else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", text_of(target), re.MULTILINE)
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_page_of_components_is_current(mcs):
+    assert text_of("docs/components.md").endswith(mcs("list", "--format", "markdown").out)
+
+
+def test_every_key_and_limit_is_documented():
+    manual = "".join(map(text_of, PAGES))
+    for key in {*Spec.model_fields, *DatasetEntry.model_fields, *Claim.model_fields} - {"method"}:
+        assert f"`{key}`" in manual or f"{key}: " in manual
+    for name, value in vars(limits).items():
+        assert not name.isupper() or f"{value:,}" in manual
+
+
+def test_every_command_is_documented_and_its_help_has_an_example(mcs):
+    def paths(command, path):
+        yield path
+        for name, child in command.commands.items() if isinstance(command, click.Group) else ():
+            yield from paths(child, [*path, name])
+
+    for path in paths(command_line, []):
+        assert " ".join(["mcs", *path]) in text_of("docs/running.md")
+        assert "Example" in mcs(*path, "--help").out
