@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from mcs_cli import limits
-from mcs_cli.arrays import Array, row_sums
+from mcs_cli.arrays import Array, row_blocks, row_sums
 from mcs_cli.data.sheet import Sheet
 from mcs_cli.data.source import Format
 from mcs_cli.errors import InputError
@@ -75,11 +75,16 @@ def read_predictions(path: Path, form: Format) -> Predictions:
     ]
     if "" in set().union(*sets) or Counter(map(frozenset, sets)).most_common(1)[0][1] > 1:
         raise sheet.error("each column must name a class, or a set such as cat|dog, just once")
-    values = np.empty((len(frame), len(columns)))
-    for i, name in enumerate(columns):
-        values[:, i] = _filled(
-            sheet, sheet.numbers(frame[name], "a class's column holds its scores")
-        )
+    return Predictions(path, ids, sets, _shares(sheet, frame[columns]))
+
+
+def _shares(sheet: Sheet, frame: pd.DataFrame) -> Array:
+    """The columns side by side, with each row summing to 1."""
+    remedy = "a class's column holds its scores"
+    columns = [_filled(sheet, sheet.numbers(frame[name], remedy)).to_numpy() for name in frame]
+    values = np.empty(frame.shape)
+    for rows in row_blocks(len(frame), len(columns), cells=50_000):  # a block stays in cache
+        np.stack([column[rows] for column in columns], axis=1, out=values[rows])
     total = row_sums(values)
     scale = 100 if abs(np.median(total) - 100) < 100 * ROUNDING else 1  # percentages
     wrong = np.abs(total[:, 0] / scale - 1) > max(ROUNDING, 0.005 * min(len(columns), 20))
@@ -90,7 +95,7 @@ def read_predictions(path: Path, form: Format) -> Predictions:
             f"{values[row].min():g}; give probabilities or masses, which are from 0 up and sum to 1"
         )
     values /= total
-    return Predictions(path, ids, sets, values)
+    return values
 
 
 def read_labels(path: Path, form: Format) -> pd.Series:

@@ -78,12 +78,14 @@ class Sheet:
         """All rows. A column comes back as text if it is asked for so or holds any word."""
         layout = self.layout
         worded = {*as_text, *(self.names[i] for i in layout.worded)}
-        body = self.text.split("\n", layout.first_line - 1)[layout.first_line - 1 :]
+        body = io.BytesIO(self.text.encode())
+        for _ in range(layout.first_line - 1):
+            body.readline()  # pandas' skiprows would count quoted lines as one
         try:
             with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
                 warnings.simplefilter("ignore", pd.errors.DtypeWarning)
                 frame = pd.read_csv(
-                    io.BytesIO("".join(body).encode()),
+                    body,
                     sep=r"\s+" if layout.separator == " " else layout.separator,
                     names=self.names,
                     index_col=False,

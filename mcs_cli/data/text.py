@@ -38,7 +38,7 @@ def decode(content: bytes, path: Path, encoding: str | None = None) -> str:
             f"{path} is not text in {encoding or 'a known encoding'}; "
             "save it as CSV in UTF-8 or as .xlsx, or set `encoding`"
         )
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return io.IncrementalNewlineDecoder(None, True).decode(text.removeprefix("\ufeff"), True)
 
 
 def is_workbook(path: Path) -> bool:
