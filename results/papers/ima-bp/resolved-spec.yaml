@@ -1,5 +1,5 @@
 format: 1
-versions: {mcs-cli: 0.1.0, source: 29b1432f76031c38, python: '3.11', numpy: 2.4.6, scipy: 1.17.1, numba: 0.68.1,
+versions: {mcs-cli: 0.1.0, source: 28c3580e131c844f, python: '3.11', numpy: 2.4.6, scipy: 1.17.1, numba: 0.68.1,
   llvmlite: 0.50.0, scikit-learn: 1.9.1, pandas: 3.1.2}
 spec:
   title: Mayfly-initialised nets with voting (voting IMA-BP)
