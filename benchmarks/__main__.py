@@ -9,10 +9,10 @@ def main() -> None:
     from threadpoolctl import threadpool_limits
 
     from benchmarks import catalog, commands, fusion, nets, scaling, trees
-    from mcs_cli.arrays import keep_freed_memory
-    from mcs_cli.catalog import CATALOG
-    from mcs_cli.ensemble.method import Method
+    from mcs_cli.core.arrays import keep_freed_memory
     from mcs_cli.experiment.warm_up import warm_up
+    from mcs_cli.registry.catalog import CATALOG
+    from mcs_cli.system.method import Method
 
     benchmarks = {
         "bp": nets.training,

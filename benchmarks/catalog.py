@@ -18,10 +18,10 @@ from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks.harness import UNSEEN, data, percent, show, split, timed
 from mcs_cli import Ensemble, fuse, run
-from mcs_cli.catalog import CATALOG
 from mcs_cli.data import bundled
 from mcs_cli.experiment.comparisons import all_rules
 from mcs_cli.experiment.spec_file import SpecFile
+from mcs_cli.registry.catalog import CATALOG
 
 PEERS = {
     "logistic": [LogisticRegression()],

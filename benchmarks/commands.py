@@ -13,8 +13,8 @@ import pandas as pd
 import yaml
 
 from benchmarks.harness import PEERS, compare, data, mcs, python, show, timed
+from mcs_cli.core.locations import shipped
 from mcs_cli.experiment.spec_file import SpecFile
-from mcs_cli.locations import shipped
 
 READ_AND_WRITE = """
 import pandas as pd

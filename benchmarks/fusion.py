@@ -12,16 +12,16 @@ from minisom import MiniSom
 from pyds import MassFunction
 
 from benchmarks.harness import PEERS, compare, data, percent, race, split, timed
-from mcs_cli.arrays import Array
-from mcs_cli.components import component
-from mcs_cli.data.table import Labelled, Table
-from mcs_cli.ensemble.method import Method
-from mcs_cli.ensemble.recipes import Recipes, member_output
-from mcs_cli.ensemble.som import fit_map
-from mcs_cli.ensemble.stages import Stages
+from mcs_cli.combine.combiner import Stages
+from mcs_cli.combine.som import fit_map
+from mcs_cli.core.arrays import Array
+from mcs_cli.data.features import Features, Labelled
 from mcs_cli.evidence.conjunctive import dempster
 from mcs_cli.evidence.masses import Masses
-from mcs_cli.fusion.outputs import Known, Outputs
+from mcs_cli.pools.outputs import OutOfFold, Outputs
+from mcs_cli.pools.training import Recipes, member_output
+from mcs_cli.registry.components import component
+from mcs_cli.system.method import Method
 
 DESLIB = Path(".venv-deslib")  # DESlib fails on current scikit-learn, so it gets its own
 
@@ -112,7 +112,7 @@ def dynamic_rules() -> None:
 
 def _selected(name: str) -> list[tuple]:
     x, test, y, truth = split(name)
-    rows, table = Labelled(Table.of_numbers(x), y, y.max() + 1), Table.of_numbers(test)
+    rows, table = Labelled(Features.of_numbers(x), y, y.max() + 1), Features.of_numbers(test)
     method = Method.of({"member": "c45", "pool": "bagging"})
     recipes = Recipes(method, rows, 0)
     known = recipes.known(25).outputs.supports
@@ -134,7 +134,7 @@ def _selected(name: str) -> list[tuple]:
 
     def decide(stages: Stages) -> Array:
         state = stages.learn(
-            Known(Outputs(known, features=rows.table), y), 25, rows.class_counts, 0
+            OutOfFold(Outputs(known, features=rows.table), y), 25, rows.class_counts, 0
         )
         return stages.decide(state, Outputs(tested, features=table)).labels
 

@@ -14,10 +14,11 @@ from sklearn import datasets
 from sklearn.model_selection import train_test_split
 from tabulate import tabulate
 
-from mcs_cli.arrays import Array
-from mcs_cli.data import bundled, loading
+from mcs_cli.core.arrays import Array
+from mcs_cli.data import bundled
 from mcs_cli.data.encoding import encode, fit_encoding
 from mcs_cli.data.source import Source
+from mcs_cli.io import loading
 
 PEERS = Path(__file__).parent / "peers"
 SMALL = [name for name, about in bundled.manifest().items() if int(about["rows"]) <= 2500]

@@ -9,9 +9,9 @@ from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks.harness import SMALL, UNSEEN, compare, data, percent, race, split
 from mcs_cli import BPClassifier, Ensemble
-from mcs_cli.arrays import Array
+from mcs_cli.core.arrays import Array
 from mcs_cli.members.net import Training
-from mcs_cli.search.mayfly import ImprovedMayfly
+from mcs_cli.members.search.mayfly import ImprovedMayfly
 
 
 def training() -> None:

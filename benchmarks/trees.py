@@ -13,7 +13,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks.harness import PEERS, UNSEEN, compare, percent, split, timed
 from mcs_cli import Ensemble
-from mcs_cli.arrays import Array
+from mcs_cli.core.arrays import Array
 
 WEKA = Path("/usr/share/java/weka.jar")
 SETS = {

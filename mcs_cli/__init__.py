@@ -3,10 +3,10 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from mcs_cli.version import __version__
+from mcs_cli.core.version import __version__
 
 if TYPE_CHECKING:
-    from mcs_cli.ensemble.estimator import (
+    from mcs_cli.api.estimators import (
         BoostedLSSVMClassifier,
         BPClassifier,
         C45Classifier,
@@ -22,10 +22,10 @@ if TYPE_CHECKING:
         SwarmNaiveBayesClassifier,
         TreeClassifier,
     )
-    from mcs_cli.ensemble.fuse import fuse
-    from mcs_cli.errors import InputError
-    from mcs_cli.experiment.running import run
-    from mcs_cli.plugins import rule
+    from mcs_cli.api.fuse import fuse
+    from mcs_cli.api.run import run
+    from mcs_cli.core.errors import InputError
+    from mcs_cli.registry.plugins import rule
 
 __all__ = [
     "BPClassifier",
@@ -49,16 +49,14 @@ __all__ = [
     "run",
 ]
 _HOMES = {
-    "fuse": "ensemble.fuse",
-    "InputError": "errors",
-    "run": "experiment.running",
-    "rule": "plugins",
+    "fuse": "api.fuse",
+    "InputError": "core.errors",
+    "run": "api.run",
+    "rule": "registry.plugins",
 }
 
 
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'mcs_cli' has no attribute {name!r}")
-    return getattr(
-        importlib.import_module(f"mcs_cli.{_HOMES.get(name, 'ensemble.estimator')}"), name
-    )
+    return getattr(importlib.import_module(f"mcs_cli.{_HOMES.get(name, 'api.estimators')}"), name)

@@ -10,9 +10,9 @@ array([[0.5, 0.5]])
 from collections.abc import Callable
 from typing import Any
 
-from mcs_cli.arrays import Array
-from mcs_cli.catalog import CATALOG
-from mcs_cli.ensemble.fuse import fuse
+from mcs_cli.api.fuse import fuse
+from mcs_cli.core.arrays import Array
+from mcs_cli.registry.catalog import CATALOG
 
 
 def __dir__() -> list[str]:

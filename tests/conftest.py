@@ -26,7 +26,7 @@ class Done:
 @pytest.fixture(autouse=True)
 def workspace(tmp_path, monkeypatch):
     """Every test runs in an empty folder, with its own store and no fetched data."""
-    from mcs_cli.catalog import CATALOG
+    from mcs_cli.registry.catalog import CATALOG
 
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MCS_CACHE_DIR", str(tmp_path / "store"))

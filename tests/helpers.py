@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from mcs_cli.data import loading
+from mcs_cli.data.features import Features, Labelled
 from mcs_cli.data.source import Source
-from mcs_cli.data.table import Labelled, Table
+from mcs_cli.io import loading
 from mcs_cli.members.member import Sample
 
 TESTS = Path(__file__).parent
@@ -33,7 +33,7 @@ def whole(rows, seed=0):
 
 
 def labelled(x, y):
-    return Labelled(Table.of_numbers(x), np.asarray(y), max(y) + 1)
+    return Labelled(Features.of_numbers(x), np.asarray(y), max(y) + 1)
 
 
 def blobs(counts, features=4, spread=1.0, seed=0):

@@ -15,10 +15,10 @@ import pandas as pd
 import pytest
 from helpers import ROOT, blobs
 
-from mcs_cli import limits
 from mcs_cli.cli.main import mcs as command_line
+from mcs_cli.core import limits
 from mcs_cli.experiment.spec import DatasetEntry, Spec
-from mcs_cli.report.presentation import Claim
+from mcs_cli.results.presentation import Claim
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```(yaml|python|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)

@@ -13,7 +13,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import mcs_cli
 from mcs_cli import BPClassifier, Ensemble, InputError
-from mcs_cli.catalog import CATALOG
+from mcs_cli.registry.catalog import CATALOG
 
 CLASSIFIERS = [getattr(mcs_cli, name) for name in mcs_cli.__all__ if name.endswith("Classifier")]
 

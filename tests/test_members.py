@@ -16,11 +16,11 @@ from sklearn.svm import SVC
 
 import mcs_cli
 from mcs_cli import Ensemble
-from mcs_cli.catalog import CATALOG
-from mcs_cli.components import component
-from mcs_cli.data.table import Table
-from mcs_cli.fusion.outputs import as_supports
+from mcs_cli.data.features import Features
 from mcs_cli.members.member import Sample
+from mcs_cli.pools.outputs import as_supports
+from mcs_cli.registry.catalog import CATALOG
+from mcs_cli.registry.components import component
 
 MEMBERS = [*CATALOG["member"], "sklearn.linear_model.RidgeClassifier"]
 every_member = pytest.mark.parametrize("member", MEMBERS)
@@ -92,7 +92,7 @@ def test_supports_match_scikit_learn(ours, peer, tolerance):
 
 @pytest.mark.parametrize("member", sorted({*CATALOG["member"]} - {"knn", "evidential-net"}))
 def test_a_row_counts_as_often_as_it_was_drawn(member):
-    table, learner = Table.of_numbers(np.zeros((40, 1))), component("member", member).built
+    table, learner = Features.of_numbers(np.zeros((40, 1))), component("member", member).built
     labels = np.arange(40) % 2
     state = learner.train(Sample(table, labels, 1.0 + 8 * labels, 2, 0))
     assert as_supports(learner.apply(state, table))[0, 1] > 0.51

@@ -7,14 +7,15 @@ import yaml
 from helpers import PROBE, ROOT, TESTS, blobs, fits, labelled, table, write, write_rows
 from numpy.testing import assert_allclose
 
-from mcs_cli import Ensemble, archive
-from mcs_cli.catalog import CATALOG
-from mcs_cli.ensemble.estimate import held_out_decisions
-from mcs_cli.ensemble.method import Method
-from mcs_cli.ensemble.recipes import Recipes
-from mcs_cli.ensemble.system import System
+from mcs_cli import Ensemble
+from mcs_cli.core import archive
 from mcs_cli.experiment.comparisons import all_rules
-from mcs_cli.plugins import load_file
+from mcs_cli.pools.training import Recipes
+from mcs_cli.registry.catalog import CATALOG
+from mcs_cli.registry.plugins import load_file
+from mcs_cli.system.method import Method
+from mcs_cli.system.system import System
+from mcs_cli.system.validation import held_out_decisions
 
 LABOR = ROOT / "datasets/labor.csv"
 SMALL = ["naive-bayes", "knn", "c45"]

@@ -5,17 +5,17 @@ from numpy.testing import assert_allclose
 from scipy.optimize import minimize
 
 from mcs_cli import Ensemble, run
-from mcs_cli.components import component
+from mcs_cli.combine.correct import FIT_STEPS, SomCorrection
+from mcs_cli.combine.som import fit_map
+from mcs_cli.combine.som_kernels import fit_confusions
+from mcs_cli.data.features import Features
 from mcs_cli.data.folds import deal, hold_out
-from mcs_cli.data.table import Table
-from mcs_cli.ensemble.correction import FIT_STEPS, SomCorrection
-from mcs_cli.ensemble.distillation import munge
-from mcs_cli.ensemble.estimate import held_out_decisions
-from mcs_cli.ensemble.method import Method
-from mcs_cli.ensemble.recipes import Recipes
-from mcs_cli.ensemble.som import fit_map
-from mcs_cli.ensemble.som_kernels import fit_confusions
-from mcs_cli.fusion.outputs import Outputs
+from mcs_cli.pools.outputs import Outputs
+from mcs_cli.pools.training import Recipes
+from mcs_cli.registry.components import component
+from mcs_cli.system.distillation import munge
+from mcs_cli.system.method import Method
+from mcs_cli.system.validation import held_out_decisions
 
 
 def columns_of(pool, x, y, member="naive-bayes"):
@@ -108,7 +108,7 @@ def test_folds_are_stratified_and_keep_groups_whole():
 
 
 def test_categories_are_coded_from_training_rows_alone():
-    train, test = Table(np.array([[0.0], [2], [1], [np.nan], [2]]), np.array([3])).split(
+    train, test = Features(np.array([[0.0], [2], [1], [np.nan], [2]]), np.array([3])).split(
         np.array([1, 2, 3]), np.array([0, 4])
     )
     assert_allclose(train.values[:, 0], [0, 1, np.nan])
@@ -144,7 +144,9 @@ def test_a_distilled_net_follows_its_teacher_and_is_all_that_is_kept():
 
 def test_munged_rows_keep_categories_whole_and_stay_near_their_rows():
     x, y = blobs([50, 50], features=2, spread=0.1)
-    rows = munge(Table(np.column_stack([x, y]), np.array([0, 0, 2])), 500, np.random.default_rng(0))
+    rows = munge(
+        Features(np.column_stack([x, y]), np.array([0, 0, 2])), 500, np.random.default_rng(0)
+    )
     assert set(rows[:, 2]) == {0, 1}
     assert np.abs(rows[rows[:, 2] == 0, :2] - x[:50].mean(axis=0)).max() < 1
     assert len(np.unique(rows[:, 0])) > 200

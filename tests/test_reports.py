@@ -11,8 +11,8 @@ import yaml
 from helpers import FOUR_FOLDS, GEOMETRIC, TESTS, blobs, reference, table, write, write_rows
 
 from mcs_cli import run
+from mcs_cli.evaluation import paired
 from mcs_cli.experiment.comparisons import all_rules
-from mcs_cli.report import paired
 
 AWKWARD = ["a_b & 50%", "<b>", "x|y", "=1+1", r"$\frac$"]
 PAIR = {

@@ -5,15 +5,15 @@ from numpy.testing import assert_allclose
 from sklearn.linear_model import LogisticRegression
 
 from mcs_cli import InputError, fuse, rule
-from mcs_cli.components import component
+from mcs_cli.combine.combiner import Stages
+from mcs_cli.combine.select import Margin
+from mcs_cli.data.features import Features
 from mcs_cli.data.neighbours import nearest
-from mcs_cli.data.table import Table
-from mcs_cli.ensemble.diversity import describe_pool
-from mcs_cli.ensemble.selection import Margin
-from mcs_cli.ensemble.stages import Stages
+from mcs_cli.evaluation.diversity import describe_pool
 from mcs_cli.evidence.masses import Masses
 from mcs_cli.experiment.comparisons import all_rules
-from mcs_cli.fusion.outputs import Known, Outputs
+from mcs_cli.pools.outputs import OutOfFold, Outputs
+from mcs_cli.registry.components import component
 
 THREE = [[[0.5, 0.3, 0.2]], [[0.1, 0.6, 0.3]], [[0.5, 0.25, 0.25]]]
 FUSING = [name for name in all_rules() if name != "oracle"]
@@ -202,10 +202,12 @@ def test_greedy_finds_two_members_whose_errors_cancel(loss):
 )
 def test_dynamic_rules_worked_by_hand(name, expected):
     votes = [[0, 0, 1, 1, 0], [1, 0, 0, 0, 1], [0, 1, 1, 1, 0]]  # the truth is 0; nearest first
-    known = Outputs(said(*votes, classes=3), features=Table.of_numbers(np.arange(5.0)[:, None]))
+    known = Outputs(said(*votes, classes=3), features=Features.of_numbers(np.arange(5.0)[:, None]))
     stages = Stages(component("rule", {"name": name, "neighbours": 4}))
-    state = stages.learn(Known(known, np.zeros(5, int)), 3, np.ones(3), 0)
-    asked = Outputs(said([0], [1], [2], classes=3), features=Table.of_numbers(np.array([[-1.0]])))
+    state = stages.learn(OutOfFold(known, np.zeros(5, int)), 3, np.ones(3), 0)
+    asked = Outputs(
+        said([0], [1], [2], classes=3), features=Features.of_numbers(np.array([[-1.0]]))
+    )
     assert_allclose(stages.decide(state, asked).scores, [expected])
 
 
@@ -230,7 +232,7 @@ def test_margin_selection_follows_its_formula():
 
     while len(chosen) < 6:
         chosen.append(max((member for member in range(12) if member not in chosen), key=merit))
-    assert Margin(keep=0.5).choose(Known(Outputs(supports), truth)) == chosen
+    assert Margin(keep=0.5).choose(OutOfFold(Outputs(supports), truth)) == chosen
 
 
 def test_diversity_worked_by_hand():

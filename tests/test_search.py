@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from mcs_cli.components import component
-from mcs_cli.search.functions import rastrigin, sphere
+from mcs_cli.members.search.functions import rastrigin, sphere
+from mcs_cli.registry.components import component
 
 SEARCHES = ["ma", "pso", "ga", "ima", {"name": "ima", "inertia": "velocity"}]
 

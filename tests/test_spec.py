@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mcs_cli import InputError
-from mcs_cli.catalog import CATALOG
 from mcs_cli.experiment.spec import Experiment, Spec
 from mcs_cli.experiment.spec_file import SpecFile, parse
+from mcs_cli.registry.catalog import CATALOG
 
 START = "dataset: iris\nmember: bp\n"
 BOMB = "a: &a [1,1,1,1,1,1,1,1,1]\n" + "".join(

@@ -10,9 +10,9 @@ from scipy import stats
 from sklearn import metrics as sk
 
 from mcs_cli.data.folds import deal, hold_out
-from mcs_cli.report import metrics, paired
+from mcs_cli.evaluation import metrics, paired
+from mcs_cli.evaluation.ranking import Ranking, wilcoxon
 from mcs_cli.report.claims import Finding
-from mcs_cli.report.ranking import Ranking, wilcoxon
 
 KNOWN = reference("statistics")
 TABLES = [

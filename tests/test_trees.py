@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose
 from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 
 from mcs_cli import C45Classifier, ForestClassifier
-from mcs_cli.data.table import Labelled, Table
+from mcs_cli.data.features import Features, Labelled
 from mcs_cli.members.c45 import C45
 from mcs_cli.members.member import Sample
 
@@ -42,7 +42,7 @@ def test_many_gaps_and_many_branches_make_the_workspace_grow():
     codes = rng.integers(20, size=(600, 3)).astype(float)
     labels = (codes.sum(axis=1) > 28).astype(int)
     codes[rng.random(codes.shape) < 0.5] = np.nan
-    rows = Labelled(Table(codes, np.full(3, 20)), labels, 2)
+    rows = Labelled(Features(codes, np.full(3, 20)), labels, 2)
     supports = C45().apply(C45(prune=False).train(whole(rows)), rows.table)
     assert_allclose(supports.sum(axis=1), 1, atol=1e-5)
     assert np.mean(supports.argmax(axis=1) == labels) > 0.7

@@ -7,30 +7,30 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from mcs_cli.cli import options, output
+from mcs_cli.cli import flags, output
 from mcs_cli.cli.run import run_spec
 
 if TYPE_CHECKING:
     from mcs_cli.experiment.spec_file import SpecFile
 
-experiment = options.together(
-    click.argument("spec", required=False, shell_complete=options.complete_names("spec")),
+experiment = flags.together(
+    click.argument("spec", required=False, shell_complete=flags.complete_names("spec")),
     click.option(
         "--dataset",
         multiple=True,
         metavar="NAME_OR_FILE",
         help="Repeat it for several.",
-        shell_complete=options.complete_names("dataset"),
+        shell_complete=flags.complete_names("dataset"),
     ),
     click.option(
-        "--member", type=options.Choice("member"), multiple=True, help="Repeat it for several."
+        "--member", type=flags.Choice("member"), multiple=True, help="Repeat it for several."
     ),
-    click.option("--pool", type=options.Choice("pool"), help="How the members are varied."),
-    click.option("--protocol", type=options.Choice("protocol"), help="How the rows are split."),
+    click.option("--pool", type=flags.Choice("pool"), help="How the members are varied."),
+    click.option("--protocol", type=flags.Choice("protocol"), help="How the rows are split."),
     click.option(
         "--metric",
         "metrics",
-        type=options.Choice("metric"),
+        type=flags.Choice("metric"),
         multiple=True,
         help="Repeat it for several.",
     ),
@@ -51,9 +51,9 @@ def compare() -> None:
 @compare.command()
 @experiment
 @click.option(
-    "--rule", type=options.Choice("rule"), multiple=True, help="Only these.  [default: all]"
+    "--rule", type=flags.Choice("rule"), multiple=True, help="Only these.  [default: all]"
 )
-@options.running
+@flags.running
 def rules(spec: str | None, **given: Any) -> int:
     """Compare fusion rules on the same members and splits.
 
@@ -73,8 +73,8 @@ def rules(spec: str | None, **given: Any) -> int:
 
 @compare.command()
 @experiment
-@click.option("--rule", type=options.Choice("rule"), help="What fuses each pool.  [default: mean]")
-@options.running
+@click.option("--rule", type=flags.Choice("rule"), help="What fuses each pool.  [default: mean]")
+@flags.running
 def members(spec: str | None, **given: Any) -> int:
     """Compare kinds of member under one pool and rule.
 
@@ -90,12 +90,12 @@ def members(spec: str | None, **given: Any) -> int:
 
 
 @compare.command()
-@click.argument("file", type=options.FILE)
+@click.argument("file", type=flags.FILE)
 @click.option("--lower-is-better", is_flag=True, help="The scores are errors or losses.")
-@click.option("--out", type=options.FOLDER, help="Write the diagram and report.html here.")
-@options.form
-@options.statistics
-@options.file_format
+@click.option("--out", type=flags.FOLDER, help="Write the diagram and report.html here.")
+@flags.form
+@flags.statistics
+@flags.file_format
 def scores(file: Path, lower_is_better: bool, out: Path | None, **given: Any) -> int:
     """Rank and test a table with datasets down and methods across.
 
@@ -103,11 +103,11 @@ def scores(file: Path, lower_is_better: bool, out: Path | None, **given: Any) ->
     Example:
       mcs compare scores table.csv --baseline C4.5 --out results/table
     """
+    from mcs_cli.api.scores_file import read_scores
     from mcs_cli.report.document import Document
-    from mcs_cli.report.scores_file import read_scores
 
-    wishes = options.given(given, "baseline", "alpha")
-    results = read_scores(file, options.layout(given), lower_is_better, wishes)
+    wishes = flags.given(given, "baseline", "alpha")
+    results = read_scores(file, flags.layout(given), lower_is_better, wishes)
     status = output.show(Document(results), given | {"figures": True}, out)
     if out is None:
         logging.getLogger(__name__).info("For the critical-difference diagram, add --out FOLDER.")
@@ -122,8 +122,8 @@ def _read(spec: str | None) -> "SpecFile | None":
 
 def _run(file: "SpecFile", name: str, spec: str | None, given: dict[str, Any]) -> int:
     if given["dataset"]:
-        file.data["dataset"] = [options.source(dataset, {}) for dataset in given["dataset"]]
-    file.data.update(options.given(given, "protocol", "metrics"))
+        file.data["dataset"] = [flags.source(dataset, {}) for dataset in given["dataset"]]
+    file.data.update(flags.given(given, "protocol", "metrics"))
     if given["dataset"] or spec is None:  # paths start here, and mistakes are not the file's
         file = replace(file, path=Path(file.path.name), root=None)
     details = given["details"] or given["form"] == "table"

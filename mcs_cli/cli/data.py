@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
-from mcs_cli.cli import options, output
+from mcs_cli.cli import flags, output
+from mcs_cli.core.errors import InputError, unknown
 from mcs_cli.data import bundled
-from mcs_cli.errors import InputError, unknown
 
 
 @click.group()
@@ -22,9 +22,9 @@ def data() -> None:
 
 
 @data.command()
-@click.argument("dataset", metavar="NAME_OR_FILE", shell_complete=options.complete_names("dataset"))
+@click.argument("dataset", metavar="NAME_OR_FILE", shell_complete=flags.complete_names("dataset"))
 @click.option("--format", "form", type=click.Choice(["table", "json"]), default="table")
-@options.columns
+@flags.columns
 def show(dataset: str, form: str, **given: Any) -> None:
     """Show what is read from a file or a named dataset.
 
@@ -33,12 +33,12 @@ def show(dataset: str, form: str, **given: Any) -> None:
       mcs data show seeds
       mcs data show mine.xlsx --target diagnosis --drop comment
     """
-    from mcs_cli.data.loading import load
     from mcs_cli.data.source import Source
+    from mcs_cli.io.loading import load
     from mcs_cli.report.data_tables import describe_dataset
     from mcs_cli.report.formats import as_text
 
-    source = Source.parse(options.source(dataset, given))
+    source = Source.parse(flags.source(dataset, given))
     loaded = load(source)
     if form == "json":
         output.emit([json.dumps(loaded.summary(), indent=2, ensure_ascii=False), "\n"])
@@ -58,7 +58,7 @@ def fetch(names: tuple[str, ...]) -> None:
     Example:
       mcs data fetch vertebral
     """
-    from mcs_cli.data.fetch import fetch as download
+    from mcs_cli.io.fetch import fetch as download
 
     problems = []
     for name in names or bundled.REMOTE:

@@ -10,9 +10,9 @@ from typing import Any
 
 import click
 
-from mcs_cli.cli import catalogue, compare, data, models, reports, run
-from mcs_cli.errors import InputError
-from mcs_cli.version import __version__
+from mcs_cli.cli import compare, data, listing, models, reports, run
+from mcs_cli.core.errors import InputError
+from mcs_cli.core.version import __version__
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -37,8 +37,8 @@ for command in (
     models.fit,
     models.predict,
     data.data,
-    catalogue.list_,
-    catalogue.init,
+    listing.list_,
+    listing.init,
     run.cache,
 ):
     mcs.add_command(command)

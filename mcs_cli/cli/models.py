@@ -9,26 +9,26 @@ from typing import Any
 
 import click
 
-from mcs_cli.cli import options, output
-from mcs_cli.errors import InputError, describe
-from mcs_cli.files import check_output
+from mcs_cli.cli import flags, output
+from mcs_cli.core.errors import InputError, describe
+from mcs_cli.core.files import check_output
 
 log = logging.getLogger(__name__)
-out_file = click.option("--out", type=options.FILE, help="Write to this file.  [default: stdout]")
+out_file = click.option("--out", type=flags.FILE, help="Write to this file.  [default: stdout]")
 
 
 @click.command()
-@click.argument("files", type=options.FILE, nargs=-1, required=True)
-@click.option("--rule", type=options.Choice("rule"), help="See `mcs list rules`.")
-@click.option("--labels", type=options.FILE, help="An id,label file for some or all of the rows.")
-@click.option("--correct", type=options.Choice("correct"), help="Correct each file first: som.")
+@click.argument("files", type=flags.FILE, nargs=-1, required=True)
+@click.option("--rule", type=flags.Choice("rule"), help="See `mcs list rules`.")
+@click.option("--labels", type=flags.FILE, help="An id,label file for some or all of the rows.")
+@click.option("--correct", type=flags.Choice("correct"), help="Correct each file first: som.")
 @click.option("--evidence", is_flag=True, help="Add each row's conflict, belief and plausibility.")
 @out_file
-@options.form
-@options.seed
-@options.repeats
-@options.plugin
-@options.file_format
+@flags.form
+@flags.seed
+@flags.repeats
+@flags.plugin
+@flags.file_format
 def fuse(
     files: tuple[Path, ...],
     rule: Any,
@@ -49,10 +49,9 @@ def fuse(
       mcs fuse a.csv b.csv c.csv --labels truth.csv
       mcs fuse a.csv b.csv c.csv --labels truth.csv --rule stacking --out fused.csv
     """
-    from mcs_cli.components import component
-    from mcs_cli.ensemble.stages import Stages
-    from mcs_cli.experiment import fusing
-    from mcs_cli.report.prediction_file import prediction_lines
+    from mcs_cli.combine.combiner import Stages
+    from mcs_cli.io.prediction_file import prediction_lines
+    from mcs_cli.registry.components import component
 
     if rule is None and labels is None:
         raise InputError(
@@ -66,7 +65,7 @@ def fuse(
     stages = Stages(component("rule", rule or "mean"), None, correction)
     if evidence and not stages.rule.reads_masses:
         raise InputError("--evidence needs an evidential rule, such as --rule dempster")
-    joined = fusing.Files.read(list(files), labels, options.layout(given))
+    joined = fusing.Files.read(list(files), labels, flags.layout(given))
     if rule is None:
         return _compare_rules(joined, correction, out, given)
     decision = _guarded(f"the rule {stages.fusion.name}", joined.fuse, stages, given["seed"] or 0)
@@ -76,22 +75,22 @@ def fuse(
 
 
 @click.command()
-@click.argument("data", shell_complete=options.complete_names("dataset"))
-@click.option("--out", type=options.FILE, required=True, help="The model file to write.")
+@click.argument("data", shell_complete=flags.complete_names("dataset"))
+@click.option("--out", type=flags.FILE, required=True, help="The model file to write.")
 @click.option(
     "--spec",
     default="recommended",
-    shell_complete=options.complete_names("spec"),
+    shell_complete=flags.complete_names("spec"),
     metavar="SPEC",
     help="Take the method from this spec.  [default: recommended]",
 )
 @click.option("--method", metavar="NAME", help="Which of the spec's methods.")
-@click.option("--distil", type=options.Choice("distil"), help="Keep only one small net: bp.")
+@click.option("--distil", type=flags.Choice("distil"), help="Keep only one small net: bp.")
 @click.option("--no-estimate", is_flag=True, help="Skip the cross-validated estimate.")
-@options.jobs
-@options.seed
-@options.plugin
-@options.columns
+@flags.jobs
+@flags.seed
+@flags.plugin
+@flags.columns
 def fit(data: str, out: Path, spec: str, method: str | None, distil: Any, **given: Any) -> None:
     """Train a system on all rows of DATA, and save it.
 
@@ -101,13 +100,12 @@ def fit(data: str, out: Path, spec: str, method: str | None, distil: Any, **give
       mcs fit mine.csv --out small.mcs --distil '{name: bp, augment: 2000}'
       mcs fit mine.csv --out mine.mcs --spec ebnn --method EBNN
     """
-    from mcs_cli.components import component
-    from mcs_cli.data.loading import load
+    from mcs_cli.core.threads import threads
     from mcs_cli.data.source import Source
-    from mcs_cli.ensemble.threads import threads
-    from mcs_cli.experiment import fitting
     from mcs_cli.experiment.spec import Experiment
     from mcs_cli.experiment.spec_file import SpecFile
+    from mcs_cli.io.loading import load
+    from mcs_cli.registry.components import component
     from mcs_cli.report.formats import as_text
 
     file = SpecFile.read(spec)
@@ -116,7 +114,7 @@ def fit(data: str, out: Path, spec: str, method: str | None, distil: Any, **give
     if distil is not None:
         name, chosen = f"{name}, distilled,", replace(chosen, distil=component("distil", distil))
     check_output(out, [Path(data), file.path])
-    settings = fitting.settings_for(experiment, Path(data)) | options.source(data, given)
+    settings = fitting.settings_for(experiment, Path(data)) | flags.source(data, given)
     dataset = load(Source.parse(settings))
     seed = experiment.spec.seed if given["seed"] is None else given["seed"]
     with threads(given["jobs"] or -1) as mapper, output.progress_bar(None, " fits") as bar:
@@ -134,12 +132,12 @@ def fit(data: str, out: Path, spec: str, method: str | None, distil: Any, **give
 
 
 @click.command()
-@click.argument("model", type=options.FILE)
-@click.argument("data", type=options.FILE)
+@click.argument("model", type=flags.FILE)
+@click.argument("data", type=flags.FILE)
 @click.option("--id", "id_column", metavar="COLUMN", help="The column that names each row.")
 @out_file
-@options.plugin
-@options.file_format
+@flags.plugin
+@flags.file_format
 def predict(model: Path, data: Path, id_column: str | None, out: Path | None, **given: Any) -> None:
     """Predict the rows of DATA with a saved MODEL, as CSV.
 
@@ -149,21 +147,20 @@ def predict(model: Path, data: Path, id_column: str | None, out: Path | None, **
     Example:
       mcs predict mine.mcs new.csv --out predictions.csv
     """
-    from mcs_cli.ensemble.model_file import Model
-    from mcs_cli.experiment import fitting
-    from mcs_cli.report.prediction_file import prediction_lines
+    from mcs_cli.io.prediction_file import prediction_lines
+    from mcs_cli.system.model_file import Model
 
     if out is not None:
         check_output(out, [model, data])
-    loaded, form = Model.load(model), options.layout(given)
+    loaded, form = Model.load(model), flags.layout(given)
     ids, decision = _guarded(f"the model {model}", fitting.predict, loaded, data, form, id_column)
     output.emit(prediction_lines(ids, loaded.classes, decision), out)
     _note_undecided(decision)
 
 
 def _compare_rules(joined: Any, correction: Any, out: Path | None, given: dict[str, Any]) -> int:
+    from mcs_cli.api.gain import compare, verdict
     from mcs_cli.experiment.comparisons import all_rules
-    from mcs_cli.experiment.fusing_gain import compare, verdict
     from mcs_cli.report.document import Document
 
     rules = all_rules()

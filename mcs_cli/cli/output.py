@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from mcs_cli.files import replacing, writing_to
+from mcs_cli.core.files import replacing, writing_to
 
 if TYPE_CHECKING:
     from mcs_cli.report.document import Document
@@ -44,8 +44,8 @@ def show(report: "Document", options: dict[str, Any], folder: Path | None) -> in
                 f"Failed: {method} on {dataset}, in {len(cell.errors)} trial(s): {cell.errors[0]}"
             )
     if folder is not None and options["figures"]:
-        from mcs_cli.experiment.folder import Folder
         from mcs_cli.report.pages import illustrated
+        from mcs_cli.results.folder import Folder
 
         with Folder.locked(folder) as locked:
             locked.add(illustrated(report))

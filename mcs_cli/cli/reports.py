@@ -6,13 +6,13 @@ from typing import Any
 
 import click
 
-from mcs_cli.cli import options, output
-from mcs_cli.errors import unknown
+from mcs_cli.cli import flags, output
+from mcs_cli.core.errors import unknown
 
 
 @click.command()
-@click.argument("folder", type=options.FOLDER)
-@options.showing
+@click.argument("folder", type=flags.FOLDER)
+@flags.showing
 def report(folder: Path, **given: Any) -> int:
     """Print a finished or stopped run again, without training.
 
@@ -22,12 +22,12 @@ def report(folder: Path, **given: Any) -> int:
       mcs report results/seeds --figures
     """
     from mcs_cli.report.document import Document
-    from mcs_cli.report.results import HEADER, UNFINISHED, Results
+    from mcs_cli.results.results import HEADER, UNFINISHED, Results
 
     results = Results.read(folder)
     if given["baseline"] not in (None, *results.methods):
         raise unknown("baseline", given["baseline"], results.methods)
-    wishes = options.given(given, "baseline", "alpha", "test")
+    wishes = flags.given(given, "baseline", "alpha", "test")
     results.presentation = results.presentation.model_copy(update=wishes)
     if results.folder == folder and (folder / UNFINISHED / HEADER).is_file():
         logging.getLogger(__name__).info(f"A later, unfinished run is in {folder / UNFINISHED}.")
@@ -35,8 +35,8 @@ def report(folder: Path, **given: Any) -> int:
 
 
 @click.command()
-@click.argument("folders", type=options.FOLDER, nargs=-1, required=True)
-@click.option("--out", type=options.FILE, help="Write the page to this file.")
+@click.argument("folders", type=flags.FOLDER, nargs=-1, required=True)
+@click.option("--out", type=flags.FILE, help="Write the page to this file.")
 def claims(folders: tuple[Path, ...], out: Path | None) -> None:
     """Gather several runs' claims and verdicts in one Markdown page.
 
@@ -45,7 +45,7 @@ def claims(folders: tuple[Path, ...], out: Path | None) -> None:
       mcs claims results/ebnn results/ima-bp --out results/README.md
     """
     from mcs_cli.report.pages import claims_page
-    from mcs_cli.report.results import Results
+    from mcs_cli.results.results import Results
 
     runs = {folder: Results.read(folder) for folder in folders}
     output.emit([claims_page(runs, out.parent if out else Path())], out)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from mcs_cli.cli import options, output
+from mcs_cli.cli import flags, output
 
 if TYPE_CHECKING:
     from mcs_cli.experiment.spec_file import SpecFile
@@ -17,8 +17,8 @@ log = logging.getLogger(__name__)
 
 
 @click.command()
-@click.argument("spec", shell_complete=options.complete_names("spec"))
-@options.running
+@click.argument("spec", shell_complete=flags.complete_names("spec"))
+@flags.running
 def run(spec: str, **given: Any) -> int:
     """Run a spec, print its table and write a result folder.
 
@@ -38,15 +38,15 @@ def run(spec: str, **given: Any) -> int:
 def run_spec(file: "SpecFile", name: str, given: dict[str, Any], skip_unfit: bool = False) -> int:
     from mcs_cli.experiment.spec import Experiment
 
-    file.data.update(options.given(given, "seed", "baseline", "alpha", "test"))
+    file.data.update(flags.given(given, "seed", "baseline", "alpha", "test"))
     experiment = Experiment.of(file, given["repeats"])
     for entry in experiment.spec.dataset:
         entry.target = (entry.path and given["target"]) or entry.target
 
     # Only now, so that a mistake in the spec is reported before pandas has loaded.
+    from mcs_cli.api.run import execute
+    from mcs_cli.experiment.dispatch import Runner
     from mcs_cli.experiment.plan import Plan
-    from mcs_cli.experiment.runner import Runner
-    from mcs_cli.experiment.running import execute
     from mcs_cli.experiment.store import Store
 
     started, stored = time.perf_counter(), 0

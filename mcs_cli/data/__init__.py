@@ -1,1 +1,1 @@
-"""Datasets, file readers and preprocessing."""
+"""What columns mean, and rows as the numbers that members learn from."""

@@ -4,8 +4,8 @@ import csv
 import functools
 from dataclasses import dataclass
 
-from mcs_cli.errors import unknown
-from mcs_cli.locations import shipped
+from mcs_cli.core.errors import unknown
+from mcs_cli.core.locations import shipped
 
 
 @dataclass(frozen=True)

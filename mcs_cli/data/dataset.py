@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mcs_cli import limits
+from mcs_cli.core import limits
+from mcs_cli.data.features import Labelled
 from mcs_cli.data.schema import Schema
-from mcs_cli.data.table import Labelled
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,14 +4,14 @@ from typing import Literal
 
 import numpy as np
 
-from mcs_cli.arrays import Array, State
-from mcs_cli.data.table import Table
+from mcs_cli.core.arrays import Array, State
+from mcs_cli.data.features import Features
 
 Scale = Literal["standard", "range"]
 MOST_CATEGORIES = 100  # per column; rarer ones are coded like a missing value
 
 
-def fit_encoding(table: Table, scale: Scale = "standard") -> State:
+def fit_encoding(table: Features, scale: Scale = "standard") -> State:
     from mcs_cli.data.encoding_kernels import measure
 
     numeric = (table.levels == 0).nonzero()[0]
@@ -35,7 +35,7 @@ def fit_encoding(table: Table, scale: Scale = "standard") -> State:
     }
 
 
-def encode(encoding: State, table: Table) -> Array:
+def encode(encoding: State, table: Features) -> Array:
     """float32 (row, input): the numbers, and then the categories."""
     from mcs_cli.data.encoding_kernels import indicate, scale
 
@@ -48,5 +48,5 @@ def encode(encoding: State, table: Table) -> Array:
     return inputs
 
 
-def _numbers(table: Table, numeric: Array) -> Array:
+def _numbers(table: Features, numeric: Array) -> Array:
     return table.values if len(numeric) == table.width else table.values.take(numeric, axis=1)

@@ -5,8 +5,8 @@ import math
 import numpy as np
 from numpy import uint64 as u  # an unsigned index needs no check for a negative one
 
-from mcs_cli.arrays import Array
-from mcs_cli.compiled.jit import kernel
+from mcs_cli.core.arrays import Array
+from mcs_cli.core.jit import kernel
 
 FARTHEST = 1e6  # scaled values stop here, so that an absurd one cannot overflow float32
 

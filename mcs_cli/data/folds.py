@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mcs_cli.arrays import Array
+from mcs_cli.core.arrays import Array
 
 
 def deal(labels: Array, folds: int, seed: int, groups: Array | None = None) -> Array:

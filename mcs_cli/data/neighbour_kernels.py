@@ -1,8 +1,8 @@
 """The scan behind `nearest`."""
 
-from mcs_cli.arrays import Array
-from mcs_cli.compiled.jit import fast_kernel, inlined
-from mcs_cli.compiled.lanes import WIDTH, Lanes, below, fill, load, load_one, lowest_bit, store
+from mcs_cli.core.arrays import Array
+from mcs_cli.core.jit import fast_kernel, inlined
+from mcs_cli.core.lanes import WIDTH, Lanes, below, fill, load, load_one, lowest_bit, store
 
 BLOCK = 4 * WIDTH
 CACHED = 8192  # floats of references that stay in the first-level cache while queries pass

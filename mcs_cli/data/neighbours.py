@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mcs_cli.arrays import Array, as_kernel_input
+from mcs_cli.core.arrays import Array, as_kernel_input
 
 JITTER = 4e-6
 
@@ -34,7 +34,7 @@ def nearest(references: Array, queries: Array, count: int) -> tuple[Array, Array
         distances, indices = tree.query(queries[order], range(1, count + 1))
         return indices[back], distances[back] ** 2
 
-    from mcs_cli.compiled.lanes import aligned_zeros
+    from mcs_cli.core.lanes import aligned_zeros
     from mcs_cli.data.neighbour_kernels import BLOCK, scan
 
     rows, dimensions = references.shape

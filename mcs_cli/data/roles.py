@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from mcs_cli.data.sheet import Sheet
+from mcs_cli.io.sheet import Sheet
 
 _ID_NAME = re.compile(
     r"(?i:(.*[ _.-])?(id|idx|index|uuid|key)"

@@ -1,11 +1,11 @@
-"""How named columns of numbers and text become a Table, at training and ever after."""
+"""How named columns of numbers and text become a Features, at training and ever after."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from mcs_cli.data.table import Table
+from mcs_cli.data.features import Features
 
 
 @dataclass(frozen=True)
@@ -31,10 +31,10 @@ class Schema:
         pairs = zip(self.names, self.categories, strict=True)
         return [name for name, categories in pairs if categories is not None]
 
-    def table(self, frame: pd.DataFrame) -> Table:
+    def table(self, frame: pd.DataFrame) -> Features:
         """Code a frame whose columns are in this order. An unknown category is missing."""
         if not self.nominal:
-            return Table.of_numbers(frame.to_numpy(float, na_value=np.nan))
+            return Features.of_numbers(frame.to_numpy(float, na_value=np.nan))
         values = np.empty(frame.shape)
         for i, (_, column) in enumerate(frame.items()):
             categories = self.categories[i]
@@ -46,7 +46,7 @@ class Schema:
                 recoded = [known.get(_spelling(category), np.nan) for category in found]
                 values[:, i] = np.array([*recoded, np.nan])[codes]
         levels = [0 if names is None else max(1, len(names)) for names in self.categories]
-        return Table(values, np.array(levels, np.int64))
+        return Features(values, np.array(levels, np.int64))
 
 
 def _spelling(category: object) -> str:

@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, model_validator
 
+from mcs_cli.core.strict import Strict, Text, Texts
 from mcs_cli.data import bundled
-from mcs_cli.strict import Strict, Text, Texts
 
 
 def _known_encoding(name: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mcs_cli.arrays import row_blocks
+from mcs_cli.core.arrays import row_blocks
 from mcs_cli.evidence.lattice import on_lattice
 from mcs_cli.evidence.masses import Combined, Masses
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mcs_cli.arrays import Array, as_kernel_input, normalise, row_blocks
+from mcs_cli.core.arrays import Array, as_kernel_input, normalise, row_blocks
 from mcs_cli.evidence.lattice import on_lattice
 from mcs_cli.evidence.masses import Combined, Masses, all_sets, average, membership
 

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy import uint64 as u  # an unsigned index needs no check for a negative one
 
-from mcs_cli.arrays import Array
-from mcs_cli.compiled.jit import kernel
+from mcs_cli.core.arrays import Array
+from mcs_cli.core.jit import kernel
 
 LIFT = 1e300
 CHUNK = 72  # rows that go through a transform together; a power of two would clash in the cache

@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from mcs_cli import limits
-from mcs_cli.arrays import Array
+from mcs_cli.core import limits
+from mcs_cli.core.arrays import Array
 from mcs_cli.evidence.masses import Masses, Sets, all_sets, frame, merged, singletons
 
 LARGE_FRAME_SETS = 1024  # above 12 classes, the closure may have this many besides the singletons

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcs_cli.arrays import Array
+from mcs_cli.core.arrays import Array
 
 Sets = tuple[int, ...]
 

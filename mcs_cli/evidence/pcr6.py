@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mcs_cli.arrays import Array, normalise, row_blocks
+from mcs_cli.core.arrays import Array, normalise, row_blocks
 from mcs_cli.evidence.conjunctive import dempster
 from mcs_cli.evidence.lattice import Lattice, on_lattice
 from mcs_cli.evidence.masses import Combined, Masses

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mcs_cli import limits
-from mcs_cli.arrays import Array, row_blocks
+from mcs_cli.core import limits
+from mcs_cli.core.arrays import Array, row_blocks
 from mcs_cli.evidence.conjunctive import dempster
 from mcs_cli.evidence.masses import Combined, Masses, Sets, frame
 

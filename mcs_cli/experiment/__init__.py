@@ -1,1 +1,1 @@
-"""From a spec to a result folder: protocols, trials, the store and the workers."""
+"""From a spec to scored trials: the plan, the store and the workers."""

@@ -10,7 +10,7 @@ from typing import Any
 
 import cloudpickle
 
-from mcs_cli.errors import InputError, describe
+from mcs_cli.core.errors import InputError, describe
 from mcs_cli.experiment import environment
 from mcs_cli.experiment.header import package_versions
 from mcs_cli.experiment.plan import Case

@@ -3,10 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
-from mcs_cli import catalog, plugins
-from mcs_cli.components import REQUIRED, component, options_of
 from mcs_cli.experiment.spec import Spec
 from mcs_cli.experiment.spec_file import SpecFile, bundled_specs
+from mcs_cli.registry import catalog, plugins
+from mcs_cli.registry.components import REQUIRED, component, options_of
 
 DESIGN = ("seed", "dataset", "protocol", "metrics", "test", "alpha")
 KEPT = (*DESIGN, "member", "pool", "select", "correct")

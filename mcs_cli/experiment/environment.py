@@ -5,8 +5,8 @@ import hashlib
 import platform
 from importlib.metadata import version
 
-from mcs_cli.locations import PACKAGE
-from mcs_cli.version import __version__
+from mcs_cli.core.locations import PACKAGE
+from mcs_cli.core.version import __version__
 
 LIBRARIES = ("numpy", "scipy", "numba", "llvmlite", "scikit-learn", "pandas")
 

@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from mcs_cli.components import Component
-from mcs_cli.ensemble.method import Method
+from mcs_cli.core.hashing import derive_seed
 from mcs_cli.experiment import environment
 from mcs_cli.experiment.plan import Case, Plan
 from mcs_cli.experiment.spec import DatasetEntry, Experiment
-from mcs_cli.hashing import derive_seed
-from mcs_cli.report.layout import listing
-from mcs_cli.report.presentation import Presentation
-from mcs_cli.report.results import FORMAT
+from mcs_cli.registry.components import Component
+from mcs_cli.report.table import listing
+from mcs_cli.results.presentation import Presentation
+from mcs_cli.results.results import FORMAT
+from mcs_cli.system.method import Method
 
 PLOTTED_ROWS, PLOTTED_COLUMNS = 1000, 8
 
@@ -106,7 +106,7 @@ def _portable(entry: DatasetEntry) -> dict[str, Any]:
 
 def _convergence(experiment: Experiment) -> dict[str, Any]:
     """Each search's median curve, and the steps that each run took to come within the tolerance."""
-    from mcs_cli.search import functions
+    from mcs_cli.members.search import functions
 
     task, found = experiment.spec.convergence, {}
     assert task is not None

@@ -6,17 +6,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from mcs_cli import limits
-from mcs_cli.arrays import Array
-from mcs_cli.components import Component
-from mcs_cli.data import loading
+from mcs_cli.core import limits
+from mcs_cli.core.arrays import Array
+from mcs_cli.core.errors import InputError
+from mcs_cli.core.hashing import derive_seed, digest
 from mcs_cli.data.dataset import Dataset
-from mcs_cli.ensemble.method import Method
-from mcs_cli.errors import InputError
+from mcs_cli.evaluation.protocols import FixedTest
 from mcs_cli.experiment import environment
-from mcs_cli.experiment.protocols import FixedTest
 from mcs_cli.experiment.spec import Experiment
-from mcs_cli.hashing import derive_seed, digest
+from mcs_cli.io import loading
+from mcs_cli.registry.components import Component
+from mcs_cli.system.method import Method
 
 log = logging.getLogger(__name__)
 

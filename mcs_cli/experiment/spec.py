@@ -10,14 +10,15 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from mcs_cli import catalog, limits
-from mcs_cli.components import Component, component, in_words
+from mcs_cli.core import limits
+from mcs_cli.core.errors import InputError, inside, unknown
+from mcs_cli.core.strict import Strict, listed
 from mcs_cli.data.source import Source
-from mcs_cli.ensemble.method import KINDS, STAGES, Method
-from mcs_cli.errors import InputError, inside, unknown
 from mcs_cli.experiment.spec_file import SpecFile
-from mcs_cli.report.presentation import Presentation
-from mcs_cli.strict import Strict, listed
+from mcs_cli.registry import catalog
+from mcs_cli.registry.components import Component, component, in_words
+from mcs_cli.results.presentation import Presentation
+from mcs_cli.system.method import KINDS, STAGES, Method
 
 
 class Choices(Strict):

@@ -9,10 +9,10 @@ from typing import Any, ClassVar
 
 import yaml
 
-from mcs_cli import limits
-from mcs_cli.data import text
-from mcs_cli.errors import InputError, unknown
-from mcs_cli.locations import shipped
+from mcs_cli.core import limits
+from mcs_cli.core.errors import InputError, unknown
+from mcs_cli.core.locations import shipped
+from mcs_cli.io import text
 
 # PyYAML follows YAML 1.1, where 1e-3 is text, `no` is false, 010 is 8 and 7:3 is 423.
 _PLAIN: list[tuple[str, Any]] = [

@@ -6,10 +6,10 @@ import os
 import tempfile
 from pathlib import Path
 
-from mcs_cli import archive
-from mcs_cli.arrays import State
-from mcs_cli.errors import InputError
-from mcs_cli.locations import cache_folder
+from mcs_cli.core import archive
+from mcs_cli.core.arrays import State
+from mcs_cli.core.errors import InputError
+from mcs_cli.core.locations import cache_folder
 
 log = logging.getLogger(__name__)
 DEFAULT_MEGABYTES = 2000

@@ -12,17 +12,17 @@ from typing import Any
 
 import numpy as np
 
-from mcs_cli.arrays import Array, State, keep_freed_memory
-from mcs_cli.data.table import Labelled, Table
-from mcs_cli.ensemble.diversity import describe_pool
-from mcs_cli.ensemble.method import Method
-from mcs_cli.ensemble.recipes import Recipes, member_output
-from mcs_cli.ensemble.system import System, learn_stages
-from mcs_cli.errors import describe
+from mcs_cli.combine.decision import Decision
+from mcs_cli.core.arrays import Array, State, keep_freed_memory
+from mcs_cli.core.errors import describe
+from mcs_cli.data.features import Features, Labelled
+from mcs_cli.evaluation.diversity import describe_pool
 from mcs_cli.evidence.masses import Masses
 from mcs_cli.experiment.plan import Case, Keys, Split
-from mcs_cli.fusion.decision import Decision
-from mcs_cli.fusion.outputs import Outputs
+from mcs_cli.pools.outputs import Outputs
+from mcs_cli.pools.training import Recipes, member_output
+from mcs_cli.system.method import Method
+from mcs_cli.system.system import System, learn_stages
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +65,7 @@ class Trial:
         self,
         method: Method,
         rows: Labelled,
-        table: Table,
+        table: Features,
         seed: int,
         tested: State | None,
         held_out: State | None,

@@ -7,18 +7,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from mcs_cli.components import component
 from mcs_cli.data.encoding import encode, fit_encoding
-from mcs_cli.data.table import Labelled, Table
-from mcs_cli.ensemble.method import Method
-from mcs_cli.ensemble.recipes import Recipes
-from mcs_cli.ensemble.system import System
+from mcs_cli.data.features import Features, Labelled
+from mcs_cli.pools.training import Recipes
+from mcs_cli.registry.components import component
+from mcs_cli.system.method import Method
+from mcs_cli.system.system import System
 
 
 def warm_up(methods: Iterable[Method]) -> None:
     """Train each method in miniature. Users' code is left out: it runs in workers alone."""
     values = np.random.default_rng(0).normal(size=(20, 2))
-    table = Table(np.column_stack([values, values[:, 0] > 1]), np.array([0, 0, 2]))
+    table = Features(np.column_stack([values, values[:, 0] > 1]), np.array([0, 0, 2]))
     rows, pools = Labelled(table, np.arange(20) % 2, 2), dict[str, Recipes]()
     encode(fit_encoding(table), table)
     for method in {str(small): small for small in map(_miniature, methods)}.values():

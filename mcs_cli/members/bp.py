@@ -6,13 +6,13 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import AfterValidator
 
-from mcs_cli import limits
-from mcs_cli.arrays import Array, State
-from mcs_cli.components import component
+from mcs_cli.core import limits
+from mcs_cli.core.arrays import Array, State
+from mcs_cli.core.bounds import Count, NonNegative
 from mcs_cli.data.encoding import encode, fit_encoding
-from mcs_cli.data.table import Table
+from mcs_cli.data.features import Features
 from mcs_cli.members.member import Member, Sample
-from mcs_cli.options import Count, NonNegative
+from mcs_cli.registry.components import component
 
 Width = Annotated[
     Count | Literal["root", "half", "wide"],
@@ -36,7 +36,7 @@ class NetOptions:
     max_iter: Annotated[Count, "L-BFGS steps at most"] = 100
     init: Annotated[SearchChoice, "a search that finds the starting weights"] = None
 
-    def fit_net(self, table: Table, targets: Array, rng: np.random.Generator) -> State:
+    def fit_net(self, table: Features, targets: Array, rng: np.random.Generator) -> State:
         encoding = fit_encoding(table)
         return {"encoding": encoding, **self.fit_inputs(encode(encoding, table), targets, rng)}
 
@@ -65,7 +65,7 @@ class NetOptions:
         return named[self.hidden] if isinstance(self.hidden, str) else self.hidden
 
 
-def net_outputs(state: State, table: Table) -> Array:
+def net_outputs(state: State, table: Features) -> Array:
     from mcs_cli.members.net import probabilities
 
     return probabilities(state, encode(state["encoding"], table))
@@ -79,5 +79,5 @@ class BP(NetOptions, Member):
         sample = sample.drawn()
         return self.fit_net(sample.table, sample.targets(), sample.rng)
 
-    def apply(self, state: State, table: Table) -> Array:
+    def apply(self, state: State, table: Features) -> Array:
         return net_outputs(state, table)

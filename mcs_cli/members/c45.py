@@ -6,10 +6,10 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Ge, Le
 
-from mcs_cli.arrays import Array, State
-from mcs_cli.data.table import Table
+from mcs_cli.core.arrays import Array, State
+from mcs_cli.core.bounds import Count
+from mcs_cli.data.features import Features
 from mcs_cli.members.member import Member, Sample
-from mcs_cli.options import Count
 
 
 @dataclass(kw_only=True, eq=False)
@@ -25,7 +25,7 @@ class C45(Member):
 
         return fit_tree(sample, self.min_leaf, self.confidence if self.prune else None)
 
-    def apply(self, state: State, table: Table) -> Array:
+    def apply(self, state: State, table: Features) -> Array:
         from mcs_cli.members.tree import add_supports
 
         supports = np.zeros((len(table), state["counts"].shape[1]))

@@ -6,15 +6,15 @@ from typing import Annotated, ClassVar
 import numpy as np
 from annotated_types import Ge, Le
 
-from mcs_cli.arrays import Array, State, one_hot
+from mcs_cli.core.arrays import Array, State, one_hot
+from mcs_cli.core.bounds import Neighbours
 from mcs_cli.data.encoding import encode, fit_encoding
+from mcs_cli.data.features import Features
 from mcs_cli.data.neighbours import is_slow, jittered, nearest
-from mcs_cli.data.table import Table
 from mcs_cli.evidence.masses import Masses, Sets, bitmask
 from mcs_cli.members import smote
 from mcs_cli.members.bp import NetOptions, net_outputs
 from mcs_cli.members.member import Member, Sample
-from mcs_cli.options import Neighbours
 
 
 @dataclass(kw_only=True, eq=False)
@@ -43,7 +43,7 @@ class EvidentialNet(NetOptions, Member):
         net = self.fit_inputs(points, targets, sample.rng)
         return {"encoding": encoding, "sets": list(sets), "classes": sample.classes, **net}
 
-    def apply(self, state: State, table: Table) -> Masses:
+    def apply(self, state: State, table: Features) -> Masses:
         return Masses(tuple(state["sets"]), net_outputs(state, table), state["classes"])
 
     def is_quadratic(self, rows: int, features: int) -> bool:

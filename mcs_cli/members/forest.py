@@ -6,12 +6,12 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Ge, Le
 
-from mcs_cli.arrays import Array, State
+from mcs_cli.core.arrays import Array, State
+from mcs_cli.core.bounds import Count
+from mcs_cli.core.hashing import derive_seed
 from mcs_cli.data.encoding import encode, fit_encoding
-from mcs_cli.data.table import Table
-from mcs_cli.hashing import derive_seed
+from mcs_cli.data.features import Features
 from mcs_cli.members.member import Member, Sample
-from mcs_cli.options import Count
 
 
 @dataclass(kw_only=True, eq=False)
@@ -28,7 +28,7 @@ class Forest(Member):
 
         rows = sample.repeated()
         encoding = fit_encoding(rows.table)
-        table, size = Table.of_numbers(encode(encoding, rows.table)), len(rows.labels)
+        table, size = Features.of_numbers(encode(encoding, rows.table)), len(rows.labels)
         tries, trees = round(table.width**0.5), []
         for index in range(self.trees):
             picks = sample.rng.choice(
@@ -41,10 +41,10 @@ class Forest(Member):
             trees.append(fit_tree(drawn, self.min_leaf, tries=tries, random_cuts=self.extra))
         return {"encoding": encoding, "trees": trees}
 
-    def apply(self, state: State, table: Table) -> Array:
+    def apply(self, state: State, table: Features) -> Array:
         from mcs_cli.members.tree import add_supports
 
-        inputs = Table.of_numbers(encode(state["encoding"], table))
+        inputs = Features.of_numbers(encode(state["encoding"], table))
         supports = np.zeros((len(table), state["trees"][0]["counts"].shape[1]))
         for tree in state["trees"]:
             add_supports(tree, inputs, supports)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from mcs_cli.arrays import Array, row_blocks
+from mcs_cli.core.arrays import Array, row_blocks
 
 SHARPNESS = np.geomspace(0.1, 30, 18)
 

@@ -5,12 +5,12 @@ from typing import Annotated
 
 import numpy as np
 
-from mcs_cli.arrays import Array, State, normalise
+from mcs_cli.core.arrays import Array, State, normalise
+from mcs_cli.core.bounds import Count, Neighbours
 from mcs_cli.data.encoding import Scale, encode, fit_encoding
+from mcs_cli.data.features import Features
 from mcs_cli.data.neighbours import is_slow, jittered, nearest
-from mcs_cli.data.table import Table
 from mcs_cli.members.member import Member, Sample
-from mcs_cli.options import Count, Neighbours
 
 
 @dataclass(kw_only=True, eq=False)
@@ -33,7 +33,7 @@ class KNN(Member):
             "classes": rows.classes,
         }
 
-    def apply(self, state: State, table: Table) -> Array:
+    def apply(self, state: State, table: Features) -> Array:
         near, squares = nearest(state["points"], encode(state["encoding"], table), self.neighbours)
         classes = state["classes"]
         cells = np.arange(len(table))[:, None] * classes + state["labels"][near]

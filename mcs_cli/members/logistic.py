@@ -5,12 +5,12 @@ from typing import Annotated
 
 import numpy as np
 
-from mcs_cli.arrays import Array, State
+from mcs_cli.core.arrays import Array, State
+from mcs_cli.core.bounds import Count, NonNegative
 from mcs_cli.data.encoding import encode, fit_encoding
-from mcs_cli.data.table import Table
+from mcs_cli.data.features import Features
 from mcs_cli.members.bp import net_outputs
 from mcs_cli.members.member import Member, Sample
-from mcs_cli.options import Count, NonNegative
 
 
 @dataclass(kw_only=True, eq=False)
@@ -32,5 +32,5 @@ class Logistic(Member):
         training = Training(inputs, targets, 0, self.decay)
         return training.descend(np.zeros(training.size), self.max_iter)
 
-    def apply(self, state: State, table: Table) -> Array:
+    def apply(self, state: State, table: Features) -> Array:
         return net_outputs(state, table)

@@ -6,12 +6,12 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Ge, Le
 
-from mcs_cli.arrays import Array, State, normalise, one_hot, softmax
+from mcs_cli.core.arrays import Array, State, normalise, one_hot, softmax
+from mcs_cli.core.bounds import Positive
 from mcs_cli.data.encoding import encode, fit_encoding
-from mcs_cli.data.table import Table
+from mcs_cli.data.features import Features
 from mcs_cli.members.kernel_machine import default_gamma, expansion, fit_sharpness, gaussian
 from mcs_cli.members.member import Member, Sample
-from mcs_cli.options import Positive
 
 
 @dataclass(kw_only=True, eq=False)
@@ -33,7 +33,7 @@ class LSSVM(Member):
         sharpness = fit_sharpness(softmax, margins, sample.labels[some])
         return state | {"coefficients": sharpness * coefficients}
 
-    def apply(self, state: State, table: Table) -> Array:
+    def apply(self, state: State, table: Features) -> Array:
         return softmax(_margins(state, table))
 
     def _design(self, sample: Sample) -> tuple[State, Array, Array]:
@@ -75,7 +75,7 @@ class BoostedLSSVM(LSSVM):
             weights = normalise(weights * np.exp(say * wrong)) * weights.sum()
         return state | {"coefficients": np.hstack(machines), "says": np.array(says)}
 
-    def apply(self, state: State, table: Table) -> Array:
+    def apply(self, state: State, table: Features) -> Array:
         margins = _margins(state, table).reshape(len(table), len(state["says"]), -1)
         return normalise(state["says"] @ one_hot(margins.argmax(axis=2), margins.shape[2]))
 
@@ -101,6 +101,6 @@ def _left_out(
     return signs - (signs - design @ coefficients) / np.maximum(1 - leverage, 1e-6)[:, None]
 
 
-def _margins(state: State, table: Table) -> Array:
+def _margins(state: State, table: Features) -> Array:
     points, coefficients = encode(state["encoding"], table), state["coefficients"]
     return expansion(points, state["centres"], state["gamma"], coefficients[:-1]) + coefficients[-1]

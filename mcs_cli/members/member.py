@@ -7,8 +7,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from mcs_cli.arrays import Array, State, one_hot
-from mcs_cli.data.table import Table
+from mcs_cli.core.arrays import Array, State, one_hot
+from mcs_cli.data.features import Features
 from mcs_cli.evidence.masses import Masses
 
 
@@ -16,7 +16,7 @@ from mcs_cli.evidence.masses import Masses
 class Sample:
     """Training rows and how often each was drawn. Every class, of two or more, is drawn."""
 
-    table: Table
+    table: Features
     labels: Array
     counts: Array
     classes: int
@@ -58,7 +58,7 @@ class Member(ABC):
     def train(self, sample: Sample) -> State: ...
 
     @abstractmethod
-    def apply(self, state: State, table: Table) -> Array | Masses:
+    def apply(self, state: State, table: Features) -> Array | Masses:
         """Supports (row, class) that sum to 1, or masses."""
 
     def is_quadratic(self, rows: int, features: int) -> bool:

@@ -5,12 +5,12 @@ from typing import Annotated
 
 import numpy as np
 
-from mcs_cli.arrays import Array, State, row_blocks, softmax
-from mcs_cli.components import component
-from mcs_cli.data.table import Table
+from mcs_cli.core.arrays import Array, State, row_blocks, softmax
+from mcs_cli.core.bounds import Positive
+from mcs_cli.data.features import Features
 from mcs_cli.members.bp import SearchChoice
 from mcs_cli.members.member import Member, Sample
-from mcs_cli.options import Positive
+from mcs_cli.registry.components import component
 
 SEARCH_ROWS = 5000
 
@@ -47,7 +47,7 @@ class NaiveBayes(Member):
             "weights": np.ones(table.width),
         }
 
-    def apply(self, state: State, table: Table) -> Array:
+    def apply(self, state: State, table: Features) -> Array:
         classes = len(state["prior"])
         logs = np.empty((len(table), classes))
         for rows in row_blocks(len(table), table.width * classes, cells=50_000):
@@ -82,11 +82,11 @@ def _category_logs(sample: Sample, column: int) -> Array:
     return np.pad(np.log(smoothed / smoothed.sum(axis=1, keepdims=True)), ((0, 0), (0, 1)))
 
 
-def _codes(table: Table, column: int) -> Array:
+def _codes(table: Features, column: int) -> Array:
     return np.fmin(table.values[:, column], table.levels[column]).astype(int)
 
 
-def _log_likelihoods(state: State, table: Table) -> Array:
+def _log_likelihoods(state: State, table: Features) -> Array:
     """(feature, class, row), with the numeric features first."""
     precision = state["precision"][:, :, None]
     logs = np.empty((table.width, len(state["prior"]), len(table)))

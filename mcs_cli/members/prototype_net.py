@@ -7,13 +7,13 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Ge, Le
 
-from mcs_cli.arrays import Array, State, one_hot, row_blocks
+from mcs_cli.core.arrays import Array, State, one_hot, row_blocks
+from mcs_cli.core.bounds import Count
 from mcs_cli.data.encoding import encode, fit_encoding
+from mcs_cli.data.features import Features
 from mcs_cli.data.neighbours import nearest
-from mcs_cli.data.table import Table
 from mcs_cli.evidence.masses import Masses, frame, singletons
 from mcs_cli.members.member import Member, Sample
-from mcs_cli.options import Count
 
 PARAMETERS = ("prototypes", "eta", "beta", "xi")
 
@@ -51,7 +51,7 @@ class PrototypeNet(Member):
         found = minimize(objective, _flat(start), jac=True, method="L-BFGS-B", options=options)
         return {"encoding": encoding, "steps": found.nit, **unpack(found.x)}
 
-    def apply(self, state: State, table: Table) -> Masses:
+    def apply(self, state: State, table: Features) -> Masses:
         points, classes = encode(state["encoding"], table).astype(float), state["beta"].shape[1]
         blocks = row_blocks(len(points), state["beta"].size, cells=30_000)
         values = np.concatenate([masses(state, points[rows]) for rows in blocks])

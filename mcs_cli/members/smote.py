@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mcs_cli.arrays import Array
+from mcs_cli.core.arrays import Array
 from mcs_cli.data.neighbours import nearest_others
 
 

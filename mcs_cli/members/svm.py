@@ -6,14 +6,14 @@ from typing import Annotated, Literal
 
 import numpy as np
 
-from mcs_cli import limits
-from mcs_cli.arrays import Array, State, normalise, one_hot
+from mcs_cli.core import limits
+from mcs_cli.core.arrays import Array, State, normalise, one_hot
+from mcs_cli.core.bounds import Count, Positive
 from mcs_cli.data.encoding import Scale, encode, fit_encoding
+from mcs_cli.data.features import Features
 from mcs_cli.data.folds import deal
-from mcs_cli.data.table import Table
 from mcs_cli.members.kernel_machine import default_gamma, expansion, fit_sharpness
 from mcs_cli.members.member import Member, Sample
-from mcs_cli.options import Count, Positive
 
 CALIBRATION_ROWS = 1500
 
@@ -37,7 +37,7 @@ class SVM(Member):
         sharpness = self._calibrate(sample.drawn(CALIBRATION_ROWS), encoding, gamma)
         return {"encoding": encoding, "sharpness": sharpness, "classes": sample.classes, **machine}
 
-    def apply(self, state: State, table: Table) -> Array:
+    def apply(self, state: State, table: Features) -> Array:
         margins = _margins(state, encode(state["encoding"], table))
         return _coupled(state["sharpness"] * margins, state["classes"])
 

@@ -1,1 +1,1 @@
-"""From stored scores to statistics, tables, figures and verdicts."""
+"""Results as tables, figures and verdicts."""

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
-from mcs_cli.report import paired
+from mcs_cli.evaluation import paired
+from mcs_cli.evaluation.ranking import Ranking
 from mcs_cli.report.comparison import Comparison
-from mcs_cli.report.layout import counted, listing
-from mcs_cli.report.ranking import Ranking
-from mcs_cli.report.results import Results
+from mcs_cli.report.table import counted, listing
+from mcs_cli.results.results import Results
 
 
 def caption(comparison: Comparison) -> list[str]:

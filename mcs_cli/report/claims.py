@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mcs_cli.arrays import Array
-from mcs_cli.report import metrics, paired
+from mcs_cli.core.arrays import Array
+from mcs_cli.evaluation import metrics, paired
 from mcs_cli.report.comparison import Comparison
-from mcs_cli.report.layout import Table, listing, plain
-from mcs_cli.report.presentation import COSTS, Claim, View
-from mcs_cli.report.results import Results
 from mcs_cli.report.score_tables import number
+from mcs_cli.report.table import Table, listing, plain
+from mcs_cli.results.presentation import COSTS, Claim, View
+from mcs_cli.results.results import Results
 
 HOLDS, FAILS, OPEN, UNMEASURED = "holds", "does not hold", "inconclusive", "not measured"
 RULE = (

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from mcs_cli.errors import InputError
-from mcs_cli.report import metrics, paired
-from mcs_cli.report.presentation import View
-from mcs_cli.report.ranking import Ranking, levelled
-from mcs_cli.report.results import Cell, Results
+from mcs_cli.core.errors import InputError
+from mcs_cli.evaluation import metrics, paired
+from mcs_cli.evaluation.ranking import Ranking, levelled
+from mcs_cli.results.presentation import View
+from mcs_cli.results.results import Cell, Results
 
 
 @dataclass(frozen=True)

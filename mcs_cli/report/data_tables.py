@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from mcs_cli.arrays import Array
+from mcs_cli.core.arrays import Array
 from mcs_cli.data.dataset import Dataset
-from mcs_cli.report.layout import Table, listing, plain
+from mcs_cli.report.table import Table, listing, plain
 
 
 def describe_dataset(dataset: Dataset, credit: str | None) -> list[Table]:

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from mcs_cli.report.layout import Table, plain
-from mcs_cli.report.results import Results
+from mcs_cli.report.table import Table, plain
+from mcs_cli.results.results import Results
 
 POOL_MEASURES = {
     "worst": "Worst",

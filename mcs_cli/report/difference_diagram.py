@@ -2,7 +2,7 @@
 
 from matplotlib.figure import Figure
 
-from mcs_cli.report.ranking import Ranking
+from mcs_cli.evaluation.ranking import Ranking
 
 LINE = 0.19  # inches from one label to the next, which is one unit of the y axis
 BAR = 0.55  # units from one bar to the next

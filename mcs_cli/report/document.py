@@ -7,10 +7,10 @@ from typing import Any
 
 from mcs_cli.report import captions, claims, detail_tables, formats
 from mcs_cli.report.comparison import Comparison
-from mcs_cli.report.layout import Table
-from mcs_cli.report.presentation import View
-from mcs_cli.report.results import Results
 from mcs_cli.report.score_tables import score_table, views
+from mcs_cli.report.table import Table
+from mcs_cli.results.presentation import View
+from mcs_cli.results.results import Results
 
 SUMMARY = ["dataset", "method", "metric", "mean", "std", "trials"]
 

@@ -11,13 +11,13 @@ from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
 
-from mcs_cli.report import metrics
+from mcs_cli.evaluation import metrics
 from mcs_cli.report.comparison import Comparison
 from mcs_cli.report.difference_diagram import difference_diagram
 from mcs_cli.report.formats import spreadsheet_text
-from mcs_cli.report.presentation import Figure
-from mcs_cli.report.results import PREDICTIONS, Results
 from mcs_cli.report.score_tables import MOST_ACROSS, sweeps, swept
+from mcs_cli.results.presentation import Figure
+from mcs_cli.results.results import PREDICTIONS, Results
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart, and two more.
 COLOURS = [

@@ -5,7 +5,7 @@ import re
 import textwrap
 from collections.abc import Callable
 
-from mcs_cli.report.layout import Entry, Row, Table
+from mcs_cli.report.table import Entry, Row, Table
 
 SIGNS = {1: "+", -1: "-", 0: ""}
 LATEX_WIDTH = 112  # characters of \footnotesize that fit a page with narrow margins

@@ -9,9 +9,9 @@ from pathlib import Path
 from mcs_cli.report import captions, claims, formats
 from mcs_cli.report.comparison import Comparison
 from mcs_cli.report.document import Document
-from mcs_cli.report.layout import Table, plain
-from mcs_cli.report.presentation import View
-from mcs_cli.report.results import Results
+from mcs_cli.report.table import Table, plain
+from mcs_cli.results.presentation import View
+from mcs_cli.results.results import Results
 
 STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1a1a1a; background: white;

@@ -1,10 +1,11 @@
 """The tables of scores that a paper would print."""
 
-from mcs_cli.report import captions, metrics
+from mcs_cli.evaluation import metrics
+from mcs_cli.report import captions
 from mcs_cli.report.comparison import Comparison
-from mcs_cli.report.layout import Entry, Row, Table, plain
-from mcs_cli.report.presentation import View
-from mcs_cli.report.results import Results
+from mcs_cli.report.table import Entry, Row, Table, plain
+from mcs_cli.results.presentation import View
+from mcs_cli.results.results import Results
 
 MOST_ACROSS = 10  # with more methods than this, they go down the page
 SHORT = {"Mean rank": "Rank", "Average": "Mean", "W/T/L, by mean": "W/T/L"}  # as column headings

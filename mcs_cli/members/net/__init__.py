@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from mcs_cli.arrays import Array, State, as_kernel_input, row_blocks
-from mcs_cli.compiled.lanes import WIDTH, aligned_zeros
+from mcs_cli.core.arrays import Array, State, as_kernel_input, row_blocks
+from mcs_cli.core.lanes import WIDTH, aligned_zeros
 from mcs_cli.members.net import passes
 from mcs_cli.members.net.descent import HISTORY, descend
 from mcs_cli.members.net.passes import BLOCK, Shape

@@ -1,8 +1,8 @@
 """L-BFGS on a net's loss, in one kernel."""
 
-from mcs_cli.arrays import Array
-from mcs_cli.compiled.jit import fast_kernel, fast_step, inlined
-from mcs_cli.compiled.lanes import WIDTH, fill, load, store, total
+from mcs_cli.core.arrays import Array
+from mcs_cli.core.jit import fast_kernel, fast_step, inlined
+from mcs_cli.core.lanes import WIDTH, fill, load, store, total
 from mcs_cli.members.net.passes import Shape, loss_and_gradient
 
 HISTORY = 8  # pairs that L-BFGS remembers

@@ -9,9 +9,9 @@ The weights are (hidden, inputs + 1) followed by (outputs, hidden + 1), flat.
 
 import numpy as np
 
-from mcs_cli.arrays import Array
-from mcs_cli.compiled.jit import fast_kernel, inlined
-from mcs_cli.compiled.lanes import (
+from mcs_cli.core.arrays import Array
+from mcs_cli.core.jit import fast_kernel, inlined
+from mcs_cli.core.lanes import (
     WIDTH,
     Lanes,
     add_neighbours,

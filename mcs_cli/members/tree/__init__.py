@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from mcs_cli.arrays import Array, State
-from mcs_cli.data.table import Table
+from mcs_cli.core.arrays import Array, State
+from mcs_cli.data.features import Features
 from mcs_cli.members.member import Sample
 from mcs_cli.members.tree import finished
 from mcs_cli.members.tree.growing import grow
@@ -52,12 +52,12 @@ def fit_tree(
         room *= 3
 
 
-def add_supports(tree: State, table: Table, out: Array) -> None:
+def add_supports(tree: State, table: Features, out: Array) -> None:
     arrays = (tree["nodes"], tree["cuts"], tree["counts"])
     finished.add_supports(table.values, table.levels, arrays, tree["shares"], out)
 
 
-def _workspace(table: Table, classes: int, room: int) -> tuple[Any, ...]:
+def _workspace(table: Features, classes: int, room: int) -> tuple[Any, ...]:
     rows, branches = len(table), max(2, *table.levels.tolist())
     places, nodes = room * (3 * rows + 16), room * (2 * rows + 4 * branches)
     space = (

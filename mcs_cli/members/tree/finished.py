@@ -3,8 +3,8 @@
 import numpy as np
 from numpy import uint64 as u
 
-from mcs_cli.arrays import Array
-from mcs_cli.compiled.jit import kernel
+from mcs_cli.core.arrays import Array
+from mcs_cli.core.jit import kernel
 from mcs_cli.members.tree.rows import LEAF, Tree, total_and_errors
 
 

@@ -2,8 +2,8 @@
 
 import math
 
-from mcs_cli.arrays import Array
-from mcs_cli.compiled.jit import kernel, step
+from mcs_cli.core.arrays import Array
+from mcs_cli.core.jit import kernel, step
 from mcs_cli.members.tree.rows import (
     FULL,
     LEAF,

@@ -11,8 +11,8 @@ A line of `nodes` is (column or LEAF, first child, number of children).
 
 from numpy import uint64 as u  # an unsigned index needs no check for a negative one
 
-from mcs_cli.arrays import Array
-from mcs_cli.compiled.jit import step
+from mcs_cli.core.arrays import Array
+from mcs_cli.core.jit import step
 
 LEAF = FULL = MISSING = -1
 SMALL = 1e-6  # weights and gains closer than this are equal

@@ -5,8 +5,8 @@ import math
 import numpy as np
 from numpy import uint64 as u
 
-from mcs_cli.arrays import Array
-from mcs_cli.compiled.jit import step
+from mcs_cli.core.arrays import Array
+from mcs_cli.core.jit import step
 from mcs_cli.members.tree.rows import SMALL, Data, Space
 
 

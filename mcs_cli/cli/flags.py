@@ -1,0 +1,199 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from mcs_cli.core import limits
+from mcs_cli.registry import catalog
+
+if TYPE_CHECKING:
+    from mcs_cli.data.source import Format
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+FILE = click.Path(path_type=Path, dir_okay=False)
+FOLDER = click.Path(path_type=Path, file_okay=False)
+FORMAT_KEYS = ("encoding", "separator", "decimal", "header", "skip", "sheet")
+
+
+def together(*decorators: Decorator) -> Decorator:
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+def given(values: dict[str, Any], *keys: str) -> dict[str, Any]:
+    """Those of the options that the user set, as a spec would hold them."""
+    chosen = {key: values[key] for key in keys if values.get(key) not in (None, ())}
+    return {
+        key: list(value) if isinstance(value, tuple) else value for key, value in chosen.items()
+    }
+
+
+class Choice(click.ParamType):
+    """A component: its name, or the {name: ..., option: ...} of a spec."""
+
+    def __init__(self, kind: str) -> None:
+        self.name = kind
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> Any:
+        from mcs_cli.experiment.spec_file import parse
+
+        return parse(value, f"--{param.name}")[0] if str(value).startswith("{") else value
+
+    def shell_complete(self, ctx: Any, param: Any, incomplete: str) -> list[Any]:
+        from click.shell_completion import CompletionItem
+
+        return [
+            CompletionItem(name)
+            for name in catalog.CATALOG[self.name]
+            if name.startswith(incomplete)
+        ]
+
+
+def complete_names(kind: str) -> Callable[..., list[Any]]:
+    """Completion of bundled specs or datasets, and of files."""
+
+    def complete(ctx: Any, param: Any, incomplete: str) -> list[Any]:
+        from click.shell_completion import CompletionItem
+
+        from mcs_cli.data.bundled import names
+        from mcs_cli.experiment.spec_file import bundled_specs
+
+        known = [
+            n for n in (bundled_specs() if kind == "spec" else names()) if n.startswith(incomplete)
+        ]
+        return known if known and incomplete else [CompletionItem(incomplete, type="file")]
+
+    return complete
+
+
+def _load_plugins(ctx: Any, param: Any, paths: tuple[Path, ...]) -> None:
+    from mcs_cli.registry.plugins import load_file
+
+    for path in () if ctx.resilient_parsing else paths:
+        load_file(path)
+
+
+plugin = click.option(
+    "--plugin",
+    type=click.Path(path_type=Path, exists=True, dir_okay=False),
+    multiple=True,
+    callback=_load_plugins,
+    expose_value=False,
+    help="Run this Python file of your own rules first.",
+)
+jobs = click.option(
+    "--jobs", "-j", type=click.IntRange(1, 4096), help="Cores to use.  [default: all]", metavar="N"
+)
+seed = click.option("--seed", type=int, metavar="N", help="Use this seed.")
+target = click.option(
+    "--target", metavar="COLUMN", help="A file's label column.  [default: the last]"
+)
+repeats = click.option(
+    "--repeats", type=click.IntRange(1), metavar="N", help="Repeat the protocol this often."
+)
+form = click.option(
+    "--format",
+    "form",
+    type=click.Choice(["table", "markdown", "latex", "csv", "json"]),
+    default="table",
+    help="What is printed.  [default: table]",
+)
+statistics = together(
+    click.option("--baseline", metavar="METHOD", help="Test the other methods against this one."),
+    click.option(
+        "--alpha",
+        type=click.FloatRange(1e-6, 0.5),
+        metavar="P",
+        help="The tests' level.  [default: 0.05]",
+    ),
+)
+showing = together(
+    form,
+    statistics,
+    click.option(
+        "--test",
+        type=click.Choice(["5x2cv-f", "5x2cv-t", "corrected-t", "paired-t"]),
+        help="The test for marks.  [default: by protocol]",
+    ),
+    click.option("--details", is_flag=True, help="Also print diversity, ties and the datasets."),
+    click.option("--figures", is_flag=True, help="Also write the figures and report.html."),
+)
+running = together(
+    click.option("--out", type=FOLDER, help="The result folder.  [default: results/NAME]"),
+    showing,
+    jobs,
+    seed,
+    repeats,
+    target,
+    plugin,
+    click.option("--no-cache", is_flag=True, help="Neither read nor write the store."),
+    click.option(
+        "--dry-run", is_flag=True, help="Count the trials and the stored ones; train nothing."
+    ),
+    click.option("--scheduler", metavar="ADDRESS", help="Run the trials on this Dask cluster."),
+    click.option(
+        "--patience",
+        type=click.FloatRange(0),
+        default=limits.PATIENCE,
+        metavar="SECONDS",
+        help="How long that cluster may have no worker.",
+        show_default=True,
+    ),
+)
+file_format = together(
+    click.option("--encoding", metavar="NAME", help="Such as utf-8, cp1252 or gbk."),
+    click.option(
+        "--separator",
+        type=click.Choice([",", ";", "|", "tab", "whitespace"]),
+        metavar="SIGN",
+        help="One of , ; | tab whitespace.",
+    ),
+    click.option(
+        "--decimal", type=click.Choice([".", ","]), metavar="SIGN", help="The decimal mark."
+    ),
+    click.option(
+        "--header/--no-header", default=None, help="Whether the first row names the columns."
+    ),
+    click.option("--skip", type=click.IntRange(0), metavar="N", help="Lines above the table."),
+    click.option("--sheet", metavar="NAME", help="A workbook's sheet."),
+)
+columns = together(
+    target,
+    click.option("--drop", metavar="COLUMN", multiple=True, help="Leave this column out."),
+    click.option(
+        "--keep",
+        metavar="COLUMN",
+        multiple=True,
+        help="Use this column, though it looks like an id.",
+    ),
+    click.option(
+        "--nominal", metavar="COLUMN", multiple=True, help="Read this column as categories."
+    ),
+    click.option(
+        "--group", metavar="COLUMN", help="Rows that share this value are never separated."
+    ),
+    file_format,
+)
+
+
+def layout(values: dict[str, Any]) -> "Format":
+    """What the options of `file_format` say."""
+    from mcs_cli.data.source import Format
+
+    return Format.parse(given(values, *FORMAT_KEYS))
+
+
+def source(name: str, values: dict[str, Any]) -> dict[str, Any]:
+    """The dataset entry for a name or a path on the command line."""
+    from mcs_cli.data.bundled import names
+
+    is_path = name not in names() and (Path(name).exists() or "." in name or "/" in name)
+    keys = ("target", "drop", "keep", "nominal", "group", *FORMAT_KEYS)
+    return {"path" if is_path else "name": name} | given(values, *keys)

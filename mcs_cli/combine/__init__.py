@@ -1,0 +1,1 @@
+"""Everything that works on members' outputs alone."""

@@ -1,1 +1,0 @@
-"""What the numba kernels share. Importing it imports numba, so callers do so late."""

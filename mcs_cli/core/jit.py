@@ -1,0 +1,73 @@
+"""How every kernel is compiled."""
+
+import functools
+import logging
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numba
+from numba.core import event
+
+from mcs_cli.core.hashing import digest
+
+# Full fastmath would also assume that there is no NaN, and NaN is how a missing value is held.
+REORDERED = {"contract", "reassoc", "nsz", "arcp"}
+
+
+def kernel(function: Callable[..., Any], **options: Any) -> Any:
+    """Compile a function that Python calls. Callers pass C-ordered, writable arrays."""
+    # numba checks a cached kernel against its own file alone, and would miss a change to a
+    # callee in another. The cache is filed by name, so the name carries a digest of them all.
+    function.__qualname__ += f"_{_sources_digest(function.__module__)}"
+    jit = functools.partial(numba.njit, nogil=True, error_model="numpy", **options)
+    try:
+        return jit(cache=True, no_cfunc_wrapper=True)(function)
+    except RuntimeError:  # neither the package nor the home folder is writable
+        return jit(function)
+
+
+def step(function: Callable[..., Any], **options: Any) -> Any:
+    """Compile a function that only kernels call."""
+    wrappers = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    dispatcher = numba.njit(error_model="numpy", **wrappers, **options)(function)
+    # Otherwise it is compiled again for each whole number that a caller spells out.
+    typed = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda args, kws: typed(
+        tuple(map(numba.types.unliteral, args)), kws
+    )
+    return dispatcher
+
+
+@functools.cache
+def _sources_digest(name: str) -> str:
+    """Of a module and of those of ours whose functions it has imported."""
+    module = sys.modules[name]
+    homes = {getattr(value, "__module__", "") for value in vars(module).values()}
+    others = sorted(home for home in homes - {name} if str(home).startswith("mcs_cli."))
+    return digest(Path(str(module.__file__)).read_text("utf-8"), *map(_sources_digest, others))[:8]
+
+
+fast_kernel = functools.partial(kernel, fastmath=REORDERED)
+fast_step = functools.partial(step, fastmath=REORDERED)
+inlined = functools.partial(step, fastmath=REORDERED, forceinline=True)
+
+
+class _Announcer(event.Listener):
+    """numba raises this event only when its cache has no answer."""
+
+    def on_start(self, started: Any) -> None:
+        if started.data["dispatcher"].py_func.__module__.startswith("mcs_cli."):
+            _announce()
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+@functools.cache
+def _announce() -> None:
+    logging.getLogger(__name__).info("Compiling kernels for this machine; later runs skip this.")
+
+
+event.register("numba:compile", _Announcer())

@@ -1,0 +1,23 @@
+"""Sizes past which mcs refuses. docs/spec.md lists them for users."""
+
+from mcs_cli.core.errors import InputError
+
+SPEC_BYTES = 200_000
+SPEC_DEPTH = 20
+SPEC_VALUES = 100_000  # with aliases expanded
+METHODS = 1_000
+POOL_SIZE = 10_000
+TRIALS = 1_000_000
+CLASSES = 1_000
+FOCAL_SETS = 4_096  # every subset of 12 classes
+UNION_CLASSES = 12
+CORRECTION_CLASSES = 50
+SVM_CLASSES = 100  # it trains a machine for each pair
+NET_WEIGHTS = 5_000_000
+ARRAY_CELLS = 1_000_000_000  # a pool's outputs in one trial, or a search's population
+PATIENCE = 30  # seconds that a cluster may have no worker, unless the user says otherwise
+
+
+def require(count: int, limit: int, what: str, remedy: str) -> None:
+    if count > limit:
+        raise InputError(f"{count:,} {what} is over the limit of {limit:,}; {remedy}")

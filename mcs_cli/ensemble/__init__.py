@@ -1,1 +1,0 @@
-"""The pipeline: member, pool, select, correct, fusion, distil."""

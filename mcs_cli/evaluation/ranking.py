@@ -1,0 +1,130 @@
+"""Comparing methods across datasets (Demšar 2006)."""
+
+import functools
+import itertools
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from mcs_cli.core.arrays import Array, average_ranks
+from mcs_cli.evaluation.paired import holm
+
+EXACT_DATASETS = 100  # Wilcoxon's p is exact up to here, and from the normal curve beyond
+
+
+def levelled(scores: Array) -> Array:
+    """Scores along the last axis, with those that only rounding separates made equal."""
+    order = scores.argsort(axis=-1)
+    rising = np.take_along_axis(scores, order, -1)
+    noise = 1e-11 * np.abs(rising).max(axis=-1, keepdims=True)
+    apart = np.diff(rising, axis=-1, prepend=-np.inf) > noise
+    starts = np.maximum.accumulate(np.where(apart, np.arange(scores.shape[-1]), 0), axis=-1)
+    level = np.empty(scores.shape)
+    np.put_along_axis(level, order, np.take_along_axis(rising, starts, -1), -1)
+    return level
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """`scores` is (dataset, method), higher being better. Rank 1 is the best."""
+
+    methods: list[str]
+    scores: Array
+    alpha: float = 0.05
+    baseline: str | None = None
+
+    @functools.cached_property
+    def ranks(self) -> Array:
+        return average_ranks(-levelled(self.scores))
+
+    @property
+    def mean_ranks(self) -> dict[str, float]:
+        return dict(zip(self.methods, self.ranks.mean(axis=0).tolist(), strict=True))
+
+    @functools.cached_property
+    def friedman(self) -> dict[str, float | None]:
+        """χ² without a tie correction, and Iman and Davenport's F (None if all datasets agree)."""
+        from scipy.special import chdtrc, fdtrc
+
+        n, k = self.scores.shape
+        chi2 = float(12 * n / (k * (k + 1)) * ((self.ranks.mean(axis=0) - (k + 1) / 2) ** 2).sum())
+        rest = n * (k - 1) - chi2
+        f = (n - 1) * chi2 / rest if rest > 1e-9 else None
+        p = 0.0 if f is None else float(fdtrc(k - 1, (k - 1) * (n - 1), f))
+        return {
+            "friedman_chi2": chi2,
+            "friedman_p": float(chdtrc(k - 1, chi2)),
+            "iman_davenport_f": f,
+            "iman_davenport_p": max(p, self.least_friedman_p),
+        }
+
+    @property
+    def least_friedman_p(self) -> float:
+        """The chance that all datasets agree on the order."""
+        n, k = self.scores.shape
+        return math.exp((1 - n) * math.lgamma(k + 1))
+
+    @functools.cached_property
+    def critical_difference(self) -> float:
+        n, k = self.scores.shape
+        return _range_quantile(k, self.alpha) * math.sqrt(k * (k + 1) / (12 * n))
+
+    @functools.cached_property
+    def wilcoxon(self) -> dict[tuple[str, str], tuple[float, float]]:
+        """p, and p after Holm's adjustment: each method against the baseline, or else all pairs."""
+        pairs = [*itertools.combinations(self.methods, 2)]
+        if self.baseline in self.methods:
+            pairs = [pair for pair in pairs if self.baseline in pair]
+        level = dict(zip(self.methods, levelled(self.scores).T, strict=True))
+        raw = [wilcoxon(level[a] - level[b]) for a, b in pairs]
+        return dict(zip(pairs, zip(raw, holm(raw), strict=True), strict=True))
+
+    @property
+    def least_wilcoxon_p(self) -> float:
+        return 0.5 ** (len(self.scores) - 1)
+
+    def differ(self, a: str, b: str) -> bool:
+        """Whether Nemenyi's test or Wilcoxon's finds the two to differ."""
+        ranks = self.mean_ranks
+        adjusted = (self.wilcoxon.get((a, b)) or self.wilcoxon.get((b, a)) or (1, 1))[1]
+        return abs(ranks[a] - ranks[b]) > self.critical_difference or adjusted < self.alpha
+
+    def cliques(self) -> list[list[str]]:
+        """The longest runs of methods, in order of rank, in which no pair differs."""
+        ordered = sorted(self.methods, key=self.mean_ranks.__getitem__)
+        runs, start = [], 0
+        for end, method in enumerate(ordered):
+            clashes = [i for i in range(start, end) if self.differ(ordered[i], method)]
+            if clashes:
+                runs.append(ordered[start:end])
+                start = clashes[-1] + 1
+        return [run for run in [*runs, ordered[start:]] if len(run) > 1]
+
+
+def wilcoxon(differences: Array) -> float:
+    """The two-sided p of the signed-rank test. Zeros are ranked, and split between the sides."""
+    ranks = average_ranks(levelled(np.abs(differences)))
+    signed = (2 * ranks[differences != 0]).astype(int)  # doubled, a tied rank is whole
+    smaller = int(2 * min(ranks[differences > 0].sum(), ranks[differences < 0].sum()))
+    if len(signed) > EXACT_DATASETS:
+        z = (smaller - signed.sum() / 2) / math.sqrt((signed.astype(float) ** 2).sum() / 4)
+        return math.erfc(-z / math.sqrt(2))
+    chances = np.zeros(signed.sum() + 1)
+    chances[0] = 1
+    for rank in signed:
+        chances = (chances + np.roll(chances, rank)) / 2
+    return min(1.0, 2 * float(chances[: smaller + 1].sum()))
+
+
+def _range_quantile(k: int, alpha: float) -> float:
+    """Of the range of k standard normals. Importing SciPy's takes longer than a stored run."""
+    from scipy.special import ndtr
+
+    z, ranges = np.arange(-8, 8, 0.05), np.linspace(0, 15, 101)
+    density = k * 0.05 * np.exp(-z * z / 2) / math.sqrt(2 * math.pi)
+    for _ in range(5):
+        below = (ndtr(z + ranges[:, None]) - ndtr(z)) ** (k - 1) @ density
+        place = int(np.searchsorted(below, 1 - alpha).clip(1, 100))
+        ranges = np.linspace(ranges[place - 1], ranges[place], 101)
+    return float(ranges[50])

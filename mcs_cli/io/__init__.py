@@ -1,0 +1,1 @@
+"""Files to frames, by suffix, and predictions back to files."""

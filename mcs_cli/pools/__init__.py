@@ -1,0 +1,1 @@
+"""Pools of members, and their outputs out of fold."""

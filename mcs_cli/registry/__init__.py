@@ -1,0 +1,1 @@
+"""From a name to a class with checked options, built in or plugged in."""

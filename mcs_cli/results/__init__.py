@@ -1,0 +1,1 @@
+"""A run's header, its records and its folder."""

@@ -1,0 +1,1 @@
+"""A method, the fitted system and its file."""
