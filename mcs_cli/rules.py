@@ -1,6 +1,6 @@
 """Every rule as a function of supports (member, row, class). A `-` in its name is a `_` here.
 
-Keywords are the rule's options, and `known` and `truth` as in `mcs_cli.fuse`.
+Keywords are the rule's options, and `known`, `truth` and the features as in `mcs_cli.fuse`.
 
 >>> from mcs_cli import rules
 >>> rules.weighted_mean([[[0.9, 0.1]], [[0.4, 0.6]]], weights=[1, 4]).round(2)
@@ -25,8 +25,8 @@ def __getattr__(attribute: str) -> Callable[..., Array]:
         raise AttributeError(f"there is no rule {attribute!r}; see `mcs list rules`")
 
     def scores(supports: Any, known: Any = None, truth: Any = None, **options: Any) -> Array:
-        return fuse(
-            supports, {"name": names[attribute], **options}, known=known, truth=truth
-        ).scores
+        rows = {key: options.pop(key, None) for key in ("features", "known_features")}
+        choice = {"name": names[attribute], **options}
+        return fuse(supports, choice, known=known, truth=truth, **rows).scores
 
     return scores

@@ -1,93 +1,103 @@
-"""Fusing other models' prediction files, with the stages that follow any pool."""
+"""Fusing joined files, and keeping the blend for other files."""
 
 import logging
-from dataclasses import dataclass
+import re
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
-from mcs_cli.api.fuse import fuse_outputs
-from mcs_cli.combine.combiner import Stages
+from mcs_cli.api.joined_files import Joined
+from mcs_cli.api.predict import Tally, blocks_of, prediction_lines
+from mcs_cli.combine.combiner import Combiner, FittedCombiner
 from mcs_cli.combine.decision import Decision
-from mcs_cli.core import limits
-from mcs_cli.core.arrays import Array
-from mcs_cli.core.errors import InputError, unknown
-from mcs_cli.data.source import Format
-from mcs_cli.evidence.masses import Masses, bitmask
-from mcs_cli.io import predictions
+from mcs_cli.core.errors import InputError
+from mcs_cli.core.threads import Mapper
+from mcs_cli.core.words import listing
+from mcs_cli.io import prediction_file as cells
 from mcs_cli.pools.outputs import OutOfFold, Outputs
-from mcs_cli.report.table import listing
+from mcs_cli.system.model_file import SavedBlend
 
-log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True, eq=False)
-class Files:
-    """Rows are in the first file's order, and classes in order of first appearance."""
-
-    names: list[str]
-    ids: pd.Index
-    classes: list[str]
-    outputs: Outputs
-    known: OutOfFold | None
-
-    @classmethod
-    def read(cls, paths: list[Path], labels: Path | None, form: Format) -> "Files":
-        first = predictions.read_predictions(paths[0], form)
-        others = (predictions.read_predictions(path, form) for path in paths[1:])
-        files = [first, *(other.in_order_of(first) for other in others)]
-        given = [[name for focal in file.sets for name in focal] for file in files]
-        classes = list(dict.fromkeys(name for own in given for name in own))
-        for path, own in zip(paths, given, strict=True):
-            _note_lacking(path, set(own), classes)
-        truth = None if labels is None else predictions.read_labels(labels, form)
-        if truth is not None:
-            if not truth.isin(classes).any():
-                raise unknown(f"class in {labels}:", truth.iloc[0], classes)
-            if unnamed := [name for name in truth.unique() if name not in classes]:
-                log.warning(f"no file gives support to {listing(unnamed)}, which {labels} has")
-            classes += unnamed
-        limits.require(len(classes), limits.CLASSES, "classes", "check the files' columns")
-        index, ids = {name: code for code, name in enumerate(classes)}, first.ids
-        outputs = Outputs.of([_aligned(file, index) for file in files])
-        known = None
-        if labels is not None and truth is not None:
-            places = predictions.locate(truth.index, labels, first)
-            order = places.argsort()
-            known = OutOfFold(outputs.rows(places[order]), truth.map(index).to_numpy(int)[order])
-        log.info(
-            f"Read {len(paths)} file(s): {len(ids):,} rows, "
-            f"{len(classes)} classes ({listing(classes, 8)})."
-        )
-        return cls([path.name for path in paths], ids, classes, outputs, known)
-
-    def fuse(self, stages: Stages, seed: int) -> Decision:
-        if stages.learns and self.known is None:
-            what = stages.fusion.name if stages.rule.learns else "this stage"
-            raise InputError(f"{what} learns from labelled rows; give some with --labels FILE")
-        return fuse_outputs(stages, self.outputs, self.known, seed)
+_SPLIT_WORDS = re.compile(
+    r"(?i)(?<![a-z])(oof|train|valid(ation)?|val|cv|test|sub(mission)?|preds?)(?![a-z])|[\W_]"
+)
 
 
-def _note_lacking(path: Path, own: set[str], classes: list[str]) -> None:
-    lacking, spelt = [name for name in classes if name not in own], {n.casefold(): n for n in own}
-    for name in lacking:
-        if name.casefold() in spelt:
-            raise InputError(
-                f"{path} has the class {spelt[name.casefold()]!r} where another file has {name!r}; "
-                "spell them alike"
+def fit_blend(
+    combiner: Combiner, outputs: Outputs, known: OutOfFold | None, seed: int
+) -> FittedCombiner:
+    """The labelled rows stand in for training rows, of which there are none."""
+    combiner.require_usable()
+    combiner.check(outputs.members, outputs.class_list)
+    if known is None and (learners := [s.name for s in combiner.steps.values() if s.built.learns]):
+        raise InputError(f"{learners[0]} learns from labelled rows; give some with --labels FILE")
+    prior = np.bincount(known.truth if known else np.zeros(0, int), minlength=outputs.classes)
+    return combiner.fit(known, prior, seed)
+
+
+def in_order_of(blend: SavedBlend, joined: Joined) -> Joined:
+    """The files in the order of those that the blend was learned on: by name, or else as given."""
+    learned, given = blend.sources, joined.names
+    refusal = InputError(
+        f"the blend was learned on {listing(learned)}, but is given {listing(given)}; "
+        "give the same models, under those names or in that order"
+    )
+    if len(given) != len(learned):
+        raise refusal
+    for key in (str, lambda name: _SPLIT_WORDS.sub("", Path(name).stem).lower()):
+        ours, theirs = [*map(key, learned)], [*map(key, given)]
+        if len(set(ours)) == len(ours) and set(ours) == set(theirs):
+            order = [*map(theirs.index, ours)]
+            return replace(
+                joined, names=[given[i] for i in order], outputs=joined.outputs.of_members(order)
             )
-    if lacking:
-        log.info(f"{path} gives no support to {listing(lacking)}.")
+    if len(set(ours)) == len(ours) and set(ours) & set(theirs):  # some of the models, but not all
+        raise refusal
+    pairs = [f"{now} for {then}" for now, then in zip(given, learned, strict=True)]
+    logging.getLogger(__name__).info(f"Matched by order: {listing(pairs)}.")
+    return joined
 
 
-def _aligned(file: predictions.Predictions, index: dict[str, int]) -> Array | Masses:
-    if any(len(focal) > 1 for focal in file.sets):
-        sets = tuple(bitmask(index[name] for name in focal) for focal in file.sets)
-        return Masses(sets, file.values, len(index))
-    columns = [index[name] for (name,) in file.sets]
-    if columns == list(index.values()):
-        return file.values
-    supports = np.zeros((len(file.values), len(index)))
-    supports[:, columns] = file.values
-    return supports
+def fused_lines(
+    joined: Joined,
+    fitted: FittedCombiner,
+    evidence: bool,
+    same_form: bool,
+    tally: Tally,
+    mapper: Mapper,
+) -> Iterator[bytes]:
+    outputs, first = joined.outputs, joined.first
+    blocks = blocks_of(len(outputs), outputs.members * outputs.classes, fitted.combiner.by_batch)
+
+    def decide(rows: slice) -> Decision:
+        return tally.counted(fitted.decide(outputs.rows(rows)))
+
+    if not same_form:
+        yield from prediction_lines(joined.ids, decide, blocks, evidence, mapper)
+        return
+    class_list, lone = outputs.class_list, joined.lone_column
+    columns = (
+        first.columns
+        if len(first.columns) == 1
+        else ["prediction"]
+        if lone
+        else [*map(cells.column_of, class_list.names)]
+    )
+    order = np.arange(len(class_list))
+    if (
+        not lone
+        and sorted(joined.first_codes) == order.tolist()
+        and len(first.columns) == len(order)
+    ):
+        columns, order = first.columns, np.array(joined.first_codes)
+    yield cells.header_line([*filter(None, [first.id_column]), *columns])
+    for rows in blocks:
+        decision = decide(rows)
+        if lone == "labels":
+            answer = cells.words_at(decision.labels, class_list.names)
+        else:
+            answer = cells.share_cells(
+                decision.scores[:, [class_list.positive or 0] if lone else order]
+            )
+        yield cells.lines([cells.id_cells(joined.ids[rows])] * (first.ids is not None) + [answer])

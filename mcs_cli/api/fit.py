@@ -1,52 +1,57 @@
-"""Training one method of a spec on all of a dataset, and applying the saved result."""
+"""Fitting one method of a spec to all of a dataset, with an estimate of how it will do."""
 
+import logging
+import math
+import time
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from mcs_cli.combine.decision import Decision
-from mcs_cli.core.errors import InputError, describe, unknown
+from mcs_cli.combine.combiner import Combiner
+from mcs_cli.core.arrays import Plain
+from mcs_cli.core.errors import InputError, blaming, unknown
+from mcs_cli.core.threads import Mapper
+from mcs_cli.core.words import listing
 from mcs_cli.data.dataset import Dataset
-from mcs_cli.data.source import Format
-from mcs_cli.experiment.dispatch import score
+from mcs_cli.evaluation.metric import Answers, Cost, Metric
+from mcs_cli.evaluation.scoring import lacks_a_class, score_folds
 from mcs_cli.experiment.plan import fitted_to, warn_of_quadratic
 from mcs_cli.experiment.spec import Experiment
-from mcs_cli.experiment.trial import as_entry
-from mcs_cli.io import loading
-from mcs_cli.io.sheet import Sheet
-from mcs_cli.pools.training import Mapper, Recipes
-from mcs_cli.report.score_tables import number
-from mcs_cli.report.table import Table, listing, plain
+from mcs_cli.experiment.trial import tuned_to
+from mcs_cli.pools.training import PoolFit
+from mcs_cli.registry.components import component
+from mcs_cli.registry.outside import as_plain
+from mcs_cli.report.table import Table, plain
+from mcs_cli.results.header import Scale
 from mcs_cli.system.method import Method
-from mcs_cli.system.model_file import Model, check_savable
+from mcs_cli.system.model_file import SavedModel, check_savable
 from mcs_cli.system.system import System
-from mcs_cli.system.validation import held_out_decisions
+from mcs_cli.system.validation import held_out_answers, reuses_folds
 
+log = logging.getLogger(__name__)
 ESTIMATED = ["accuracy", "balanced-accuracy", "log-loss"]
 
 
 @dataclass(frozen=True)
-class Fitted:
-    model: Model
-    estimate: Table | None
+class Fit:
+    model: SavedModel
+    tables: list[Table]
 
 
 def choose_method(experiment: Experiment, name: str | None) -> tuple[str, Method]:
-    columns = experiment.columns
-    if name is None and len(columns) > 1:
+    variants = experiment.variants
+    if name is None and len(variants) > 1:
         raise InputError(
-            f"the spec has the methods {listing(list(columns))}; choose one with --method"
+            f"the spec has the methods {listing([*variants])}; choose one with --method"
         )
-    if name is not None and name not in columns:
-        raise unknown("method", name, columns)
-    name = name or next(iter(columns))
-    return name, columns[name].method
+    if name is not None and name not in variants:
+        raise unknown("method", name, variants)
+    name = name or next(iter(variants))
+    return name, variants[name].method
 
 
-def settings_for(experiment: Experiment, path: Path) -> dict[str, Any]:
+def settings_for(experiment: Experiment, path: Path) -> Plain:
     """How the spec reads this file, if it is one of its datasets: `drop` must not be forgotten."""
     for entry in experiment.spec.dataset:
         if entry.path and (experiment.folder / entry.path).resolve() == path.resolve():
@@ -54,49 +59,100 @@ def settings_for(experiment: Experiment, path: Path) -> dict[str, Any]:
     return {}
 
 
+def aimed_at(combiner: Combiner, metric: str | None, decide: Plain | None) -> Combiner:
+    """With weights learned for a metric, and thresholds too if it is one on labels."""
+    if metric is not None:
+        built = component(Metric, metric).built
+        if isinstance(built, Cost) or built.needs_sets:
+            raise InputError(f"nothing can be learned for {metric}; choose another --metric")
+        combiner = combiner.optimising(metric)
+        if (
+            not built.needs_scores
+            and metric != "accuracy"
+            and not decide
+            and "decide" not in combiner.steps
+        ):
+            decide = {"maximise": metric}
+    return Combiner.of({**combiner.steps, "decide": decide}) if decide else combiner
+
+
 def fit(
-    name: str, method: Method, dataset: Dataset, seed: int, mapper: Mapper, estimate: bool
-) -> Fitted:
+    name: str,
+    method: Method,
+    dataset: Dataset,
+    seed: int,
+    mapper: Mapper,
+    metrics: list[str] | None,
+    deadline: float = math.inf,
+) -> Fit:
+    """`metrics` go into the estimate beside the usual ones. With None, there is no estimate."""
     check_savable(method)
-    method = fitted_to(method, dataset, len(dataset) * method.stages.learns)
+    method = fitted_to(method, dataset, len(dataset), 0)
     warn_of_quadratic([method], dataset, len(dataset))
-    recipes = Recipes(method, dataset.rows, seed, mapper)
-    try:
-        system = System.train(method, recipes)
-        folds = held_out_decisions(recipes) if estimate else []
-    except InputError:
-        raise
-    except Exception as error:
-        raise InputError(
-            f"{name} failed on {dataset.name} ({describe(error)}); check its options"
-        ) from None
-    model = Model(system, dataset.schema, dataset.classes, dataset.columns, dataset.identifier)
-    if not folds:
-        return Fitted(model, None)
-    scores = [score(as_entry(decision), truth, ESTIMATED)["scores"] for truth, decision in folds]
-    values = {metric: np.array([fold[metric] for fold in scores]) for metric in ESTIMATED}
-    cells = [f"{number(v.mean(), m)} ± {number(v.std(ddof=1), m)}" for m, v in values.items()]
-    majority = dataset.rows.class_counts.max() / len(dataset)
-    note = (
-        "Neither the members nor their selection and fusion learned from the rows that they are "
-        f"scored on. The majority class alone gets {majority:.2%}."
+    pool = PoolFit(
+        method.members, method.pool, dataset.rows_for(method.wants_raw), seed, mapper, deadline
     )
-    title = f"Estimate for {name} by {len(folds)}-fold cross-validation: mean ± std"
-    header = ["Dataset", "accuracy (%)", "balanced-accuracy (%)", "log-loss"]
-    return Fitted(model, Table(title, header, [plain(dataset.name, *cells)], notes=[note]))
+    size, tables = method.size(len(dataset.schema.inputs)), []
+    with blaming(f"{name} on {dataset.name}", "check its options"):
+        indices = (
+            [*range(size)] if deadline == math.inf else pool.in_time(size, method.combiner.learns)
+        )
+        if len(indices) < size:
+            log.info(f"Time ran out after {len(indices)} of {size} members, and those are kept.")
+        system = System.fit(method, pool, indices)
+        free = reuses_folds(method, pool) and method.combiner.learns
+        if metrics is not None and not free and time.monotonic() > deadline:
+            log.info("There was no time left for the estimate.")
+        elif metrics is not None and (folds := held_out_answers(method, pool, indices)):
+            tables.append(_estimate(name, dataset, folds, metrics))
+    if weights := system.combiner.weights():
+        rows = [
+            plain(system.kinds[member["kind"]].label(), f"{weight:.2f}")
+            for member, weight in zip(system.members, weights, strict=False)
+        ]
+        note = f"{len(indices) - len(weights)} other member(s) got no weight, and are not saved."
+        tables.append(
+            Table(
+                "Members", ["Member", "Weight"], rows, notes=[note] * (len(indices) > len(weights))
+            )
+        )
+    if chosen := [
+        text for one in system.members if not method.distil for text in tuned_to(pool, one)
+    ]:
+        log.info(f"Tuning chose {'; '.join([*dict.fromkeys(chosen)][:10])}.")
+    return Fit(SavedModel(system, dataset.schema, as_plain(method.describe())), tables)
 
 
-def predict(
-    model: Model, path: Path, form: Format, id_column: str | None
-) -> tuple[pd.Index, Decision]:
-    """Rows keep their ids if the file has them, and are otherwise numbered from 1."""
-    sheet = Sheet.open(path, form)
-    loading.name_columns(sheet, model.columns, model.schema)
-    if id_column is None:
-        found = (sheet.find(name) for name in ("id", model.identifier) if name)
-        id_column = next((name for name in found if name and name not in model.schema.names), None)
-    frame = loading.matching(sheet, model.schema, [id_column] if id_column else [])
-    ids = pd.Index(frame[id_column].fillna("")) if id_column else pd.RangeIndex(1, len(frame) + 1)
-    table = model.schema.table(frame[model.schema.names])
-    loading.note_unknown_categories(frame, model.schema, table)
-    return ids, model.system.decide(table)
+def _estimate(name: str, dataset: Dataset, folds: list[Answers], more: list[str]) -> Table:
+    names = [*ESTIMATED, *["roc-auc"] * (len(dataset.class_list) == 2), *more]
+    names += ["coverage", "set-size"] * (folds[0].sets is not None)
+    pooled, cells = lacks_a_class([fold.truth for fold in folds]), {}
+    for metric_name in dict.fromkeys(names):
+        metric = component(Metric, metric_name).built
+        scale, (values, spread) = Scale.of(metric_name, metric), score_folds(metric, folds, pooled)
+        text = scale.text(
+            float(np.mean(values))
+        ) + f" ± {scale.text(float(np.std(values, ddof=1)))}" * (not spread)
+        cells[scale.heading] = "undefined" if np.isnan(values).any() else text
+    whole = Answers.joined(folds)
+    if (answered := whole.predictions >= 0).mean() < 1:
+        right = np.sum(whole.predictions == whole.truth) / max(1, answered.sum())
+        cells |= {
+            "coverage of answers (%)": f"{100 * answered.mean():.2f}",
+            "accuracy if answered (%)": f"{100 * right:.2f}",
+        }
+    majority = np.bincount(whole.truth).max() / len(whole.truth)
+    notes = [f"Caution: {caution}." for caution in dataset.cautions] or [
+        "Neither the members nor their selection and fusion learned from the rows that they are "
+        "scored on."
+    ]
+    notes.append(f"The majority class alone gets {majority:.2%}.")
+    notes += [f"Rows with the same {dataset.group!r} were never separated."] * bool(dataset.group)
+    notes += [
+        "Some folds lack a class, so scores without a spread are of the pooled rows."
+    ] * pooled
+    how = "cross-validation" if dataset.times is None else "validation forward in time"
+    title = f"Estimate for {name} by {len(folds)}-fold {how}: mean ± std"
+    return Table(
+        title, ["Dataset", *cells], [plain(dataset.name, *cells.values())], notes=[" ".join(notes)]
+    )

@@ -3,10 +3,11 @@
 import inspect
 import json
 
+from mcs_cli.core.locations import bundled_specs
 from mcs_cli.data import bundled
-from mcs_cli.experiment.spec_file import SpecFile, bundled_specs
+from mcs_cli.experiment.spec_file import SpecFile
 from mcs_cli.registry import catalog, plugins
-from mcs_cli.registry.components import REQUIRED, option_help, options_of
+from mcs_cli.registry.options import REQUIRED, option_help, options_of
 from mcs_cli.report.table import Row, Table, plain
 
 TITLES = {
@@ -15,15 +16,23 @@ TITLES = {
     "select": "Selection (select:)",
     "correct": "Correction (correct:)",
     "rule": "Rules (fusion:)",
+    "calibrate": "Calibration (calibrate:)",
+    "decide": "Decisions (decide:)",
     "distil": "Distillation (distil:)",
     "search": "Searches (init: of a net)",
     "protocol": "Protocols (protocol:)",
     "metric": "Metrics (metrics:)",
 }
-SHARED = {"abstain": "Every rule", "decision": "Evidential rules", "discount": "Evidential rules"}
+SHARED = {  # options that are listed once, with whose they are
+    "rule": {"abstain": "Every rule"}
+    | dict.fromkeys(["decision", "discount"], "Belief rules")
+    | dict.fromkeys(["neighbours", "max_rows", "frienemy", "weighting"], "Dynamic rules"),
+    "protocol": {"label_noise": "Every protocol"},
+    "select": {"keep": "Every built-in one"},
+}
 
 
-def listing_of(kind: str) -> Table:
+def listing_of(kind: str, options: bool = True) -> Table:
     if kind == "spec":
         rows = [
             plain(name, SpecFile.read(path).data.get("title"))
@@ -35,20 +44,20 @@ def listing_of(kind: str) -> Table:
         return Table(
             "Datasets (dataset:)", ["Name", "Rows, features, classes", "Credit"], rows, labels=3
         )
-    if kind == "rule":
-        plugins.load_entry_points()
+    plugins.load_entry_points()
     rows, shared = [], {}
     for name, entry in catalog.CATALOG[kind].items():
         target = catalog.load(entry)
-        rows.append(plain(name, "", (inspect.getdoc(target) or "").partition("\n")[0]))
-        for option in () if kind == "metric" else options_of(target).values():
-            if kind == "rule" and option.name in SHARED:
-                shared[option.name] = _option(option, SHARED[option.name])
+        meaning = (target.__doc__ or "").partition("\n")[0]
+        rows.append(plain(name, "", meaning) if options else plain(name, meaning))
+        for option in options_of(kind, target).values() if options else ():
+            owner = SHARED.get(kind, {}).get(option.name)
+            if owner and (isinstance(entry, str) or owner.startswith("Every r")):
+                shared[option.name] = _option(option, owner)
             else:
                 rows.append(_option(option))
-    return Table(
-        TITLES[kind], ["Name", "Option: default", "Meaning"], rows, [*shared.values()], labels=3
-    )
+    header = ["Name", *["Option: default"] * options, "Meaning"]
+    return Table(TITLES[kind], header, rows, [*shared.values()], labels=len(header))
 
 
 def _option(option: inspect.Parameter, owner: str = "") -> Row:

@@ -1,63 +1,19 @@
-"""A whole run, from a plan to its report. The commands and the Python API both use it."""
+"""Running a spec from Python."""
 
-from collections.abc import Callable, Mapping
-from contextlib import ExitStack, closing
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from mcs_cli.core import limits
-from mcs_cli.experiment.dispatch import Runner
-from mcs_cli.experiment.header import describe_run
+from mcs_cli.experiment.execution import execute
 from mcs_cli.experiment.plan import Plan
 from mcs_cli.experiment.spec import Experiment
 from mcs_cli.experiment.spec_file import SpecFile
 from mcs_cli.experiment.store import Store
-from mcs_cli.experiment.workers import LocalWorkers, Workers
 from mcs_cli.report import captions, detail_tables, document
 from mcs_cli.report.document import Document
-from mcs_cli.results.folder import Folder
-from mcs_cli.results.results import Record, Results
-
-
-def execute(
-    plan: Plan,
-    store: Store,
-    *,
-    out: Path | None,
-    jobs: int | None,
-    scheduler: str | None = None,
-    patience: float = limits.PATIENCE,
-    advance: Callable[[bool], None] = lambda stored: None,
-) -> Document:
-    header = describe_run(plan)
-    records: list[Record] = []
-    with ExitStack() as stack:
-        folder = None if out is None else stack.enter_context(Folder.locked(out))
-        workers = stack.enter_context(closing(_workers(plan, jobs, scheduler, patience)))
-        if folder:
-            folder.begin(header)
-        store.check_writable()
-        for scored in Runner(plan, store, advance).run(workers):
-            records += [scored.records[method] for method in scored.case.methods]
-            if folder:
-                folder.append(scored)
-        report = Document(Results(header, records, out))
-        if folder:
-            folder.finish(report.files())
-    if store.unswept:
-        store.sweep()
-    return report
-
-
-def _workers(plan: Plan, jobs: int | None, scheduler: str | None, patience: float) -> Workers:
-    if scheduler is None:
-        return LocalWorkers(plan.cases, jobs)
-    from mcs_cli.experiment.cluster import ClusterWorkers
-
-    return ClusterWorkers(plan.cases, scheduler, patience)
 
 
 @dataclass(frozen=True)
@@ -89,13 +45,43 @@ def run(
     cache: bool = True,
     scheduler: str | None = None,
 ) -> Run:
-    """Run a spec given as a file, a bundled name or a dict. Files are written only with `out`."""
+    """Run an experiment.
+
+    Parameters
+    ----------
+    spec : path, bundled name or dict
+        In a dict, any component may also be a Python function, class or estimator.
+    jobs : int, optional
+        Worker processes; by default one for each core.
+    seed, repeats : int, optional
+        In place of the spec's.
+    out : path, optional
+        The result folder. Without it, no file is written.
+    cache : bool, default=True
+        Whether to read and write the store of finished trials.
+    scheduler : str, optional
+        The address of a Dask cluster to run on.
+
+    Returns
+    -------
+    Run
+        With the DataFrames `summary`, `trials` and `costs`, the `errors` of failed trials, and
+        `table(format)`.
+    """
     file = SpecFile(Path("spec"), dict(spec)) if isinstance(spec, Mapping) else SpecFile.read(spec)
     if seed is not None:
         file.data["seed"] = seed
-    plan, store = Plan.of(Experiment.of(file, repeats)), Store.usual() if cache else Store(None)
+    plan, store = (
+        Plan.of(Experiment.of(file, repeats), file.skips_unfit),
+        Store.usual() if cache else Store(None),
+    )
     report = execute(
-        plan, store, out=None if out is None else Path(out), jobs=jobs, scheduler=scheduler
+        plan,
+        store,
+        out=None if out is None else Path(out),
+        jobs=jobs,
+        scheduler=scheduler,
+        earlier=file.earlier,
     )
     results = report.results
     errors = [

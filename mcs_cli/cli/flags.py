@@ -1,5 +1,7 @@
 """Options that several commands share."""
 
+import glob
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -7,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from mcs_cli.core import limits
+from mcs_cli.core.errors import InputError
 from mcs_cli.registry import catalog
 
 if TYPE_CHECKING:
@@ -15,7 +18,8 @@ if TYPE_CHECKING:
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 FILE = click.Path(path_type=Path, dir_okay=False)
 FOLDER = click.Path(path_type=Path, file_okay=False)
-FORMAT_KEYS = ("encoding", "separator", "decimal", "header", "skip", "sheet")
+FORMAT_KEYS = ("encoding", "separator", "decimal", "header", "skip", "sheet", "missing", "dates")
+FORMATS = ("table", "markdown", "latex", "csv", "json")
 
 
 def together(*decorators: Decorator) -> Decorator:
@@ -62,13 +66,19 @@ def complete_names(kind: str) -> Callable[..., list[Any]]:
     def complete(ctx: Any, param: Any, incomplete: str) -> list[Any]:
         from click.shell_completion import CompletionItem
 
+        from mcs_cli.core.locations import bundled_specs
         from mcs_cli.data.bundled import names
-        from mcs_cli.experiment.spec_file import bundled_specs
 
         known = [
             n for n in (bundled_specs() if kind == "spec" else names()) if n.startswith(incomplete)
         ]
-        return known if known and incomplete else [CompletionItem(incomplete, type="file")]
+        # A shell offers either these words or its own files, so the files are listed here too.
+        folder, start = os.path.split(incomplete)
+        files = [
+            f"{p}{'/' * p.is_dir()}" for p in sorted(Path(folder).glob(f"{glob.escape(start)}*"))
+        ]
+        shown = [name for name in files if start or not Path(name).name.startswith(".")]
+        return [*known, *shown] if known else [CompletionItem(incomplete, type="file")]
 
     return complete
 
@@ -86,7 +96,7 @@ plugin = click.option(
     multiple=True,
     callback=_load_plugins,
     expose_value=False,
-    help="Run this Python file of your own rules first.",
+    help="Run this Python file of your own components first.",
 )
 jobs = click.option(
     "--jobs", "-j", type=click.IntRange(1, 4096), help="Cores to use.  [default: all]", metavar="N"
@@ -101,7 +111,7 @@ repeats = click.option(
 form = click.option(
     "--format",
     "form",
-    type=click.Choice(["table", "markdown", "latex", "csv", "json"]),
+    type=click.Choice(FORMATS),
     default="table",
     help="What is printed.  [default: table]",
 )
@@ -113,17 +123,50 @@ statistics = together(
         metavar="P",
         help="The tests' level.  [default: 0.05]",
     ),
+    click.option(
+        "--test",
+        type=click.Choice(["5x2cv-f", "5x2cv-t", "corrected-t", "paired-t", "bayesian"]),
+        metavar="TEST",
+        help="For marks: 5x2cv-f, 5x2cv-t, corrected-t, paired-t or bayesian.",
+    ),
+    click.option(
+        "--rope",
+        type=click.FloatRange(0),
+        metavar="POINTS",
+        help="Differences that Bayesian tests call equivalent.  [default: 1]",
+    ),
+)
+details = click.option(
+    "--details", is_flag=True, help="Also print further tests, diversity, ties and the datasets."
 )
 showing = together(
     form,
     statistics,
-    click.option(
-        "--test",
-        type=click.Choice(["5x2cv-f", "5x2cv-t", "corrected-t", "paired-t"]),
-        help="The test for marks.  [default: by protocol]",
-    ),
-    click.option("--details", is_flag=True, help="Also print diversity, ties and the datasets."),
+    details,
     click.option("--figures", is_flag=True, help="Also write the figures and report.html."),
+)
+metrics = click.option(
+    "--metric", "metrics", type=Choice("metric"), multiple=True, help="Repeat it for several."
+)
+out_file = click.option("--out", type=FILE, help="Write to this file.  [default: stdout]")
+id_column = click.option(
+    "--id", "id_column", metavar="COLUMN", help="The column that names each row."
+)
+positive = click.option(
+    "--positive", metavar="CLASS", help="The positive class.  [default: the rarer of two]"
+)
+deciding = together(
+    click.option("--metric", type=Choice("metric"), help="Learn weights and thresholds for this."),
+    click.option(
+        "--costs", metavar="COSTS", help="Answer at the least cost: '{ill: 5}', or a table's file."
+    ),
+    click.option(
+        "--coverage",
+        type=click.FloatRange(0, 1, min_open=True, max_open=True),
+        metavar="SHARE",
+        help="Add a set of classes that holds the true one this often.",
+    ),
+    click.option("--per-class", is_flag=True, help="Give each class that coverage."),
 )
 running = together(
     click.option("--out", type=FOLDER, help="The result folder.  [default: results/NAME]"),
@@ -163,6 +206,18 @@ file_format = together(
     ),
     click.option("--skip", type=click.IntRange(0), metavar="N", help="Lines above the table."),
     click.option("--sheet", metavar="NAME", help="A workbook's sheet."),
+    click.option(
+        "--missing",
+        metavar="WORD",
+        multiple=True,
+        help="Read this as missing; '' for no further word.",
+    ),
+    click.option(
+        "--dates",
+        type=click.Choice(["day-first", "month-first"]),
+        metavar="ORDER",
+        help="day-first or month-first.",
+    ),
 )
 columns = together(
     target,
@@ -179,11 +234,16 @@ columns = together(
     click.option(
         "--group", metavar="COLUMN", help="Rows that share this value are never separated."
     ),
+    click.option(
+        "--time", metavar="COLUMN", help="Rows are in this order: validate on later ones."
+    ),
+    click.option("--weight", metavar="COLUMN", help="How much each row counts in training."),
+    positive,
     file_format,
 )
 
 
-def layout(values: dict[str, Any]) -> "Format":
+def file_settings(values: dict[str, Any]) -> "Format":
     """What the options of `file_format` say."""
     from mcs_cli.data.source import Format
 
@@ -195,5 +255,36 @@ def source(name: str, values: dict[str, Any]) -> dict[str, Any]:
     from mcs_cli.data.bundled import names
 
     is_path = name not in names() and (Path(name).exists() or "." in name or "/" in name)
-    keys = ("target", "drop", "keep", "nominal", "group", *FORMAT_KEYS)
+    keys = (
+        "target",
+        "drop",
+        "keep",
+        "nominal",
+        "group",
+        "time",
+        "weight",
+        "positive",
+        *FORMAT_KEYS,
+    )
     return {"path" if is_path else "name": name} | given(values, *keys)
+
+
+def decision(values: dict[str, Any]) -> dict[str, Any] | None:
+    """The `decide` stage that the options of `deciding` ask for."""
+    if values["costs"] and values["coverage"]:
+        raise InputError("--costs and --coverage are two ways to decide; choose one")
+    if values["per_class"] and not values["coverage"]:
+        raise InputError("--per-class needs --coverage; add it")
+    if values["coverage"]:
+        return {"coverage": values["coverage"], "per_class": values["per_class"]}
+    if not values["costs"]:
+        return None
+    from mcs_cli.experiment.spec_file import parse
+    from mcs_cli.io.cost_file import read_costs
+
+    typed = values["costs"].lstrip().startswith(("{", "["))
+    return {
+        "costs": parse(values["costs"], "--costs")[0]
+        if typed
+        else read_costs(Path(values["costs"]))
+    }

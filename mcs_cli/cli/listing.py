@@ -10,7 +10,7 @@ from mcs_cli.core.locations import shipped
 from mcs_cli.registry import catalog
 
 LISTS = [*catalog.CATALOG, "dataset", "spec"]
-ALIASES = {"fusion": "rule", "searches": "search"}
+ALIASES = {"fusion": "rule", "searches": "search", "selectors": "select", "corrections": "correct"}
 
 
 @click.command("list")
@@ -24,8 +24,8 @@ ALIASES = {"fusion": "rule", "searches": "search"}
 def list_(kind: str | None, form: str) -> None:
     """List what a spec can name, with options and defaults.
 
-    KIND is one of: members, pools, select, correct, rules, distil, searches, protocols, metrics,
-    datasets, specs.
+    KIND is one of: members, pools, select, correct, rules, calibrate, decide, distil, searches,
+    protocols, metrics, datasets, specs. Without one, only the names are listed.
 
     \b
     Examples:
@@ -38,7 +38,10 @@ def list_(kind: str | None, form: str) -> None:
     wanted = kind and ALIASES.get(kind, kind.removesuffix("s"))
     if wanted and wanted not in LISTS:
         raise unknown("kind", kind, LISTS)
-    tables = [listing_of(name) for name in ([wanted] if wanted else LISTS)]
+    tables = [
+        listing_of(name, bool(wanted) or form == "markdown")
+        for name in ([wanted] if wanted else LISTS)
+    ]
     texts = (as_markdown(t) if form == "markdown" else as_text(t, output.width()) for t in tables)
     output.emit(["\n\n".join(texts), "\n"])
 

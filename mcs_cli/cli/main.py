@@ -10,8 +10,10 @@ from typing import Any
 
 import click
 
-from mcs_cli.cli import compare, data, listing, models, reports, run
+from mcs_cli.cli import combine, compare, data, fuse, listing, models, reports, run
 from mcs_cli.core.errors import InputError
+from mcs_cli.core.files import forget_inputs
+from mcs_cli.core.threads import THREAD_VARIABLES
 from mcs_cli.core.version import __version__
 
 
@@ -33,9 +35,11 @@ for command in (
     compare.compare,
     reports.report,
     reports.claims,
-    models.fuse,
+    fuse.fuse,
+    combine.combine,
     models.fit,
     models.predict,
+    models.export,
     data.data,
     listing.list_,
     listing.init,
@@ -70,7 +74,7 @@ class _Messages(logging.Handler):
 
 def main() -> None:
     # Set before NumPy loads: work is spread by trial or by member, not inside a matrix product.
-    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+    for variable in THREAD_VARIABLES:
         os.environ[variable] = "1"
     log = logging.getLogger("mcs_cli")
     log.setLevel(logging.INFO)
@@ -82,12 +86,15 @@ def main() -> None:
     # Collecting garbage among the libraries' own objects took a third of starting and stopping.
     gc.set_threshold(100_000)
     status = invoke(sys.argv[1:])
+    if status > 128:  # a thread may be deep in a member, and would be waited for
+        os._exit(status)
     gc.freeze()
     sys.exit(status)
 
 
 def invoke(arguments: list[str]) -> int:
     """Run a command and return its exit status."""
+    forget_inputs()
     try:
         return mcs.main(arguments, prog_name="mcs", standalone_mode=False) or 0
     except click.ClickException as error:

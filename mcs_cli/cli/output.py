@@ -1,5 +1,6 @@
 """Printing results and progress."""
 
+import contextlib
 import logging
 import shutil
 import sys
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from mcs_cli.core.files import replacing, writing_to
+from mcs_cli.core.files import check_output, replacing, writing_to
 
 if TYPE_CHECKING:
     from mcs_cli.report.document import Document
@@ -21,21 +22,35 @@ def width() -> int:
     return max(40, shutil.get_terminal_size((100, 24)).columns)
 
 
-def emit(pieces: Iterable[str], path: Path | None = None) -> None:
+def emit(pieces: Iterable[str | bytes], path: Path | None = None) -> None:
     """Results are UTF-8, in a file or on stdout, whatever the locale."""
+    encoded = (piece.encode() if isinstance(piece, str) else piece for piece in pieces)
     if path is None:
-        for piece in pieces:
-            click.echo(piece.encode(), nl=False)
+        for piece in encoded:
+            click.echo(piece, nl=False)
         return
+    check_output(path)
     with writing_to(path), replacing(path) as draft, draft.open("wb") as file:
-        file.writelines(piece.encode() for piece in pieces)
+        file.writelines(encoded)
 
 
-def show(report: "Document", options: dict[str, Any], folder: Path | None) -> int:
+def write_files(folder: Path, files: dict[str, bytes]) -> None:
+    from mcs_cli.results.folder import Folder
+
+    with Folder.locked(folder) as locked:
+        locked.add(files)
+
+
+def show(
+    report: "Document", given: dict[str, Any], folder: Path | None, timed: bool = False
+) -> int:
     """Print a report and its warnings, draw it if asked to, and return the exit status."""
     from mcs_cli.report import captions
 
-    emit([report.render(options["form"], options.get("details", False), width())])
+    if given.get("compares") and given["form"] == "table":
+        emit([report.ranking(given["details"], bool(given.get("family")), width())])
+    else:
+        emit([report.render(given["form"], given["details"], width(), timed)])
     for warning in captions.warnings(report.results):
         log.warning(warning)
     for (dataset, method), cell in report.results.cells.items():
@@ -43,19 +58,28 @@ def show(report: "Document", options: dict[str, Any], folder: Path | None) -> in
             log.info(
                 f"Failed: {method} on {dataset}, in {len(cell.errors)} trial(s): {cell.errors[0]}"
             )
-    if folder is not None and options["figures"]:
+    if folder is not None and given["figures"]:
         from mcs_cli.report.pages import illustrated
-        from mcs_cli.results.folder import Folder
 
-        with Folder.locked(folder) as locked:
-            locked.add(illustrated(report))
+        write_files(folder, illustrated(report))
         log.info(f"Wrote {folder / 'report.html'}, and the figures as SVG and PDF.")
     return int(report.results.failed)
 
 
+class _NoBar(contextlib.nullcontext["_NoBar"]):
+    total = 0
+
+    def __enter__(self) -> "_NoBar":
+        return self
+
+    def update(self) -> None:
+        pass
+
+
 def progress_bar(total: int | None, unit: str) -> Any:
     """It shows on a terminal alone."""
+    if not sys.stderr.isatty():
+        return _NoBar()
     from tqdm import tqdm
 
-    tqdm.monitor_interval = 0  # no thread, as workers are forked
-    return tqdm(total=total, unit=unit, leave=False, disable=not sys.stderr.isatty(), miniters=1)
+    return tqdm(total=total, unit=unit, leave=False, miniters=1)

@@ -1,6 +1,7 @@
 """`mcs run` and `mcs cache`."""
 
 import logging
+import os
 import shlex
 import time
 from pathlib import Path
@@ -22,30 +23,41 @@ log = logging.getLogger(__name__)
 def run(spec: str, **given: Any) -> int:
     """Run a spec, print its table and write a result folder.
 
-    SPEC is a YAML file, or the name of a bundled spec (see `mcs list specs`).
+    SPEC is a YAML file, or the name of a bundled spec (see `mcs list specs`). A result folder's
+    resolved-spec.yaml repeats that run.
 
     \b
     Examples:
       mcs run configs/seeds.yaml
       mcs run mine.yaml --repeats 5 --format latex --baseline vote
     """
+    start_workers(given)
     from mcs_cli.experiment.spec_file import SpecFile
 
     file = SpecFile.read(spec)
-    return run_spec(file, file.path.stem, given)
+    name = f"{file.path.resolve().parent.name}-again" if file.earlier else file.path.stem
+    return run_spec(file, name, given, file.skips_unfit)
+
+
+def start_workers(given: dict[str, Any]) -> None:
+    """They load their libraries while the spec and the data are read."""
+    if hasattr(os, "fork") and not given["scheduler"] and not given["dry_run"]:
+        from mcs_cli.experiment import fork_server
+
+        fork_server.start()
 
 
 def run_spec(file: "SpecFile", name: str, given: dict[str, Any], skip_unfit: bool = False) -> int:
     from mcs_cli.experiment.spec import Experiment
 
-    file.data.update(flags.given(given, "seed", "baseline", "alpha", "test"))
+    file.data.update(flags.given(given, "seed", "baseline", "alpha", "test", "rope"))
     experiment = Experiment.of(file, given["repeats"])
     for entry in experiment.spec.dataset:
         entry.target = (entry.path and given["target"]) or entry.target
 
-    # Only now, so that a mistake in the spec is reported before pandas has loaded.
-    from mcs_cli.api.run import execute
-    from mcs_cli.experiment.dispatch import Runner
+    # Only now, so that a mistake in the spec is reported at once.
+    from mcs_cli.experiment.dispatch import Dispatcher
+    from mcs_cli.experiment.execution import execute
     from mcs_cli.experiment.plan import Plan
     from mcs_cli.experiment.store import Store
 
@@ -61,13 +73,12 @@ def run_spec(file: "SpecFile", name: str, given: dict[str, Any], skip_unfit: boo
             bar.update()
 
         if given["dry_run"]:
-            for _ in Runner(plan, store, advance).survey() if store.entries() else ():
+            for _ in Dispatcher(plan, store, advance).survey() if store.entries() else ():
                 pass
-            bar.close()
             click.echo(f"{total} trials: {stored} stored, {total - stored} to run")
             return 0
         where = {key: given[key] for key in ("jobs", "scheduler", "patience")}
-        report = execute(plan, store, out=out, advance=advance, **where)
+        report = execute(plan, store, out=out, advance=advance, earlier=file.earlier, **where)
     seconds, status = time.perf_counter() - started, output.show(report, given, out)
     log.info(
         f"{total:,} trials ({stored:,} from the store) in {seconds:.1f} s. Results are in {out}."

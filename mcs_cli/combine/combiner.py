@@ -1,78 +1,162 @@
-"""Select, correct and fuse: everything that works on members' outputs alone."""
+"""Steps in order, from members' outputs to a decision. It needs no members, and is saved alone."""
 
-from dataclasses import dataclass
+import itertools
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from mcs_cli.combine.decision import Decision, decide
+from mcs_cli.combine.decision import Decision, as_decision
 from mcs_cli.combine.rules.rule import Rule
-from mcs_cli.core.arrays import Array, State
-from mcs_cli.core.errors import InputError
+from mcs_cli.combine.step import Context, Step
+from mcs_cli.core.arrays import Array, Plain
+from mcs_cli.core.errors import InputError, inside
 from mcs_cli.core.hashing import derive_seed
+from mcs_cli.data.features import ClassList
+from mcs_cli.data.folds import deal
 from mcs_cli.pools.outputs import OutOfFold, Outputs
-from mcs_cli.registry.components import Component
+from mcs_cli.registry.components import Component, named
+
+# Each step's key in a spec, in order, with its kind in the catalog.
+STEPS = {
+    "select": "select",
+    "correct": "correct",
+    "fusion": "rule",
+    "calibrate": "calibrate",
+    "decide": "decide",
+}
+FOLDS = 5
 
 
 @dataclass(frozen=True)
-class Stages:
-    fusion: Component
-    select: Component | None = None
-    correct: Component | None = None
+class Combiner:
+    steps: dict[str, Component[Step[Any]]]
+
+    @classmethod
+    def of(cls, choices: Mapping[str, object]) -> "Combiner":
+        steps = {}
+        for stage, kind in STEPS.items():
+            choice = choices.get(stage)
+            if choice is not None or stage == "fusion":
+                with inside(stage):
+                    steps[stage] = named(kind, "mean" if choice is None else choice)
+        combiner = cls(steps)
+        if combiner.rule.upper_bound and next(reversed(steps)) != "fusion":
+            raise InputError("nothing can follow the oracle, as it needs labels", "fusion")
+        return combiner
+
+    @property
+    def rule(self) -> Rule[Any]:
+        rule = self.steps["fusion"].built
+        assert isinstance(rule, Rule)
+        return rule
 
     @property
     def learns(self) -> bool:
-        """Whether any of them needs outputs on rows with known labels."""
-        return bool(self.select or (self.correct and self.correct.built.learns) or self.rule.learns)
+        """Whether any step needs outputs on rows with known labels."""
+        return any(step.built.learns for step in self.steps.values())
 
     @property
-    def rule(self) -> Rule:
-        return self.fusion.built
+    def by_batch(self) -> bool:
+        return any(step.built.by_batch for step in self.steps.values())
 
-    def check(self, members: int, classes: int) -> None:
-        if self.correct:
-            self.correct.built.check(classes)
-        self.rule.check(self.select.built.count(members) if self.select else members, classes)
+    def describe(self) -> Plain:
+        return {stage: step.describe() for stage, step in self.steps.items()}
+
+    def optimising(self, metric: str) -> "Combiner":
+        """With that metric as the loss of a rule that has one."""
+        fusion = self.steps["fusion"]
+        if not self.rule.has_loss:
+            return self
+        return Combiner(self.steps | {"fusion": fusion.at({"loss": metric})})
+
+    def check(self, members: int | None, class_list: ClassList) -> None:
+        for step in self.steps.values():
+            step.built.check(members, class_list)
+            members = step.built.count(members)
 
     def require_usable(self) -> None:
         """Outside an experiment there are no true labels to show an upper bound."""
         if self.rule.upper_bound:
-            raise InputError(f"the {self.fusion.name} needs every row's label; choose another rule")
+            name = self.steps["fusion"].name
+            raise InputError(f"the {name} needs every row's label; choose another rule")
 
-    def learn(self, known: OutOfFold | None, members: int, prior: Array, seed: int) -> State:
+    def fit(self, known: OutOfFold | None, prior: Array, seed: int) -> "FittedCombiner":
         """`prior` counts the training rows of each class. `known` may be None if nothing learns."""
-        state: State = {"chosen": [*range(members)], "correction": None, "rule": {}}
-        state |= {"prior": prior, "seed": seed}
-        if known is None:
-            return state
-        if self.select:
-            state["chosen"] = self.select.built.choose(known)
-            known = OutOfFold(known.outputs.of_members(state["chosen"]), known.truth)
-        if self.correct and self.correct.built.learns:
-            state["correction"] = self.correct.built.learn(known, _rng(seed, "correct"))
-        if self.rule.learns:
-            corrected = OutOfFold(self._corrected(state, known.outputs), known.truth)
-            state["rule"] = self.rule.learn(corrected, _rng(seed, "fusion"))
-        return state
+        states: Plain = {}
+        current, done = known, 0
+        for place, (stage, step) in enumerate(items := [*self.steps.items()]):
+            states[stage] = None
+            if known is None or current is None or not step.built.learns:
+                continue
+            earlier = Combiner(dict(items[:place]))
+            if step.built.cross_fitted and earlier.learns:
+                given = known.with_outputs(earlier.cross_validate(known, seed))
+            else:
+                since = FittedCombiner(Combiner(dict(items[done:place])), states, prior, seed)
+                given = current = current.with_outputs(since.transform(current.outputs))
+                done = place
+            states[stage] = step.built.fit(given, Context(seed, stage, prior).rng)
+        return FittedCombiner(self, states, prior, seed)
 
-    def decide(self, state: State, outputs: Outputs) -> Decision:
-        """Fuse the outputs of the chosen members."""
-        outputs = self._corrected(state, outputs)
-        scores = self.rule.score(state["rule"], outputs)
-        return decide(scores, outputs, state["prior"], self.rule.abstain)
+    def cross_validate(self, known: OutOfFold, seed: int, folds: Array | None = None) -> Decision:
+        """Each row's decision, by steps that learned from the other folds alone."""
+        classes = known.outputs.classes
+        if folds is None:
+            folds = deal(known.truth, FOLDS, derive_seed(seed, "steps"), known.groups)
+        if not self.learns or not np.ptp(folds):
+            fitted = self.fit(known, np.bincount(known.truth, minlength=classes), seed)
+            return fitted.decide(known.outputs, known.truth)
+        places = [np.flatnonzero(folds == fold) for fold in np.unique(folds)]
+        parts = known.outputs.shared(
+            ("folds", folds.tobytes()),
+            lambda: [
+                (known.rows(np.delete(np.arange(len(known)), test)), known.outputs.rows(test))
+                for test in places
+            ],
+        )
+        decisions = [
+            self.fit(train, np.bincount(train.truth, minlength=classes), seed).decide(test)
+            for train, test in parts
+        ]
+        return Decision.joined(decisions, places)
 
-    def assess(self, state: State, outputs: Outputs, truth: Array) -> Decision:
-        """Fuse all members' outputs on test rows. Only the oracle is shown their truth."""
-        if self.rule.upper_bound:
-            state = state | {"rule": {"truth": truth}}
-        return self.decide(state, outputs.of_members(state["chosen"]) if self.select else outputs)
 
-    def _corrected(self, state: State, outputs: Outputs) -> Outputs:
-        if self.correct is None:
-            return outputs
-        return self.correct.built.apply(
-            state["correction"], outputs, _rng(state["seed"], "correct")
+@dataclass(frozen=True, eq=False)
+class FittedCombiner:
+    combiner: Combiner
+    states: Plain  # by stage
+    prior: Array
+    seed: int
+
+    def transform(self, outputs: Outputs, truth: Array | None = None) -> Outputs:
+        for stage, step in self.combiner.steps.items():
+            context = Context(self.seed, stage, self.prior, truth)
+            outputs = step.built.transform(self.states[stage], outputs, context)
+        return outputs
+
+    def decide(self, outputs: Outputs, truth: Array | None = None) -> Decision:
+        """Only an upper bound is shown the truth."""
+        return as_decision(
+            self.transform(outputs, truth if self.combiner.rule.upper_bound else None)
         )
 
+    def before(self, stage: str) -> "FittedCombiner":
+        earlier = itertools.takewhile(lambda item: item[0] != stage, self.combiner.steps.items())
+        return replace(self, combiner=Combiner(dict(earlier)))
 
-def _rng(seed: int, stage: str) -> np.random.Generator:
-    return np.random.default_rng(derive_seed(seed, stage))
+    def narrowed(self, members: int) -> tuple[list[int], "FittedCombiner"]:
+        """The members that count, and the same combiner for those alone."""
+        kept, steps, states = [*range(members)], dict(self.combiner.steps), dict(self.states)
+        for stage, step in self.combiner.steps.items():
+            if (found := step.built.narrowed(states[stage])) is None:
+                break
+            kept, states[stage] = [kept[place] for place in found[0]], found[1]
+            if stage == "select":  # its work is done
+                del steps[stage], states[stage]
+        return kept, replace(self, combiner=Combiner(steps), states=states)
+
+    def weights(self) -> list[float] | None:
+        """Each member's weight, if that is what the rule has learned."""
+        return self.states["fusion"]["weights"] if self.combiner.rule.learned_weights else None

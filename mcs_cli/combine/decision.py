@@ -1,11 +1,12 @@
 """From a rule's scores to labels, the same way for every rule."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mcs_cli.combine.rules.rule import Scores
 from mcs_cli.core.arrays import Array, normalise, row_sums
+from mcs_cli.evaluation.metric import Answers
 from mcs_cli.evidence.masses import Combined
 from mcs_cli.pools.outputs import Outputs
 
@@ -14,29 +15,72 @@ CLOSE = 1 - 1e-12  # scores this close are a tie that rounding has disturbed
 
 
 @dataclass(frozen=True, eq=False)
-class Decision:
-    scores: Array  # (row, class)
-    best: Array  # the class with the top score
-    silent: Array  # rows on which the rule abstains
-    tied: int
-    conflicts: int
+class Scores:
+    """A rule's answer. A row of zeros means total conflict."""
+
+    values: Array  # (row, class)
+    finer: Array | None = None  # breaks ties before mean support does
+    silent: Array | None = None  # rows on which the rule itself gives no answer
     evidence: Combined | None = None
+    sets: Array | None = None
+
+
+def in_proportion(values: Array) -> Array:
+    """Rows that sum to 1. One of zeros stays so."""
+    total = row_sums(values)
+    return values / np.where(total > 0, total, 1)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Decision(Outputs):
+    """Fused outputs, as those of one member, with the answer for each row.
+
+    Attributes
+    ----------
+    scores : array (row, class)
+    labels : array (row,)
+        The position of the class answered, or -1 for no answer.
+    sets : boolean array (row, class), or None
+    """
+
+    best: Array  # the class answered, or that would be
+    silent: Array  # rows on which the rule abstains
+    tied: int = 0
+    conflicts: int = 0
+    evidence: Combined | None = None
+    sets: Array | None = None
+
+    @property
+    def scores(self) -> Array:
+        return self.supports[0]
 
     @property
     def labels(self) -> Array:
         return np.where(self.silent, NO_ANSWER, self.best)
 
+    def against(self, truth: Array) -> Answers:
+        return Answers(truth, self.labels, self.scores, self.class_list.positive, self.sets)
+
+    def choosing(self, merits: Array) -> "Decision":
+        """With the class of the highest merit. Of equals, the present answer stays."""
+        stays = merits[np.arange(len(self)), self.best] >= merits.max(axis=1)
+        return replace(self, best=np.where(stays, self.best, self.class_list.top(merits)))
+
     @staticmethod
-    def joined(parts: list["Decision"]) -> "Decision":
-        """Decisions on consecutive blocks of rows as one, without their evidence."""
+    def joined(parts: Sequence["Decision"], rows: Sequence[Array] | None = None) -> "Decision":
+        """Decisions on blocks of rows as one, without their evidence. `rows` are their places."""
         if len(parts) == 1:
             return parts[0]
+        order = slice(None) if rows is None else np.concatenate(rows).argsort()
+        sets = [part.sets for part in parts if part.sets is not None]
         return Decision(
-            np.concatenate([part.scores for part in parts]),
-            np.concatenate([part.best for part in parts]),
-            np.concatenate([part.silent for part in parts]),
-            sum(part.tied for part in parts),
-            sum(part.conflicts for part in parts),
+            np.concatenate([part.scores for part in parts])[order][None],
+            parts[0].class_list,
+            best=np.concatenate([part.best for part in parts])[order],
+            silent=np.concatenate([part.silent for part in parts])[order],
+            tied=sum(part.tied for part in parts),
+            conflicts=sum(part.conflicts for part in parts),
+            sets=np.concatenate(sets)[order] if sets else None,
         )
 
 
@@ -63,8 +107,22 @@ def decide(
         for key in keys if answer.finer is None else [answer.finer[tied], *keys]:
             contenders = np.where(left, key, 0)
             left &= contenders >= contenders.max(axis=1, keepdims=True) * CLOSE
-        best[tied] = left.argmax(axis=1)
+        best[tied] = outputs.class_list.top(left)
     silent = top < (abstain or 0) * CLOSE
     if answer.silent is not None:
         silent |= answer.silent
-    return Decision(scores, best, silent, len(tied), len(conflict), answer.evidence)
+    return Decision(
+        scores[None],
+        outputs.class_list,
+        best=best,
+        silent=silent,
+        tied=len(tied),
+        conflicts=len(conflict),
+        evidence=answer.evidence,
+        sets=answer.sets,
+    )
+
+
+def as_decision(outputs: Outputs) -> Decision:
+    assert isinstance(outputs, Decision), "this step comes after the rule"
+    return outputs

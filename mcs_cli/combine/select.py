@@ -1,35 +1,64 @@
-"""Pruning a pool."""
+"""What a selector must do, and how a plain function becomes one."""
 
-from dataclasses import dataclass
-from typing import Annotated
+from abc import abstractmethod
 
 import numpy as np
 
-from mcs_cli.core.bounds import Count
-from mcs_cli.pools.independent import Portion
-from mcs_cli.pools.outputs import OutOfFold
+from mcs_cli.combine.region import fit_space, locate
+from mcs_cli.combine.step import Context, Step
+from mcs_cli.core.arrays import Rng
+from mcs_cli.core.errors import InputError
+from mcs_cli.pools.outputs import OutOfFold, Outputs
+from mcs_cli.registry.functions import FromFunction
 
 
-@dataclass(kw_only=True)
-class Margin:
-    """Add members one by one, favouring those that are right where the vote is close."""
+class Selector(Step[list[int]]):
+    """Prunes a pool: `fit` returns the positions of the members to keep.
 
-    keep: Annotated[Count | Portion, "how many members, or what share"] = 0.3
+    >>> class AboveAverage(Selector):
+    ...     def fit(self, known, rng):
+    ...         return np.flatnonzero(known.accuracies >= known.accuracies.mean()).tolist()
+    """
 
-    def count(self, members: int) -> int:
-        wanted = self.keep if isinstance(self.keep, int) else round(self.keep * members)
-        return min(members, max(1, wanted))
+    kind = "select"
 
-    def choose(self, known: OutOfFold) -> list[int]:
-        rows, signs = np.arange(len(known.truth)), np.where(known.right, 1.0, -1.0)
-        votes = np.zeros((known.outputs.classes, len(rows)))
-        chosen: list[int] = []
-        for _ in range(self.count(len(signs))):
-            for_truth, others = votes[known.truth, rows], votes.copy()
-            others[known.truth, rows] = 0
-            # 1 / (|margin| + 1/|S|), but for a factor |S| that all candidates share.
-            merit = signs @ (1 / (np.abs(for_truth - others.max(axis=0)) + 1))
-            merit[chosen] = -np.inf
-            chosen.append(int(merit.argmax()))
-            votes[known.outputs.votes[chosen[-1]], rows] += 1
-        return chosen
+    @abstractmethod
+    def fit(self, known: OutOfFold, rng: Rng) -> list[int]: ...
+
+    def transform(self, state: list[int], outputs: Outputs, context: Context) -> Outputs:
+        kept = _checked(state, outputs.members)
+        return outputs.shared(("members", *kept), lambda: outputs.of_members(kept))
+
+    def count(self, members: int | None) -> int | None:
+        return None
+
+    def narrowed(self, state: list[int]) -> tuple[list[int], list[int]]:
+        return [*map(int, state)], [*range(len(state))]
+
+
+class FunctionSelector(FromFunction, Selector):
+    inputs = ("known", "truth", "votes", "known_features", "rng")
+
+    def fit(self, known: OutOfFold, rng: Rng) -> list[int]:
+        outputs = known.outputs
+        kept = self.call(
+            known=lambda: outputs.supports,
+            truth=lambda: known.truth,
+            votes=lambda: outputs.votes,
+            known_features=lambda: locate(fit_space(outputs), outputs).astype(float),
+            rng=lambda: rng,
+        )
+        return _checked(kept, outputs.members)
+
+
+def _checked(kept: object, members: int) -> list[int]:
+    places = np.ravel(np.asarray(kept))
+    if places.dtype == bool and len(places) == members:
+        places = np.flatnonzero(places)
+    if (
+        not len(places)
+        or places.dtype.kind not in "iu"
+        or not 0 <= places.min() <= places.max() < members
+    ):
+        raise InputError(f"a selector must return one or more positions from 0 to {members - 1}")
+    return places.tolist()

@@ -2,13 +2,13 @@
 
 import json
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from mcs_cli.core.arrays import Array, State
+from mcs_cli.core.arrays import Array, Plain
 from mcs_cli.core.files import replacing
 
 ARRAY = "$array"
@@ -18,13 +18,15 @@ class DamagedError(Exception):
     """The file is not a whole archive."""
 
 
-def write(path: Path, state: State, *, compress: bool = False) -> None:
+def write(path: Path, state: Mapping[str, object], *, compress: bool = False) -> None:
     buffer = bytearray()
 
     def encode(value: Array | np.generic) -> Any:
         if isinstance(value, np.generic):
             return value.item()
         buffer.extend(bytes(-len(buffer) % 8))  # keeps every array aligned
+        if not isinstance(value, np.ndarray) or value.dtype.hasobject:
+            raise TypeError(f"{type(value).__name__} is not plain data")
         place = [value.dtype.str, value.shape, len(buffer)]
         buffer.extend(value.tobytes())
         return {ARRAY: place}
@@ -37,7 +39,7 @@ def write(path: Path, state: State, *, compress: bool = False) -> None:
         archive.writestr(zipfile.ZipInfo("arrays.bin"), buffer, method, 1)
 
 
-def read(path: Path) -> State:
+def read(path: Path) -> Plain:
     with path.open("rb") as file:
         try:
             with zipfile.ZipFile(file) as archive:
@@ -47,8 +49,8 @@ def read(path: Path) -> State:
             raise DamagedError(str(error)) from error
 
 
-def _decoder(buffer: bytearray) -> Callable[[State], Any]:
-    def decode(value: State) -> Any:
+def _decoder(buffer: bytearray) -> Callable[[Plain], Any]:
+    def decode(value: Plain) -> Any:
         if ARRAY not in value:
             return value
         dtype, shape, offset = value[ARRAY]

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
-# Whatever a component learns: plain dicts, lists, numbers and arrays, so that a saved model
-# names no class of ours.
-State = dict[str, Any]
+# A document read from or bound for YAML or JSON, before its shape has been checked.
+Plain = dict[str, Any]
+Rng = np.random.Generator
 
 
 def keep_freed_memory() -> None:
@@ -45,7 +45,16 @@ def softmax(logs: Array) -> Array:
     return powers / np.maximum(row_sums(powers), 1)
 
 
+def as_shares(scores: Array) -> Array:
+    """A user's scores. A row with a negative one is read as logarithms, which keeps their order."""
+    if scores.min() >= 0:
+        return scores
+    return np.where((scores < 0).any(axis=-1, keepdims=True), softmax(scores), scores)
+
+
 def one_hot(labels: Array, classes: int) -> Array:
+    if classes > 64:
+        return (labels[..., None] == np.arange(classes)).astype(float)
     return np.eye(classes).take(labels, axis=0)
 
 
@@ -56,10 +65,15 @@ def average_ranks(values: Array) -> Array:
     array([2.5, 1. , 2.5])
     """
 
-    def ordinal(array: Array) -> Array:
-        return array.argsort(axis=-1, kind="stable").argsort(axis=-1)
-
-    return (ordinal(values) + ordinal(values[..., ::-1])[..., ::-1]) / 2 + 1
+    order = values.argsort(axis=-1)
+    rising, places = np.take_along_axis(values, order, -1), np.arange(values.shape[-1])
+    steps = np.ones((*values.shape[:-1], len(places) + 1), bool)
+    steps[..., 1:-1] = rising[..., 1:] != rising[..., :-1]
+    first = np.maximum.accumulate(places * steps[..., :-1], axis=-1)
+    after = np.maximum.accumulate(places * steps[..., :0:-1], axis=-1)[..., ::-1]
+    ranks = np.empty(values.shape)
+    np.put_along_axis(ranks, order, (first - after + len(places) + 1) / 2, -1)
+    return ranks
 
 
 def row_blocks(rows: int, cells_per_row: int, cells: int = 1_000_000) -> Iterator[slice]:

@@ -1,8 +1,12 @@
 """The one error that users are meant to see."""
 
 import difflib
+import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
+
+from mcs_cli.core.locations import is_users_file
 
 
 class InputError(ValueError):
@@ -37,6 +41,25 @@ def unknown(what: str, name: object, valid: Iterable[str], *where: str | int) ->
 
 
 def describe(error: BaseException) -> str:
-    """One short line for an error in a member or a rule."""
+    """One short line for an error in a member or a rule, with the user's file and line, if any."""
     text = " ".join(str(error).split())[:300]
-    return text if isinstance(error, InputError) else f"{type(error).__name__}: {text}"
+    frames = traceback.extract_tb(error.__traceback__)
+    places = [
+        f" ({Path(frame.filename).name}, line {frame.lineno})"
+        for frame in frames
+        if is_users_file(frame.filename) and frame.name != "<module>"
+    ]
+    if isinstance(error, InputError):
+        return text
+    return f"{type(error).__name__}: {text}{''.join(places[-1:])}"
+
+
+@contextmanager
+def blaming(subject: str, remedy: str = "check it and its input") -> Iterator[None]:
+    """A user's plug-in, or another library's member, may raise anything."""
+    try:
+        yield
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:
+        raise InputError(f"{subject} failed: {describe(error)}; {remedy}") from error

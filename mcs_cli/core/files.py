@@ -1,8 +1,9 @@
 """Writing files so that a crash or a full disk never leaves half of one."""
 
 import secrets
+import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -18,7 +19,11 @@ def replacing(path: Path) -> Iterator[Path]:
     path = path.resolve() if path.is_symlink() else path  # nor must a link
     draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
     try:
+        if path.exists():  # so that a private file's new content is never readable by others
+            draft.touch(0o600)
         yield draft
+        if path.exists():
+            shutil.copymode(path, draft)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
@@ -42,9 +47,22 @@ def require_writable(folder: Path) -> None:
         tempfile.TemporaryFile(dir=folder).close()
 
 
-def check_output(path: Path, inputs: Iterable[Path]) -> None:
-    """Refuse, before any work, an output file that is an input or cannot be written."""
+_inputs: set[Path] = set()
+
+
+def note_input(path: Path) -> Path:
+    """Whatever reads a user's file says so here, so that no command writes over it."""
+    _inputs.add(path.absolute())
+    return path
+
+
+def forget_inputs() -> None:
+    _inputs.clear()
+
+
+def check_output(path: Path) -> None:
+    """Refuse an output file that is an input, or that cannot be written."""
     if not path.exists():
         require_writable(path.parent)
-    elif any(source.exists() and path.samefile(source) for source in inputs):
+    elif any(source.exists() and path.samefile(source) for source in _inputs):
         raise InputError(f"{path} is one of the inputs; choose another name for --out")

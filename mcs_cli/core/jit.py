@@ -3,17 +3,23 @@
 import functools
 import logging
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
 import numba
+import numpy as np
 from numba.core import event
+from numba.extending import register_jitable
 
 from mcs_cli.core.hashing import digest
 
 # Full fastmath would also assume that there is no NaN, and NaN is how a missing value is held.
 REORDERED = {"contract", "reassoc", "nsz", "arcp"}
+_uncompiled = ContextVar("uncompiled", default=False)
+callee = register_jitable(error_model="numpy")
 
 
 def kernel(function: Callable[..., Any], **options: Any) -> Any:
@@ -26,6 +32,29 @@ def kernel(function: Callable[..., Any], **options: Any) -> Any:
         return jit(cache=True, no_cfunc_wrapper=True)(function)
     except RuntimeError:  # neither the package nor the home folder is writable
         return jit(function)
+
+
+def optional_kernel(function: Callable[..., None]) -> Callable[..., None]:
+    """A kernel that runs as plain Python inside `uncompiled()`. It may call only a `callee`."""
+    compiled = kernel(function)
+
+    def call(*arguments: object) -> None:
+        if not _uncompiled.get():
+            return compiled(*arguments)
+        with np.errstate(all="ignore"):
+            return function(*arguments)
+
+    return call
+
+
+@contextmanager
+def uncompiled(wanted: bool = True) -> Iterator[None]:
+    """A few typed-in masses are combined sooner than a kernel is compiled."""
+    token = _uncompiled.set(wanted)
+    try:
+        yield
+    finally:
+        _uncompiled.reset(token)
 
 
 def step(function: Callable[..., Any], **options: Any) -> Any:

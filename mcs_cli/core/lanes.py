@@ -1,7 +1,7 @@
-"""Sixteen float32 values as one numba value, with + - * / on all of them at once.
+"""A vector register of float32 values as one numba value, with + - * / on all of them at once.
 
 The loop vectoriser cannot keep a tile of sums in registers, which is most of the speed of a
-small matrix product. LLVM maps these onto whatever vector width the processor has.
+small matrix product. The kernels' tiles fit sixteen registers, so WIDTH is the processor's own.
 """
 
 import ctypes
@@ -10,14 +10,17 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types
+from llvmlite import binding, ir
+from numba import config, types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from mcs_cli.core.arrays import Array
 
-WIDTH = 16
+_FEATURES = config.CPU_FEATURES
+if _FEATURES is None:
+    _FEATURES = binding.get_host_cpu_features().flatten()
+WIDTH = 16 if "+avx512f" in _FEATURES else 8
 _FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
 _INTEGERS = ir.VectorType(ir.IntType(32), WIDTH)
 _MANTISSA_BITS = ir.Constant(_INTEGERS, 23)
@@ -42,8 +45,8 @@ class _LanesModel(models.PrimitiveModel):
 
 def aligned_zeros(size: int) -> Array:
     """A float32 array that starts on a cache line, so that no load straddles two."""
-    spare = np.zeros(size + WIDTH, np.float32)
-    start = -_address_of(spare) % (4 * WIDTH) // 4
+    spare = np.zeros(size + 16, np.float32)
+    start = -_address_of(spare) % 64 // 4
     return spare[start : start + size]
 
 

@@ -13,8 +13,14 @@ FOCAL_SETS = 4_096  # every subset of 12 classes
 UNION_CLASSES = 12
 CORRECTION_CLASSES = 50
 SVM_CLASSES = 100  # it trains a machine for each pair
+ROTATED_COLUMNS = 2_000
+BOLD_CLASSES = 11
+BOOSTING_CLASSES = 100  # it grows a tree for each, every round
+STACKED_WEIGHTS = 500_000
 NET_WEIGHTS = 5_000_000
 ARRAY_CELLS = 1_000_000_000  # a pool's outputs in one trial, or a search's population
+TABLE_CELLS = 2_000_000_000  # a sparse file is read as a full table
+GRID_POINTS = 1_000
 PATIENCE = 30  # seconds that a cluster may have no worker, unless the user says otherwise
 
 

@@ -1,6 +1,7 @@
 """Where shipped files and the user's caches are."""
 
 import os
+import sys
 from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1]
@@ -10,6 +11,10 @@ def shipped(folder: str) -> Path:
     """`configs` or `datasets`: inside the package in a wheel, beside it in a checkout."""
     installed = PACKAGE / folder
     return installed if installed.is_dir() else PACKAGE.parent / folder
+
+
+def bundled_specs() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(shipped("configs").rglob("*.yaml"))}
 
 
 def cache_folder() -> Path:
@@ -22,3 +27,12 @@ def data_folder() -> Path:
     import platformdirs
 
     return Path(os.environ.get("MCS_DATA_DIR") or platformdirs.user_data_dir("mcs-cli"))
+
+
+def is_users_file(file: str) -> bool:
+    """Whether it is no part of Python, mcs or an installed package."""
+    path = Path(file)
+    if file.startswith("<") or {"site-packages", "dist-packages"} & set(path.parts):
+        return False
+    homes = (PACKAGE, Path(os.__file__).parent, Path(sys.executable).parent)
+    return path.is_file() and not any(path.is_relative_to(home) for home in homes)

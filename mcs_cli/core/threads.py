@@ -1,22 +1,41 @@
-"""Training one system's members side by side. The kernels release the GIL, so threads do."""
+"""Fitting one system's members side by side. The kernels release the GIL, so threads do."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Protocol, TypeVar
 
-from mcs_cli.pools.training import Mapper
+A = TypeVar("A")
+B = TypeVar("B")
+THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+
+
+class Mapper(Protocol):
+    def __call__(self, function: Callable[[A], B], items: Iterable[A], /) -> Iterable[B]: ...
+
+
+def in_turn(function: Callable[[A], B], items: Iterable[A], /) -> Iterable[B]:
+    return map(function, items)
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @contextmanager
-def threads(jobs: int | None) -> Iterator[Mapper]:
-    """A `map` over that many threads; -1 is one for each core, and None is no threads."""
-    if jobs in (None, 1):
-        yield map
+def threads(jobs: int | None, interruptible: bool = False) -> Iterator[Mapper]:
+    """A `map` over that many threads; -1 is one for each core, and None is no threads.
+
+    If `interruptible`, the caller's own thread only waits, and so hears Ctrl-C at once.
+    """
+    count = 1 if jobs is None else jobs if jobs > 0 else cores() + 1 + jobs
+    if count <= 1 and not interruptible:
+        yield in_turn
         return
-    from joblib import Parallel, delayed
+    from concurrent.futures import ThreadPoolExecutor
 
-    def mapper(function: Callable[[Any], Any], items: Iterable[Any]) -> Iterable[Any]:
-        return parallel(map(delayed(function), items))
-
-    with Parallel(jobs, backend="threading") as parallel:
-        yield mapper
+    executor = ThreadPoolExecutor(max(1, count))
+    try:
+        yield executor.map
+    finally:
+        executor.shutdown(wait=False, cancel_futures=True)  # Ctrl-C waits for no member

@@ -1,11 +1,18 @@
 """Feature rows as numbers, and labelled rows, which is all that training sees."""
 
 import functools
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from mcs_cli.core.arrays import Array, as_kernel_input
+from mcs_cli.core.errors import unknown
+from mcs_cli.data.spelling import match, natural_order
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Columns = tuple[int, ...]
 
@@ -16,6 +23,7 @@ class Features:
 
     values: Array
     levels: Array  # per column: how many categories, or 0 for numbers
+    raw: "pd.DataFrame | Array | None" = None  # as the user gave them, if a member wants that
     _views: dict[Columns, "Features"] = field(default_factory=dict, repr=False)
 
     @classmethod
@@ -31,7 +39,8 @@ class Features:
 
     def rows(self, index: Array | slice) -> "Features":
         values = self.values[index] if isinstance(index, slice) else self.values.take(index, axis=0)
-        return Features(values, self.levels)
+        raw = None if self.raw is None else getattr(self.raw, "iloc", self.raw)[index]
+        return Features(values, self.levels, raw)
 
     def columns(self, chosen: Columns | None) -> "Features":
         """Some columns, or all. The latest choice is kept, so that its members share one sort."""
@@ -53,6 +62,11 @@ class Features:
         return bool(np.isnan(self.values).any())
 
     @functools.cached_property
+    def memo(self) -> dict[object, Any]:
+        """What members work out from these rows once, and share."""
+        return {}
+
+    @functools.cached_property
     def order(self) -> Array:
         """For each numeric column, its rows by rising value, the missing ones last."""
         return self.by_column[self.levels == 0].argsort(axis=1).astype(np.uint32)
@@ -62,26 +76,103 @@ class Features:
 
         A category that only test rows have becomes a missing value.
         """
-        seen, unseen, levels = self.rows(train).values, self.rows(test).values, self.levels.copy()
+        seen, unseen, levels = self.rows(train), self.rows(test), self.levels.copy()
         for column in np.flatnonzero(levels):
-            codes = seen[:, column]
+            codes = seen.values[:, column]
             present, first = np.unique(codes[~np.isnan(codes)].astype(int), return_index=True)
             recoded = np.full(levels[column] + 1, np.nan)
             recoded[present[first.argsort()]] = np.arange(len(present))
-            for part in (seen, unseen):
+            for part in (seen.values, unseen.values):
                 part[:, column] = recoded[np.nan_to_num(part[:, column], nan=-1).astype(int)]
             levels[column] = max(1, len(present))
-        return Features(seen, levels), Features(unseen, levels)
+        return Features(seen.values, levels, seen.raw), Features(unseen.values, levels, unseen.raw)
+
+
+@dataclass(frozen=True, eq=False)
+class ClassList:
+    """The classes. A class's code is its place here, which is in natural sorted order."""
+
+    names: list[str]
+    first: Array  # the codes by first appearance, which decides whatever spelling must not
+    positive: int | None = None
+    values: Array | None = None  # the labels as Python gave them
+    _subsets: dict[bytes, "ClassList"] = field(default_factory=dict, init=False, repr=False)
+
+    @classmethod
+    def of(
+        cls, names: Sequence[str], codes: Array, positive: str | None = None
+    ) -> tuple["ClassList", Array]:
+        """From names in order of appearance; also each row's code in the sorted list."""
+        order = natural_order(names)
+        first, ordered = np.argsort(order), [names[place] for place in order]
+        labels = first[codes]
+        return cls(ordered, first).with_positive(positive, labels), labels
+
+    @classmethod
+    def numbered(cls, count: int) -> "ClassList":
+        return cls([*map(str, range(count))], np.arange(count), 1 if count == 2 else None)
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def code(self, name: str, what: str = "class") -> int:
+        (place,) = match(self.names, [name])
+        if place < 0:
+            raise unknown(what, name, self.names)
+        return int(place)
+
+    def with_positive(self, name: str | None, labels: Array) -> "ClassList":
+        """By default the rarer of two classes is the positive one, or else the later."""
+        if name is not None:
+            return replace(self, positive=self.code(name, "`positive` class"))
+        rarer = int(2 * np.count_nonzero(labels) <= len(labels))
+        return replace(self, positive=rarer if len(self) == 2 else None)
+
+    @functools.cached_property
+    def labels(self) -> Array:
+        """What another library's estimator is shown: whole numbers as such, and else the names."""
+        if self.values is not None:
+            return self.values
+        try:
+            numbers = np.array([float(name) for name in self.names])
+        except ValueError:
+            return np.array(self.names)
+        whole = (numbers % 1 == 0).all() and len(set(numbers)) == len(numbers)
+        return numbers.astype(int) if whole else np.array(self.names)
+
+    def top(self, scores: Array) -> Array:
+        """The class with the highest score along the last axis; of equals, the first to appear."""
+        if (self.first[:-1] < self.first[1:]).all():
+            return scores.argmax(axis=-1)
+        return self.first[scores.take(self.first, axis=-1).argmax(axis=-1)]
+
+    def subset(self, codes: Array) -> "ClassList":
+        """These classes, coded in this order."""
+        key = codes.tobytes()
+        if key not in self._subsets:
+            kept = codes.tolist()
+            positive = kept.index(self.positive) if self.positive in kept else None
+            names = [self.names[code] for code in kept]
+            self._subsets[key] = ClassList(
+                names, np.arange(len(kept)), positive, self.labels[codes]
+            )
+        return self._subsets[key]
 
 
 @dataclass(frozen=True, eq=False)
 class Labelled:
-    """Training rows. Labels are codes into the dataset's class list."""
+    """Training rows. Labels are codes into the class list."""
 
-    table: Features
+    features: Features
     labels: Array
-    classes: int
+    class_list: ClassList
     groups: Array | None = None  # rows of one group are never separated
+    weights: Array | None = None
+    times: Array | None = None
+
+    @property
+    def classes(self) -> int:
+        return len(self.class_list)
 
     @functools.cached_property
     def class_counts(self) -> Array:
@@ -89,6 +180,6 @@ class Labelled:
 
     def split(self, train: Array, test: Array) -> tuple["Labelled", Features]:
         """The training part with its labels, and the test part without."""
-        seen, unseen = self.table.split(train, test)
-        groups = None if self.groups is None else self.groups[train]
-        return Labelled(seen, self.labels[train], self.classes, groups), unseen
+        seen, unseen = self.features.split(train, test)
+        others = (None if a is None else a[train] for a in (self.groups, self.weights, self.times))
+        return Labelled(seen, self.labels[train], self.class_list, *others), unseen

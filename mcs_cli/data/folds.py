@@ -7,7 +7,7 @@ from mcs_cli.core.arrays import Array
 
 def deal(labels: Array, folds: int, seed: int, groups: Array | None = None) -> Array:
     """Each row's fold. Classes are spread evenly, and a group stays whole."""
-    rng = np.random.default_rng(seed)
+    rng, labels = np.random.default_rng(seed), by_appearance(labels)
     if groups is not None:
         return _deal_groups(labels, groups, np.full(folds, 1 / folds), rng)
     fold = np.empty(len(labels), np.int64)
@@ -18,12 +18,25 @@ def deal(labels: Array, folds: int, seed: int, groups: Array | None = None) -> A
 def hold_out(labels: Array, count: int, seed: int, groups: Array | None = None) -> Array:
     """Which rows are held out: `count` of them, or as near as whole groups allow."""
     rng, share = np.random.default_rng(seed), count / len(labels)
+    labels = by_appearance(labels)
     if groups is not None:
         return _deal_groups(labels, groups, np.array([1 - share, share]), rng) == 1
     evenly = (np.arange(count) * len(labels) + rng.integers(len(labels))) // count
     held = np.zeros(len(labels), bool)
     held[_shuffled_by_class(labels, rng)[evenly]] = True
     return held
+
+
+def in_time_order(times: Array, parts: int) -> Array:
+    """Each row's stretch of about equal size. Rows of one time stay together."""
+    return np.searchsorted(np.sort(times), times) * parts // len(times)
+
+
+def by_appearance(labels: Array) -> Array:
+    """Codes in order of first appearance, so that how classes are spelt changes no split."""
+    first = np.full(labels.max() + 1, len(labels))
+    first[labels[::-1]] = np.arange(len(labels))[::-1]
+    return first.argsort().argsort()[labels]
 
 
 def _shuffled_by_class(labels: Array, rng: np.random.Generator) -> Array:

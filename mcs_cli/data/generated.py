@@ -1,10 +1,11 @@
 """Synthetic datasets. Each is one fixed sample: RandomState's stream never changes."""
 
 import numpy as np
-import pandas as pd
+
+from mcs_cli.core.arrays import Array
 
 
-def discs() -> pd.DataFrame:
+def discs() -> dict[str, Array]:
     """Three classes of unit discs in three planes; in each plane only one pair is apart."""
     rng = np.random.RandomState(0)
     labels = np.repeat([0, 1, 2], 100)
@@ -16,10 +17,10 @@ def discs() -> pd.DataFrame:
         radius, angle = rng.uniform(size=300), rng.uniform(0, 2 * np.pi, size=300)
         columns[f"x{plane}"] = centre + radius * np.cos(angle)
         columns[f"y{plane}"] = centre + radius * np.sin(angle)
-    return pd.DataFrame(columns).round(6).assign(**{"class": labels + 1})
+    return {name: values.round(6) for name, values in columns.items()} | {"class": labels + 1.0}
 
 
-def waveform() -> pd.DataFrame:
+def waveform() -> dict[str, Array]:
     """Breiman's waveforms: a mix of two of three triangles, and 19 features of pure noise."""
     rng = np.random.RandomState(0)
     positions = np.arange(1, 22)
@@ -29,5 +30,5 @@ def waveform() -> pd.DataFrame:
     share = rng.uniform(size=(5000, 1))
     values = rng.normal(size=(5000, 40))
     values[:, :21] += share * first + (1 - share) * second
-    frame = pd.DataFrame(values.round(2), columns=[f"x{i}" for i in range(1, 41)])
-    return frame.assign(**{"class": labels})
+    columns = {f"x{i + 1}": column for i, column in enumerate(values.round(2).T.copy())}
+    return columns | {"class": labels + 0.0}

@@ -16,7 +16,10 @@ def _offer(best: Best, row: int, first: int, a: Lanes, b: Lanes, c: Lanes, d: La
     indices, distances, found = best
     last = indices.shape[1] - 1
     limit = distances[row, last]
-    nearer = below(a, limit) | below(b, limit) << 16 | below(c, limit) << 32 | below(d, limit) << 48
+    nearer = below(a, limit) | below(b, limit) << WIDTH
+    nearer |= (below(c, limit) | below(d, limit) << WIDTH) << 2 * WIDTH
+    if not nearer:
+        return
     store(found, 0, a)
     store(found, WIDTH, b)
     store(found, 2 * WIDTH, c)

@@ -1,55 +1,133 @@
-"""How named columns of numbers and text become a Features, at training and ever after."""
+"""How a table's columns become features, in training and ever after."""
 
-from dataclasses import dataclass
+import functools
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 
+from mcs_cli.core.arrays import Array, row_blocks
+from mcs_cli.core.words import listing
+from mcs_cli.data import dates
 from mcs_cli.data.features import Features
+from mcs_cli.data.frame import Frame, Words, as_words, gaps
+from mcs_cli.data.kinds import Column, Overrides
+from mcs_cli.data.numbers import written
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Schema:
-    names: list[str]
-    categories: list[list[str] | None]  # None for a column of numbers
+    columns: list[Column]
+    header: list[str] = field(default_factory=list)  # the training file's, for one that has none
+    target: str | None = None
+    identifier: str | None = None  # the unused column that names each row
+    encoding: str | None = None
+    missing: list[str] = field(default_factory=list)  # words that the user calls missing
 
     @classmethod
-    def of(cls, frame: pd.DataFrame) -> "Schema":
-        """Every column that is not of a number type is nominal, in order of first appearance."""
-        return cls(
-            [str(name) for name in frame.columns],
-            [
-                None
-                if pd.api.types.is_numeric_dtype(column)
-                else list(dict.fromkeys(map(_spelling, column.dropna().unique())))
-                for _, column in frame.items()
-            ],
-        )
+    @functools.lru_cache(maxsize=8)
+    def of_numbers(cls, width: int) -> "Schema":
+        return cls([Column(str(position)) for position in range(width)])
 
-    @property
+    @functools.cached_property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    @functools.cached_property
+    def inputs(self) -> list[str]:
+        """The features' names: a date has several."""
+        return [name for column in self.columns for name in column.inputs]
+
+    @functools.cached_property
     def nominal(self) -> list[str]:
-        pairs = zip(self.names, self.categories, strict=True)
-        return [name for name, categories in pairs if categories is not None]
+        return [column.name for column in self.columns if column.kind == "category"]
 
-    def table(self, frame: pd.DataFrame) -> Features:
-        """Code a frame whose columns are in this order. An unknown category is missing."""
-        if not self.nominal:
-            return Features.of_numbers(frame.to_numpy(float, na_value=np.nan))
-        values = np.empty(frame.shape)
-        for i, (_, column) in enumerate(frame.items()):
-            categories = self.categories[i]
-            if categories is None:
-                values[:, i] = column.to_numpy(float, na_value=np.nan)
-            else:
-                known = {category: code for code, category in enumerate(categories)}
-                codes, found = pd.factorize(column)
-                recoded = [known.get(_spelling(category), np.nan) for category in found]
-                values[:, i] = np.array([*recoded, np.nan])[codes]
-        levels = [0 if names is None else max(1, len(names)) for names in self.categories]
-        return Features(values, np.array(levels, np.int64))
+    @functools.cached_property
+    def levels(self) -> Array:
+        levels = (
+            0 if column.categories is None else max(1, len(column.categories))
+            for column in self.columns
+            for _ in column.inputs
+        )
+        return np.fromiter(levels, np.int64)
+
+    @functools.cached_property
+    def is_plain(self) -> bool:
+        """Whether an array of numbers is all that it would make of a table."""
+        numbers = all(column.kind == "number" for column in self.columns)
+        return numbers and (self.target is not None or len(self.header) in (0, len(self.columns)))
+
+    def read(self, frame: Frame, overrides: Overrides, warn: bool = True) -> list[Array]:
+        """Other rows' values, with a warning for each column that is not as it was in training."""
+        values = [column.read(frame, overrides) for column in self.columns]
+        found = [_surprise(*pair, frame) for pair in zip(self.columns, values, strict=True) if warn]
+        if surprises := [*filter(None, found)]:
+            log.warning(f"in {frame.origin}, {listing(surprises, 10)}")
+        return values
+
+    def features(self, values: Sequence[Array]) -> Features:
+        inputs = []
+        for column, own in zip(self.columns, values, strict=True):
+            inputs += [own, *(dates.calendar(own)[: column.parts] if column.parts else ())]
+        stacked = np.empty((len(inputs[0]), len(inputs)))
+        for rows in row_blocks(len(stacked), min(len(inputs), 100), cells=50_000):
+            stacked[rows] = np.array([own[rows] for own in inputs]).T  # a block stays in cache
+        stacked[np.isinf(stacked)] = np.nan
+        return Features(stacked, self.levels)
+
+    def as_dataframe(self, values: Sequence[Array]) -> "pd.DataFrame":
+        """The columns under their names, for a pipeline that prepares them itself."""
+        import pandas as pd
+
+        def typed(column: Column, own: Array) -> Array:
+            if column.categories is not None:
+                codes = np.nan_to_num(own, nan=-1).astype(int)
+                return np.array([*column.categories, None], object)[codes]
+            return dates.times_of(own) if column.kind == "date" else own
+
+        pairs = zip(self.columns, values, strict=True)
+        return pd.DataFrame({column.name: typed(column, own) for column, own in pairs})
 
 
-def _spelling(category: object) -> str:
-    """pandas turns the whole numbers of a column into floats as soon as one is missing."""
-    whole = isinstance(category, float) and category.is_integer()
-    return f"{category:.0f}" if whole else str(category)
+def without_words(frame: Frame, missing: Sequence[str]) -> Frame:
+    """With the cells that the user calls missing emptied. They may be numbers, such as -999."""
+    if not missing:
+        return frame
+    numbers = [number.point for number in map(written, missing) if number]
+    columns = dict(frame.columns)
+    for name, cells in columns.items():
+        if isinstance(cells, Words):
+            columns[name] = cells.without(missing)
+        elif cells.dtype.kind == "f":
+            columns[name] = np.where(np.isin(cells, np.array(numbers, float)), np.nan, cells)
+    return replace(frame, columns=columns)
+
+
+def _surprise(column: Column, values: Array, frame: Frame) -> str | None:
+    cells, known = frame.columns[column.name], values[np.isfinite(values)]
+    if column.categories is not None and (new := np.isnan(values) & ~gaps(cells)).any():
+        example = as_words(cells[np.flatnonzero(new)[:1]]).spellings[0]
+        return (
+            f"{column.name!r} has {new.sum():,} value(s) that training did not have, "
+            f"such as {example!r:.40}, which count as missing"
+        )
+    if not len(known):
+        return f"{column.name!r} is wholly empty"
+    if column.usual is None:
+        return None
+    low, high = column.usual
+    outside = np.maximum(low - known, known - high)
+    far = np.mean(outside > 2 * (high - low)) > 0.5 and high > low
+    if far or (len(known) >= 10 and np.mean(outside > 0) > 0.9):
+        return (
+            f"{column.name!r} is around {np.median(known):.6g}, far outside training's "
+            f"{low:.6g} to {high:.6g} (is its unit the same?)"
+        )
+    return None

@@ -27,6 +27,8 @@ class Format(Strict):
     header: bool | None = None
     skip: Annotated[int, Field(ge=0, le=1_000_000)] | None = None
     sheet: Text | None = None
+    missing: Texts | None = None
+    dates: Literal["day-first", "month-first"] | None = None
 
 
 class Source(Format):
@@ -37,6 +39,9 @@ class Source(Format):
     keep: Texts = Field(default_factory=list)
     nominal: Texts = Field(default_factory=list)
     group: Text | None = None
+    time: Text | None = None
+    weight: Text | None = None
+    positive: Text | None = None
     test: Text | None = None
 
     @model_validator(mode="before")

@@ -17,6 +17,24 @@ def disagreement(right: Array) -> float:
     return float(correct @ (members - correct) / pairs / right.shape[1])
 
 
+def pairwise_kappa(votes: Array) -> Array:
+    """Cohen's kappa between each two members' labels; 1 where both always say one class."""
+    agreed, chance = np.zeros((2, len(votes), len(votes)))
+    for label in np.flatnonzero(np.bincount(votes.ravel())):
+        said = (votes == label).astype(np.float32)
+        agreed += said @ said.T
+        chance += np.outer(said.mean(axis=1, dtype=float), said.mean(axis=1, dtype=float))
+    return 1 - (1 - agreed / votes.shape[1]) / np.maximum(1 - chance, 1e-12)
+
+
+def kappa_error(votes: Array, truth: Array) -> list[list[float]]:
+    """For pairs of members, their kappa and their mean error (Margineantu and Dietterich 1997)."""
+    votes = votes[:LISTED_MEMBERS]
+    (first, second), errors = np.triu_indices(len(votes), 1), (votes != truth).mean(axis=1)
+    pairs = np.array([pairwise_kappa(votes)[first, second], (errors[first] + errors[second]) / 2])
+    return pairs.round(3).tolist() if len(first) else []
+
+
 def describe_pool(right: Array) -> dict[str, Any]:
     """The members' accuracies, the oracle's and the pairwise measures; None where undefined."""
     accuracies = right.mean(axis=1)

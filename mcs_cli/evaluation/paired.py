@@ -1,7 +1,9 @@
 """Tests between two methods on one dataset, from their differences on the same splits."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,15 +22,42 @@ NOISE = 1e-12  # differences smaller than this come from rounding
 class Outcome:
     p: float
     statistic: float | None = None
-    zero_variance: bool = False
+
+
+class Sample(NamedTuple):
+    """One dataset's values or differences, one for each split."""
+
+    values: Array
+    test_over_train: float
+    rows: float = math.inf
+
+    @property
+    def variance(self) -> float:
+        """Of their mean."""
+        corrected = variance_of_mean(self.values, self.test_over_train)
+        return max(corrected, least_variance(self.values.mean(), self.rows))
 
 
 def default_test(protocol: str) -> str:
     return "5x2cv-f" if protocol == "5x2cv" else "corrected-t"
 
 
-def compare(test: str, differences: Array, test_over_train: float) -> Outcome:
-    """A two-sided test. Under 5x2cv, a shuffle's two folds are consecutive differences."""
+def least_variance(difference: float, rows: float) -> float:
+    """Of a difference between two shares of the same rows, however steady the splits make it look.
+
+    Splits reuse the rows, so methods that differ on two rows may do so in every split.
+    """
+    share = min(abs(difference), 1)
+    return share * max(1 - share, 1 / rows) / rows
+
+
+def compare(
+    test: str, differences: Array, test_over_train: float, rows: float = math.inf
+) -> Outcome:
+    """A two-sided test. Under 5x2cv, a shuffle's two folds are consecutive differences.
+
+    `rows` is how many distinct rows stand behind a metric that is a share of them.
+    """
     from scipy.special import fdtrc, stdtr
 
     if np.abs(differences).max() < NOISE:
@@ -38,9 +67,12 @@ def compare(test: str, differences: Array, test_over_train: float) -> Outcome:
         variance = 2 * differences.reshape(-1, 2).var(axis=1).mean()
     else:
         variance = variance_of_mean(differences, test_over_train * (test == "corrected-t"))
-    if variance < NOISE**2:  # no t or F exists, but a sign test does
-        alike = abs(np.sign(differences).sum()) == len(differences)
-        return Outcome(0.5 ** (len(differences) - 1) if alike else 1.0, zero_variance=True)
+    if test != "paired-t":
+        variance = max(
+            variance, least_variance(differences.mean(), rows) * (1 + test.startswith("5x2cv"))
+        )
+    if variance < NOISE**2:  # nothing shows how far it would vary on other rows
+        return Outcome(1.0)
     if test == "5x2cv-f":
         f = float((differences**2).mean() / variance)
         return Outcome(float(fdtrc(2 * shuffles, shuffles, f)), f)
@@ -54,20 +86,20 @@ def variance_of_mean(values: Array, test_over_train: float) -> float:
     return float((1 / len(values) + test_over_train) * values.var(ddof=1))
 
 
-def interval(samples: Sequence[tuple[Array, float]]) -> tuple[float, float, float]:
+def interval(samples: Sequence[Sample], exact: bool = False) -> tuple[float, float, float]:
     """The mean over datasets of their mean values, with its 95% interval.
 
-    Each sample is one dataset's values and its test/train ratio. Degrees of freedom are Welch's.
+    Degrees of freedom are Welch's. Values that never vary are certain only if they are `exact`.
     """
     from scipy.special import stdtrit
 
-    mean = float(np.mean([values.mean() for values, _ in samples]))
-    if min(len(values) for values, _ in samples) < 2:
+    mean = float(np.mean([values.mean() for values, *_ in samples]))
+    if min(len(values) for values, *_ in samples) < 2 or math.isnan(mean):
         return mean, -np.inf, np.inf
-    parts = np.array([variance_of_mean(*sample) for sample in samples])
+    parts = np.array([sample.variance for sample in samples])
     if parts.sum() < NOISE**2:
-        return mean, mean, mean
-    freedom = parts.sum() ** 2 / (parts**2 / [len(values) - 1 for values, _ in samples]).sum()
+        return (mean, -np.inf, np.inf) if abs(mean) > NOISE and not exact else (mean, mean, mean)
+    freedom = parts.sum() ** 2 / (parts**2 / [len(values) - 1 for values, *_ in samples]).sum()
     reach = float(stdtrit(freedom, 0.975) * parts.sum() ** 0.5 / len(samples))
     return mean, mean - reach, mean + reach
 

@@ -38,7 +38,7 @@ class Ranking:
     def ranks(self) -> Array:
         return average_ranks(-levelled(self.scores))
 
-    @property
+    @functools.cached_property
     def mean_ranks(self) -> dict[str, float]:
         return dict(zip(self.methods, self.ranks.mean(axis=0).tolist(), strict=True))
 
@@ -52,12 +52,21 @@ class Ranking:
         rest = n * (k - 1) - chi2
         f = (n - 1) * chi2 / rest if rest > 1e-9 else None
         p = 0.0 if f is None else float(fdtrc(k - 1, (k - 1) * (n - 1), f))
+        by_chi2, p = float(chdtrc(k - 1, chi2)), max(p, self.least_friedman_p)
+        if self.is_small:
+            by_chi2 = p = permutation_p(self.ranks)
         return {
             "friedman_chi2": chi2,
-            "friedman_p": float(chdtrc(k - 1, chi2)),
+            "friedman_p": by_chi2,
             "iman_davenport_f": f,
-            "iman_davenport_p": max(p, self.least_friedman_p),
+            "iman_davenport_p": p,
         }
+
+    @property
+    def is_small(self) -> bool:
+        """Whether neither χ² nor F would keep its level, so that p comes from permutations."""
+        n, k = self.scores.shape
+        return n < 13 or (k <= 3 and n <= 60)
 
     @property
     def least_friedman_p(self) -> float:
@@ -73,9 +82,17 @@ class Ranking:
     @functools.cached_property
     def wilcoxon(self) -> dict[tuple[str, str], tuple[float, float]]:
         """p, and p after Holm's adjustment: each method against the baseline, or else all pairs."""
-        pairs = [*itertools.combinations(self.methods, 2)]
-        if self.baseline in self.methods:
-            pairs = [pair for pair in pairs if self.baseline in pair]
+        if self.baseline not in self.methods:
+            return self.all_pairs
+        return self._tested(
+            [p for p in itertools.combinations(self.methods, 2) if self.baseline in p]
+        )
+
+    @functools.cached_property
+    def all_pairs(self) -> dict[tuple[str, str], tuple[float, float]]:
+        return self._tested([*itertools.combinations(self.methods, 2)])
+
+    def _tested(self, pairs: list[tuple[str, str]]) -> dict[tuple[str, str], tuple[float, float]]:
         level = dict(zip(self.methods, levelled(self.scores).T, strict=True))
         raw = [wilcoxon(level[a] - level[b]) for a, b in pairs]
         return dict(zip(pairs, zip(raw, holm(raw), strict=True), strict=True))
@@ -100,6 +117,30 @@ class Ranking:
                 runs.append(ordered[start:end])
                 start = clashes[-1] + 1
         return [run for run in [*runs, ordered[start:]] if len(run) > 1]
+
+
+def permutation_p(ranks: Array) -> float:
+    """The chance of rank sums as uneven, were each dataset's ranks dealt at random.
+
+    It is exact while the distinct sums are few, and otherwise from seeded draws.
+    """
+    doubled, (n, k) = np.rint(2 * ranks).astype(int), ranks.shape
+    observed = (doubled.sum(axis=0) ** 2).sum()
+    if k <= 3 or (k == 4 and n <= 8) or (k == 5 and n <= 4):
+        orders = np.array([*itertools.permutations(range(k))])
+        sums: Array = np.zeros((1, k), int)
+        chances: Array = np.ones(1)
+        for own in doubled:
+            reached = np.sort((sums[:, None] + own[orders]).reshape(-1, k), axis=1)
+            _, first, place = np.unique(reached @ 1000 ** np.arange(k), True, True)
+            sums, chances = (
+                reached[first],
+                np.bincount(place, np.repeat(chances / len(orders), len(orders))),
+            )
+        return min(1.0, float(chances[(sums**2).sum(axis=1) >= observed].sum()))
+    rng, draws = np.random.default_rng(0), 19_999 if k <= 10 else 1999
+    sums = sum((rng.permuted(np.tile(own, (draws, 1)), axis=1) for own in doubled[1:]), doubled[0])
+    return (1 + int(((sums**2).sum(axis=1) >= observed).sum())) / (draws + 1)
 
 
 def wilcoxon(differences: Array) -> float:

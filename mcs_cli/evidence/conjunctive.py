@@ -1,12 +1,12 @@
-"""Dempster's rule, and the rules of Yager (1987), Murphy (2000) and Deng et al. (2004)."""
+"""Dempster's rule, and what Smets (1990) and Yager (1987) do with its conflict."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from mcs_cli.core.arrays import Array, as_kernel_input, normalise, row_blocks
+from mcs_cli.core.arrays import as_kernel_input, row_blocks
 from mcs_cli.evidence.lattice import on_lattice
-from mcs_cli.evidence.masses import Combined, Masses, all_sets, average, membership
+from mcs_cli.evidence.masses import Combined, Masses
 
 
 def dempster(sources: Sequence[Masses], times: int = 1) -> Combined:
@@ -47,34 +47,7 @@ def conflict_to_frame(combined: Combined) -> Combined:
     return Combined(combined.masses.discounted(1 - combined.conflict), combined.conflict)
 
 
-def murphy(sources: Sequence[Masses]) -> Combined:
-    """Dempster's rule on as many copies of the sources' mean as there are sources."""
-    evenly = np.full((len(sources), 1), 1 / len(sources))
-    return dempster([average(sources, evenly)], times=len(sources))
-
-
-def deng(sources: Sequence[Masses]) -> Combined:
-    """As Murphy's rule, with each source weighted by how close it is to the others."""
-    return dempster([average(sources, _credibility(sources))], times=len(sources))
-
-
-def _credibility(sources: Sequence[Masses]) -> Array:
-    """(source, row): Σ (1 - Jousselme distance to each other source), normalised."""
-    sets = all_sets(sources)
-    members = membership(sets, sources[0].classes)
-    shared, sizes = members @ members.T, members.sum(axis=1)
-    # In these coordinates the Jousselme distance is the Euclidean one.
-    axes = np.linalg.cholesky(shared / (sizes[:, None] + sizes - shared) / 2)
-    own_axes = {source.sets: axes[[*map(sets.index, source.sets)]] for source in sources}
-    count, rows = len(sources), len(sources[0])
-    support = np.empty((rows, count))
-    for block in row_blocks(rows, count * max(count, len(sets)), cells=200_000):
-        points = np.stack([s.values[block] @ own_axes[s.sets] for s in sources], axis=1)
-        squares = points @ points.transpose(0, 2, 1)
-        lengths = np.einsum("rii->ri", squares).copy()
-        squares *= -2
-        squares += lengths[:, :, None]
-        squares += lengths[:, None, :]
-        distances = np.sqrt(np.maximum(squares, 0, out=squares), out=squares)
-        support[block] = np.maximum(count - 1 - np.einsum("rij->ri", distances), 0)
-    return normalise(support).T
+def conflict_to_empty(combined: Combined) -> Combined:
+    masses, kept = combined.masses, 1 - combined.conflict[:, None]
+    unnormalised = Masses(masses.sets, masses.values * kept, masses.classes)
+    return Combined(unnormalised, combined.conflict, keeps_conflict=True)

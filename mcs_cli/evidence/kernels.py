@@ -4,22 +4,25 @@ import numpy as np
 from numpy import uint64 as u  # an unsigned index needs no check for a negative one
 
 from mcs_cli.core.arrays import Array
-from mcs_cli.core.jit import kernel
+from mcs_cli.core.jit import callee, optional_kernel
 
 LIFT = 1e300
 CHUNK = 72  # rows that go through a transform together; a power of two would clash in the cache
 TILE = 8  # rows that are transposed together, so that memory is read nearly in order
 
 
-@kernel
-def sweep(values: Array, steps: Array, sign: float) -> None:
+@callee
+def _sweep(values: Array, steps: Array, sign: float) -> None:
     for step in range(len(steps)):
         target, source = u(steps[step, 0]), u(steps[step, 1])
         for row in range(values.shape[1]):
             values[target, row] += sign * values[source, row]
 
 
-@kernel
+sweep = optional_kernel(_sweep)
+
+
+@optional_kernel
 def multiply_commonalities(
     product: Array, lifts: Array, masses: Array, places: Array, steps: Array, times: int,
     q: Array,
@@ -43,7 +46,7 @@ def multiply_commonalities(
         for row in range(count - count % TILE, count):
             for column in range(width):
                 q[u(places[column]), row] = masses[u(first + row), column]
-        sweep(q, steps, 1.0)
+        _sweep(q, steps, 1.0)
         at = u(first * len(q))
         for _ in range(times):
             sunk = 0
@@ -56,7 +59,7 @@ def multiply_commonalities(
                 product[at + u(i)] *= LIFT if product[at + u(i)] < 1 else 1.0
 
 
-@kernel
+@optional_kernel
 def level(product: Array, lifts: Array, out: Array, scale: Array) -> None:
     """Write the products as (set, row), each row divided by what goes to `scale`."""
     sets, rows = out.shape
@@ -80,7 +83,7 @@ def level(product: Array, lifts: Array, out: Array, scale: Array) -> None:
             scale[u(first + row)] = 1 / LIFT if fewest[row] == 0 else 0.0
 
 
-@kernel
+@optional_kernel
 def surviving(
     commonalities: Array, steps: Array, scale: Array, out: Array, conflict: Array
 ) -> None:
@@ -89,7 +92,7 @@ def surviving(
     `steps` are the lattice's in reverse.
     """
     sets, rows = commonalities.shape
-    sweep(commonalities, steps, -1.0)
+    _sweep(commonalities, steps, -1.0)
     total = np.zeros(rows)
     for place in range(sets):
         for row in range(rows):
@@ -105,7 +108,7 @@ def surviving(
             out[row, place] = commonalities[place, row] * total[row]
 
 
-@kernel
+@optional_kernel
 def fold(state: Array, masses: Array, targets: Array, out: Array) -> None:
     """out[targets[i, j]] += state[i] * masses[j]."""
     for i in range(len(state)):
@@ -113,3 +116,22 @@ def fold(state: Array, masses: Array, targets: Array, out: Array) -> None:
             target = u(targets[i, j])
             for row in range(state.shape[1]):
                 out[target, row] += state[i, row] * masses[j, row]
+
+
+@optional_kernel
+def multiply_others(factors: Array, out: Array) -> None:
+    """Multiply each source's line of `out`, (set, source, row), by all other sources' factors."""
+    sets, sources, rows = factors.shape
+    after = np.empty(rows)
+    for place in range(sets):
+        for source in range(1, sources):
+            for row in range(rows):
+                out[place, source, row] = (
+                    out[place, u(source - 1), row] * factors[place, u(source - 1), row]
+                )
+        for row in range(rows):
+            after[row] = 1.0
+        for source in range(sources - 1, -1, -1):
+            for row in range(rows):
+                out[place, u(source), row] *= after[row]
+                after[row] *= factors[place, u(source), row]

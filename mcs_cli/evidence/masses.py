@@ -58,6 +58,8 @@ class Masses:
 
     def pignistic(self) -> Array:
         """BetP: each set's mass shared evenly among its classes."""
+        if self.sets == singletons(self.classes):
+            return self.values
         members = membership(self.sets, self.classes)
         return self.values @ (members / members.sum(axis=1, keepdims=True))
 
@@ -75,6 +77,10 @@ class Masses:
         return merged((*self.sets, frame(self.classes)), values, self.classes)
 
 
+def as_supports(output: Array | Masses) -> Array:
+    return output.pignistic() if isinstance(output, Masses) else output
+
+
 def merged(sets: Sequence[int], values: Array, classes: int) -> Masses:
     """Masses from columns whose sets may repeat."""
     places = {focal: place for place, focal in enumerate(dict.fromkeys(sets))}
@@ -90,14 +96,31 @@ def all_sets(sources: Sequence[Masses]) -> Sets:
     return tuple(sorted(set().union(*{source.sets for source in sources})))
 
 
+def on_sets(source: Masses, sets: Sets) -> Array:
+    """Its values (row, set), on sets that include its own."""
+    if source.sets == sets:
+        return source.values
+    places, values = (
+        {focal: place for place, focal in enumerate(sets)},
+        np.zeros((len(source), len(sets))),
+    )
+    values[:, [places[focal] for focal in source.sets]] = source.values
+    return values
+
+
+def stacked(parts: Sequence[Array | Masses]) -> Masses:
+    """Blocks of rows, one below the other."""
+    sources = [part if isinstance(part, Masses) else Masses.of_supports(part) for part in parts]
+    sets = all_sets(sources)
+    return Masses(sets, np.concatenate([on_sets(one, sets) for one in sources]), sources[0].classes)
+
+
 def average(sources: Sequence[Masses], weights: Array) -> Masses:
     """The mean mass function, with weights (source, row) that sum to 1 over the sources."""
     sets = all_sets(sources)
-    places = {focal: place for place, focal in enumerate(sets)}
     values = np.zeros((len(sources[0]), len(sets)))
     for source, weight in zip(sources, weights, strict=True):
-        columns = slice(None) if source.sets == sets else [places[s] for s in source.sets]
-        values[:, columns] += source.values * weight[:, None]
+        values += on_sets(source, sets) * weight[:, None]
     return Masses(sets, values, sources[0].classes)
 
 
@@ -107,3 +130,4 @@ class Combined:
 
     masses: Masses
     conflict: Array  # per row: the mass that met an empty intersection
+    keeps_conflict: bool = False  # whether that mass stays on the empty set

@@ -25,7 +25,7 @@ def pcr6(sources: Sequence[Masses]) -> Combined:
     # Σ of these over the lattice's subsets of any of its sets is 1: inclusion and exclusion.
     signs = lattice.undo_subsets(np.ones((size, 1)))[:, :, None]
     times, widths = _quadrature(count, max(len(source.sets) for source in sources))
-    for block in row_blocks(len(values), count * min(size, 256), cells=100_000):
+    for block in row_blocks(len(values), min(count * min(size, 256), 3000), cells=100_000):
         masses = np.stack([lattice.spread(source.rows(block)) for source in sources], axis=1)
         returned = np.zeros(masses.shape)
         for time, width in zip(times, widths, strict=True):
@@ -44,14 +44,10 @@ def _conflicting(lattice: Lattice, weights: Array, signs: Array) -> Array:
 
 def _others(factors: Array) -> Array:
     """For each source (axis 1), the product over all the others."""
-    products = np.empty(factors.shape)
-    products[:, 0] = 1
-    for i in range(1, factors.shape[1]):
-        np.multiply(products[:, i - 1], factors[:, i - 1], out=products[:, i])
-    after = np.ones(factors[:, 0].shape)
-    for i in range(factors.shape[1] - 1, 0, -1):
-        after *= factors[:, i]
-        products[:, i - 1] *= after
+    from mcs_cli.evidence.kernels import multiply_others
+
+    products = np.ones(factors.shape)
+    multiply_others(factors, products)
     return products
 
 

@@ -1,4 +1,4 @@
-"""The disjunctive rule, and that of Dubois and Prade (1988). Both move mass to unions.
+"""The disjunctive rule, Dubois and Prade's (1988) and Florea's (2009), which move mass to unions.
 
 They fold the sources over (intersection, union) pairs, of which there are up to 3^classes.
 """
@@ -11,7 +11,7 @@ import numpy as np
 from mcs_cli.core import limits
 from mcs_cli.core.arrays import Array, row_blocks
 from mcs_cli.evidence.conjunctive import dempster
-from mcs_cli.evidence.masses import Combined, Masses, Sets, frame
+from mcs_cli.evidence.masses import Combined, Masses, Sets, average, frame
 
 MOST_PAIRS = 50_000_000  # of a fold's state and a source's focal sets
 
@@ -24,6 +24,14 @@ def disjunctive(sources: Sequence[Masses]) -> Combined:
 def dubois_prade(sources: Sequence[Masses]) -> Combined:
     """A product goes to its sets' intersection, or to their union if that is empty."""
     return _fold(sources, intersection=frame(sources[0].classes))
+
+
+def florea(sources: Sequence[Masses]) -> Combined:
+    """The conjunctive and disjunctive results, the more of the second the greater the conflict."""
+    agreed = dempster(sources)
+    conflict = agreed.conflict
+    weights = np.array([conflict, (1 - conflict) ** 2]) / (1 - conflict + conflict**2)
+    return Combined(average([disjunctive(sources).masses, agreed.masses], weights), conflict)
 
 
 def require_small_frame(classes: int) -> None:

@@ -12,10 +12,8 @@ import cloudpickle
 
 from mcs_cli.core.errors import InputError, describe
 from mcs_cli.experiment import environment
-from mcs_cli.experiment.header import package_versions
-from mcs_cli.experiment.plan import Case
-from mcs_cli.experiment.trial import Finished, Task, run_task
-from mcs_cli.experiment.workers import DIED
+from mcs_cli.experiment.trial import Finished, Task, Work, run_task
+from mcs_cli.experiment.workers import DIED, packed
 
 try:
     import distributed
@@ -23,30 +21,31 @@ except ImportError:
     raise InputError("--scheduler needs Dask; install mcs with its `dask` extra") from None
 
 CONNECT_SECONDS = 10
-_runs: dict[str, Any] = {}  # on a worker: each run's cases, as bytes until they are first needed
+_runs: dict[str, Any] = {}  # on a worker: each run's work, as bytes until they are first needed
 _one_at_a_time = threading.Lock()  # warning filters belong to the whole process
 
 
 class _Delivery(distributed.WorkerPlugin):
     """Hands the datasets and methods once to every worker, also to one that joins later."""
 
-    def __init__(self, name: str, cases: bytes) -> None:
-        self.name, self.cases = name, cases
+    def __init__(self, name: str, work: bytes) -> None:
+        self.name, self.work = name, work
 
     def setup(self, worker: Any) -> None:
-        _runs[self.name] = self.cases
+        _runs[self.name] = self.work
 
     def teardown(self, worker: Any) -> None:
         _runs.pop(self.name, None)
 
 
 class ClusterWorkers:
-    def __init__(self, cases: list[Case], address: str, patience: float) -> None:
+    def __init__(self, work: Work, address: str, patience: float) -> None:
         """`patience` is how many seconds the cluster may be without any worker."""
         for name in ("distributed", "distributed.client"):  # their failures are reported here
             logging.getLogger(name).setLevel(logging.CRITICAL)
         self.address, self.patience, self.name = address, patience, f"mcs-{secrets.token_hex(8)}"
-        self.versions = environment.versions() | package_versions(cases)
+        parts = (p for case in work.cases for m in case.methods.values() for p in m.parts)
+        self.versions = environment.versions() | environment.outside_versions(parts)
         self.running: dict[Any, Task] = {}
         self.workers, self.counted = 0, 0.0
         with self._reaching():
@@ -54,7 +53,7 @@ class ClusterWorkers:
         try:
             with self._reaching():
                 self.client.run(_require_versions, self.versions)
-                self.client.register_plugin(_Delivery(self.name, cloudpickle.dumps(cases)))
+                self.client.register_plugin(_Delivery(self.name, packed(work)))
         except InputError:
             self.close()
             raise

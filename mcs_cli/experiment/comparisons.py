@@ -1,60 +1,61 @@
-"""The specs behind `mcs compare rules` and `mcs compare members`."""
+"""The specs behind `mcs compare`: one stage varied, and all the others held."""
 
 from dataclasses import replace
 from typing import Any
 
+from mcs_cli.core.arrays import Plain
+from mcs_cli.core.errors import InputError
+from mcs_cli.core.locations import bundled_specs
+from mcs_cli.core.strict import listed
 from mcs_cli.experiment.spec import Spec
-from mcs_cli.experiment.spec_file import SpecFile, bundled_specs
-from mcs_cli.registry import catalog, plugins
-from mcs_cli.registry.components import REQUIRED, component, options_of
+from mcs_cli.experiment.spec_file import SpecFile
+from mcs_cli.registry.components import named, runnable
+from mcs_cli.system.method import STAGES
 
-DESIGN = ("seed", "dataset", "protocol", "metrics", "test", "alpha")
-KEPT = (*DESIGN, "member", "pool", "select", "correct")
-
-
-def all_rules() -> list[str]:
-    """Every rule, users' included, that needs no option to be given."""
-    plugins.load_entry_points()
-    targets = {name: catalog.load(entry) for name, entry in catalog.CATALOG["rule"].items()}
-    return [
-        name
-        for name, target in targets.items()
-        if all(option.default is not REQUIRED for option in options_of(target).values())
-    ]
+DESIGN = ("seed", "dataset", "protocol", "metrics", "test", "alpha", "rope")
+STAGE_OF = {"rules": "fusion", "members": "member", "pools": "pool", "selectors": "select"}
+TITLES = {"rules": "Fusion rules", "members": "Members", "pools": "Pools", "selectors": "Selectors"}
+BASELINES = {"rules": "single-best", "pools": "single", "selectors": "all members"}
 
 
-def of_rules(file: SpecFile | None, members: list[Any], pool: Any, rules: list[Any]) -> SpecFile:
-    """Every rule on the members and splits of a spec, or of the bundled one."""
-    file, data = _base(file, "compare-rules")
-    if members:
-        data["member"] = members
-    if members or pool:
-        data["pool"] = pool
-    lone = not isinstance(data["member"], list) or len(data["member"]) == 1
-    if lone and data.get("pool") == "single" and not pool:
-        del data["pool"]  # one member leaves nothing to fuse, so it gets the pool that suits it
-    methods = {component("rule", rule).label(): {"fusion": rule} for rule in rules or all_rules()}
-    baseline = "single-best" if "single-best" in methods else next(iter(methods))
+def rules_of(families: tuple[str, ...] = ()) -> list[str]:
+    """With families, their rules and the references."""
+    rules = runnable("rule")
+    wanted = (*families, "reference", "own")
+    return [name for name in rules if not families or named("rule", name).built.family in wanted]
+
+
+def comparison(what: str, file: SpecFile | None, given: dict[str, list[Any]]) -> SpecFile:
+    """`given` has the command line's choices by stage. Those of the varied stage are compared."""
+    stage = STAGE_OF[what]
+    file, data = _base(file, f"compare-{what}")
+    if given["member"] and stage in ("fusion", "select"):
+        data.pop("pool", None)  # the new members get the pool that suits them
+    for other, choices in given.items():
+        if other != stage and len(choices) > 1 and other != "member":
+            raise InputError(f"comparing {what} takes one choice of `{other}`; give just one")
+        if other != stage and choices:
+            data[other] = choices if other == "member" else choices[0]
+    if (
+        stage == "fusion"
+        and len(listed(data["member"])) == 1
+        and not given["pool"]
+        and data.get("pool") == "single"
+    ):
+        del data["pool"]  # one member leaves nothing to fuse
+    data["fusion"] = None if stage == "fusion" else listed(data.get("fusion") or "mean")[0]
+    data["pool"] = data.get("pool") or ("bagging" if stage == "member" else None)
+    methods: Plain = {BASELINES[what]: {stage: None}} if stage == "select" else {}
+    for choice in given[stage] or runnable(STAGES[stage]):
+        methods[named(STAGES[stage], choice).label()] = {stage: choice}
+    baseline = BASELINES.get(what) if BASELINES.get(what) in methods else next(iter(methods))
     return replace(
-        file, data=data | {"title": "Fusion rules", "methods": methods, "baseline": baseline}
+        file, data=data | {"title": TITLES[what], "methods": methods, "baseline": baseline}
     )
 
 
-def of_members(file: SpecFile | None, members: list[Any], pool: Any, rule: Any) -> SpecFile:
-    """Every kind of member under one pool and rule."""
-    file, data = _base(file, "compare-members")
-    fusion = rule or file.data.get("fusion") or "mean"
-    data["fusion"] = fusion[0] if isinstance(fusion, list) and fusion else fusion
-    data["pool"] = pool or data.get("pool") or "bagging"
-    kinds = members or list(catalog.CATALOG["member"])
-    methods = {component("member", kind).label(): {"member": kind} for kind in kinds}
-    return replace(
-        file, data=data | {"title": "Members", "methods": methods, "baseline": next(iter(methods))}
-    )
-
-
-def _base(file: SpecFile | None, bundled: str) -> tuple[SpecFile, dict[str, Any]]:
-    """A spec's data and members: the top level's, or else its first method's, or else the usual."""
+def _base(file: SpecFile | None, bundled: str) -> tuple[SpecFile, Plain]:
+    """A spec's data and stages: the top level's, or else its first method's, or else the usual."""
     usual = SpecFile.read(bundled_specs()[bundled])
     file = file or usual
     with file.locating():
@@ -63,6 +64,7 @@ def _base(file: SpecFile | None, bundled: str) -> tuple[SpecFile, dict[str, Any]
     if not data.get("member") and first:
         data |= first.model_dump(exclude_unset=True)
     if not data.get("member"):
-        data = {"pool": usual.data["pool"]} | data | {"member": usual.data["member"]}
+        data = {"pool": usual.data.get("pool")} | data | {"member": usual.data["member"]}
     data = {"dataset": usual.data["dataset"]} | data
-    return file, {key: data[key] for key in KEPT if key in data} | {"ranked": True}
+    kept = (*DESIGN, *STAGES.keys() - {"distil"})
+    return file, {key: data[key] for key in kept if key in data} | {"ranked": True}

@@ -6,19 +6,27 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
 from mcs_cli.core import limits
+from mcs_cli.core.arrays import Plain
 from mcs_cli.core.errors import InputError, inside, unknown
 from mcs_cli.core.strict import Strict, listed
 from mcs_cli.data.source import Source
+from mcs_cli.evaluation.metric import Metric
+from mcs_cli.evaluation.protocols import Protocol
+from mcs_cli.experiment.convergence import Convergence
 from mcs_cli.experiment.spec_file import SpecFile
-from mcs_cli.registry import catalog
-from mcs_cli.registry.components import Component, component, in_words
+from mcs_cli.members.search.minimiser import Minimiser
+from mcs_cli.pools.pool import Pool
+from mcs_cli.registry.components import Component, component, in_words, named
 from mcs_cli.results.presentation import Presentation
-from mcs_cli.system.method import KINDS, STAGES, Method
+from mcs_cli.results.rescoring import metrics_of
+from mcs_cli.system.method import STAGES, Method
+
+NOISE_KEYS = ("protocol.label_noise", "label_noise")
 
 
 class Choices(Strict):
@@ -29,6 +37,8 @@ class Choices(Strict):
     select: Any = None
     correct: Any = None
     fusion: Any = None
+    calibrate: Any = None
+    decide: Any = None
     distil: Any = None
     sweep: dict[str, Annotated[list[Any], Field(min_length=1)]] | None = None
 
@@ -38,21 +48,11 @@ class DatasetEntry(Source):
     pool: Any = None  # takes the place of any pool of the same name
 
 
-class Convergence(Strict):
-    """Minimisers on a benchmark function whose minimum, 0, is moved to `centre`."""
-
-    function: Literal["sphere", "rastrigin"] = "sphere"
-    dimensions: Annotated[int, Field(ge=1, le=1000)] = 1
-    centre: float = 0.0
-    low: float
-    high: float
-    tolerance: Annotated[float, Field(gt=0)] = 1e-4
-    runs: Annotated[int, Field(ge=2, le=1000)] = 100
-    searches: Annotated[dict[str, Any], Field(min_length=1, max_length=20)]
-
-
 class Spec(Presentation, Choices):
     seed: int = 0
+    metrics: Annotated[list[Any], BeforeValidator(listed), Field(min_length=1)] = Field(
+        default_factory=lambda: ["accuracy"]
+    )
     dataset: Annotated[list[DatasetEntry], BeforeValidator(listed)] = Field(default_factory=list)
     protocol: Any = "5x2cv"
     methods: dict[str, Choices | None] | None = None
@@ -60,80 +60,102 @@ class Spec(Presentation, Choices):
 
 
 @dataclass(frozen=True)
-class Column:
+class Variant:
     """A method under its name in the tables."""
 
     method: Method
-    sweep: dict[str, Any] = field(default_factory=dict)  # the sweep's name and this one's values
+    sweep: str | None = None  # the name of the sweep that it is a point of
+    values: Plain = field(default_factory=dict)  # and its values there
+
+    @property
+    def label_noise(self) -> float | None:
+        return next((value for key, value in self.values.items() if key in NOISE_KEYS), None)
 
 
 @dataclass(frozen=True)
 class Experiment:
     spec: Spec
     folder: Path  # paths in the spec start here
-    columns: dict[str, Column]
-    protocols: list[Component]  # one for each dataset
-    pools: list[Component | None]
-    searches: dict[str, Component]
+    variants: dict[str, Variant]
+    metrics: dict[str, Component[Metric]]
+    protocols: list[Component[Protocol]]  # one for each dataset
+    pools: list[Component[Pool] | None]
+    searches: dict[str, Component[Minimiser]]
     repeats: int | None = None
 
     @classmethod
     def of(cls, file: SpecFile, repeats: int | None = None) -> "Experiment":
         with file.locating():
-            spec = Spec.parse(file.data)
+            spec, metrics = Spec.parse(file.data), dict[str, Component[Metric]]()
             for index, metric in enumerate(spec.metrics):
-                if metric not in catalog.CATALOG["metric"]:
-                    raise unknown("metric", metric, catalog.CATALOG["metric"], "metrics", index)
-            spec.metrics = list(dict.fromkeys(spec.metrics))
-            columns, searches = _columns(spec), _searches(spec)
+                with inside("metrics", index):
+                    metrics |= metrics_of([metric])
+            spec.metrics = [*metrics]
+            variants, searches = _variants(spec), _searches(spec)
+            for about in file.earlier["methods"] if file.earlier else ():
+                if "sweep" in about:  # a resolved spec lists a sweep's points one by one
+                    method = variants[about["name"]].method
+                    variants[about["name"]] = Variant(method, about["sweep"], about["values"])
             protocols, pools = _per_dataset(spec, repeats)
+            for dataset in file.earlier["datasets"] if file.earlier else ():
+                if dataset.get("protocol", {}).get("name") == "fixed":
+                    repeats = repeats or dataset["trials"]
             titles = [entry.title for entry in spec.dataset]
             for title, count in Counter(titles).most_common(1):
                 if count > 1:
                     raise InputError(
                         f"two datasets are called {title!r}; give one a `name`", "dataset"
                     )
-            sweeps = [column.sweep["sweep"] for column in columns.values() if column.sweep]
-            spec.check_names(titles, list(columns), sweeps, list(searches))
+            sweeps = [variant.sweep for variant in variants.values() if variant.sweep is not None]
+            spec.check_names(titles, list(variants), sweeps, list(searches))
             if str(spec.test).startswith("5x2cv") and any(p.name != "5x2cv" for p in protocols):
                 raise InputError(f"the test {spec.test} needs the protocol 5x2cv", "test")
-        return cls(spec, file.path.parent, columns, protocols, pools, searches, repeats)
+        return cls(spec, file.path.parent, variants, metrics, protocols, pools, searches, repeats)
+
+    @property
+    def parts(self) -> list[Component[Any]]:
+        methods = (part for variant in self.variants.values() for part in variant.method.parts)
+        return [*methods, *self.metrics.values(), *self.protocols]
 
 
-def _per_dataset(spec: Spec, repeats: int | None) -> tuple[list[Component], list[Component | None]]:
+def _per_dataset(
+    spec: Spec, repeats: int | None
+) -> tuple[list[Component[Protocol]], list[Component[Pool] | None]]:
     with inside("protocol"):
-        usual = component("protocol", spec.protocol)
+        usual = component(Protocol, spec.protocol)
     protocols, pools = [], []
     for index, entry in enumerate(spec.dataset):
         with inside("dataset", index, "protocol"):
-            protocol = usual if entry.protocol is None else component("protocol", entry.protocol)
+            protocol = usual if entry.protocol is None else component(Protocol, entry.protocol)
         protocols.append(protocol.with_options(repeats=repeats) if repeats else protocol)
         with inside("dataset", index, "pool"):
-            pools.append(None if entry.pool is None else component("pool", entry.pool))
+            pools.append(None if entry.pool is None else component(Pool, entry.pool))
     return protocols, pools
 
 
-def _searches(spec: Spec) -> dict[str, Component]:
+def _searches(spec: Spec) -> dict[str, Component[Minimiser]]:
     searches = {}
     for name, search in spec.convergence.searches.items() if spec.convergence else ():
         with inside("convergence", "searches", name):
-            searches[name] = component("search", search)
+            searches[name] = component(Minimiser, search)
     return searches
 
 
-def _columns(spec: Spec) -> dict[str, Column]:
+def _variants(spec: Spec) -> dict[str, Variant]:
     inherited = {key: getattr(spec, key) for key in Choices.model_fields}
     _check_inherited(inherited)
-    columns: dict[str, Column] = {}
+    variants: dict[str, Variant] = {}
     for name, own in (spec.methods or {"": None}).items():
-        choices = inherited | (own.model_dump(exclude_unset=True) if own else {})
+        choices = inherited | (
+            {key: getattr(own, key) for key in own.model_fields_set} if own else {}
+        )
         with inside(*(("methods", name) if name else ())):
-            for title, column in _expanded(name, choices):
-                if title in columns:
+            for title, variant in _expanded(name, choices):
+                if title in variants:
                     raise InputError(f"two methods are called {title!r}; name them under `methods`")
-                columns[title] = column
-                limits.require(len(columns), limits.METHODS, "methods", "split the spec")
-    return columns
+                variants[title] = variant
+                limits.require(len(variants), limits.METHODS, "methods", "split the spec")
+    return variants
 
 
 def _check_inherited(choices: dict[str, Any]) -> None:
@@ -143,11 +165,11 @@ def _check_inherited(choices: dict[str, Any]) -> None:
         for index, value in enumerate(listed(choices[stage]) if several else [choices[stage]]):
             with inside(stage, index):
                 if value is not None:
-                    component(KINDS.get(stage, stage), value)
+                    named(STAGES[stage], value)
 
 
-def _expanded(name: str, choices: dict[str, Any]) -> Iterator[tuple[str, Column]]:
-    """One column for each listed rule and each point of the sweep."""
+def _expanded(name: str, choices: dict[str, Any]) -> Iterator[tuple[str, Variant]]:
+    """One for each listed rule and each point of the sweep."""
     rules, sweep = listed(choices["fusion"]), choices["sweep"] or {}
     count = len(rules) * math.prod(map(len, sweep.values()))
     limits.require(count, limits.METHODS, "methods", "sweep over fewer values")
@@ -156,13 +178,13 @@ def _expanded(name: str, choices: dict[str, Any]) -> Iterator[tuple[str, Column]
     for rule in rules:
         method = Method.of(choices | {"fusion": rule})
         label = (
-            method.fusion.label()
+            method.combiner.steps["fusion"].label()
             if rule
             else "+".join(m.name.split(".")[-1] for m in method.members)
         )
         base = (f"{name} {label}" if len(rules) > 1 else name or label).strip()
         if not sweep:
-            yield base, Column(method)
+            yield base, Variant(method)
         for point in itertools.product(*sweep.values()) if sweep else ():
             values = dict(zip(sweep, point, strict=True))
             shown = ", ".join(
@@ -170,15 +192,18 @@ def _expanded(name: str, choices: dict[str, Any]) -> Iterator[tuple[str, Column]
             )
             yield (
                 f"{base} ({shown})",
-                Column(_at(method, values), {"sweep": base, "values": values}),
+                Variant(_at(method, values), base, values),
             )
 
 
 def _at(method: Method, values: dict[str, Any]) -> Method:
     """The method with options such as `pool.size`, or whole stages, set to a sweep's values."""
-    choices = method.describe()
+    choices = method.describe(for_python=True)
     try:
         for key, value in values.items():
+            if key in NOISE_KEYS:
+                component(Protocol, {"name": "kfold", "label_noise": value})
+                continue
             stage, _, option = key.partition(".")
             if stage not in (choices if option else STAGES):
                 raise unknown("stage in a sweep:", stage, choices)

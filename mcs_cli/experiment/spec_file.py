@@ -11,8 +11,11 @@ import yaml
 
 from mcs_cli.core import limits
 from mcs_cli.core.errors import InputError, unknown
-from mcs_cli.core.locations import shipped
+from mcs_cli.core.locations import bundled_specs
 from mcs_cli.io import text
+from mcs_cli.registry import plugins
+from mcs_cli.results.header import Header
+from mcs_cli.results.results import read_header
 
 # PyYAML follows YAML 1.1, where 1e-3 is text, `no` is false, 010 is 8 and 7:3 is 423.
 _PLAIN: list[tuple[str, Any]] = [
@@ -40,18 +43,27 @@ class SpecFile:
     path: Path
     data: dict[str, Any]
     root: yaml.Node | None = None
+    earlier: Header | None = None  # of the run that it repeats
 
     @classmethod
     def read(cls, name: str | Path) -> "SpecFile":
         """A file, or a bundled spec by its name."""
         path = _locate(Path(name))
+        if path.is_file() and re.match(rb"format: \d+\r?\nversions:", text.read_bytes(path)):
+            earlier = read_header(path)
+            return cls(path, dict(earlier["spec"]), earlier=earlier)
         limits.require(path.stat().st_size, limits.SPEC_BYTES, f"bytes in {path}", "split the spec")
-        data, root = parse(text.decode(text.read_bytes(path), path), str(path))
+        data, root = parse(text.decode(text.read_bytes(path), path).utf8.decode(), str(path))
         if not isinstance(data, dict):
             raise InputError(
                 f"{path} is not a spec of keys and values; `mcs init` writes an example"
             )
         return cls(path, data, root)
+
+    @property
+    def skips_unfit(self) -> bool:
+        """Whether the run that it repeats passed over methods that did not suit a dataset."""
+        return self.earlier is not None and any(d.get("skipped") for d in self.earlier["datasets"])
 
     @contextmanager
     def locating(self) -> Iterator[None]:
@@ -59,6 +71,12 @@ class SpecFile:
         try:
             yield
         except InputError as error:
+            if self.earlier and (
+                needed := [*self.earlier["plugins"].keys() - plugins.files.keys()]
+            ):
+                raise InputError(
+                    f"{error}. That run used --plugin {' --plugin '.join(needed)}"
+                ) from None
             if self.root is None:
                 raise
             raise InputError(f"{self.path}, line {self._line(error.where)}: {error}") from None
@@ -139,10 +157,6 @@ def _problem(node: yaml.Node, problem: str, remedy: str) -> yaml.MarkedYAMLError
 
 def _require_shallow(depth: int) -> None:
     limits.require(depth, limits.SPEC_DEPTH, "levels of nesting", "flatten the spec")
-
-
-def bundled_specs() -> dict[str, Path]:
-    return {path.stem: path for path in sorted(shipped("configs").rglob("*.yaml"))}
 
 
 def _locate(path: Path) -> Path:

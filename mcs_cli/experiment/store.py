@@ -1,15 +1,19 @@
 """Finished outputs on disk, under a hash of all that produced them. One file an entry."""
 
 import contextlib
+import functools
 import logging
 import os
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 
 from mcs_cli.core import archive
-from mcs_cli.core.arrays import State
+from mcs_cli.core.arrays import Plain
 from mcs_cli.core.errors import InputError
 from mcs_cli.core.locations import cache_folder
+from mcs_cli.experiment.plan import UNSTORED
+from mcs_cli.registry.identity import file_digest
 
 log = logging.getLogger(__name__)
 DEFAULT_MEGABYTES = 2000
@@ -21,6 +25,7 @@ class Store:
 
     def __init__(self, folder: Path | None) -> None:
         self.folder, self.unswept = folder, 0
+        self.digest_of = functools.cache(file_digest)
         megabytes = os.environ.get("MCS_CACHE_MB", str(DEFAULT_MEGABYTES))
         if not megabytes.isdecimal():
             raise InputError(
@@ -40,9 +45,9 @@ class Store:
             except OSError as error:
                 self._give_up(error)
 
-    def load(self, key: str) -> State | None:
-        """None if the entry is absent or damaged; either way it is computed again."""
-        if self.folder is None:
+    def load(self, key: str) -> Plain | None:
+        """None if the entry is absent, damaged or stale; it is then computed again."""
+        if self.folder is None or key.startswith(UNSTORED):
             return None
         path = self.folder / f"{key}.entry"
         try:
@@ -50,14 +55,15 @@ class Store:
             os.utime(path)
         except (OSError, archive.DamagedError):
             return None
-        return entry if entry.pop("key", None) == key else None
+        fresh = all(self.digest_of(file) == was for file, was in entry.get("reads", {}).items())
+        return entry if fresh and entry.pop("key", None) == key else None
 
-    def save(self, key: str, entry: State) -> None:
-        if self.folder is None:
+    def save(self, key: str, entry: Mapping[str, object]) -> None:
+        if self.folder is None or key.startswith(UNSTORED):
             return
         path = self.folder / f"{key}.entry"
         try:
-            archive.write(path, entry | {"key": key})
+            archive.write(path, {**entry, "key": key})
             self.unswept += path.stat().st_size + BLOCK
         except FileNotFoundError:  # the store was cleared just now
             self.check_writable()

@@ -5,24 +5,72 @@ import os
 import pickle
 import time
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NotRequired, TypedDict, TypeVar
 
 import numpy as np
 
 from mcs_cli.combine.decision import Decision
-from mcs_cli.core.arrays import Array, State, keep_freed_memory
+from mcs_cli.core.arrays import Array, Plain, keep_freed_memory
 from mcs_cli.core.errors import describe
+from mcs_cli.core.hashing import derive_seed
+from mcs_cli.core.threads import THREAD_VARIABLES
 from mcs_cli.data.features import Features, Labelled
-from mcs_cli.evaluation.diversity import describe_pool
+from mcs_cli.evaluation.diversity import describe_pool, kappa_error
+from mcs_cli.evaluation.protocols import with_noise
 from mcs_cli.evidence.masses import Masses
 from mcs_cli.experiment.plan import Case, Keys, Split
+from mcs_cli.members.tuning import Tuned
 from mcs_cli.pools.outputs import Outputs
-from mcs_cli.pools.training import Recipes, member_output
+from mcs_cli.pools.pool import Fitted
+from mcs_cli.pools.training import PoolFit
+from mcs_cli.registry import catalog, identity
+from mcs_cli.registry.components import in_words
 from mcs_cli.system.method import Method
-from mcs_cli.system.system import System, learn_stages
+from mcs_cli.system.system import System, fit_combiner
+
+T = TypeVar("T")
+
+
+class MemberEntry(TypedDict):
+    """One member's outputs, on the test rows or out of fold."""
+
+    values: Array
+    sets: list[int] | None  # if they are masses
+    weight: float
+    fit_seconds: float
+    seconds: NotRequired[float]
+    bytes: NotRequired[int]
+    tuned: NotRequired[list[str]]
+
+
+class Entry(TypedDict):
+    """What the store keeps."""
+
+    warnings: list[str]
+    reads: dict[str, str]  # the files that users' code read, each with its digest
+
+
+class PoolEntry(Entry):
+    members: list[MemberEntry]
+
+
+class MethodEntry(Entry):
+    labels: Array
+    scores: Array
+    sets: Array | None
+    costs: dict[str, float]
+    details: Plain  # what goes into its record as it is
+
+
+@dataclass(frozen=True)
+class Work:
+    """What every worker is sent once."""
+
+    cases: list[Case]
+    metrics: Plain  # users' own, which a rule or a grid may name
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,114 +78,194 @@ class Task:
     case: int
     split: Split
     methods: dict[str, Keys]
-    stored: dict[str, State]  # what the store already has of their pools
+    stored: dict[str, PoolEntry]  # what the store already has of their pools
 
 
 @dataclass
 class Finished:
-    entries: dict[str, State] = field(default_factory=dict)  # for the store, by key
-    errors: dict[str, str] = field(default_factory=dict)  # by method
+    pools: dict[str, PoolEntry] = field(default_factory=dict)  # by key
+    methods: dict[str, MethodEntry] = field(default_factory=dict)  # by name
+    errors: dict[str, str] = field(default_factory=dict)
 
 
-def run_task(cases: list[Case], task: Task) -> Finished:
+_reads: dict[str, str] = {}  # a module or a cached file is read once in a process, not once a trial
+
+
+def run_task(work: Work, task: Task) -> Finished:
     _prepare_process()
-    case, split, finished = cases[task.case], task.split, Finished()
+    catalog.CATALOG["metric"].update(work.metrics)
+    case, split, finished = work.cases[task.case], task.split, Finished()
+    methods = {name: case.methods[name] for name in task.methods}
+    whole = case.dataset.rows_for(any(method.wants_raw for method in methods.values()))
     test = np.flatnonzero(split.tested)
-    rows, table = case.dataset.rows.split(np.flatnonzero(~split.tested), test)
+    rows, features = whole.split(np.flatnonzero(split.trained), test)
+    users_code = any(not part.built_in for method in methods.values() for part in method.parts)
     trials: dict[tuple[str, str], Trial] = {}
-    for name, keys in task.methods.items():
-        method, pool = case.methods[name], (keys.test, keys.out_of_fold)
-        if pool not in trials:
-            trials[pool] = Trial(method, rows, table, split.seed, *map(task.stored.get, pool))
-        try:
-            finished.entries[keys.method] = trials[pool].run(method, case.dataset.rows.labels[test])
-        except (Exception, SystemExit) as error:
-            finished.errors[name] = describe(error)
+    with identity.watching_reads() if users_code else nullcontext(set[str]()) as read:
+        for name, keys in task.methods.items():
+            pool = (keys.test, keys.out_of_fold)
+            try:
+                if pool not in trials:
+                    sharing = (methods[n] for n, k in task.methods.items() if k.test == keys.test)
+                    largest = max(sharing, key=lambda method: method.size(features.width))
+                    noise = case.noise[name]
+                    own = (
+                        with_noise(rows, noise, derive_seed(split.seed, "noise")) if noise else rows
+                    )
+                    trials[pool] = Trial(largest, own, features, split, *map(task.stored.get, pool))
+                finished.methods[name] = trials[pool].run(methods[name], whole.labels[test])
+            except (Exception, SystemExit) as error:
+                finished.errors[name] = describe(error)
     for pool, trial in trials.items():
-        finished.entries |= {key: new for key, new in zip(pool, trial.news(), strict=True) if new}
+        finished.pools |= {
+            key: new for key, new in zip(pool, trial.additions(), strict=True) if new
+        }
+    _reads.update({file: identity.file_digest(file) for file in read - _reads.keys()})
+    for entry in [*finished.pools.values(), *finished.methods.values()] if users_code else ():
+        entry["reads"] = _reads | entry["reads"]
     return finished
 
 
 class Trial:
-    """Members are trained as methods ask for them, beyond those whose outputs were stored."""
+    """Members are fitted as methods ask for them, beyond those whose outputs were stored."""
 
     def __init__(
         self,
         method: Method,
         rows: Labelled,
-        table: Features,
-        seed: int,
-        tested: State | None,
-        held_out: State | None,
+        features: Features,
+        split: Split,
+        tested: PoolEntry | None,
+        held_out: PoolEntry | None,
     ) -> None:
-        self.recipes, self.table = Recipes(method, rows, seed), table
-        self.members: list[State] = [*tested["members"]] if tested else []
-        self.recipes.out_of_fold += held_out["members"] if held_out else []
-        self.stored = len(self.members), len(self.recipes.out_of_fold)
-        self.warnings = [w for entry in (tested, held_out) if entry for w in entry["warnings"]]
-        self._latest: tuple[Outputs, State] | None = None
+        self.pool = PoolFit(method.members, method.pool, rows, split.seed)
+        self.features, self.is_first = features, split.repeat == split.fold == 0
+        self.tested, self.held_out = (
+            [*entry["members"]] if entry else [] for entry in (tested, held_out)
+        )
+        self.stored = len(self.tested), len(self.held_out)
+        for index, member in enumerate(self.held_out):
+            self.pool.held_out[index] = _output(member, rows.classes), member["weight"]
+        entries = [entry for entry in (tested, held_out) if entry]
+        self.warnings = [text for entry in entries for text in entry["warnings"]]
+        self.reads = {file: found for entry in entries for file, found in entry["reads"].items()}
+        self._latest: tuple[Outputs, Plain] | None = None
 
-    def run(self, method: Method, truth: Array) -> State:
+    def run(self, method: Method, truth: Array) -> MethodEntry:
         """`truth` reaches only the oracle and the description of the pool."""
-        size, raised = method.size(self.table.width), list[str]()
+        size, raised = method.size(self.features.width), list[str]()
+        uses_folds = method.combiner.learns or method.pool.built.averages_folds
         with _noting(self.warnings):  # what members warn of is stored with the pool
-            if method.stages.learns:
-                self.recipes.known(size)
-            if not method.distil:
-                self._test_members(size)
+            if method.combiner.learns:
+                self._hold_out(size)
+            self._test_members(size)
+        fitting = sum(member["fit_seconds"] for member in self.held_out[: size * uses_folds])
+        if not (method.pool.built.averages_folds and fitting):
+            fitting += sum(member["fit_seconds"] for member in self.tested[:size])
         with _noting(raised):
-            entry = self._distilled(method) if method.distil else self._fused(method, size, truth)
-        return entry | {"warnings": [*dict.fromkeys(self.warnings + raised)]}
+            decision, costs, details = (
+                self._distilled(method) if method.distil else self._fused(method, size, truth)
+            )
+        costs["fit-time"] += fitting
+        costs["prediction-time"] /= len(truth)
+        tuned = [text for member in self.tested[:size] for text in member.get("tuned", ())]
+        return MethodEntry(
+            labels=decision.labels.astype(np.int16),
+            scores=decision.scores,
+            sets=decision.sets,
+            costs=costs,
+            details=details
+            | {"tied": decision.tied, "conflicts": decision.conflicts, "tuned": tuned},
+            warnings=[*dict.fromkeys(self.warnings + raised)],
+            reads=self.reads,
+        )
 
-    def news(self) -> list[State | None]:
+    def additions(self) -> list[PoolEntry | None]:
         """The pool's test outputs and its out-of-fold outputs, if this trial added to them."""
-        parts: list[list] = [self.members, self.recipes.out_of_fold]
         return [
-            {"members": now, "warnings": self.warnings} if len(now) > had else None
-            for now, had in zip(parts, self.stored, strict=True)
+            PoolEntry(members=now, warnings=self.warnings, reads=self.reads)
+            if len(now) > had
+            else None
+            for now, had in zip((self.tested, self.held_out), self.stored, strict=True)
         ]
 
+    def _hold_out(self, size: int) -> None:
+        self.pool.out_of_fold(range(size))
+        for index in range(len(self.held_out), size):
+            self.held_out.append(_entry(*self.pool.held_out[index], self.pool.seconds[index, True]))
+
     def _test_members(self, size: int) -> None:
-        recipes, classes = self.recipes, self.recipes.rows.classes
-        for index in range(len(self.members), size):
-            (member,) = recipes.members([index])
-            output, seconds = _timed(member_output, recipes.method, member, self.table, classes)
-            held = vars(output) if isinstance(output, Masses) else {"values": output}
-            self.members.append(held | {"bytes": size_of(member), "seconds": seconds})
+        pool = self.pool
+        for index in range(len(self.tested), size):
+            (member,) = pool.members([index])
+            output, seconds = _timed(functools.partial(pool.predict, member, self.features))
+            entry = _entry(output, member["weight"], pool.seconds[index, pool.pool.averages_folds])
+            self.tested.append(
+                entry
+                | {"bytes": size_of(member), "seconds": seconds, "tuned": tuned_to(pool, member)}
+            )
 
-    def _fused(self, method: Method, size: int, truth: Array) -> State:
+    def _fused(
+        self, method: Method, size: int, truth: Array
+    ) -> tuple[Decision, dict[str, float], Plain]:
+        class_list, members = self.pool.rows.class_list, self.tested[:size]
         if self._latest is None or self._latest[0].members != size:
-            outputs = Outputs.of([*map(_output, self.members[:size])], self.table)
-            self._latest = outputs, describe_pool(outputs.votes == truth)
-        (outputs, pool), state = self._latest, learn_stages(method, self.recipes)
-        decision, seconds = _timed(method.stages.assess, state, outputs, truth)
-        used = [self.members[index] for index in state["chosen"]]
-        return as_entry(decision) | {
-            "bytes": size_of(state) + sum(member["bytes"] for member in used),
-            "seconds": seconds + sum(member["seconds"] for member in used),
-            "pool": pool,
+            said = [_output(member, len(class_list)) for member in members]
+            outputs = Outputs.of(
+                said, class_list, self.features, [one["weight"] for one in members]
+            )
+            details: Plain = {"pool": describe_pool(outputs.votes == truth)}
+            if self.is_first:
+                details["kappa_error"] = kappa_error(outputs.votes, truth)
+            self._latest = outputs, details
+        outputs, details = self._latest
+        combiner, fitting = _timed(lambda: fit_combiner(method, self.pool, range(size)))
+        decision, seconds = _timed(lambda: combiner.decide(outputs, truth))
+        used = [members[index] for index in combiner.narrowed(size)[0]]
+        costs = {
+            "fit-time": fitting,
+            "prediction-time": seconds + sum(member["seconds"] for member in used),
+            "model-size": size_of(combiner.states) + sum(member["bytes"] for member in used),
         }
+        return decision, costs, details
 
-    def _distilled(self, method: Method) -> State:
-        system = System.train(method, self.recipes)
-        decision, seconds = _timed(system.decide, self.table)
-        return as_entry(decision) | {"bytes": size_of(system.state), "seconds": seconds}
+    def _distilled(self, method: Method) -> tuple[Decision, dict[str, float], Plain]:
+        self.pool.members(range(method.size(self.features.width)))
+        system, fitting = _timed(lambda: System.fit(method, self.pool))
+        decision, seconds = _timed(lambda: system.predict(self.features))
+        costs = {
+            "fit-time": fitting,
+            "prediction-time": seconds,
+            "model-size": size_of(system.members),
+        }
+        return decision, costs, {}
 
 
-def _output(member: State) -> Array | Masses:
-    if "sets" in member:
-        return Masses(tuple(member["sets"]), member["values"], member["classes"])
-    return member["values"]
+def tuned_to(pool: PoolFit, member: Fitted) -> list[str]:
+    """The options that tuning chose for it, in words."""
+    choice = pool.kinds[member["kind"]]
+    if not isinstance(choice.built, Tuned):
+        return []
+    points = (
+        choice.built.points[one["state"]["chosen"]] for one in member["models"] if one["state"]
+    )
+    name = choice.name.rpartition(".")[2]
+    return [
+        f"{name}: " + ", ".join(f"{k}={in_words(v)}" for k, v in point.items()) for point in points
+    ]
 
 
-def as_entry(decision: Decision) -> State:
-    labels = decision.labels.astype(np.int16)
-    return {
-        "labels": labels,
-        "scores": decision.scores,
-        "tied": decision.tied,
-        "conflicts": decision.conflicts,
-    }
+def _entry(output: Array | Masses, weight: float, seconds: float) -> MemberEntry:
+    if isinstance(output, Masses):
+        return MemberEntry(
+            values=output.values, sets=[*output.sets], weight=weight, fit_seconds=seconds
+        )
+    return MemberEntry(values=output, sets=None, weight=weight, fit_seconds=seconds)
+
+
+def _output(member: MemberEntry, classes: int) -> Array | Masses:
+    sets = member["sets"]
+    return member["values"] if sets is None else Masses(tuple(sets), member["values"], classes)
 
 
 def size_of(state: Any) -> int:
@@ -147,7 +275,7 @@ def size_of(state: Any) -> int:
     if isinstance(state, dict | list | tuple):
         return sum(map(size_of, state.values() if isinstance(state, dict) else state))
     if not hasattr(state, "fit"):
-        return 8
+        return 8 * (state is not None)
     try:
         return len(pickle.dumps(state))
     except (pickle.PicklingError, TypeError, AttributeError):
@@ -156,9 +284,9 @@ def size_of(state: Any) -> int:
         )
 
 
-def _timed(function: Any, *arguments: Any) -> tuple[Any, float]:
+def _timed(work: Callable[[], T]) -> tuple[T, float]:
     start = time.perf_counter()
-    return function(*arguments), time.perf_counter() - start
+    return work(), time.perf_counter() - start
 
 
 @contextmanager
@@ -176,10 +304,10 @@ def _noting(raised: list[str]) -> Iterator[None]:
 @functools.cache
 def _prepare_process() -> None:
     """Trials already fill the cores, and sums must not depend on the number of threads."""
-    from threadpoolctl import threadpool_limits
+    if any(os.environ.get(variable) != "1" for variable in THREAD_VARIABLES):
+        from threadpoolctl import threadpool_limits
 
-    # threadpoolctl reaches the libraries that are loaded; the variables reach the rest.
-    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
-        os.environ[variable] = "1"
-    threadpool_limits(1)
+        # threadpoolctl reaches the libraries that are loaded; the variables reach the rest.
+        os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))
+        threadpool_limits(1)
     keep_freed_memory()

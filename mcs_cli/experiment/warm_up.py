@@ -1,43 +1,71 @@
-"""Compiling the kernels that some methods need, once, before their workers start."""
+"""Compiling or loading the kernels that some methods need, once, before their workers start."""
 
 import contextlib
+import importlib
 import warnings
 from collections.abc import Iterable
-from dataclasses import replace
 
 import numpy as np
 
+from mcs_cli.core.arrays import Plain
 from mcs_cli.data.encoding import encode, fit_encoding
-from mcs_cli.data.features import Features, Labelled
-from mcs_cli.pools.training import Recipes
-from mcs_cli.registry.components import component
+from mcs_cli.data.features import ClassList, Features, Labelled
+from mcs_cli.pools.training import PoolFit
 from mcs_cli.system.method import Method
 from mcs_cli.system.system import System
 
+_tried: set[str] = set()
+_pools: dict[str, PoolFit] = {}
 
-def warm_up(methods: Iterable[Method]) -> None:
-    """Train each method in miniature. Users' code is left out: it runs in workers alone."""
+
+def miniatures(methods: Iterable[Method]) -> list[Plain]:
+    """Small methods that use the same kernels. Users' code runs in workers alone."""
+    found: list[Plain] = []
+    for method in {id(method): method for method in methods}.values():
+        members = [
+            {"name": one.name}
+            | {key: value for key, value in one.changed().items() if key in ("init", "extra")}
+            for one in method.members
+            if one.built_in
+        ]
+        pool = method.pool
+        small = {
+            key: 2 for key in ("size", "block_size", "partitions", "rounds") if key in pool.options
+        }
+        steps = {stage: step.name for stage, step in method.combiner.steps.items() if step.built_in}
+        found += [{"member": [one], "pool": "single"} for one in members]
+        distil = method.distil and {"name": "bp", "augment": min(2, method.distil.built.augment)}
+        found.append(
+            {
+                **steps,
+                "member": members[:1] or [{"name": "naive-bayes"}],
+                "pool": {"name": pool.name, **small} if pool.built_in else "single",
+                "decide": None,
+                "distil": distil,
+            }
+        )
+        found += [{"import": "sklearn.ensemble"}] * any(one.is_outside for one in method.members)
+    return [*{str(one): one for one in found}.values()]
+
+
+def load_compiler() -> None:
+    features = Features.of_numbers(np.zeros((1, 1)))
+    encode(fit_encoding(features), features)
+
+
+def warm_up(methods: Iterable[Plain]) -> None:
     values = np.random.default_rng(0).normal(size=(20, 2))
-    table = Features(np.column_stack([values, values[:, 0] > 1]), np.array([0, 0, 2]))
-    rows, pools = Labelled(table, np.arange(20) % 2, 2), dict[str, Recipes]()
-    encode(fit_encoding(table), table)
-    for method in {str(small): small for small in map(_miniature, methods)}.values():
-        recipes = pools.setdefault(str((method.members, method.pool)), Recipes(method, rows, 0))
-        # What fails here (weights for a larger pool, say) is for the trials to report.
+    features = Features(np.column_stack([values, values[:, 0] > 1]), np.array([0, 0, 2]))
+    rows = Labelled(features, np.arange(20) % 2, ClassList.numbered(2))
+    for choices in (one for one in methods if str(one) not in _tried):
+        _tried.add(str(choices))
+        # What fails here (a rule that needs an option, say) is for the trials to report.
         with contextlib.suppress(Exception), warnings.catch_warnings(action="ignore"):
-            System.train(method, recipes).decide(table)
-
-
-def _miniature(method: Method) -> Method:
-    members = tuple(m for m in method.members if m.built_in) or (
-        component("member", "naive-bayes"),
-    )
-    halves = {"name": "subspaces", "block_size": 2, "partitions": 1}
-    return replace(
-        method,
-        members=members,
-        pool=component("pool", halves if method.pool.built.searches else "single"),
-        fusion=method.fusion if method.fusion.built_in else component("rule", "mean"),
-        distil=method.distil
-        and method.distil.with_options(augment=min(2, method.distil.options["augment"])),
-    )
+            if "import" in choices:
+                importlib.import_module(choices["import"])
+                continue
+            method = Method.of(choices)
+            pool = PoolFit(method.members, method.pool, rows, 0)
+            System.fit(method, _pools.setdefault(str((method.members, method.pool)), pool)).predict(
+                features
+            )

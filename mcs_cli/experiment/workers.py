@@ -1,26 +1,24 @@
 """Worker processes on this machine."""
 
 import contextlib
-import gc
-import multiprocessing
 import os
+import pickle
+import queue
 import signal
 import sys
 import threading
-import time
-import warnings
 from collections import deque
-from collections.abc import Iterator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
-from typing import Any, Protocol
+from multiprocessing.connection import Connection, wait
+from pathlib import Path
+from typing import Protocol
 
-from mcs_cli.experiment.plan import Case
-from mcs_cli.experiment.trial import Finished, Task, run_task
-from mcs_cli.experiment.warm_up import warm_up
+from mcs_cli.core.errors import blaming, describe
+from mcs_cli.core.threads import cores
+from mcs_cli.experiment import fork_server
+from mcs_cli.experiment.trial import Finished, Task, Work, run_task
+from mcs_cli.experiment.warm_up import miniatures
 
-FORKS = sys.platform == "linux"
-STOPS = {signal.SIGINT, signal.SIGTERM}
-QUEUED = 2  # tasks per worker, so that it never waits for the parent
+QUEUED = 3  # tasks per worker, so that it never waits for the parent
 DIED = "its worker process died, perhaps for want of memory"
 
 
@@ -36,97 +34,108 @@ class Workers(Protocol):
     def close(self) -> None: ...
 
 
+def packed(work: Work) -> bytes:
+    import cloudpickle
+
+    with blaming("sending the methods to the workers", "leave out what cannot be pickled"):
+        return cloudpickle.dumps(work)
+
+
 class LocalWorkers:
-    """Each worker has an executor of its own, so its death fails one known task and no other.
+    """Each worker takes its tasks in order, so its death fails one known task and no other."""
 
-    Workers start only when there is work. On Linux they are forked: that takes milliseconds,
-    and gives them the datasets and the compiled kernels without copying.
-    """
-
-    def __init__(self, cases: list[Case], jobs: int | None) -> None:
-        self.cases, self.jobs = cases, jobs
-        self.queues: dict[Any, deque[tuple[Task, Future[Finished]]]] = {}
+    def __init__(self, work: Work, jobs: int | None) -> None:
+        self.work, self.jobs, self.packed = work, jobs if jobs and jobs > 0 else cores(), b""
+        self.queues: dict[Connection, deque[Task]] = {}
+        self.processes: dict[Connection, int] = {}
 
     @property
     def full(self) -> bool:
         return len(self.queues) == self.jobs and all(len(q) >= QUEUED for q in self.queues.values())
 
     def submit(self, task: Task) -> None:
-        from joblib import cpu_count
-
-        self.jobs = self.jobs or cpu_count()
         if len(self.queues) < self.jobs and all(self.queues.values()):
-            if not self.queues:
-                warm_up(self.cases[task.case].methods.values())
-            self.queues[self._start()] = deque()
-        executor = min(self.queues, key=lambda executor: len(self.queues[executor]))
-        with _holding_signals():  # a first task starts the worker, which must not hear them yet
-            try:
-                future = executor.submit(_run, task)
-            except BrokenExecutor as error:
-                future = Future()
-                future.set_exception(error)
-            self.queues[executor].append((task, future))
+            self._start()
+        worker = min(self.queues, key=lambda worker: len(self.queues[worker]))
+        self.queues[worker].append(task)
+        with contextlib.suppress(OSError):  # `collect` finds that it has died
+            worker.send(task)
 
     def collect(self) -> tuple[Task, Finished]:
-        heads = {queue[0][1]: executor for executor, queue in self.queues.items() if queue}
-        future = wait(heads, return_when=FIRST_COMPLETED).done.pop()
-        executor = heads[future]
-        task, _ = self.queues[executor].popleft()
+        ready = wait([worker for worker, tasks in self.queues.items() if tasks])
+        worker = next(
+            one for one in sorted(self.queues, key=lambda w: len(self.queues[w])) if one in ready
+        )
         try:
-            return task, future.result()
-        except BrokenExecutor:
-            executor.shutdown()
-            for waiting, _ in self.queues.pop(executor):
-                self.submit(waiting)
+            finished = worker.recv()
+        except (EOFError, OSError):
+            task, *waiting = self.queues.pop(worker)
+            del self.processes[worker]
+            worker.close()
+            for other in waiting:
+                self.submit(other)
             return task, Finished(errors=dict.fromkeys(task.methods, DIED))
+        return self.queues[worker].popleft(), finished
 
     def close(self) -> None:
-        for executor, queue in self.queues.items():
-            # loky's thread crashes if it is stopped before it has passed every task on.
-            while not all(future.running() or future.done() for _, future in queue):
-                time.sleep(0.001)
-            executor.shutdown(kill_workers=True)
+        for worker, process in self.processes.items():
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(process, signal.SIGKILL)
+            worker.close()
 
-    def _start(self) -> Any:
-        from joblib.externals.loky import ProcessPoolExecutor
-
-        # loky replaces a worker that has grown, between tasks. That loses nothing.
-        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
-        context = multiprocessing.get_context("fork") if FORKS else None
-        arguments = (self.cases, os.getpid())
-        return ProcessPoolExecutor(1, context=context, initializer=_prepare, initargs=arguments)
-
-
-@contextlib.contextmanager
-def _holding_signals() -> Iterator[None]:
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, STOPS) if FORKS else ()
-    try:
-        yield
-    finally:
-        if FORKS:
-            signal.pthread_sigmask(signal.SIG_SETMASK, before)
+    def _start(self) -> None:
+        methods = (
+            [] if self.packed else [m for case in self.work.cases for m in case.methods.values()]
+        )
+        self.packed = self.packed or packed(self.work)
+        worker, self.processes[worker] = fork_server.fork_worker(miniatures(methods))
+        self.queues[worker] = deque()
+        with contextlib.suppress(OSError):
+            worker.send((Path.cwd(), os.environ | fork_server.ONE_THREAD, sys.path))
+            worker.send_bytes(self.packed)
 
 
-_cases: list[Case] = []
+class InProcess:
+    """For a system that cannot fork."""
+
+    def __init__(self, work: Work) -> None:
+        self.work, self.tasks = work, list[Task]()
+
+    @property
+    def full(self) -> bool:
+        return bool(self.tasks)
+
+    def submit(self, task: Task) -> None:
+        self.tasks.append(task)
+
+    def collect(self) -> tuple[Task, Finished]:
+        return self.tasks[-1], run_task(self.work, self.tasks.pop())
+
+    def close(self) -> None:
+        pass
 
 
-def _prepare(cases: list[Case], parent: int) -> None:
-    _cases[:] = cases
-    gc.freeze()  # a collection would otherwise copy every page that came from the parent
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C, and ends its workers
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    if FORKS:
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, STOPS)
-    os.dup2(2, 1)  # whatever a member prints must stay out of the results
-    threading.Thread(target=_die_with, args=(parent,), daemon=True).start()
+def work(parent: Connection) -> None:
+    """A worker's life. A thread takes tasks in, so neither side waits for the other to read."""
+    folder, variables, sys.path[:] = parent.recv()
+    os.chdir(folder)
+    os.environ.clear()
+    os.environ.update(variables)
+    content, tasks = parent.recv_bytes(), queue.SimpleQueue[bytes]()
 
+    def listen() -> None:
+        with contextlib.suppress(EOFError, OSError):
+            while True:
+                tasks.put(parent.recv_bytes())
+        os._exit(0)
 
-def _die_with(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(0.2)
-    os._exit(1)
-
-
-def _run(task: Task) -> Finished:
-    return run_task(_cases, task)
+    threading.Thread(target=listen, daemon=True).start()
+    given: Work | None = None
+    while task := pickle.loads(tasks.get()):
+        try:
+            given, content = given or pickle.loads(content), b""
+            finished = run_task(given, task)
+        except Exception as error:
+            finished = Finished(errors=dict.fromkeys(task.methods, describe(error)))
+        sys.stdout.flush()
+        parent.send(finished)

@@ -1,52 +1,70 @@
 """The header that Weka's ARFF and KEEL's .dat share, and their rows rewritten as plain CSV."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Collection
+from pathlib import Path
+
+import numpy as np
 
 from mcs_cli.core.errors import InputError
+from mcs_cli.data.frame import Declared, Words
+from mcs_cli.data.spelling import match
+from mcs_cli.io.delimited import Body, naming
+from mcs_cli.io.dialect import Dialect
+from mcs_cli.io.sheet import Sheet, Stored
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _TOKEN = re.compile(rf"""{_QUOTED}|%.*|[{{}},]|[^\s{{}},%]+""")
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
-_START = re.compile(r"(?:\s|%.*\n)*+@(relation|attribute)", re.IGNORECASE)
+_START = re.compile(rb"(?:\s|%.*\n)*+@(relation|attribute)", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Declared:
-    """What the header says. `text` keeps each row on its own line number."""
-
-    text: str
-    first_line: int
-    names: list[str]
-    nominal: list[str]
-    target: str | None
+def is_arff(content: bytes) -> bool:
+    return bool(_START.match(content))
 
 
-def is_arff(text: str) -> bool:
-    return bool(_START.match(text))
-
-
-def parse(text: str) -> Declared:
-    lines = text.split("\n")
+def open_arff(path: Path, content: bytes) -> Sheet:
+    lines = content.decode().split("\n")
     columns: dict[str, list[str] | None] = {}  # the declared values; None for numbers
-    target = None
-    for number, line in enumerate(map(str.strip, lines), start=1):
-        keyword = line.lower()
-        if attribute := _ATTRIBUTE.fullmatch(line):
-            name = _unquoted(attribute[1])
-            if name in columns:
-                raise InputError(f"line {number} declares {name!r} again; rename one")
-            columns[name] = _declared_values(attribute[2], number)
-        elif keyword.startswith("@output"):
-            target = _unquoted(line.split(maxsplit=1)[-1])
-        elif keyword.startswith("@data") and columns:
-            values = list(columns.values())
-            rows = [_row(row, i, values) for i, row in enumerate(lines[number:], start=number + 1)]
-            nominal = [name for name, kinds in columns.items() if kinds is not None]
-            return Declared(
-                "\n" * number + "\n".join(rows), number + 1, [*columns], nominal, target
+    listed: dict[str, list[str]] = {}
+    with naming(path):
+        for number, line in enumerate(map(str.strip, lines), start=1):
+            if attribute := _ATTRIBUTE.fullmatch(line):
+                name = _unquoted(attribute[1])
+                if name in columns:
+                    raise InputError(f"line {number} declares {name!r} again; rename one")
+                columns[name] = _declared_values(attribute[2], number)
+            elif keel := re.match(r"(?i)@(input|output)s?\s+(.*)", line):
+                listed[keel[1].lower()] = [_unquoted(n.strip()) for n in keel[2].split(",")]
+            elif line.lower().startswith("@data") and columns:
+                break
+        else:
+            raise InputError(
+                "it has no @data line after its @attribute lines; check that it is whole"
             )
-    raise InputError("it has no @data line after its @attribute lines; check that it is whole")
+        values = list(columns.values())
+        rows = [_row(row, i, values) for i, row in enumerate(lines[number:], start=number + 1)]
+    plain = ("\n" * number + "\n".join(rows)).rstrip().encode()  # each row on its own line
+    worded = frozenset(place for place, kinds in enumerate(values) if kinds is not None)
+    body = Body(path, plain, Dialect(","), len(values), number + 1, len(plain), worded=worded)
+    target = listed.get("output", [*columns][-1:])[0]
+    declared = Declared(
+        target,
+        frozenset(name for name, kinds in columns.items() if kinds),
+        frozenset(columns.keys() - {*listed.get("input", columns), target}),
+    )
+
+    def stored(as_text: Collection[int]) -> list[Stored]:
+        frame = sheet.frame(dict(zip(columns, body.stored(as_text), strict=False)))
+        for name, cells in frame.columns.items():
+            if (kinds := columns[name]) and isinstance(cells, Words):
+                for place in np.flatnonzero(match(kinds, cells.spellings) < 0).tolist():
+                    cell = frame.quote(name, cells, place)
+                    raise frame.error(f"{cell}, which its @attribute lacks; declare or mend it")
+        return [*frame.columns.values()]
+
+    sheet = Sheet(path, [*columns], stored, body.place, decimal=".", declared=declared)
+    return sheet
 
 
 def _declared_values(kind: str, number: int) -> list[str] | None:
@@ -76,10 +94,12 @@ def _row(line: str, number: int, declared: list[list[str] | None]) -> str:
     if not re.search(r"""['"{%]""", line) and line.count(",") == len(declared) - 1:
         return line.replace("<null>", "?").replace("\t", " ")
     tokens = _tokens(line)
+    if not tokens:
+        return ""
     if "{" in tokens[1:]:
         raise InputError(f"line {number} gives its row a weight, which mcs does not use; remove it")
     cells = _sparse(_cells(tokens[1:-1]), number, declared) if "{" in tokens else _cells(tokens)
-    return ",".join('"' + cell.replace('"', '""') + '"' for cell in cells)
+    return ",".join('"' + cell.replace('"', '""') + '"' for cell in cells).replace('"<null>"', "?")
 
 
 def _sparse(pairs: list[str], number: int, declared: list[list[str] | None]) -> list[str]:

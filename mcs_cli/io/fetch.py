@@ -1,10 +1,11 @@
 """Downloading the datasets that cannot be bundled."""
 
+import csv
 import tempfile
 import zipfile
 from pathlib import Path
 
-import pandas as pd
+import numpy as np
 
 from mcs_cli.core.errors import InputError, describe
 from mcs_cli.core.files import replacing, require_writable
@@ -12,7 +13,7 @@ from mcs_cli.core.locations import data_folder
 from mcs_cli.data import bundled
 from mcs_cli.data.source import Source
 from mcs_cli.io import loading
-from mcs_cli.io.sheet import Sheet
+from mcs_cli.io.reading import open_sheet
 
 
 def fetch(name: str) -> Path:
@@ -33,11 +34,11 @@ def fetch(name: str) -> Path:
         except (OSError, KeyError, zipfile.BadZipFile) as error:
             raise InputError(f"cannot fetch {remote.url} ({describe(error)}); {remedy}") from None
         source = Source(name=name)
-        dataset = loading.read(Sheet.open(Path(found[0] if unzip else found), source), source)
+        dataset = loading.read(open_sheet(Path(found[0] if unzip else found), source), source)
     if dataset.digest != remote.digest:
         raise InputError(f"{remote.url} does not hold the expected values; {remedy}")
-    frame = pd.DataFrame(dataset.rows.table.values, columns=dataset.schema.names)
-    frame["class"] = pd.Series(dataset.classes)[dataset.rows.labels].to_numpy()
-    with replacing(path) as draft:
-        frame.to_csv(draft, index=False)
+    columns = [*dataset.values, np.array(dataset.class_list.names)[dataset.labels]]
+    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        rows = zip(*(column.tolist() for column in columns), strict=True)
+        csv.writer(file, lineterminator="\n").writerows([[*dataset.schema.names, "class"], *rows])
     return path

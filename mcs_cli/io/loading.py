@@ -2,19 +2,24 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
+from mcs_cli.core.arrays import Array
 from mcs_cli.core.errors import InputError
 from mcs_cli.core.locations import data_folder, shipped
-from mcs_cli.data import bundled, generated, roles
-from mcs_cli.data.dataset import Dataset
-from mcs_cli.data.features import Features
-from mcs_cli.data.schema import Schema
-from mcs_cli.data.source import Source
-from mcs_cli.io.sheet import Sheet
+from mcs_cli.data import bundled, generated, kinds, roles
+from mcs_cli.data.dataset import Dataset, dataset_of
+from mcs_cli.data.features import ClassList
+from mcs_cli.data.frame import Frame, Words, as_words, gaps
+from mcs_cli.data.kinds import Overrides
+from mcs_cli.data.schema import Schema, without_words
+from mcs_cli.data.source import Format, Source
+from mcs_cli.data.spelling import ABSENT, match, near_miss
+from mcs_cli.io.reading import open_sheet
+from mcs_cli.io.sheet import Expected, Sheet, is_unnamed
 
 log = logging.getLogger(__name__)
 
@@ -25,14 +30,16 @@ class NotFetchedError(InputError):
 
 def load(source: Source, folder: Path = Path()) -> Dataset:
     """Paths are relative to `folder`. What was read from a user's file is logged."""
-    if source.path is not None:
-        dataset = read(Sheet.open(folder / source.path, source), source, folder)
-        log.info(_statement(dataset, source.path))
-        return dataset
     name = source.title
+    if source.path is not None:
+        dataset = read(open_sheet(folder / source.path, source), source, folder)
+        log.info(_statement(dataset, source.path))
+        for caution in dataset.cautions:
+            log.warning(f"in {source.path}, {caution}")
+        return dataset
     if name in bundled.GENERATED:
-        content = getattr(generated, name)().to_csv(index=False, lineterminator="\n")
-        return read(Sheet.of_text(Path(name), content, source), source, folder)
+        columns = getattr(generated, name)()
+        return read(Sheet(Path(name), [*columns], lambda _: [*columns.values()]), source, folder)
     if name in bundled.REMOTE:
         path = data_folder() / f"{name}.csv"
         if not path.is_file():
@@ -44,118 +51,192 @@ def load(source: Source, folder: Path = Path()) -> Dataset:
         path = shipped("datasets") / f"{name}.csv"
         nominal = bundled.manifest()[name]["nominal_columns"].split(";")
         source = source.model_copy(update={"nominal": [*source.nominal, *filter(None, nominal)]})
-    return read(Sheet.of_text(path, path.read_text("utf-8"), source), source, folder)
+    return read(open_sheet(path, source), source, folder)
 
 
 def read(sheet: Sheet, source: Source, folder: Path = Path()) -> Dataset:
-    declared = sheet.declared
-    nominal = [*map(sheet.column, source.nominal), *(declared.nominal if declared else [])]
-    group = [sheet.column(source.group)] if source.group else []
-    dropped = [*map(sheet.column, source.drop), *group]
-    named = source.target or (declared.target if declared else None)
-    candidates = [name for name in sheet.filled_names() if name not in dropped]
-    if len(candidates) < 2:
-        raise sheet.error("it needs a feature column and a label column; check `separator`, `drop`")
-    target = sheet.column(named) if named else candidates[-1]
-
-    notes = list(sheet.notes)
-    frame = _labelled(sheet, sheet.read({target, *nominal, *dropped}), target, notes)
-    roles.check_target(sheet, frame[target], target in nominal)
-    if not named and (likely := roles.likely_target(sheet, target)):
-        notes.append(f"took the last column as the target, not {likely!r} (`target` overrides)")
-
-    features, kept, ids = {}, [*map(sheet.column, [*source.keep, *source.nominal])], []
-    for name in sheet.filled_names():
-        if name != target and name not in dropped:
-            column = frame[name] if name in nominal else sheet.numbers_or_text(frame[name])
-            if name in kept or not roles.is_identifier(column):
-                features[name] = column
-            else:
-                notes.append(f"left out {name!r}, which looks like an id (`keep` overrides)")
-                ids.append(name)
-    if not features:
-        raise sheet.error("no feature column is left; list one under `keep`")
-
-    rows = pd.DataFrame(features | {name: frame[name] for name in [target, *group]})
-    if source.test is not None:
-        schema = Schema.of(rows)
-        other = Sheet.open(folder / source.test, source)
-        name_columns(other, sheet.names, schema)
-        tests = matching(other, schema)
-        rows = pd.concat([rows, _labelled(other, tests, target, notes)], ignore_index=True)
-    if group and rows[group[0]].isna().any():
-        raise sheet.error(f"the group column {group[0]!r} has empty cells; fill them in")
-    return Dataset.of(
-        source.title,
-        rows[list(features)],
-        rows[target],
-        rows[group[0]] if group else None,
-        test_rows=len(rows) - len(frame),
-        unused=[name for name in dict.fromkeys([*dropped, *ids]) if name != target],
-        columns=sheet.names,
-        identifier=next(iter(ids), None),
-        notes=notes,
+    find, declared, notes = sheet.lookup().require, sheet.declared, list(sheet.notes)
+    named, group, time, weight = (
+        name and find(name)
+        for name in (
+            source.target or declared.target,
+            source.group,
+            source.time,
+            source.weight or declared.weight,
+        )
     )
+    kept = frozenset(map(find, [*source.keep, *source.nominal]))
+    nominal = declared.nominal | {*map(find, source.nominal)}
+    dropped = {*map(find, source.drop), *(declared.unused - kept), *filter(None, [group, weight])}
+    last = [name for name in sheet.names if name not in dropped and not is_unnamed(name)][-1:]
+    frame = sheet.read([*nominal, *filter(None, [group]), *([named] if named else last)])
+    frame = without_words(frame, source.missing or [])
+    filled = [n for n, cells in frame.columns.items() if not (is_unnamed(n) and gaps(cells).all())]
+    candidates = [name for name in filled if name not in dropped]
+    if len({*candidates, *filter(None, [named])}) < 2:
+        raise sheet.error("it needs a feature column and a label column; check `separator`, `drop`")
+    target = named or roles.default_target(frame, [n for n in candidates if n != time])
+    frame, labels = _labelled(frame, target, source, notes)
+    roles.check_target(frame, target, labels, target in nominal)
+    class_list, codes = ClassList.of(labels.spellings, labels.codes, source.positive)
+    features = {name: frame.columns[name] for name in candidates if name != target}
+    overrides = Overrides(source.decimal, source.dates)
+    dataset = dataset_of(
+        replace(frame, columns=features), codes, class_list, overrides, nominal, kept
+    )
+    schema = replace(
+        dataset.schema,
+        header=sheet.names,
+        target=target,
+        encoding=sheet.encoding,
+        missing=source.missing or [],
+    )
+    dataset = replace(
+        dataset,
+        name=source.title,
+        schema=schema,
+        target=target,
+        unused=[*(name for name in filled if name in dropped - {target}), *dataset.unused],
+        notes=notes + [note for note in dataset.notes if not (group and "as the group" in note)],
+    )
+    if group:
+        dataset = replace(dataset, group=group, groups=_groups(frame, group))
+    if time:
+        dataset = replace(dataset, times=_quantities(frame, time, "time", overrides))
+    if weight:
+        dataset = replace(dataset, weights=_quantities(frame, weight, "weight", overrides))
+    return dataset if source.test is None else _with_test(dataset, folder / source.test, source)
 
 
-def name_columns(sheet: Sheet, original: list[str], schema: Schema) -> None:
-    """A file without a header has the columns of the training file, or its features, in order."""
-    if not sheet.layout.has_header:
-        fitting = [names for names in (original, schema.names) if len(names) == len(sheet.names)]
+def open_like(path: Path, form: Format, schema: Schema, classes: Sequence[str]) -> Sheet:
+    """Another file of a table, with its columns under the names that they had in training."""
+    words = {word for column in schema.columns for word in column.categories or ()}
+    marks = [column.decimal for column in schema.columns if column.decimal]
+    mark = "," if "," in marks else next(iter(marks), None)
+    expected = Expected(
+        schema.names, schema.header, frozenset([*words, *classes]), schema.encoding, mark
+    )
+    sheet = open_sheet(path, form, expected)
+    if not sheet.has_header:
+        unlabelled = [name for name in schema.header if name != schema.target]
+        layouts = (schema.header, unlabelled, schema.names)
+        fitting = [names for names in layouts if len(names) == len(sheet.names)]
         if not fitting:
             raise sheet.error(
                 f"it has no header and {len(sheet.names)} columns, where training had "
-                f"{len(original)}; add a header row"
+                f"{len(schema.header)}; add a header row"
             )
-        sheet.names[:] = fitting[0]
-
-
-def note_unknown_categories(frame: pd.DataFrame, schema: Schema, table: Features) -> None:
-    for name, codes in zip(schema.names, table.values.T, strict=True):
-        if name in schema.nominal and len(new := frame[name][np.isnan(codes)].dropna()):
-            log.warning(
-                f"{name!r} has {len(new):,} value(s) that training did not have, "
-                f"such as {new.iloc[0]!r}; they count as missing"
-            )
-
-
-def matching(sheet: Sheet, schema: Schema, extra: Sequence[str] = ()) -> pd.DataFrame:
-    """A file's columns by name, typed as in training, followed by `extra` as text."""
-    absent = [name for name in schema.names if sheet.find(name) is None]
-    if absent:
+        sheet.names = [*fitting[0]]
+    lookup = sheet.lookup()
+    found = {name: lookup.find(name) for name in schema.header or schema.names}
+    if absent := [name for name in schema.names if not found.get(name)]:
         raise sheet.error(
             f"it lacks the column(s) {', '.join(map(repr, absent[:10]))}; "
             "add them under the names that they had in training"
         )
-    worded = [*schema.nominal, *extra]
-    frame = sheet.read([sheet.column(name) for name in worded])
-    columns = {name: frame[sheet.column(name)] for name in [*schema.names, *extra]}
-    return pd.DataFrame(
-        {name: cells if name in worded else sheet.numbers(cells) for name, cells in columns.items()}
+    renamed = {here: name for name, here in found.items() if here and name not in lookup.exact}
+    sheet.names = [renamed.get(name, name) for name in sheet.names]
+    return sheet
+
+
+def read_like(frame: Frame, form: Format, schema: Schema) -> list[Array]:
+    frame = without_words(frame, schema.missing if form.missing is None else form.missing)
+    return schema.read(frame, Overrides(form.decimal, form.dates))
+
+
+def _with_test(dataset: Dataset, path: Path, source: Source) -> Dataset:
+    """The test file's rows after the others. They are read as `predict` would read them."""
+    schema, names = dataset.schema, dataset.class_list.names
+    sheet = open_like(path, source, schema, names)
+    target, notes = sheet.lookup().require(dataset.target), [*dataset.notes, *sheet.notes]
+    frame = without_words(sheet.read([*schema.nominal, target]), schema.missing)
+    frame, labels = _labelled(frame, target, source, notes)
+    places = match(names, labels.spellings)
+    for place in np.flatnonzero(places < 0).tolist():
+        if (alike := near_miss(names, labels.spellings[place])) or (places < 0).all():
+            raise frame.error(
+                f"the target {frame.quote(target, labels, place)}, where training has "
+                f"{alike or names[0]!r}; spell the classes alike"
+            )
+    new = [labels.spellings[place] for place in np.flatnonzero(places < 0)]
+    notes += [f"the class {name!r} is in the test file alone" for name in new[:5]]
+    first = dataset.class_list.first
+    places[places < 0] = len(names) + np.arange(len(new))
+    appearance = np.append(first.argsort(), len(names) + np.arange(len(new)))
+    codes = appearance[np.append(dataset.labels, places[labels.codes])]
+    class_list, codes = ClassList.of([*(names[code] for code in first), *new], codes)
+
+    def longer(training: Array | None) -> Array | None:
+        return None if training is None else np.pad(training, (0, len(frame)), "edge")
+
+    return replace(
+        dataset,
+        values=[*map(np.append, dataset.values, read_like(frame, source, schema))],
+        labels=codes,
+        class_list=class_list.with_positive(source.positive, codes[: len(dataset)]),
+        groups=longer(dataset.groups),
+        weights=longer(dataset.weights),
+        times=longer(dataset.times),
+        test_rows=len(frame),
+        notes=notes,
     )
 
 
-def _labelled(sheet: Sheet, frame: pd.DataFrame, target: str, notes: list[str]) -> pd.DataFrame:
-    bare = frame[target].isna()
+def _labelled(frame: Frame, target: str, source: Source, notes: list[str]) -> tuple[Frame, Words]:
+    """The rows that have a label, and their labels."""
+    labels = as_words(frame.columns[target])
+    for place, text in enumerate(labels.spellings) if source.missing is None else ():
+        if text in ABSENT:
+            raise frame.error(
+                f"the target {frame.quote(target, labels, place)}; set `missing: [{text}]` if that "
+                "is no label, or `missing: []` if it is a class"
+            )
+    bare = labels.codes < 0
     if bare.all():
-        raise sheet.error(f"the target {target!r} is empty; name the class column with `target`")
+        raise frame.error(f"the target {target!r} is empty; name the class column with `target`")
     if bare.any():
-        first = sheet.line(bare.idxmax())
-        notes.append(
-            f"left out {bare.sum():,} row(s) without a label, the first on line {first} "
-            f"of {sheet.path.name}"
-        )
-    return frame[~bare]
+        rows = np.flatnonzero(bare)
+        rows = rows[~np.all([gaps(cells[rows]) for cells in frame.columns.values()], axis=0)]
+        notes += [
+            f"left out {len(rows):,} row(s) without a label, the first on {frame.place(int(row))} "
+            f"of {Path(frame.origin).name}"
+            for row in rows[:1]
+        ]
+        frame, labels = frame.rows(np.flatnonzero(~bare)), labels[np.flatnonzero(~bare)]
+    return frame, labels.merged()
+
+
+def _groups(frame: Frame, name: str) -> Array:
+    codes = as_words(frame.columns[name]).merged().codes
+    if codes.min() < 0:
+        where = frame.place(int(codes.argmin()))
+        raise frame.error(f"the group column {name!r} is empty on {where}; fill it in")
+    return codes
+
+
+def _quantities(frame: Frame, name: str, role: str, overrides: Overrides) -> Array:
+    column, values = kinds.settle(name, frame, overrides)
+    wrong = ~np.isfinite(values) | (column.kind == "category")
+    if role == "weight":
+        wrong |= (values < 0) | (column.kind == "date") | (not values.any())
+    if wrong.any():
+        wanted = "a date or a number" if role == "time" else "a number from 0 up"
+        where = frame.place(int(wrong.argmax()))
+        raise frame.error(f"the {role} column {name!r} needs {wanted} on {where}; mend it")
+    return values
 
 
 def _statement(dataset: Dataset, path: str) -> str:
     def some(names: list[str]) -> str:
         return ", ".join(names[:8]) + (", ..." if len(names) > 8 else "")
 
-    nominal = dataset.schema.nominal
-    kinds = f"{len(nominal)} nominal: {some(nominal)}" if nominal else "none nominal"
-    found = (
-        f"Read {path}: {len(dataset):,} rows, {dataset.rows.table.width} features ({kinds}), "
-        f"target {dataset.target!r} with {len(dataset.classes)} classes ({some(dataset.classes)})"
+    nominal, classes = dataset.schema.nominal, dataset.class_list.names
+    found = f"{len(nominal)} nominal: {some(nominal)}" if nominal else "none nominal"
+    dated = [column.name for column in dataset.schema.columns if column.kind == "date"]
+    found += f"; dates: {some(dated)}" * bool(dated)
+    opening = (
+        f"Read {path}: {len(dataset):,} rows, {len(dataset.values)} features ({found}), "
+        f"target {dataset.target!r} with {len(classes)} classes ({some(classes)})"
     )
-    return "\n  ".join([found, *dataset.notes])
+    more = [f"and {len(dataset.notes) - 20:,} more notes"] * (len(dataset.notes) > 20)
+    return "\n  ".join([opening, *dataset.notes[:20], *more])

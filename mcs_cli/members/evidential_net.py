@@ -1,24 +1,27 @@
 """The evidential net of He, Han and Yang (2018): rows in doubt get a set of classes as label."""
 
-from dataclasses import dataclass
 from typing import Annotated, ClassVar
 
 import numpy as np
 from annotated_types import Ge, Le
 
-from mcs_cli.core.arrays import Array, State, one_hot
+from mcs_cli.core.arrays import Array, one_hot
 from mcs_cli.core.bounds import Neighbours
 from mcs_cli.data.encoding import encode, fit_encoding
 from mcs_cli.data.features import Features
 from mcs_cli.data.neighbours import is_slow, jittered, nearest
 from mcs_cli.evidence.masses import Masses, Sets, bitmask
 from mcs_cli.members import smote
-from mcs_cli.members.bp import NetOptions, net_outputs
+from mcs_cli.members.bp import NetOptions, NetState, net_outputs
 from mcs_cli.members.member import Member, Sample
 
 
-@dataclass(kw_only=True, eq=False)
-class EvidentialNet(NetOptions, Member):
+class EvidentialState(NetState):
+    sets: list[int]
+    classes: int
+
+
+class EvidentialNet(NetOptions, Member[EvidentialState]):
     """A net with an output for each set of classes that overlap; its outputs are masses."""
 
     suited_pool: ClassVar[str] = "subspaces"
@@ -26,28 +29,29 @@ class EvidentialNet(NetOptions, Member):
     neighbours: Annotated[Neighbours, "for finding mixed classes, and for SMOTE"] = 5
     mixed_sets: Annotated[int, Ge(0), Le(256), "how many of the commonest are kept"] = 32
 
-    def train(self, sample: Sample) -> State:
+    def fit(self, sample: Sample) -> EvidentialState:
         sample = sample.drawn()
-        unit = fit_encoding(sample.table, "range")
-        points = jittered(encode(unit, sample.table), sample.rng)
+        unit = fit_encoding(sample.features, "range")
+        points = jittered(encode(unit, sample.features), sample.rng)
         doubts = mixed_classes(points, sample.labels, sample.classes, self.neighbours)
         sets, labels = relabel(doubts, sample.labels, self.mixed_sets)
         points, labels = smote.balance(points, labels, self.neighbours, sample.rng)
         targets = one_hot(labels, len(sets))
-        targets[: len(sample.counts)] *= sample.counts[:, None]
+        targets[: len(sample.weights)] *= sample.weights[:, None]
 
         # Neighbours are found in [0, 1], but the net learns better from standardised inputs.
-        encoding, numbers = fit_encoding(sample.table), len(unit["numeric"])
-        stretch = encoding["factor"] / np.where(unit["factor"] > 0, unit["factor"], 1)
-        points[:, :numbers] = (points[:, :numbers] - unit["filler"]) * stretch
+        encoding, numbers = fit_encoding(sample.features), len(unit["numeric"])
+        _, factor, mean = unit["scaling"][:3]
+        stretch = encoding["scaling"][1] / np.where(factor > 0, factor, 1)
+        points[:, :numbers] = (points[:, :numbers] - mean) * stretch
         net = self.fit_inputs(points, targets, sample.rng)
         return {"encoding": encoding, "sets": list(sets), "classes": sample.classes, **net}
 
-    def apply(self, state: State, table: Features) -> Masses:
-        return Masses(tuple(state["sets"]), net_outputs(state, table), state["classes"])
+    def predict_proba(self, state: EvidentialState, features: Features) -> Masses:
+        return Masses(tuple(state["sets"]), net_outputs(state, features), state["classes"])
 
-    def is_quadratic(self, rows: int, features: int) -> bool:
-        return is_slow(rows, features)
+    def is_quadratic(self, rows: int, width: int) -> bool:
+        return is_slow(rows, width)
 
 
 def mixed_classes(points: Array, labels: Array, classes: int, count: int) -> Array:

@@ -1,51 +1,79 @@
-"""Random forests (Breiman 2001) and extra trees (Geurts et al. 2006), on the tree kernel."""
+"""A CART tree, random forests (Breiman 2001) and extra trees (Geurts et al. 2006)."""
 
-from dataclasses import dataclass
-from typing import Annotated
+import time
+from typing import Annotated, Literal
 
 import numpy as np
 from annotated_types import Ge, Le
 
-from mcs_cli.core.arrays import Array, State
-from mcs_cli.core.bounds import Count
-from mcs_cli.core.hashing import derive_seed
-from mcs_cli.data.encoding import encode, fit_encoding
+from mcs_cli.core.arrays import Array, normalise, row_sums
+from mcs_cli.core.bounds import Count, Portion
 from mcs_cli.data.features import Features
 from mcs_cli.members.member import Member, Sample
+from mcs_cli.members.trees import Trees, check_trees, joined, leaf_sums
+
+TREE_BINS, FOREST_BINS = 4095, 255
 
 
-@dataclass(kw_only=True, eq=False)
-class Forest(Member):
-    """Unpruned trees that try √inputs random inputs at each node, as one member."""
+class _Shares(Member[Trees]):
+    """What the leaves leave over is shared evenly, so that no class gets an exact zero."""
+
+    def predict_proba(self, state: Trees, features: Features) -> Array:
+        sums = leaf_sums(state, features)
+        return normalise(sums + np.maximum(1 - row_sums(sums), 0) / state["classes"])
+
+    def check_state(self, state: Trees, levels: Array, classes: int) -> None:
+        check_trees(state, levels)
+
+
+class Tree(_Shares):
+    """An unpruned binary tree (CART), which splits categories into two sets."""
+
+    criterion: Annotated[Literal["gini", "entropy"], "what a split reduces"] = "gini"
+    max_depth: Annotated[Count | None, "levels at most; 1 is a stump"] = None
+    min_samples_leaf: Annotated[Count, "rows in a leaf at least"] = 1
+
+    def fit(self, sample: Sample) -> Trees:
+        from mcs_cli.members.trees.growing import Growth, binned, grow
+
+        entropy, features = self.criterion == "entropy", sample.features
+        how = Growth(features.width, self.min_samples_leaf, self.max_depth, False, entropy, 1.0)
+        bins = binned(features, TREE_BINS)
+        return grow(bins, sample.labels, sample.weights, sample.classes, how, sample.seed)
+
+
+class Forest(_Shares):
+    """Unpruned trees that try a few random columns at each node, as one member."""
 
     trees: Annotated[int, Ge(1), Le(10_000), "how many"] = 100
     extra: Annotated[bool, "extra trees: random cuts on all rows, not bootstraps"] = False
     min_leaf: Annotated[Count, "rows in a leaf at least"] = 1
     max_rows: Annotated[Count | None, "grow each tree on a sample of this many rows"] = None
+    features: Annotated[Portion | None, "the share of columns to try; by default √columns"] = None
 
-    def train(self, sample: Sample) -> State:
-        from mcs_cli.members.tree import fit_tree
+    def fit(self, sample: Sample) -> Trees:
+        from mcs_cli.members.trees.growing import Growth, binned, grow
 
-        rows = sample.repeated()
-        encoding = fit_encoding(rows.table)
-        table, size = Features.of_numbers(encode(encoding, rows.table)), len(rows.labels)
-        tries, trees = round(table.width**0.5), []
-        for index in range(self.trees):
-            picks = sample.rng.choice(
-                size, min(size, self.max_rows or size), replace=not self.extra
-            )
-            counts = np.bincount(picks, minlength=size).astype(float)
-            drawn = Sample(
-                table, rows.labels, counts, rows.classes, derive_seed(sample.seed, index)
-            )
-            trees.append(fit_tree(drawn, self.min_leaf, tries=tries, random_cuts=self.extra))
-        return {"encoding": encoding, "trees": trees}
-
-    def apply(self, state: State, table: Features) -> Array:
-        from mcs_cli.members.tree import add_supports
-
-        inputs = Features.of_numbers(encode(state["encoding"], table))
-        supports = np.zeros((len(table), state["trees"][0]["counts"].shape[1]))
-        for tree in state["trees"]:
-            add_supports(tree, inputs, supports)
-        return supports / len(state["trees"])
+        width, rng, rows = sample.features.width, sample.rng, sample.weights.nonzero()[0]
+        tries = max(1, round(self.features * width if self.features else width**0.5))
+        how = Growth(tries, self.min_leaf, random_cuts=self.extra)
+        bins, size = (
+            binned(sample.features, FOREST_BINS),
+            min(len(rows), self.max_rows or len(rows)),
+        )
+        grown = []
+        for seed in rng.integers(2**63, size=self.trees).tolist():
+            weights = sample.weights
+            if not self.extra or size < len(rows):
+                picks = (
+                    rng.choice(rows, size, replace=False)
+                    if self.extra
+                    else rows[rng.integers(len(rows), size=size)]
+                )
+                weights = weights * np.bincount(picks, minlength=len(weights))
+            grown.append(grow(bins, sample.labels, weights, sample.classes, how, seed))
+            if time.monotonic() > sample.deadline:
+                break
+        forest = joined(grown, sample.features.levels)
+        forest["values"] /= len(grown) + 0.5  # half a tree's vote is left over
+        return forest

@@ -33,11 +33,12 @@ def expansion(points: Array, centres: Array, gamma: float, coefficients: Array) 
 
 def fit_sharpness(supports: Callable[[Array], Array], margins: Array, labels: Array) -> float:
     """The factor on held-out margins that gives the least log-loss."""
-    rows = np.arange(len(labels))
+    if not len(labels):
+        return 1.0
     doubt = 1 / (len(labels) + 2)  # as in Platt's targets: few rows cannot prove certainty
-
-    def loss(factor: float) -> float:
-        logs = np.log(supports(factor * margins) + 1e-12)
-        return -(1 - doubt) * logs[rows, labels].sum() - doubt * logs.mean(axis=1).sum()
-
-    return float(min(SHARPNESS, key=loss)) if len(labels) else 1.0
+    losses = np.zeros(len(SHARPNESS))
+    for rows in row_blocks(len(labels), len(SHARPNESS) * margins.shape[1]):
+        logs = np.log(supports(SHARPNESS[:, None, None] * margins[rows]) + 1e-12)
+        right = logs[:, np.arange(logs.shape[1]), labels[rows]].sum(axis=1)
+        losses -= (1 - doubt) * right + doubt * logs.sum(axis=(1, 2)) / logs.shape[2]
+    return float(SHARPNESS[losses.argmin()])

@@ -1,82 +1,91 @@
 """Least-squares SVMs (Suykens and Vandewalle 1999), alone and under AdaBoost."""
 
-from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, NotRequired, TypedDict
 
 import numpy as np
 from annotated_types import Ge, Le
 
-from mcs_cli.core.arrays import Array, State, normalise, one_hot, softmax
+from mcs_cli.core.arrays import Array, normalise, one_hot, softmax
 from mcs_cli.core.bounds import Positive
-from mcs_cli.data.encoding import encode, fit_encoding
+from mcs_cli.data.encoding import Encoding, encode, fit_encoding
 from mcs_cli.data.features import Features
 from mcs_cli.members.kernel_machine import default_gamma, expansion, fit_sharpness, gaussian
 from mcs_cli.members.member import Member, Sample
+from mcs_cli.members.samme import samme
 
 
-@dataclass(kw_only=True, eq=False)
-class LSSVM(Member):
+class Expansion(TypedDict):
+    encoding: Encoding
+    centres: Array
+    gamma: float
+    coefficients: Array
+    says: NotRequired[Array]  # of boosted machines
+
+
+class LSSVM(Member[Expansion]):
     """A Gaussian-kernel least-squares SVM, each class against the rest."""
+
+    keeps_rows = True
 
     C: Annotated[Positive, "the cost of a squared error"] = 10.0
     gamma: Annotated[Positive | None, "the kernel's width; by default 1 / summed variance"] = None
     centres: Annotated[int, Ge(1), Le(5000), "kernel centres; exact up to this many rows"] = 600
     max_rows: Annotated[int, Ge(1), Le(200_000), "train on a sample of this many rows"] = 20_000
 
-    def train(self, sample: Sample) -> State:
+    def fit(self, sample: Sample) -> Expansion:
         sample = sample.drawn(self.max_rows)
         state, design, penalty = self._design(sample)
         signs = 2 * one_hot(sample.labels, sample.classes) - 1
-        coefficients, factor = _solve(design, penalty, signs, sample.counts)
+        coefficients, factor = _solve(design, penalty, signs, sample.weights)
         some = slice(None, None, -(-len(design) // 300))
-        margins = _left_out(design[some], factor, coefficients, signs[some], sample.counts[some])
+        margins = _left_out(design[some], factor, coefficients, signs[some], sample.weights[some])
         sharpness = fit_sharpness(softmax, margins, sample.labels[some])
         return state | {"coefficients": sharpness * coefficients}
 
-    def apply(self, state: State, table: Features) -> Array:
-        return softmax(_margins(state, table))
+    def predict_proba(self, state: Expansion, features: Features) -> Array:
+        return softmax(_margins(state, features))
 
-    def _design(self, sample: Sample) -> tuple[State, Array, Array]:
+    def _design(self, sample: Sample) -> tuple[Expansion, Array, Array]:
         """The kernel to each centre with a column of ones, and the matrix that penalises it."""
-        encoding = fit_encoding(sample.table)
-        points = encode(encoding, sample.table)
+        encoding = fit_encoding(sample.features)
+        points = encode(encoding, sample.features)
         gamma = self.gamma or default_gamma(points)
         chosen = sample.rng.permutation(len(points))[: self.centres]
         design = np.ones((len(points), len(chosen) + 1))
         design[:, :-1] = gaussian(points, points[chosen], gamma)
         penalty = np.pad(design[chosen, :-1] / self.C, (0, 1))
         penalty.flat[:: len(penalty) + 1] += 1e-9 * len(points)  # centres may coincide
-        return {"encoding": encoding, "centres": points[chosen], "gamma": gamma}, design, penalty
+        state = Expansion(
+            encoding=encoding, centres=points[chosen], gamma=gamma, coefficients=np.zeros(0)
+        )
+        return state, design, penalty
 
 
-@dataclass(kw_only=True, eq=False)
 class BoostedLSSVM(LSSVM):
     """AdaBoost (SAMME) over least-squares SVMs."""
 
     rounds: Annotated[int, Ge(1), Le(1000), "machines at most"] = 10
 
-    def train(self, sample: Sample) -> State:
+    def fit(self, sample: Sample) -> Expansion:
         sample = sample.drawn(self.max_rows)
         state, design, penalty = self._design(sample)
-        signs, weights = 2 * one_hot(sample.labels, sample.classes) - 1, sample.counts
+        signs, weights = 2 * one_hot(sample.labels, sample.classes) - 1, sample.weights
         machines: list[Array] = []
         says: list[float] = []
         for _ in range(self.rounds):
             coefficients = _solve(design, penalty, signs, weights)[0]
             wrong = (design @ coefficients).argmax(axis=1) != sample.labels
-            error = np.clip(weights @ wrong, 0.5, weights.sum() - 0.5) / weights.sum()
-            say = np.log((1 - error) / error * (sample.classes - 1))
+            say, weights = samme(wrong, weights, sample.classes)
             if say <= 0 and machines:
                 break
             machines.append(coefficients)
             says.append(max(say, 1e-6))
             if not wrong.any():
                 break
-            weights = normalise(weights * np.exp(say * wrong)) * weights.sum()
         return state | {"coefficients": np.hstack(machines), "says": np.array(says)}
 
-    def apply(self, state: State, table: Features) -> Array:
-        margins = _margins(state, table).reshape(len(table), len(state["says"]), -1)
+    def predict_proba(self, state: Expansion, features: Features) -> Array:
+        margins = _margins(state, features).reshape(len(features), len(state["says"]), -1)
         return normalise(state["says"] @ one_hot(margins.argmax(axis=2), margins.shape[2]))
 
 
@@ -101,6 +110,6 @@ def _left_out(
     return signs - (signs - design @ coefficients) / np.maximum(1 - leverage, 1e-6)[:, None]
 
 
-def _margins(state: State, table: Features) -> Array:
-    points, coefficients = encode(state["encoding"], table), state["coefficients"]
+def _margins(state: Expansion, features: Features) -> Array:
+    points, coefficients = encode(state["encoding"], features), state["coefficients"]
     return expansion(points, state["centres"], state["gamma"], coefficients[:-1]) + coefficients[-1]

@@ -1,69 +1,122 @@
 """What a member is given to learn from, and what it must do."""
 
 import functools
+import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
-from typing import ClassVar
+from dataclasses import dataclass, replace
+from typing import ClassVar, Generic, TypedDict, TypeVar
 
 import numpy as np
 
-from mcs_cli.core.arrays import Array, State, one_hot
-from mcs_cli.data.features import Features
+from mcs_cli.core.arrays import Array, Rng, one_hot
+from mcs_cli.data.features import ClassList, Features
 from mcs_cli.evidence.masses import Masses
+from mcs_cli.registry.components import Kind
+
+State = TypeVar("State")
+
+
+class Net(TypedDict):
+    shape: list[int]  # inputs, hidden units, outputs
+    weights: Array
+    steps: int
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """Training rows and how often each was drawn. Every class, of two or more, is drawn."""
+    """Training rows and their weights. A row of weight 0 was not drawn, and must not count."""
 
-    table: Features
+    features: Features
     labels: Array
-    counts: Array
-    classes: int
+    weights: Array
+    class_list: ClassList
     seed: int
+    groups: Array | None = None  # no inner fold may split one
+    labels_only: bool = False  # only the top class will be read, so supports may be rough
+    deadline: float = math.inf  # on time.monotonic(); a member that can stop early does so then
+
+    @property
+    def classes(self) -> int:
+        return len(self.class_list)
 
     @functools.cached_property
-    def rng(self) -> np.random.Generator:
+    def rng(self) -> Rng:
         return np.random.default_rng(self.seed)
+
+    def weighted(self, weights: Array) -> "Sample":
+        return replace(self, weights=weights)
 
     def drawn(self, at_most: int | None = None) -> "Sample":
         """Without the rows that were not drawn, and cut down to a stratified `at_most`."""
-        kept = self.counts.nonzero()[0]
+        kept = self.weights.nonzero()[0]
         if at_most is not None and len(kept) > at_most:
             kept = self.rng.permutation(kept)
             kept = kept[self.labels[kept].argsort(kind="stable")]
             firsts = np.unique(self.labels[kept], return_index=True)[1]
             kept = kept[np.union1d(np.linspace(0, len(kept) - 1, at_most).astype(int), firsts)]
-        return self if len(kept) == len(self.labels) else self._take(kept, self.counts[kept])
+        return self if len(kept) == len(self.labels) else self._take(kept, self.weights[kept])
 
     def repeated(self) -> "Sample":
-        """Each row as often as it was drawn, for learners that take no weights."""
-        rows = np.repeat(np.arange(len(self.labels)), self.counts.astype(int))
+        """Each row as often as it weighs, for learners that take no weights."""
+        counts = self.weights
+        if not self.is_counted:
+            scaled = counts * np.count_nonzero(counts) / counts.sum()
+            counts = np.diff(np.floor(np.cumsum(scaled) + self.rng.random()), prepend=0)
+            for label in np.setdiff1d(self.labels[self.weights > 0], self.labels[counts > 0]):
+                counts[(self.weights * (self.labels == label)).argmax()] = 1
+        rows = np.repeat(np.arange(len(self.labels)), counts.astype(int))
         return self._take(rows, np.ones(len(rows)))
 
+    @property
+    def is_counted(self) -> bool:
+        """Whether the weights are small whole numbers, as a bootstrap's are."""
+        return not (self.weights % 1).any() and self.weights.mean() <= 20
+
     def targets(self) -> Array:
-        """(row, class): a row's count under its own class."""
-        return one_hot(self.labels, self.classes) * self.counts[:, None]
+        """(row, class): a row's weight under its own class."""
+        return one_hot(self.labels, self.classes) * self.weights[:, None]
 
-    def _take(self, rows: Array, counts: Array) -> "Sample":
-        return Sample(self.table.rows(rows), self.labels[rows], counts, self.classes, self.seed)
+    def _take(self, rows: Array, weights: Array) -> "Sample":
+        groups = None if self.groups is None else self.groups[rows]
+        features, labels = self.features.rows(rows), self.labels[rows]
+        return replace(self, features=features, labels=labels, weights=weights, groups=groups)
 
 
-class Member(ABC):
-    """A dataclass of options. It keeps nothing: what it learns is the state that it returns."""
+class Member(Kind, ABC, Generic[State]):
+    """A classifier. It keeps nothing itself: what it learns is the state that `fit` returns.
 
+    A state of dicts, lists, numbers and arrays can be saved in a model file. Every class of the
+    sample, of two or more, has some weight.
+
+    >>> class Prior(Member):
+    ...     smoothing: float = 1.0
+    ...     def fit(self, sample):
+    ...         counts = sample.targets().sum(axis=0) + self.smoothing
+    ...         return counts / counts.sum()
+    ...     def predict_proba(self, state, features):
+    ...         return np.tile(state, (len(features), 1))
+    """
+
+    kind = "member"
     suited_pool: ClassVar[str] = "bagging"  # when a spec names a fusion rule but no pool
+    keeps_rows: ClassVar[bool] = False  # whether its state holds training rows
+    wants_raw: ClassVar[bool] = False  # whether it reads `features.raw`
+    # A column of more categories reaches it as each category's class shares and count.
+    most_levels: ClassVar[int | None] = 32
 
     @abstractmethod
-    def train(self, sample: Sample) -> State: ...
+    def fit(self, sample: Sample) -> State: ...
 
     @abstractmethod
-    def apply(self, state: State, table: Features) -> Array | Masses:
+    def predict_proba(self, state: State, features: Features) -> Array | Masses:
         """Supports (row, class) that sum to 1, or masses."""
 
-    def is_quadratic(self, rows: int, features: int) -> bool:
+    def is_quadratic(self, rows: int, width: int) -> bool:
         """Whether it is slow on this much data, with a time that grows as the rows' square."""
         return False
 
-    def check(self, features: int, classes: int) -> None:  # noqa: B027
+    def check(self, width: int, classes: int) -> None:
         """Refuse, before any training, options that are too large for this data."""
+
+    def check_state(self, state: State, levels: Array, classes: int) -> None:
+        """Raise ValueError if a state from a file would send a kernel out of bounds."""

@@ -1,32 +1,45 @@
 """Naive Bayes, plain and with feature weights found by a search."""
 
-from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, TypedDict
 
 import numpy as np
 
-from mcs_cli.core.arrays import Array, State, row_blocks, softmax
+from mcs_cli.core.arrays import Array, row_blocks, softmax
 from mcs_cli.core.bounds import Positive
+from mcs_cli.data.encoding import fit_encoding
 from mcs_cli.data.features import Features
 from mcs_cli.members.bp import SearchChoice
 from mcs_cli.members.member import Member, Sample
+from mcs_cli.members.search.minimiser import Minimiser
 from mcs_cli.registry.components import component
 
 SEARCH_ROWS = 5000
 
 
-@dataclass(kw_only=True, eq=False)
-class NaiveBayes(Member):
-    """Gaussians for numbers and Laplace's counts for categories; a missing value is passed over."""
+class Densities(TypedDict):
+    prior: Array
+    scaling: Array  # of the numbers, as in an encoding
+    mean: Array  # (number, class)
+    precision: Array
+    gaps: Array  # (number, present or missing, class): log-likelihoods
+    categories: list[Array]
+    weights: Array
+
+
+class NaiveBayes(Member[Densities]):
+    """Gaussians for numbers and Laplace's counts for categories and for gaps."""
+
+    most_levels = None
 
     smoothing: Annotated[Positive, "the share of a column's variance added to each class's"] = 1e-6
 
-    def train(self, sample: Sample) -> State:
-        table, targets = sample.table, sample.targets()
-        numbers = table.values[:, table.levels == 0]
-        known = ~np.isnan(numbers) & (sample.counts > 0)[:, None]
+    def fit(self, sample: Sample) -> Densities:
+        features, targets = sample.features, sample.targets()
+        scaling = fit_encoding(sample.drawn().features)["scaling"]
+        numbers = _scaled(scaling, features).T
+        known = ~np.isnan(numbers) & (sample.weights > 0)[:, None]
         seen = targets.T @ known
-        origin = sample.counts @ np.where(known, numbers, 0) / np.maximum(seen.sum(axis=0), 1)
+        origin = sample.weights @ np.where(known, numbers, 0) / np.maximum(seen.sum(axis=0), 1)
         centred = np.where(known, numbers - origin, 0)
         squares = targets.T @ centred**2
         overall = squares.sum(axis=0) / np.maximum(seen.sum(axis=0), 1)
@@ -35,68 +48,88 @@ class NaiveBayes(Member):
         variance = np.where(
             seen > 1, np.maximum(squares / np.maximum(seen, 1) - mean**2, 0), overall
         )
-        varies = overall > (1e-13 * origin) ** 2
+        varies = overall > 1e-20
         precision = varies / np.where(varies, variance + self.smoothing * overall, 1)
+        totals = targets.sum(axis=0)
+        present = ((seen + 1) / (totals[:, None] + 2)).T
+        gapped = (known.sum(axis=0) < np.count_nonzero(sample.weights))[:, None, None]
         return {
-            "prior": np.log(targets.sum(axis=0)),
+            "prior": np.log(totals),
+            "scaling": scaling,
+            "gaps": np.log(np.stack([present, 1 - present], axis=1)) * gapped,
             "mean": (mean + origin).T.copy(),
             "precision": precision.T.copy(),
             "categories": [
-                _category_logs(sample, i) for i in np.flatnonzero(table.levels).tolist()
+                _category_logs(sample, i) for i in np.flatnonzero(features.levels).tolist()
             ],
-            "weights": np.ones(table.width),
+            "weights": np.ones(features.width),
         }
 
-    def apply(self, state: State, table: Features) -> Array:
+    def predict_proba(self, state: Densities, features: Features) -> Array:
         classes = len(state["prior"])
-        logs = np.empty((len(table), classes))
-        for rows in row_blocks(len(table), table.width * classes, cells=50_000):
-            evidence = _log_likelihoods(state, table.rows(rows))
+        logs = np.empty((len(features), classes))
+        for rows in row_blocks(len(features), features.width * classes, cells=50_000):
+            evidence = log_likelihoods(state, features.rows(rows))
             logs[rows] = np.tensordot(state["weights"], evidence, 1).T
         return softmax(logs + state["prior"])
 
 
-@dataclass(kw_only=True, eq=False)
 class SwarmNaiveBayes(NaiveBayes):
     """Naive Bayes with a weight in [0, 1] per feature, searched for the best training accuracy."""
 
     search: Annotated[SearchChoice, "what finds the weights"] = "pso"
 
-    def train(self, sample: Sample) -> State:
-        state, rows = super().train(sample), sample.drawn(SEARCH_ROWS)
-        evidence, everyone = _log_likelihoods(state, rows.table), np.arange(len(rows.labels))
+    def fit(self, sample: Sample) -> Densities:
+        state, rows = super().fit(sample), sample.drawn(SEARCH_ROWS)
+        evidence, everyone = log_likelihoods(state, rows.features), np.arange(len(rows.labels))
 
         def errors(weights: Array) -> Array:
             logs = np.tensordot(weights, evidence, 1) + state["prior"][:, None]
-            return (logs[:, rows.labels, everyone] < logs.max(axis=1)) @ rows.counts
+            return (logs[:, rows.labels, everyone] < logs.max(axis=1)) @ rows.weights
 
-        search = component("search", self.search).built
-        return state | {"weights": search.minimise(errors, rows.table.width, 0, 1, sample.rng).best}
+        search = component(Minimiser, self.search).built
+        return state | {
+            "weights": search.minimise(errors, rows.features.width, 0, 1, sample.rng).best
+        }
 
 
 def _category_logs(sample: Sample, column: int) -> Array:
-    """(class, category), with a last column of zeros for a missing value."""
-    codes, size = _codes(sample.table, column), sample.table.levels[column] + 1
-    counts = np.bincount(sample.labels * size + codes, sample.counts, sample.classes * size)
-    smoothed = counts.reshape(-1, size)[:, :-1] + 1
-    return np.pad(np.log(smoothed / smoothed.sum(axis=1, keepdims=True)), ((0, 0), (0, 1)))
+    """(class, category), and last a missing value, which says nothing if training had none."""
+    codes, size = _codes(sample.features, column), sample.features.levels[column] + 1
+    counts = np.bincount(sample.labels * size + codes, sample.weights, sample.classes * size)
+    gapped = int(counts.reshape(-1, size)[:, -1].any())
+    smoothed = counts.reshape(-1, size)[:, : size - 1 + gapped] + 1
+    logs = np.log(smoothed / smoothed.sum(axis=1, keepdims=True))
+    return np.pad(logs, ((0, 0), (0, 1 - gapped)))
 
 
-def _codes(table: Features, column: int) -> Array:
-    return np.fmin(table.values[:, column], table.levels[column]).astype(int)
+def _scaled(scaling: Array, features: Features) -> Array:
+    """(number, row), with the gaps left in."""
+    origin, factor, _, low, high = scaling[:, :, None]
+    numbers = features.by_column[features.levels == 0]
+    np.clip(numbers, np.maximum(low, -1e200), np.minimum(high, 1e200), out=numbers)
+    numbers -= origin
+    numbers *= factor
+    return numbers
 
 
-def _log_likelihoods(state: State, table: Features) -> Array:
+def _codes(features: Features, column: int) -> Array:
+    return np.fmin(features.values[:, column], features.levels[column]).astype(int)
+
+
+def log_likelihoods(state: Densities, features: Features) -> Array:
     """(feature, class, row), with the numeric features first."""
     precision = state["precision"][:, :, None]
-    logs = np.empty((table.width, len(state["prior"]), len(table)))
-    numbers, gaussian = table.by_column[table.levels == 0][:, None], logs[: len(precision)]
+    logs = np.empty((features.width, len(state["prior"]), len(features)))
+    numbers, gaussian = _scaled(state["scaling"], features)[:, None], logs[: len(precision)]
     np.subtract(numbers.clip(-1e100, 1e100), state["mean"][:, :, None], out=gaussian)
     gaussian *= gaussian
     gaussian *= -0.5 * precision
     gaussian += 0.5 * np.log(np.where(precision > 0, precision, 1))
     if np.isnan(numbers).any():
         gaussian[np.isnan(gaussian)] = 0
-    for i, column in enumerate(np.flatnonzero(table.levels).tolist()):
-        logs[len(precision) + i] = state["categories"][i][:, _codes(table, column)]
+    for place in np.flatnonzero(state["gaps"].any(axis=(1, 2))):
+        gaussian[place] += state["gaps"][place][np.isnan(numbers[place, 0]).astype(int)].T
+    for i, column in enumerate(np.flatnonzero(features.levels).tolist()):
+        logs[len(precision) + i] = state["categories"][i][:, _codes(features, column)]
     return logs

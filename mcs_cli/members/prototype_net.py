@@ -1,15 +1,14 @@
 """Denoeux's (2000) evidential prototype net."""
 
 import warnings
-from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, TypedDict
 
 import numpy as np
 from annotated_types import Ge, Le
 
-from mcs_cli.core.arrays import Array, State, one_hot, row_blocks
+from mcs_cli.core.arrays import Array, one_hot, row_blocks
 from mcs_cli.core.bounds import Count
-from mcs_cli.data.encoding import encode, fit_encoding
+from mcs_cli.data.encoding import Encoding, encode, fit_encoding
 from mcs_cli.data.features import Features
 from mcs_cli.data.neighbours import nearest
 from mcs_cli.evidence.masses import Masses, frame, singletons
@@ -18,30 +17,38 @@ from mcs_cli.members.member import Member, Sample
 PARAMETERS = ("prototypes", "eta", "beta", "xi")
 
 
-@dataclass(kw_only=True, eq=False)
-class PrototypeNet(Member):
+Parameters = dict[str, Array]
+
+
+class PrototypeState(TypedDict):
+    encoding: Encoding
+    parameters: Parameters
+    steps: int
+
+
+class PrototypeNet(Member[PrototypeState]):
     """Prototypes that each give evidence by their distance, combined by Dempster's rule."""
 
     # A prototype multiplies a commonality by 100 at most, so 150 cannot overflow.
     prototypes: Annotated[int, Ge(1), Le(150), "per class, from k-means"] = 5
     max_iter: Annotated[Count, "L-BFGS steps at most"] = 60
 
-    def train(self, sample: Sample) -> State:
+    def fit(self, sample: Sample) -> PrototypeState:
         from scipy.optimize import minimize
 
         sample = sample.drawn()
-        encoding = fit_encoding(sample.table)
-        points = encode(encoding, sample.table).astype(float)
+        encoding = fit_encoding(sample.features)
+        points = encode(encoding, sample.features).astype(float)
         start, targets = self._start(points, sample), one_hot(sample.labels, sample.classes)
         ends = np.cumsum([start[name].size for name in PARAMETERS])[:-1]
 
-        def unpack(flat: Array) -> State:
+        def unpack(flat: Array) -> Parameters:
             parts = zip(PARAMETERS, np.split(flat, ends), strict=True)
             return {name: part.reshape(start[name].shape) for name, part in parts}
 
         def objective(flat: Array) -> tuple[float, Array]:
             net, value, slope = unpack(flat), 0.0, np.zeros(len(flat))
-            shares = sample.counts / sample.counts.sum()
+            shares = sample.weights / sample.weights.sum()
             for rows in row_blocks(len(points), net["beta"].size, cells=30_000):
                 loss, gradient = loss_and_gradient(net, points[rows], targets[rows], shares[rows])
                 value, slope = value + loss, slope + _flat(gradient)
@@ -49,15 +56,16 @@ class PrototypeNet(Member):
 
         options = {"maxiter": self.max_iter}
         found = minimize(objective, _flat(start), jac=True, method="L-BFGS-B", options=options)
-        return {"encoding": encoding, "steps": found.nit, **unpack(found.x)}
+        return {"encoding": encoding, "steps": found.nit, "parameters": unpack(found.x)}
 
-    def apply(self, state: State, table: Features) -> Masses:
-        points, classes = encode(state["encoding"], table).astype(float), state["beta"].shape[1]
-        blocks = row_blocks(len(points), state["beta"].size, cells=30_000)
-        values = np.concatenate([masses(state, points[rows]) for rows in blocks])
+    def predict_proba(self, state: PrototypeState, features: Features) -> Masses:
+        net = state["parameters"]
+        points, classes = encode(state["encoding"], features).astype(float), net["beta"].shape[1]
+        blocks = row_blocks(len(points), net["beta"].size, cells=30_000)
+        values = np.concatenate([masses(net, points[rows]) for rows in blocks])
         return Masses((*singletons(classes), frame(classes)), values, classes)
 
-    def _start(self, points: Array, sample: Sample) -> State:
+    def _start(self, points: Array, sample: Sample) -> Parameters:
         from scipy.cluster.vq import kmeans2
 
         centres, owners = [], []
@@ -77,7 +85,7 @@ class PrototypeNet(Member):
         }
 
 
-def masses(net: State, points: Array) -> Array:
+def masses(net: Parameters, points: Array) -> Array:
     """(row, each class and then Θ)."""
     ratios = _forward(net, points)[-1].prod(axis=0)
     unnormalised = np.vstack([ratios - 1, np.ones(len(points))])
@@ -85,8 +93,8 @@ def masses(net: State, points: Array) -> Array:
 
 
 def loss_and_gradient(
-    net: State, points: Array, targets: Array, shares: Array
-) -> tuple[float, State]:
+    net: Parameters, points: Array, targets: Array, shares: Array
+) -> tuple[float, Parameters]:
     """Half the squared error of the pignistic outputs, with each row weighted by its share."""
     squares, support, odds, belonging, factors = _forward(net, points)
     classes, ratios = targets.shape[1], factors.prod(axis=0)
@@ -108,7 +116,7 @@ def loss_and_gradient(
     }
 
 
-def _forward(net: State, points: Array) -> tuple[Array, ...]:
+def _forward(net: Parameters, points: Array) -> tuple[Array, ...]:
     """Ends with (prototype, class, row): a class's commonality over that of Θ."""
     prototypes, beta = net["prototypes"], net["beta"]
     squares = -2 * prototypes @ points.T + np.einsum("ij,ij->i", points, points)
@@ -126,5 +134,5 @@ def _sigmoid(x: Array) -> Array:
     return 0.5 + 0.5 * np.tanh(x / 2)
 
 
-def _flat(net: State) -> Array:
+def _flat(net: Parameters) -> Array:
     return np.concatenate([net[name].ravel() for name in PARAMETERS])

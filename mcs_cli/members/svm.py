@@ -1,15 +1,15 @@
-"""Support vector machines: fitted by scikit-learn's libsvm, and kept as plain arrays."""
+"""Support vector machines, kept as plain arrays."""
 
 import functools
-from dataclasses import dataclass
-from typing import Annotated, Literal
+import itertools
+from typing import Annotated, Literal, NotRequired, TypedDict
 
 import numpy as np
 
 from mcs_cli.core import limits
-from mcs_cli.core.arrays import Array, State, normalise, one_hot
+from mcs_cli.core.arrays import Array, normalise, one_hot
 from mcs_cli.core.bounds import Count, Positive
-from mcs_cli.data.encoding import Scale, encode, fit_encoding
+from mcs_cli.data.encoding import Encoding, Scale, encode, fit_encoding
 from mcs_cli.data.features import Features
 from mcs_cli.data.folds import deal
 from mcs_cli.members.kernel_machine import default_gamma, expansion, fit_sharpness
@@ -18,8 +18,22 @@ from mcs_cli.members.member import Member, Sample
 CALIBRATION_ROWS = 1500
 
 
-@dataclass(kw_only=True, eq=False)
-class SVM(Member):
+class Machine(TypedDict):
+    """Coefficients are (centre or input, pair); a positive margin favours the pair's first."""
+
+    coefficients: Array
+    bias: Array
+    centres: NotRequired[Array]
+    gamma: NotRequired[float]
+
+
+class SVMState(Machine):
+    encoding: Encoding
+    sharpness: float
+    classes: int
+
+
+class SVM(Member[SVMState]):
     """One SVM per pair of classes, with supports calibrated on held-out rows."""
 
     kernel: Annotated[Literal["rbf", "linear"], "Gaussian or linear"] = "rbf"
@@ -28,55 +42,72 @@ class SVM(Member):
     scale: Annotated[Scale, "standard scores, or the range [0, 1]"] = "standard"
     max_rows: Annotated[Count | None, "train on a sample of this many rows"] = None
 
-    def train(self, sample: Sample) -> State:
+    @property
+    def keeps_rows(self) -> bool:  # type: ignore[override]
+        return self.kernel == "rbf"
+
+    def fit(self, sample: Sample) -> SVMState:
         sample = sample.drawn(self.max_rows)
-        encoding = fit_encoding(sample.table, self.scale)
-        points = encode(encoding, sample.table)
+        encoding = fit_encoding(sample.features, self.scale)
+        points = encode(encoding, sample.features)
         gamma = self.gamma or default_gamma(points)
-        machine = self._fit(points, sample.labels, sample.counts, gamma)
-        sharpness = self._calibrate(sample.drawn(CALIBRATION_ROWS), encoding, gamma)
+        machine = self._fit(points, sample.labels, sample.weights, gamma)
+        sharpness = 1.0
+        if not sample.labels_only:
+            sharpness = self._calibrate(sample.drawn(CALIBRATION_ROWS), encoding, gamma)
         return {"encoding": encoding, "sharpness": sharpness, "classes": sample.classes, **machine}
 
-    def apply(self, state: State, table: Features) -> Array:
-        margins = _margins(state, encode(state["encoding"], table))
+    def predict_proba(self, state: SVMState, features: Features) -> Array:
+        margins = _margins(state, encode(state["encoding"], features))
         return _coupled(state["sharpness"] * margins, state["classes"])
 
-    def check(self, features: int, classes: int) -> None:
+    def check(self, width: int, classes: int) -> None:
         limits.require(classes, limits.SVM_CLASSES, "classes for an svm", "use lssvm")
 
-    def is_quadratic(self, rows: int, features: int) -> bool:
+    def is_quadratic(self, rows: int, width: int) -> bool:
         return min(rows, self.max_rows or rows) > 15_000
 
-    def _fit(self, points: Array, labels: Array, counts: Array, gamma: float) -> State:
-        """Coefficients are (support vector, pair); a positive margin favours the pair's first."""
-        from sklearn.svm import SVC
+    def _fit(self, points: Array, labels: Array, weights: Array, gamma: float) -> Machine:
+        from mcs_cli.members.smo import solve
 
-        svc = SVC(kernel=self.kernel, C=self.C, gamma=gamma, random_state=0)
-        svc.fit(points, labels, sample_weight=counts)
-        classes, owner = len(svc.classes_), labels[svc.support_]
-        first, second = np.triu_indices(classes, 1)
-        coefficients = (owner[:, None] == first) * svc.dual_coef_[second - 1].T
-        coefficients += (owner[:, None] == second) * svc.dual_coef_[first].T
-        sign = -1 if classes == 2 else 1  # scikit-learn turns the two-class case around
-        machine = {"coefficients": sign * coefficients, "bias": sign * svc.intercept_}
+        members = [np.flatnonzero(labels == label) for label in range(labels.max() + 1)]
+        solutions, bias = [], []
+        for first, second in itertools.combinations(members, 2):
+            rows = np.concatenate([first, second])
+            bounds = self.C * weights[rows]
+            bounds[len(first) :] *= -1
+            duals, offset = solve(points[rows], bounds, gamma * (self.kernel == "rbf"))
+            solutions.append((rows[duals != 0], duals[duals != 0]))
+            bias.append(offset)
+        vectors = np.unique(np.concatenate([rows for rows, _ in solutions]))
+        coefficients = np.zeros((len(vectors), len(solutions)))
+        for pair, (rows, duals) in enumerate(solutions):
+            coefficients[np.searchsorted(vectors, rows), pair] = duals
         if self.kernel == "linear":
-            return machine | {"coefficients": svc.support_vectors_.T @ machine["coefficients"]}
-        return machine | {"centres": points[svc.support_], "gamma": gamma}
+            return Machine(coefficients=points[vectors].T @ coefficients, bias=np.array(bias))
+        return Machine(
+            coefficients=coefficients, bias=np.array(bias), centres=points[vectors], gamma=gamma
+        )
 
-    def _calibrate(self, sample: Sample, encoding: State, gamma: float) -> float:
-        points, labels = encode(encoding, sample.table), sample.labels
-        folds = deal(labels, 3, sample.seed)
-        folds[np.bincount(labels)[labels] == 1] = -1  # a one-row class is never held out
+    def _calibrate(self, sample: Sample, encoding: Encoding, gamma: float) -> float:
+        points, labels = encode(encoding, sample.features), sample.labels
+        folds = deal(labels, 3, sample.seed, sample.groups)
+        for label in range(sample.classes):
+            own = labels == label
+            if np.ptp(folds[own]) == 0:  # training would lack this class, so it is never held out
+                folds[
+                    own if sample.groups is None else np.isin(sample.groups, sample.groups[own])
+                ] = -1
         margins = np.zeros((len(labels), sample.classes * (sample.classes - 1) // 2))
         for fold in np.unique(folds[folds >= 0]):
             rest = folds != fold
-            machine = self._fit(points[rest], labels[rest], sample.counts[rest], gamma)
+            machine = self._fit(points[rest], labels[rest], sample.weights[rest], gamma)
             margins[~rest] = _margins(machine, points[~rest])
         supports = functools.partial(_coupled, classes=sample.classes)
         return fit_sharpness(supports, margins[folds >= 0], labels[folds >= 0])
 
 
-def _margins(machine: State, points: Array) -> Array:
+def _margins(machine: Machine, points: Array) -> Array:
     if "centres" not in machine:
         return points @ machine["coefficients"] + machine["bias"]
     sums = expansion(points, machine["centres"], machine["gamma"], machine["coefficients"])
@@ -85,6 +116,11 @@ def _margins(machine: State, points: Array) -> Array:
 
 def _coupled(logits: Array, classes: int) -> Array:
     """Pairwise log-odds as class supports (Price et al. 1995): p = 1 / (1 + Σ odds against)."""
-    first, second = (one_hot(side, classes) for side in np.triu_indices(classes, 1))
+    first, second = _pairs(classes)
     odds = np.exp(logits.clip(-50, 50))
     return normalise(1 / (1 + (1 / odds) @ first + odds @ second))
+
+
+@functools.cache
+def _pairs(classes: int) -> list[Array]:
+    return [one_hot(side, classes) for side in np.triu_indices(classes, 1)]

@@ -1,14 +1,17 @@
-"""The record that every stage works on, whether it came from a pool, the store or users' files."""
+"""The record that every step works on, whether it came from a pool, the store or users' files."""
 
 import functools
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar, cast
 
 import numpy as np
 
-from mcs_cli.core.arrays import Array
-from mcs_cli.data.features import Features
-from mcs_cli.evidence.masses import Masses
+from mcs_cli.core.arrays import Array, Rng
+from mcs_cli.data.features import ClassList, Features
+from mcs_cli.evidence.masses import Masses, as_supports, merged, singletons
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,14 +19,25 @@ class Outputs:
     """What each member said about each row."""
 
     supports: Array  # (member, row, class); BetP for a member that gave masses
+    class_list: ClassList
     masses: Sequence[Masses | None] | None = None
     features: Features | None = None
+    weights: Array | None = None  # each member's say, if its pool gave one
+    present: Array | None = None  # (member, row), if some member says nothing on some rows
+    named: Array | None = None  # (member, class), if some member knows nothing of some class
+    _memo: dict[object, object] = field(default_factory=dict, init=False, repr=False)
 
-    @classmethod
-    def of(cls, outputs: Sequence[Array | Masses], features: Features | None = None) -> "Outputs":
+    @staticmethod
+    def of(
+        outputs: Sequence[Array | Masses],
+        class_list: ClassList,
+        features: Features | None = None,
+        weights: Sequence[float] | None = None,
+    ) -> "Outputs":
         masses = [output if isinstance(output, Masses) else None for output in outputs]
         supports = np.array([as_supports(output) for output in outputs])
-        return cls(supports, masses if any(masses) else None, features)
+        says = None if weights is None or len(set(weights)) == 1 else np.array(weights)
+        return Outputs(supports, class_list, masses if any(masses) else None, features, says)
 
     @property
     def members(self) -> int:
@@ -39,7 +53,13 @@ class Outputs:
     @functools.cached_property
     def votes(self) -> Array:
         """(member, row): each member's own label."""
-        return self.supports.argmax(axis=2)
+        return self.class_list.top(self.supports)
+
+    def shared(self, key: object, work: Callable[[], T]) -> T:
+        """What several rules need of these outputs, worked out once."""
+        if key not in self._memo:
+            self._memo[key] = work()
+        return cast(T, self._memo[key])
 
     def sources(self) -> list[Masses]:
         """Every member as masses; supports are masses on singletons."""
@@ -48,12 +68,41 @@ class Outputs:
         return [masses or Masses.of_supports(supports) for masses, supports in pairs]
 
     def of_members(self, chosen: Sequence[int]) -> "Outputs":
-        masses = self.masses and [self.masses[i] for i in chosen]
-        return replace(self, supports=self.supports[list(chosen)], masses=masses)
+        if (kept := list(chosen)) == [*range(self.members)]:
+            return self
+        masses = self.masses and [self.masses[i] for i in kept]
+        by_member = (
+            None if a is None else a[kept] for a in (self.weights, self.present, self.named)
+        )
+        return Outputs(self.supports[kept], self.class_list, masses, self.features, *by_member)
 
     def rows(self, index: Array | slice) -> "Outputs":
         masses = self.masses and [source and source.rows(index) for source in self.masses]
-        return Outputs(self.supports[:, index], masses, self.features and self.features.rows(index))
+        features = self.features and self.features.rows(index)
+        present = None if self.present is None else self.present[:, index]
+        supports = (
+            self.supports[:, index]
+            if isinstance(index, slice)
+            else self.supports.take(index, axis=1)
+        )
+        return Outputs(
+            supports, self.class_list, masses, features, self.weights, present, self.named
+        )
+
+    def with_supports(self, supports: Array) -> "Outputs":
+        return Outputs(supports, self.class_list, None, self.features, self.weights, self.present)
+
+    def without_vetoes(self, fill: float) -> "Outputs":
+        """A class that a member does not know gets this support, or with 0 an even share."""
+        assert self.named is not None
+        each = np.where(self.named, 0, fill or 1 / self.named.sum(axis=1, keepdims=True))
+        if fill:
+            return self.with_supports(self.supports + each[:, None])
+        outputs = []
+        for source, added in zip(self.sources(), each, strict=True):
+            values = np.hstack([source.values, np.tile(added, (len(self), 1))]) / (1 + added.sum())
+            outputs.append(merged([*source.sets, *singletons(self.classes)], values, self.classes))
+        return Outputs.of(outputs, self.class_list, self.features)
 
     def side_by_side(self) -> Array:
         """(row, every member's supports)."""
@@ -66,6 +115,11 @@ class OutOfFold:
 
     outputs: Outputs
     truth: Array
+    groups: Array | None = None
+    weights: Array | None = None  # of the rows
+
+    def __len__(self) -> int:
+        return len(self.truth)
 
     @functools.cached_property
     def right(self) -> Array:
@@ -73,20 +127,25 @@ class OutOfFold:
         return self.outputs.votes == self.truth
 
     @property
+    def row_weights(self) -> Array:
+        return np.ones(len(self)) if self.weights is None else self.weights
+
+    @property
     def accuracies(self) -> Array:
-        return self.right.mean(axis=1)
+        present = self.outputs.present
+        weights = self.row_weights * (np.ones((1, 1)) if present is None else present)
+        return (self.right * weights).sum(axis=1) / np.maximum(weights.sum(axis=1), 1e-300)
 
-    def rows(self, index: Array | slice) -> "OutOfFold":
-        return OutOfFold(self.outputs.rows(index), self.truth[index])
+    def rows(self, index: Array) -> "OutOfFold":
+        groups, weights = (None if a is None else a[index] for a in (self.groups, self.weights))
+        return OutOfFold(self.outputs.rows(index), self.truth[index], groups, weights)
 
-    def sample(self, most: int, rng: np.random.Generator) -> "OutOfFold":
-        if len(self.truth) <= most:
-            return self
-        return self.rows(np.sort(rng.permutation(len(self.truth))[:most]))
+    def with_outputs(self, outputs: Outputs) -> "OutOfFold":
+        same = outputs is self.outputs
+        return self if same else OutOfFold(outputs, self.truth, self.groups, self.weights)
 
-
-def as_supports(output: Array | Masses) -> Array:
-    return output.pignistic() if isinstance(output, Masses) else output
+    def sample(self, most: int, rng: Rng) -> "OutOfFold":
+        return self if len(self) <= most else self.rows(np.sort(rng.permutation(len(self))[:most]))
 
 
 def tally(votes: Array, classes: int, weights: Array | None = None) -> Array:

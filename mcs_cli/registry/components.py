@@ -2,194 +2,241 @@
 
 import functools
 import inspect
-import warnings
-from collections.abc import Mapping
+import itertools
+import math
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Annotated, Any, get_args, get_origin
+from typing import Any, ClassVar, Generic, TypeVar, cast, dataclass_transform
 
+from mcs_cli.core import limits
+from mcs_cli.core.arrays import Plain
 from mcs_cli.core.errors import InputError, inside, unknown
-from mcs_cli.registry import catalog, plugins
+from mcs_cli.registry import catalog, identity, options, outside, plugins
+from mcs_cli.registry.functions import adapted
+from mcs_cli.registry.options import REQUIRED
 
-REQUIRED = inspect.Parameter.empty
-RULE_INPUTS = ("known", "truth")  # what a rule that learns is given after the supports
+TUNE, TUNED_BY, WHEN = "tune", "by", "when"
+
+
+@dataclass_transform(kw_only_default=True, eq_default=False)
+class Kind:
+    """The base of every kind of component. Annotated attributes are its options."""
+
+    kind: ClassVar[str]  # its key in the catalog
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        dataclass(init="__init__" not in vars(cls), kw_only=True, eq=False, repr=False)(cls)
+
+
+K_co = TypeVar("K_co", bound=Kind, covariant=True)
+K = TypeVar("K", bound=Kind)
 
 
 @dataclass(frozen=True)
-class Component:
+class Component(Generic[K_co]):
     kind: str
     name: str
-    options: dict[str, Any]
-    target: Any = field(compare=False, repr=False)
+    options: Plain
+    target: Callable[..., Any] = field(compare=False, repr=False)
+    grid: Plain = field(default_factory=dict)  # a member's `tune`
+    when: dict[str, list[int | None]] = field(default_factory=dict)  # and its `when`
 
     @property
     def built_in(self) -> bool:
         return isinstance(catalog.CATALOG[self.kind].get(self.name), str)
 
+    @property
+    def is_outside(self) -> bool:
+        """Whether it is another library's estimator."""
+        return isinstance(self.target, type) and not issubclass(self.target, Kind)
+
     @functools.cached_property
-    def built(self) -> Any:
+    def built(self) -> K_co:
         """The object that does the work."""
-        if self.kind == "member" and not self.built_in:
-            return catalog.load(catalog.FOREIGN_MEMBER)(self.target, self.options)
-        if self.kind == "rule" and not isinstance(self.target, type):
-            return catalog.load(catalog.FUNCTION_RULE)(self.target, **self.options)
-        return self.target(**self.options)
+        if self.grid:
+            return cast(K_co, catalog.load(catalog.TUNED)(self))
+        if self.is_outside:
+            return cast(K_co, catalog.load(catalog.OUTSIDE)(self.target, self.options))
+        if isinstance(self.target, type):
+            return cast(K_co, self.target(**self.options))
+        return cast(K_co, adapted(self.kind, self.name, self.target, self.options))
 
-    def describe(self) -> dict[str, Any]:
+    def describe(self) -> Plain:
         """The long form, with every default written out."""
-        return {"name": self.name, **self.options}
+        extras = {TUNE: self.grid, WHEN: self.when}
+        return {"name": self.name, **self.options} | {k: v for k, v in extras.items() if v}
 
-    def identity(self) -> dict[str, Any]:
-        """Everything that its outputs depend on, besides mcs and its libraries."""
-        code = {} if self.built_in else {"$code": plugins.fingerprint(self.target)}
-        return self.describe() | code
-
-    def label(self, without: str = "") -> str:
-        """Its name, with the options that differ from their defaults."""
-        defaults = {name: option.default for name, option in options_of(self.target).items()}
-        changed = ", ".join(
-            f"{name}={in_words(value)}"
-            for name, value in self.options.items()
-            if name != without and value != defaults.get(name, REQUIRED)
+    def suits(self, rows: int, classes: int) -> bool:
+        """Whether a table of this size is within its `when`."""
+        sizes = {"rows": rows, "classes": classes}
+        return all(
+            (low or 0) <= sizes[key] <= (high or sizes[key])
+            for key, (low, high) in self.when.items()
         )
-        return f"{self.name} ({changed})" if changed else self.name
 
-    def with_options(self, **options: Any) -> "Component":
-        return replace(self, options=self.options | options)
+    def changed(self, *without: str) -> Plain:
+        """The options that differ from their defaults. Seeds hash these, and no others."""
+        declared = options.options_of(self.kind, self.target)
+        return {
+            key: value
+            for key, value in self.options.items()
+            if key not in without
+            and not (key in declared and options.is_default(value, declared[key].default))
+        }
+
+    def identity(self) -> Plain | None:
+        """Everything that its outputs depend on, besides mcs. None if that cannot be known."""
+        if self.built_in:  # though it may name a metric of the user's
+            metrics = catalog.CATALOG["metric"]
+            names = [v for v in (*self.options.values(), *self.grid.values()) if isinstance(v, str)]
+            own = [metrics[name] for name in names if not isinstance(metrics.get(name, ""), str)]
+            return identity.of_value(self.describe() | {"$code": own}) if own else self.describe()
+        return identity.of_value(self.describe() | {"$code": self.target})
+
+    def label(self, *without: str) -> str:
+        """Its name, with the options that differ from their defaults."""
+        parts = [f"{key}={in_words(value)}" for key, value in self.changed(*without).items()]
+        parts += ["tuned"] * bool(self.grid)
+        return f"{self.name} ({', '.join(parts)})" if parts else self.name
+
+    def with_options(self, **changes: object) -> "Component[K_co]":
+        return replace(self, options=self.options | changes)
+
+    def grid_points(self) -> list[Plain]:
+        axes = {key: values for key, values in self.grid.items() if key != TUNED_BY}
+        return [dict(zip(axes, point, strict=True)) for point in itertools.product(*axes.values())]
+
+    def at(self, point: Plain) -> "Component[K_co]":
+        """Untuned, with these options."""
+        return replace(self, options=_checked(self, self.options | point), grid={})
 
 
-def in_words(value: Any) -> str:
+def in_words(value: object) -> str:
     if isinstance(value, dict) and "name" in value:
         return str(value["name"])
+    if hasattr(value, "get_params"):
+        return type(value).__name__
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def component(kind: str, value: Any) -> Component:
-    """Check a name, or a mapping of `name` and options, against the catalog.
+def component(base: type[K], value: object) -> Component[K]:
+    """Check a name, a mapping of `name` and options, or a Python object."""
+    return named(base.kind, value)
 
-    >>> component("pool", {"name": "bagging", "size": 5}).describe()
+
+def named(kind: str, value: object) -> Component[Any]:
+    """The same by the catalog's key, for code below the package that holds the kind's base.
+
+    >>> named("pool", {"name": "bagging", "size": 5}).describe()
     {'name': 'bagging', 'size': 5, 'rows': 1.0}
     """
+    if isinstance(value, Component):
+        return value
     if isinstance(value, str) and isinstance(catalog.CATALOG[kind].get(value), str):
         return _with_defaults(kind, value)
-    if kind == "member" and hasattr(value, "get_params") and not isinstance(value, type):
-        return _from_estimator(value)
-    if kind == "rule" and inspect.isfunction(value):
-        name = f"{value.__module__}.{value.__name__}"
-        return Component(kind, name, _checked_options(name, value, {}), value)
     given = dict(value) if isinstance(value, Mapping) else {"name": value}
-    name = given.pop("name", None)
-    if not isinstance(name, str):
-        example = next(iter(catalog.CATALOG[kind]))
-        raise InputError(f"a {kind} is a name or {{name: ..., option: ...}}, such as {example!r}")
+    # `decide: {coverage: 0.9}` names itself by its option.
+    implied = (key for key in given if kind == "decide" and key in catalog.CATALOG[kind])
+    choice = given.pop("name", next(implied, None))
+    grid, when = (given.pop(key, None) if kind == "member" else None for key in (TUNE, WHEN))
     with inside("name"):
-        target = _find(kind, name)
-    if kind == "member" and name not in catalog.CATALOG[kind]:
-        return Component(kind, name, _foreign_options(target, given), target)
-    return Component(kind, name, _checked_options(name, target, given), target)
+        found = _by_name(kind, choice) if isinstance(choice, str) else _from_python(kind, choice)
+    found = replace(found, options=_checked(found, found.options | given), when=_ranges(when or {}))
+    with inside(TUNE):
+        return found if grid is None else _tuned(found, grid)
 
 
 @functools.cache
-def _with_defaults(kind: str, name: str) -> Component:
-    return component(kind, {"name": name})
+def _with_defaults(kind: str, name: str) -> Component[Any]:
+    return named(kind, {"name": name})
 
 
-@functools.cache
-def options_of(target: Any) -> dict[str, inspect.Parameter]:
-    parameters = dict(inspect.signature(target, eval_str=inspect.isfunction(target)).parameters)
-    if isinstance(target, type):
-        return parameters
-    options = {
-        name: option
-        for name, option in list(parameters.items())[1:]
-        if name not in RULE_INPUTS and option.kind < option.VAR_KEYWORD
-    }
-    shared = options_of(catalog.load(catalog.FUNCTION_RULE))["abstain"]
-    return {"abstain": shared} | options
-
-
-def option_help(option: inspect.Parameter) -> str:
-    """Options explain themselves with a string in their annotation."""
-    notes = get_args(option.annotation)[1:] if get_origin(option.annotation) is Annotated else ()
-    return next((note for note in reversed(notes) if isinstance(note, str)), "")
-
-
-def _find(kind: str, name: str) -> Any:
+def _by_name(kind: str, name: str) -> Component[Any]:
     entries = catalog.CATALOG[kind]
     if name not in entries and kind == "member" and "." in name:
-        return plugins.classifier_class(name)
-    if name not in entries and kind == "rule":
+        return Component(kind, name, {}, outside.classifier_class(name))
+    if name not in entries:
         plugins.load_entry_points()
     if name not in entries:
-        raise unknown(kind, name, entries)
-    return catalog.load(entries[name])
+        raise unknown(catalog.NOUNS.get(kind, kind), name, entries)
+    return Component(kind, name, {}, catalog.load(entries[name]))
 
 
-def _checked_options(name: str, target: Any, given: dict[str, Any]) -> dict[str, Any]:
-    valid = options_of(target)
-    options = {key: option.default for key, option in valid.items()}
-    for key, value in given.items():
-        if key not in valid:
-            raise unknown(f"option of {name}:", key, valid, key)
-        if value is not options[key]:
-            with inside(key):
-                options[key] = _checked_value(name, target, key, value)
-    for key, value in options.items():
-        if value is REQUIRED:
-            raise InputError(f"{name} needs the option {key!r}: write {{name: {name}, {key}: ...}}")
-    return options
+def _from_python(kind: str, value: Any) -> Component[Any]:
+    if name := getattr(value, "catalog_name", None):  # one of our estimators
+        found = _by_name(kind, name)
+        own = options.options_of(kind, found.target)
+        return replace(found, options={key: getattr(value, key) for key in own})
+    is_code = inspect.isfunction(value) or isinstance(value, type)
+    target: Any = value if is_code else type(value)
+    registered = (name for name, entry in catalog.CATALOG[kind].items() if entry is target)
+    name = next(registered, f"{target.__module__}.{target.__name__}")
+    if inspect.isfunction(value) or (is_code and issubclass(value, Kind) and value.kind == kind):
+        return Component(kind, name, {}, target)
+    if isinstance(value, Kind) and value.kind == kind:
+        own = options.options_of(kind, target)
+        return Component(kind, name, {key: getattr(value, key) for key in own}, target)
+    if kind == "member" and hasattr(value, "fit"):
+        own_values = (
+            value.get_params(deep=False) if hasattr(value, "get_params") and not is_code else {}
+        )
+        return Component(kind, name, own_values, target)
+    example, noun = next(iter(catalog.CATALOG[kind])), catalog.NOUNS.get(kind, kind)
+    raise InputError(f"a {noun} is a name or {{name: ..., option: ...}}, such as {example!r}")
 
 
-def _checked_value(name: str, target: Any, key: str, value: Any) -> Any:
-    from pydantic import ValidationError
-
-    if hasattr(value, "tolist"):  # NumPy values, as GridSearchCV hands them over
-        value = value.tolist()
-    try:
-        return _adapter(target, key).validate_python(value, strict=True)
-    except ValidationError as error:
-        wishes = [problem["msg"].removeprefix("Input should be ") for problem in error.errors()]
-        wanted = " or ".join(dict.fromkeys(wishes))
-        if not all(problem["msg"].startswith("Input should be ") for problem in error.errors()):
-            raise InputError(f"{key} of {name}: {wanted.removeprefix('Value error, ')}") from None
-        raise InputError(f"{key} of {name} should be {wanted}, not {value!r:.60}") from None
+def _checked(found: Component[Any], given: Plain) -> Plain:
+    if found.is_outside:
+        return outside.checked_options(found.target, given)
+    return options.checked(found.kind, found.name, found.target, given)
 
 
-@functools.cache
-def _adapter(target: Any, key: str) -> Any:
-    from pydantic import ConfigDict, TypeAdapter
+def _ranges(when: Any) -> dict[str, list[int | None]]:
+    def is_range(value: object) -> bool:
+        return (
+            isinstance(value, list)
+            and len(value) == 2
+            and all(isinstance(end, int | None) for end in value)
+        )
 
-    annotation = options_of(target)[key].annotation
-    config = ConfigDict(allow_inf_nan=False, arbitrary_types_allowed=True)
-    return TypeAdapter(Any if annotation is REQUIRED else annotation, config=config)
-
-
-def _foreign_options(target: type, given: dict[str, Any]) -> dict[str, Any]:
-    valid = options_of(target)
-    if all(option.kind != option.VAR_KEYWORD for option in valid.values()):
-        for key in given.keys() - valid.keys():
-            raise unknown(f"option of {target.__name__}:", key, valid, key)
-    for key, option in valid.items():
-        variadic = option.kind in (option.VAR_KEYWORD, option.VAR_POSITIONAL)
-        if option.default is REQUIRED and not variadic and key not in given:
-            raise InputError(f"{target.__name__} needs the option {key!r}")
-    if target.__module__.startswith("sklearn."):
-        _check_values(target(**given))
-    return given
+    if (
+        not isinstance(when, dict)
+        or when.keys() - {"rows", "classes"}
+        or not all(map(is_range, when.values()))
+    ):
+        raise InputError(
+            "`when` takes ranges of rows and classes, such as {rows: [1000, null]}", WHEN
+        )
+    return when
 
 
-def _check_values(estimator: Any) -> None:
-    """scikit-learn checks option values first thing in `fit`, so it needs no data for that."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            estimator.fit(None, None)
-    except Exception as error:
-        if type(error).__name__ == "InvalidParameterError":
-            raise InputError(str(error)) from None
+def _tuned(found: Component[Any], grid: object) -> Component[Any]:
+    axes = {k: v for k, v in grid.items() if k != TUNED_BY} if isinstance(grid, dict) else {}
+    if (
+        not isinstance(grid, dict)
+        or not axes
+        or not all(isinstance(v, list) and v for v in axes.values())
+    ):
+        raise InputError("`tune` needs a list of values for each option, such as {C: [1, 10]}")
+    points = math.prod(map(len, axes.values()))
+    limits.require(points, limits.GRID_POINTS, "points in a grid", "tune over fewer values")
+    named("metric", grid.get(TUNED_BY, "accuracy"))
+    tuned = replace(found, grid=grid)
+    for key, values in axes.items():
+        for value in values:
+            tuned.at({key: value})
+    return tuned
 
 
-def _from_estimator(estimator: Any) -> Component:
-    if name := getattr(estimator, "catalog_name", None):  # one of ours: the pool seeds its members
-        options = {key: getattr(estimator, key) for key in options_of(_find("member", name))}
-        return component("member", {"name": name, **options})
-    target, options = type(estimator), estimator.get_params(deep=False)
-    return Component("member", f"{target.__module__}.{target.__name__}", options, target)
+def runnable(kind: str) -> list[str]:
+    """Every name of a kind, users' included, that needs no option to be given."""
+    plugins.load_entry_points()
+    return [
+        name
+        for name, entry in catalog.CATALOG[kind].items()
+        if all(
+            o.default is not REQUIRED
+            for o in options.options_of(kind, catalog.load(entry)).values()
+        )
+    ]

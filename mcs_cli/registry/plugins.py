@@ -1,48 +1,130 @@
-"""Users' own code: how it gets in, and how the store notices that it has changed."""
+"""The doors by which users' components get in: decorators, --plugin and entry points."""
 
 import functools
-import hashlib
-import importlib
-import importlib.util
-import inspect
-import secrets
 import sys
-import sysconfig
 import traceback
 from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
-from typing import Any, TypeVar
+from typing import Any, Literal, Protocol, TypeVar
 
-from mcs_cli.core.errors import InputError, describe, unknown
-from mcs_cli.core.hashing import digest
-from mcs_cli.registry import catalog
+from mcs_cli.core.errors import InputError, describe
+from mcs_cli.core.files import note_input
+from mcs_cli.registry import catalog, identity
 
-F = TypeVar("F", bound=Callable[..., Any])
+Code = TypeVar("Code", bound=Callable[..., Any])
 
 
-def rule(name: str) -> Callable[[F], F]:
-    """Register a function as a fusion rule.
+class Decorator(Protocol):
+    def __call__(self, code: Code, /) -> Code: ...
 
-    It maps supports (member, row, class) to scores (row, class). To learn, it also takes
-    `known` and `truth`: out-of-fold supports and their class codes. Further arguments with
-    defaults are its options.
-    """
+
+ENTRY_POINTS = {
+    "mcs_cli.members": "member",
+    "mcs_cli.pools": "pool",
+    "mcs_cli.selectors": "select",
+    "mcs_cli.corrections": "correct",
+    "mcs_cli.rules": "rule",
+    "mcs_cli.metrics": "metric",
+    "mcs_cli.protocols": "protocol",
+}
+files: dict[str, str] = {}  # each plug-in file that has run, with its digest
+
+
+def _registering(kind: str, name: str, **declared: object) -> Decorator:
+    noun = catalog.NOUNS.get(kind, kind)
     if not isinstance(name, str):
-        raise InputError('a rule needs a name: write @rule("my-rule")')
+        raise InputError(f'a {noun} needs a name: write @{noun}("my-{noun}")')
 
-    def register(function: F) -> F:
-        catalog.register_rule(name, function)
-        return function
+    def register(code: Code) -> Code:
+        if isinstance(code, type) and getattr(code, "kind", "member") != kind:
+            raise InputError(f"{code.__name__} is no {noun}; subclass the base of that kind")
+        for key, value in declared.items():
+            setattr(code, key, value)
+        if not code.__module__.startswith("mcs_cli."):  # the catalog lists those already
+            catalog.register(kind, name, code)
+        return code
 
     return register
+
+
+def member(name: str) -> Decorator:
+    """Register a member: a scikit-learn-style class, a subclass of `Member`, or a function.
+
+    A function may ask for `features`, the rows to classify, and for `known_features`, `truth`,
+    `weights` and `rng`. It returns scores (row, class).
+    """
+    return _registering("member", name)
+
+
+def pool(name: str) -> Decorator:
+    """Register a pool: a subclass of `Pool`, or a function that gives one member's row weights.
+
+    A function may ask for `labels`, `features`, `index` and `rng`. It takes `size` like any pool.
+    """
+    return _registering("pool", name)
+
+
+def selector(name: str) -> Decorator:
+    """Register a subclass of `Selector`, or a function that gives the members to keep.
+
+    A function may ask for `known` (member, row, class), `truth`, `known_features` and `rng`.
+    """
+    return _registering("select", name)
+
+
+def correction(name: str) -> Decorator:
+    """Register a subclass of `Correction`, or a function that gives new supports.
+
+    A function may ask for all that a rule may, and returns (member, row, class).
+    """
+    return _registering("correct", name)
+
+
+def rule(name: str) -> Decorator:
+    """Register a fusion rule: a subclass of `Rule`, or a function that gives scores or masses.
+
+    A function may ask for `supports` (member, row, class), `masses` (member, row, set), `sets`,
+    `sources`, `features`, `known`, `known_features`, `truth`, `region` and `rng`. Its other
+    parameters are its options.
+    """
+    return _registering("rule", name)
+
+
+def metric(
+    name: str,
+    better: Literal["higher", "lower"] = "higher",
+    *,
+    percent: bool = False,
+    classwise: bool = False,
+) -> Decorator:
+    """Register a subclass of `Metric`, or a function that gives one trial's score.
+
+    A function may ask for `truth`, `predictions` (-1 is no answer), `scores`, `positive`, `counts`
+    and `sets`. With `percent`, tables multiply it by 100. A `classwise` metric needs every class,
+    so it is computed on a repeat's pooled rows when a fold lacks one.
+    """
+    if better not in ("higher", "lower"):
+        raise InputError(f"`better` is 'higher' or 'lower', not {better!r}")
+    declared = {"better": better, "percent": percent, "classwise": classwise}
+    defaults = {"better": "higher", "percent": False, "classwise": False}
+    return _registering("metric", name, **{k: v for k, v in declared.items() if v != defaults[k]})
+
+
+def protocol(name: str) -> Decorator:
+    """Register a subclass of `Protocol`, or a function that gives one repeat's splits.
+
+    A function may ask for `labels`, `groups`, `times`, `features` and `rng`. It yields the test
+    rows of each split, or pairs of training and test rows, as positions or masks.
+    """
+    return _registering("protocol", name)
 
 
 def load_file(path: Path) -> None:
     """Run a plug-in file. Its classifiers can then be named as `<stem>.<Class>`."""
     import cloudpickle
 
-    name, file = path.stem.replace(".", "_"), str(path.resolve())
+    name, file = path.stem.replace(".", "_"), str(note_input(path).resolve())
     taken = name in sys.modules and getattr(sys.modules[name], "__file__", "") != file
     if taken or name in sys.stdlib_module_names:
         name = f"mcs_plugin_{name}"
@@ -50,114 +132,32 @@ def load_file(path: Path) -> None:
     module.__file__ = file
     sys.path.append(str(path.resolve().parent))  # so that it can import the files beside it
     try:
-        exec(compile(path.read_bytes(), str(path), "exec"), vars(module))
+        with identity.watching_reads() as read:
+            exec(compile(path.read_bytes(), file, "exec"), vars(module))
     except Exception as error:
         frames = traceback.extract_tb(error.__traceback__)
-        lines = [f", line {frame.lineno}" for frame in frames if frame.filename == str(path)]
+        lines = [f", line {frame.lineno}" for frame in frames if frame.filename == file]
         raise InputError(f"plug-in {path}{''.join(lines[-1:])}: {describe(error)}") from error
-    for local in _reached(module):
-        if _is_local(local):  # a worker on another machine has none of these files
-            cloudpickle.register_pickle_by_value(local)
+    for own in identity.remember(module, read):
+        note_input(Path(str(own.__file__)))
+        cloudpickle.register_pickle_by_value(own)  # a worker elsewhere has none of these files
+    files[path.name] = identity.file_digest(file)
 
 
 @functools.cache
 def load_entry_points() -> None:
-    """Register the rules that installed packages offer in the group `mcs_cli.rules`."""
+    """Register what installed packages offer."""
     from importlib.metadata import entry_points
 
-    for point in entry_points(group="mcs_cli.rules"):
-        try:
-            loaded = point.load()
-        except Exception as error:
-            raise InputError(
-                f"the installed plug-in {point.value} fails to load ({describe(error)}); "
-                "mend or uninstall it"
-            ) from error
-        if inspect.isfunction(loaded) and loaded not in catalog.CATALOG["rule"].values():
-            catalog.register_rule(point.name, loaded)
-
-
-def classifier_class(name: str) -> type:
-    """The installed classifier that a dotted name means. Nothing is called to find out."""
-    refusal = InputError(
-        f"{name!r} is not a scikit-learn-style classifier class; "
-        "name one such as sklearn.ensemble.ExtraTreesClassifier"
-    )
-    parts = name.split(".")
-    # Importing `antigravity` or a `__main__` would already run something.
-    scripted = any(not part.isidentifier() or part.startswith("__") for part in parts)
-    if scripted or parts[0] in sys.stdlib_module_names:
-        raise refusal
-    try:
-        module = importlib.import_module(".".join(parts[:-1]))
-    except Exception as error:
-        raise InputError(
-            f"cannot import {name!r} ({describe(error)}); install its package or use --plugin"
-        ) from error
-    found = getattr(module, parts[-1], None)
-    if found is None:
-        classes = [key for key, value in vars(module).items() if isinstance(value, type)]
-        raise unknown(f"class in {module.__name__}", parts[-1], classes)
-    from sklearn.base import ClassifierMixin
-
-    fits = isinstance(found, type) and hasattr(found, "fit") and hasattr(found, "predict")
-    if not fits or not (issubclass(found, ClassifierMixin) or hasattr(found, "predict_proba")):
-        raise refusal
-    return found
-
-
-@functools.cache
-def fingerprint(code: Any) -> str:
-    """Changes when a user's function or class, or a module that it draws on, changes."""
-    import cloudpickle
-
-    module = sys.modules.get(code.__module__)
-    if module is None or not getattr(module, "__file__", None):
-        return secrets.token_hex()  # defined in a notebook: nothing to compare, so never reused
-    sources = {other.__name__: _source_or_version(other) for other in _reached(module)}
-    # A function's pickle also covers the values that it closes over.
-    values = cloudpickle.dumps(code) if inspect.isfunction(code) else b""
-    return digest(sources, hashlib.sha256(values).hexdigest())
-
-
-def _reached(start: ModuleType) -> list[ModuleType]:
-    """A module and those that it imports, followed through the user's own files."""
-    found = [start]
-    for module in found:
-        if module is start or _is_local(module):
-            for name in _imported_names(module):
-                other = sys.modules.get(name)
-                if other is not None and other not in found:
-                    found.append(other)
-    return found
-
-
-def _imported_names(module: ModuleType) -> list[str]:
-    import ast
-
-    path = Path(module.__file__ or "")
-    names = []
-    for node in ast.walk(ast.parse(path.read_bytes() if path.suffix == ".py" else "")):
-        if isinstance(node, ast.Import):
-            names += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom):
-            relative = "." * node.level + (node.module or "")
-            base = importlib.util.resolve_name(relative, module.__package__)
-            names += [base, *(f"{base}.{alias.name}" for alias in node.names)]
-    return names
-
-
-def _is_local(module: ModuleType) -> bool:
-    """Whether it is the user's own file, and not part of Python, mcs or an installed package."""
-    file = getattr(module, "__file__", None)
-    if not file or module.__name__.split(".")[0] == "mcs_cli":
-        return False
-    installed = {"site-packages", "dist-packages"} & set(Path(file).parts)
-    return not installed and not file.startswith(sysconfig.get_path("stdlib"))
-
-
-def _source_or_version(module: ModuleType) -> str:
-    package = sys.modules.get(module.__name__.split(".")[0])
-    file = getattr(module, "__file__", None)
-    source = Path(file).read_bytes() if file else b""
-    return f"{getattr(package, '__version__', '')} {hashlib.sha256(source).hexdigest()}"
+    offered = entry_points()
+    for group, kind in ENTRY_POINTS.items():
+        for point in offered.select(group=group):
+            try:
+                loaded = point.load()
+            except Exception as error:
+                raise InputError(
+                    f"the installed plug-in {point.value} fails to load ({describe(error)}); "
+                    "mend or uninstall it"
+                ) from error
+            if callable(loaded) and loaded not in catalog.CATALOG[kind].values():
+                _registering(kind, point.name)(loaded)

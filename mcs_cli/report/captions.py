@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
+from mcs_cli.core.words import counted, listing
 from mcs_cli.evaluation import paired
 from mcs_cli.evaluation.ranking import Ranking
 from mcs_cli.report.comparison import Comparison
-from mcs_cli.report.table import counted, listing
 from mcs_cli.results.results import Results
 
 
@@ -22,7 +22,23 @@ def caption(comparison: Comparison) -> list[str]:
             f"W/T/L counts a method's wins, ties and losses against {comparison.baseline}."
         )
     if bounds := [name for name in comparison.methods if name not in comparison.rivals]:
-        notes.append(f"{listing(bounds)} sees the test labels: an upper bound that takes no rank.")
+        bound = comparison.metric in ("accuracy", "balanced-accuracy", "g-mean", "recall")
+        what = "an upper bound that" if bound else f"it does not bound {comparison.metric}, and"
+        notes.append(f"{listing(bounds)} sees the test labels: {what} takes no rank.")
+    pooled = [
+        dataset
+        for dataset in comparison.datasets
+        if any(comparison.cell(dataset, m).is_pooled(comparison.metric) for m in comparison.methods)
+    ]
+    if pooled:
+        notes.append(
+            f"Some test folds of {listing(pooled)} lack a class, so {comparison.metric} is "
+            "computed "
+            "on each repeat's pooled rows."
+        )
+    for dataset in comparison.datasets:
+        cautions = comparison.results.datasets[dataset].get("cautions", [])
+        notes += [f"In {dataset}, {caution}." for caution in cautions]
     conflicts = {
         method: sum(comparison.cell(d, method).total("conflicts") for d in comparison.datasets)
         for method in comparison.methods
@@ -62,9 +78,10 @@ def across_datasets(comparison: Comparison) -> list[str]:
     n, k = ranking.scores.shape
     found, alpha = ranking.friedman, ranking.alpha
     f = "infinite" if found["iman_davenport_f"] is None else f"{found['iman_davenport_f']:.2f}"
+    how = "by permutation" if ranking.is_small else f"Iman-Davenport F = {f},"
     friedman = (
         f"Friedman over {n} datasets: χ² = {found['friedman_chi2']:.2f}, "
-        f"Iman-Davenport F = {f}, {_p(found['iman_davenport_p'] or 0)}."
+        f"{how} {_p(found['iman_davenport_p'] or 0)}."
     )
     if ranking.least_friedman_p >= alpha:
         friedman += " There are too few datasets for it to reject at all."
@@ -80,6 +97,28 @@ def across_datasets(comparison: Comparison) -> list[str]:
     return notes
 
 
+def conclusion(comparison: Comparison) -> str | None:
+    """What a ranking against a baseline shows, in a sentence."""
+    ranking, baseline = comparison.across, comparison.baseline
+    if ranking is None or baseline not in ranking.methods:
+        return None
+    ranks, tests = ranking.mean_ranks, ranking.wilcoxon
+    differing = [a if b == baseline else b for (a, b), (_, p) in tests.items() if p < ranking.alpha]
+    better = sorted((m for m in differing if comparison.leads(m).mean() > 0), key=ranks.__getitem__)
+    opening = f"Conclusion: {min(ranks, key=ranks.__getitem__)} has the best mean rank"
+    if ranking.least_wilcoxon_p * len(tests) >= ranking.alpha:
+        return (
+            f"{opening}, but {len(ranking.scores)} datasets are too few to show that any method "
+            f"beats {baseline}."
+        )
+    worse = f" {counted(len(differing) - len(better), 'method')} did worse than it." * (
+        len(differing) > len(better)
+    )
+    if not better:
+        return f"{opening}, but no method is shown to beat {baseline}.{worse}"
+    return f"{opening}, and {listing(better, 8)} beat{'s' * (len(better) == 1)} {baseline}.{worse}"
+
+
 def paragraph(results: Results, comparison: Comparison) -> str:
     """The method, as a paper would state it."""
     spec, versions = results.header["spec"], results.header["versions"]
@@ -92,12 +131,12 @@ def paragraph(results: Results, comparison: Comparison) -> str:
     if "seed" in spec:
         sentences += [
             *setup(comparison),
-            f"Splits were stratified, drawn from seed {spec['seed']} and the same for all methods. "
+            f"Splits were drawn from seed {spec['seed']} and the same for all methods. "
             "All preprocessing was fitted on training rows only. Rules that learn were trained on "
             "five-fold out-of-fold outputs within the training rows.",
         ]
     tests = {comparison.test_for(dataset) for dataset in datasets} - {None}
-    if comparison.baseline and tests:
+    if comparison.baseline and tests and results.presentation.test != "bayesian":
         sentences.append(
             f"On each dataset, methods were tested against {comparison.baseline} by "
             f"{listing([paired.NAMES[str(test)] for test in sorted(tests, key=str)])}, with Holm's "
@@ -116,7 +155,7 @@ def warnings(results: Results) -> list[str]:
         for text in r.get("warnings", ())
     )
     found = list(dict.fromkeys(raised))
-    for dataset in results.datasets:
+    for dataset in results.datasets if results.presentation.metrics[0] == "accuracy" else ():
         cells = {method: results.cells[dataset, method] for method in results.methods}
         idle = [
             method
@@ -135,19 +174,17 @@ def _marks(comparison: Comparison) -> list[str]:
     notes = []
     tests = _grouped(comparison.scored_datasets, lambda d: comparison.test_for(d) or "none")
     for test, datasets in tests.items():
+        how = f"{paired.NAMES.get(test)}, Holm-adjusted per dataset, at α = {comparison.alpha:g}."
+        if comparison.results.presentation.test == "bayesian":
+            how = (
+                f"more than {comparison.rope * comparison.scale.unit:g}, with a probability over "
+                f"{1 - comparison.alpha:g} under the Bayesian correlated t test."
+            )
         where = "" if len(tests) == 1 else f" on {listing(datasets)}"
         notes.append(
             f"No test against {baseline} is possible{where}: there are too few splits."
             if test == "none"
-            else f"+ and - mark a method as better or worse than {baseline}{where} by "
-            f"{paired.NAMES[test]}, Holm-adjusted per dataset, at α = {comparison.alpha:g}."
-        )
-    steady = [
-        f"{m} on {d}" for (d, m), mark in comparison.marks.items() if mark.outcome.zero_variance
-    ]
-    if steady:
-        notes.append(
-            f"The differences have zero variance for {listing(steady)}; a sign test stands in."
+            else f"+ and - mark a method as better or worse than {baseline}{where} by {how}"
         )
     return notes
 

@@ -2,12 +2,12 @@
 
 import functools
 from dataclasses import asdict, dataclass
-from typing import Any
 
 import numpy as np
 
+from mcs_cli.core.arrays import Array, Plain
 from mcs_cli.core.errors import InputError
-from mcs_cli.evaluation import metrics, paired
+from mcs_cli.evaluation import bayesian, paired
 from mcs_cli.evaluation.ranking import Ranking, levelled
 from mcs_cli.results.presentation import View
 from mcs_cli.results.results import Cell, Results
@@ -25,21 +25,25 @@ class Mark:
 
 class Comparison:
     def __init__(self, results: Results, view: View) -> None:
-        wishes = results.presentation
-        self.results, self.alpha = results, wishes.alpha
-        self.metric = view.metric or wishes.metrics[0]
+        presentation = results.presentation
+        self.results, self.alpha = results, presentation.alpha
+        self.metric = view.metric or presentation.metrics[0]
+        self.scale, self.rope = results.scale(self.metric), presentation.rope / 100
+        self._cells: dict[tuple[str, str], Cell] = {}
         self.datasets = view.datasets or list(results.datasets)
         self.methods = view.methods or list(results.methods)
-        self.baseline = wishes.baseline if wishes.baseline in self.methods else None
+        self.baseline = presentation.baseline if presentation.baseline in self.methods else None
         self.rivals = [
             name for name in self.methods if not results.methods[name].get("upper_bound")
         ]
 
     def cell(self, dataset: str, method: str) -> Cell:
-        return self.results.cells[dataset, method]
+        if (dataset, method) not in self._cells:
+            self._cells[dataset, method] = self.results.cells[dataset, method].under(self.metric)
+        return self._cells[dataset, method]
 
     def merit(self, dataset: str, method: str) -> float:
-        return metrics.direction(self.metric) * self.cell(dataset, method).mean(self.metric)
+        return self.scale.direction * self.cell(dataset, method).mean(self.metric)
 
     def best(self, dataset: str) -> list[str]:
         scored = [name for name in self.rivals if self.cell(dataset, name).status is None]
@@ -79,7 +83,7 @@ class Comparison:
             return None
         if asked and asked.startswith("5x2cv") and protocol != "5x2cv":
             raise InputError(f"the test {asked} needs the protocol 5x2cv; use corrected-t")
-        return asked or paired.default_test(protocol)
+        return asked if asked and asked != "bayesian" else paired.default_test(protocol)
 
     @functools.cached_property
     def marks(self) -> dict[tuple[str, str], Mark]:
@@ -102,9 +106,9 @@ class Comparison:
                 signs.append(int(np.sign(np.diff(levelled(np.array(pair)))[0])))
         return (signs.count(1), signs.count(0), signs.count(-1)) if signs else None
 
-    def statistics(self) -> dict[str, Any]:
+    def statistics(self) -> Plain:
         """Everything above, for JSON."""
-        found: dict[str, Any] = {
+        found: Plain = {
             "metric": self.metric,
             "alpha": self.alpha,
             "baseline": self.baseline,
@@ -115,10 +119,14 @@ class Comparison:
         if ranking := self.across:
             found |= ranking.friedman | {"nemenyi_cd": ranking.critical_difference}
             found["not_different"] = ranking.cliques()
-            found["wilcoxon"] = [
-                {"a": a, "b": b, "p": p, "holm_p": adjusted}
-                for (a, b), (p, adjusted) in ranking.wilcoxon.items()
-            ]
+            for key, tests in {
+                "wilcoxon": ranking.wilcoxon,
+                "all_pairs": ranking.all_pairs,
+            }.items():
+                found[key] = [
+                    {"a": a, "b": b, "p": p, "holm_p": adjusted}
+                    for (a, b), (p, adjusted) in tests.items()
+                ]
         if self.baseline:
             found["win_tie_loss"] = {
                 m: record for m in self.methods if (record := self.win_tie_loss(m))
@@ -129,6 +137,47 @@ class Comparison:
                 | {"holm_p": mark.adjusted_p, "sign": mark.sign}
                 for (dataset, method), mark in self.marks.items()
             ]
+            found["bayesian"] = [
+                {"dataset": dataset, "method": method, "rope": self.rope, **chances._asdict()}
+                for (dataset, method), chances in self.chances.items()
+            ]
+        return found
+
+    def sample(self, dataset: str, method: str, rival: str | None) -> paired.Sample:
+        """A method's lead over a rival, or its own scores, turned so that higher is better."""
+        values = self.cell(dataset, method).for_tests(self.metric)
+        if rival is not None:
+            values = values - self.cell(dataset, rival).for_tests(self.metric)
+        about, rows = self.results.datasets[dataset], np.inf
+        if self.scale.percent and "rows" in about:
+            rows = min(about["rows"], about["test_rows"] * about["trials"])
+            if self.scale.classwise:  # one row of the rarest class moves it this much
+                counts = about["classes"].values()
+                rows *= min(1, min(counts) * len(counts) / about["rows"])
+        return paired.Sample(self.scale.direction * values, about["test_over_train"], rows)
+
+    def leads(self, method: str) -> Array:
+        """Over the baseline, on each dataset."""
+        return np.array(
+            [
+                self.merit(d, method) - self.merit(d, str(self.baseline))
+                for d in self.scored_datasets
+            ]
+        )
+
+    @functools.cached_property
+    def chances(self) -> dict[tuple[str | None, str], bayesian.Chances]:
+        """Each method against the baseline: on each dataset and, under None, across them."""
+        found: dict[tuple[str | None, str], bayesian.Chances] = {
+            (dataset, method): bayesian.correlated_t(
+                self.sample(dataset, method, self.baseline), self.rope
+            )
+            for dataset, method in self.marks
+        }
+        ranked = self.across.methods if self.across else []
+        for method in ranked if self.baseline in ranked else ():
+            if method != self.baseline:
+                found[None, method] = bayesian.signed_rank(self.leads(method), self.rope)
         return found
 
     def _both_complete(self, dataset: str, method: str) -> bool:
@@ -137,17 +186,16 @@ class Comparison:
     def _marks_on(self, dataset: str) -> dict[str, Mark]:
         if self.baseline is None or (test := self.test_for(dataset)) is None:
             return {}
-        base, sign = self.cell(dataset, self.baseline), metrics.direction(self.metric)
-        differences = {
-            name: sign * (self.cell(dataset, name).values(self.metric) - base.values(self.metric))
-            for name in self.rivals
-            if name != self.baseline and self._both_complete(dataset, name)
-        }
-        ratio = self.results.datasets[dataset]["test_over_train"]
-        outcomes = [paired.compare(test, values, ratio) for values in differences.values()]
+        rivals = (m for m in self.rivals if m != self.baseline and self._both_complete(dataset, m))
+        samples = {name: self.sample(dataset, name, self.baseline) for name in rivals}
+        samples = {name: one for name, one in samples.items() if np.isfinite(one.values).all()}
+        outcomes = [paired.compare(test, *sample) for sample in samples.values()]
         adjusted = paired.holm([outcome.p for outcome in outcomes])
         marks = {}
-        for (name, values), outcome, p in zip(differences.items(), outcomes, adjusted, strict=True):
-            mean = float(values.mean())
-            marks[name] = Mark(mean, outcome, p, int(np.sign(round(mean, 12))) * (p < self.alpha))
+        for (name, sample), outcome, p in zip(samples.items(), outcomes, adjusted, strict=True):
+            mean, found = float(sample.values.mean()), p < self.alpha
+            if self.results.presentation.test == "bayesian":
+                chances = bayesian.correlated_t(sample, self.rope)
+                found = max(chances.better, chances.worse) > 1 - self.alpha
+            marks[name] = Mark(mean, outcome, p, int(np.sign(round(mean, 12))) * found)
         return marks

@@ -3,19 +3,31 @@
 import numpy as np
 
 from mcs_cli.core.arrays import Array
+from mcs_cli.core.words import listing
 from mcs_cli.data.dataset import Dataset
-from mcs_cli.report.table import Table, listing, plain
+from mcs_cli.data.dates import times_of
+from mcs_cli.data.kinds import Column
+from mcs_cli.report.table import Table, plain
 
 
 def describe_dataset(dataset: Dataset, credit: str | None) -> list[Table]:
     schema, summary, rows = dataset.schema, dataset.summary(), []
-    for name, categories, values in zip(
-        schema.names, schema.categories, dataset.rows.table.by_column, strict=True
+    for column, values, gaps in zip(
+        schema.columns, dataset.values, dataset.gap_counts, strict=True
     ):
-        known = values[~np.isnan(values)]
-        kind = "number" if categories is None else "nominal"
-        rows.append(plain(name, kind, _held(known, categories), len(values) - len(known)))
-    rows += [plain(name, "not used", "", "") for name in dataset.unused]
+        kind = "nominal" if column.kind == "category" else column.kind
+        rows.append(
+            plain(
+                column.name,
+                kind,
+                _held(column, values[np.isfinite(values)] if gaps else values),
+                gaps,
+            )
+        )
+    rows += [
+        plain(name, "group" if name == dataset.group else "not used", "", "")
+        for name in dataset.unused
+    ]
     title = (
         f"{dataset.name}: {summary['rows']:,} rows, {summary['features']} features "
         f"({summary['nominal']} nominal), {summary['missing']:,} missing values"
@@ -25,6 +37,7 @@ def describe_dataset(dataset: Dataset, credit: str | None) -> list[Table]:
         for label, count in summary["classes"].items()
     ]
     notes = [f"Credit: {credit}."] if credit else []
+    notes += [f"Caution: {caution}." for caution in dataset.cautions]
     return [
         Table(title, ["Column", "Kind", "Values", "Missing"], rows, labels=3),
         Table(
@@ -36,7 +49,10 @@ def describe_dataset(dataset: Dataset, credit: str | None) -> list[Table]:
     ]
 
 
-def _held(values: Array, categories: list[str] | None) -> str:
-    if not len(values):
-        return "nothing"
-    return listing(categories, 5) if categories else f"{values.min():g} to {values.max():g}"
+def _held(column: Column, values: Array) -> str:
+    if column.categories is not None:
+        return listing(column.categories, 5)
+    ends = np.array([values.min(), values.max()])
+    if column.kind == "date":
+        return "{} to {}".format(*times_of(ends).astype("datetime64[D]"))
+    return f"{ends[0]:g} to {ends[1]:g} {column.unit}".strip()

@@ -1,9 +1,11 @@
 """The tables that explain a result: the data, the pools, the undecided rows and the costs."""
 
-from typing import Any
+from collections import Counter
 
 import numpy as np
 
+from mcs_cli.core.arrays import Plain
+from mcs_cli.report.comparison import Comparison
 from mcs_cli.report.table import Table, plain
 from mcs_cli.results.results import Results
 
@@ -25,7 +27,7 @@ def dataset_table(results: Results) -> Table:
     for name, about in results.datasets.items():
         if "rows" in about:
             counts = sorted(about["classes"].values())
-            sizes = (about[key] for key in ("rows", "features", "nominal", "missing"))
+            sizes = about["rows"], about["features"], about["nominal"], about["missing"]
             split = f"{about['train_rows']} / {about['test_rows']}"
             rows.append(plain(name, *sizes, len(counts), f"{counts[0]} to {counts[-1]}", split))
         elif "unavailable" in about:
@@ -43,14 +45,14 @@ def dataset_table(results: Results) -> Table:
     return Table("Datasets", header, rows)
 
 
-def pools(results: Results) -> list[dict[str, Any]]:
+def pools(results: Results) -> list[Plain]:
     """Each pool of several members on each dataset, averaged over the trials."""
-    found: dict[tuple[str, str], dict[str, Any]] = {}
+    found: dict[tuple[str, str], Plain] = {}
     for (dataset, method), cell in results.cells.items():
         about = results.methods[method]
         if not cell.complete or about.get("upper_bound") or "pool" not in cell.records[0]:
             continue
-        pool = {"dataset": dataset, "pool": about["pool"], "fused": 0.0}
+        pool: Plain = {"dataset": dataset, "pool": about["pool"], "fused": 0.0}
         if (dataset, about["pool"]) not in found:
             trials = [record["pool"] for record in cell.records]
             for key in trials[0]:
@@ -63,7 +65,7 @@ def pools(results: Results) -> list[dict[str, Any]]:
 
 
 def pool_table(results: Results) -> Table:
-    def shown(pool: dict[str, Any], key: str) -> str | None:
+    def shown(pool: Plain, key: str) -> str | None:
         if pool[key] is None:
             return None
         return f"{pool[key]:.2f}" if key in ("q", "kappa") else f"{100 * pool[key]:.1f}"
@@ -84,7 +86,7 @@ def pool_table(results: Results) -> Table:
     return Table("Members and their diversity", header, rows, notes=[note], labels=len(labels))
 
 
-def undecided(results: Results) -> list[dict[str, Any]]:
+def undecided(results: Results) -> list[Plain]:
     """For each cell, its test rows summed over the trials, and how many were hard to decide."""
     found = []
     for (dataset, method), cell in results.cells.items():
@@ -118,8 +120,8 @@ def undecided_table(results: Results, methods: list[str], only_abstaining: bool)
     return Table("Ties, conflict and coverage", header, rows, notes=[note])
 
 
-def costs(results: Results) -> list[dict[str, Any]]:
-    """Medians over the trials. They depend on the machine, so they never go to stdout."""
+def costs(results: Results) -> list[Plain]:
+    """Medians over the trials. They depend on the machine, so a run does not print them."""
     return [
         {
             "dataset": dataset,
@@ -127,6 +129,9 @@ def costs(results: Results) -> list[dict[str, Any]]:
             "accuracy": cell.mean("accuracy"),
             "model_bytes": round(float(np.median(cell.values("model-size")))),
             "predict_microseconds_per_row": 1e6 * float(np.median(cell.values("prediction-time"))),
+            "fit_seconds": float(np.median(cell.values("fit-time")))
+            if "fit-time" in cell.records[0]["scores"]
+            else None,
         }
         for (dataset, method), cell in results.cells.items()
         if cell.status is None and "model-size" in cell.records[0]["scores"]
@@ -135,8 +140,82 @@ def costs(results: Results) -> list[dict[str, Any]]:
 
 def cost_table(results: Results) -> Table:
     rows = [
-        plain(dataset, method, f"{100 * accuracy:.2f}", f"{size / 1000:,.1f}", f"{time:.2f}")
-        for dataset, method, accuracy, size, time in map(dict.values, costs(results))
+        plain(
+            dataset,
+            method,
+            f"{100 * accuracy:.2f}",
+            fit and f"{1000 * fit:,.1f}",
+            f"{time:.2f}",
+            f"{size / 1000:,.1f}",
+        )
+        for dataset, method, accuracy, size, time, fit in map(dict.values, costs(results))
     ]
-    header = ["Dataset", "Method", "Accuracy (%)", "Size (kB)", "Predicting (µs a row)"]
-    return Table("Model size and prediction time", header, rows, labels=2)
+    header = [
+        "Dataset",
+        "Method",
+        "Accuracy (%)",
+        "Training (ms)",
+        "Predicting (µs a row)",
+        "Size (kB)",
+    ]
+    note = "Medians over the trials, on one core. Training includes out-of-fold fits and tuning."
+    return Table("Costs", header, rows, notes=[note], labels=2)
+
+
+def tuned(results: Results) -> list[Plain]:
+    """How often tuning chose each setting."""
+    return [
+        {"dataset": dataset, "method": method, "chosen": dict(counts.most_common())}
+        for (dataset, method), cell in results.cells.items()
+        if (counts := Counter(text for record in cell.records for text in record.get("tuned", ())))
+    ]
+
+
+def tuning_table(results: Results) -> Table:
+    rows = []
+    for dataset, method, chosen in map(dict.values, tuned(results)):
+        shares = [f"{text} ({count / sum(chosen.values()):.0%})" for text, count in chosen.items()]
+        rows.append(plain(dataset, method, "; ".join(shares[:3]) + "; ..." * (len(shares) > 3)))
+    return Table(
+        "Chosen by tuning", ["Dataset", "Method", "Setting (share of the fits)"], rows, labels=3
+    )
+
+
+def pairwise_table(comparison: Comparison) -> Table:
+    methods, tests = (
+        (comparison.across.methods, comparison.across.all_pairs) if comparison.across else ([], {})
+    )
+
+    def p(row: str, column: str) -> str:
+        raw, adjusted = tests.get((row, column)) or tests[column, row]
+        value = raw if (row, column) in tests else adjusted
+        return f"{value:.3f}" if value >= 0.001 else "<0.001"
+
+    rows = [plain(a, *(p(a, b) if a != b else "" for b in methods)) for a in methods]
+    note = "Above the diagonal p is plain. Below it, it is Holm-adjusted over all pairs."
+    return Table(
+        f"Wilcoxon's test across datasets: {comparison.metric}",
+        ["Method", *methods],
+        rows,
+        notes=[note],
+    )
+
+
+def bayesian_table(comparison: Comparison) -> Table:
+    rows = [
+        plain(
+            "all" if dataset is None else dataset, method, *(f"{chance:.3f}" for chance in chances)
+        )
+        for (dataset, method), chances in sorted(
+            comparison.chances.items(), key=lambda item: item[0][0] is not None
+        )
+    ]
+    note = (
+        f"The probability that a method is better than {comparison.baseline}, within "
+        f"{comparison.rope * comparison.scale.unit:g} of it, or worse: by the correlated t test on "
+        "one dataset, and by the signed-rank test across all (Benavoli et al. 2017)."
+    )
+    header = ["Dataset", "Method", "Better", "Equivalent", "Worse"]
+    return Table(
+        f"Bayesian comparison: {comparison.scale.heading}", header, rows, notes=[note], labels=2
+    )

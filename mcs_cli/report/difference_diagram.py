@@ -3,6 +3,7 @@
 from matplotlib.figure import Figure
 
 from mcs_cli.evaluation.ranking import Ranking
+from mcs_cli.report.canvas import PAGE_WIDTH, label
 
 LINE = 0.19  # inches from one label to the next, which is one unit of the y axis
 BAR = 0.55  # units from one bar to the next
@@ -13,7 +14,7 @@ def difference_diagram(canvas: Figure, ranking: Ranking) -> None:
     ordered, count = sorted(ranks, key=ranks.__getitem__), len(ranks)
     first_label, half = 1.4 + BAR * len(cliques), (count + 1) // 2
     reach, margin = max(count, 1 + ranking.critical_difference), 0.03 * count
-    canvas.set_size_inches(7.5, LINE * (first_label + half + 3.5))
+    canvas.set_size_inches(PAGE_WIDTH, LINE * (first_label + half + 3.5))
     axes = canvas.add_subplot(
         xlim=(1 - 2 * margin, reach + 2 * margin), ylim=(first_label + half, -3)
     )
@@ -33,8 +34,12 @@ def difference_diagram(canvas: Figure, ranking: Ranking) -> None:
         x = 1 - margin if left else count + margin
         y = first_label + (place if left else count - 1 - place)
         axes.plot([ranks[method], ranks[method], x], [0, y, y], color="#666666", linewidth=0.7)
-        label = f"{method} ({ranks[method]:.2f}) " if left else f" ({ranks[method]:.2f}) {method}"
-        axes.text(x, y, label, ha="right" if left else "left", va="center")
+        text = (
+            f"{label(method)} ({ranks[method]:.2f}) "
+            if left
+            else f" ({ranks[method]:.2f}) {label(method)}"
+        )
+        axes.text(x, y, text, ha="right" if left else "left", va="center")
     for level, clique in enumerate(cliques):
         # A bar ends exactly at its methods, so it never touches a neighbour's line.
         ends, y = [ranks[clique[0]], ranks[clique[-1]]], 0.7 + BAR * level

@@ -1,135 +1,99 @@
 """Figures of a run. matplotlib is slow to import, so only a command that draws imports this."""
 
-import io
-import warnings
-from collections.abc import Iterator
-from dataclasses import dataclass
+import functools
+from collections import Counter
+from dataclasses import replace
 
-import matplotlib as mpl
 import numpy as np
-from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
 
-from mcs_cli.evaluation import metrics
+from mcs_cli.core.arrays import Array
+from mcs_cli.evaluation import bayesian
+from mcs_cli.registry.components import in_words
+from mcs_cli.report import row_figures
+from mcs_cli.report.canvas import (
+    PAGE_WIDTH,
+    Drawing,
+    colours,
+    drawn,
+    label,
+    legend,
+    name_axes,
+    panels,
+    use_log_axis,
+)
 from mcs_cli.report.comparison import Comparison
 from mcs_cli.report.difference_diagram import difference_diagram
-from mcs_cli.report.formats import spreadsheet_text
 from mcs_cli.report.score_tables import MOST_ACROSS, sweeps, swept
 from mcs_cli.results.presentation import Figure
-from mcs_cli.results.results import PREDICTIONS, Results
+from mcs_cli.results.results import Results
 
-# Okabe and Ito's colours, which colour-blind readers can tell apart, and two more.
-COLOURS = [
-    "#0072B2",
-    "#E69F00",
-    "#009E73",
-    "#D55E00",
-    "#56B4E9",
-    "#CC79A7",
-    "#F0E442",
-    "#555555",
-    "#882255",
-    "#BBBBBB",
-]
-WIDE_FONTS = ("Noto Sans CJK", "Microsoft YaHei", "PingFang", "WenQuanYi")
+MOST_BARS = 80
+SUITED = {
+    "roc-auc": "roc",
+    "pr-auc": "precision-recall",
+    "ece": "reliability",
+    "brier": "reliability",
+}
 
 
-@dataclass(frozen=True)
-class Drawing:
-    name: str
-    title: str
-    svg: bytes
-    pdf: bytes
-
-
-def draw(results: Results) -> Iterator[Drawing]:
-    """The spec's figures, or else the usual ones. One that has nothing to show is left out."""
+def draw(results: Results) -> dict[str, Drawing]:
+    """The spec's figures, or else those that suit its metrics. An empty one is left out."""
+    presentation = results.presentation
     usual = ["critical-difference", "sweep" if sweeps(results, Figure(kind="sweep")) else "bars"]
-    wanted = results.presentation.figures or [Figure.parse({"kind": kind}) for kind in usual]
-    kinds: list[str] = []
-    with mpl.rc_context(_style()), warnings.catch_warnings(action="ignore"):  # of missing glyphs
-        for figure in wanted:
-            canvas = Canvas(figsize=(7.5, 3.6), layout="constrained")
-            # A sweep's name is not a method's.
-            view = figure.model_copy(update={"methods": []}) if figure.kind == "sweep" else figure
-            title = KINDS[figure.kind](canvas, Comparison(results, view), figure)
-            if title is None:
-                continue
-            kinds.append(figure.kind)
-            name = figure.kind + f"-{kinds.count(figure.kind)}" * (kinds.count(figure.kind) > 1)
-            svg, pdf = io.BytesIO(), io.BytesIO()
-            canvas.savefig(svg, format="svg", metadata={"Date": None})
-            canvas.savefig(pdf, format="pdf", metadata={"CreationDate": None})
-            yield Drawing(name, figure.title or title, svg.getvalue(), pdf.getvalue())
+    usual += [SUITED[metric] for metric in presentation.metrics if metric in SUITED]
+    usual += ["simplex"] * (presentation.test == "bayesian")
+    drawings, counts = {}, Counter[str]()
+    for figure in presentation.figures or [
+        Figure.parse({"kind": kind}) for kind in dict.fromkeys(usual)
+    ]:
+        # A sweep's name is not a method's.
+        view = figure.model_copy(update={"methods": []}) if figure.kind == "sweep" else figure
+        paint = functools.partial(
+            KINDS[figure.kind], comparison=Comparison(results, view), figure=figure
+        )
+        if drawing := drawn(paint):
+            counts[figure.kind] += 1
+            name = figure.kind + f"-{counts[figure.kind]}" * (counts[figure.kind] > 1)
+            drawings[name] = replace(drawing, title=figure.title or drawing.title)
+    return drawings
 
 
-def _style() -> dict:
-    wide = sorted(n for n in font_manager.get_font_names() if n.startswith(WIDE_FONTS))
-    return {
-        "font.family": ["DejaVu Sans", *wide[:1]],
-        "font.size": 9,
-        "text.parse_math": False,  # a $ in a name is a dollar
-        "svg.hashsalt": "mcs",
-        "pdf.fonttype": 42,
-        "axes.prop_cycle": f"cycler(color={COLOURS})",
-        "axes.spines.top": False,
-        "axes.spines.right": False,
-        "savefig.bbox": "tight",
-    }
-
-
-def _legend(canvas: Canvas, handles: list, names: list[str]) -> None:
-    canvas.legend(
-        handles,
-        names,
-        loc="outside upper center",
-        ncols=min(8, len(names)),
-        frameon=False,
-        columnspacing=1,
-    )
-
-
-def _axis_label(metric: str) -> str:
-    return metric + " (%)" * (metrics.unit(metric) == 100)
-
-
-def _scores(comparison: Comparison, datasets: list[str], methods: list[str]) -> np.ndarray:
+def _scores(comparison: Comparison, datasets: list[str], methods: list[str]) -> Array:
     """(mean or std, dataset, method), in the table's units; NaN where there is no score."""
     cells, metric = [[comparison.cell(d, m) for m in methods] for d in datasets], comparison.metric
     pairs = [
         [(np.nan, 0) if c.status else (c.mean(metric), c.std(metric) or 0) for c in row]
         for row in cells
     ]
-    return metrics.unit(metric) * np.moveaxis(np.array(pairs), 2, 0)
+    return comparison.scale.unit * np.moveaxis(np.array(pairs), 2, 0)
 
 
 def _grouped_bars(
-    canvas: Canvas,
-    groups: list[str],
-    names: list[str],
-    heights: np.ndarray,
-    errors: np.ndarray | None,
+    canvas: Canvas, groups: list[str], names: list[str], heights: Array, errors: Array | None
 ) -> Axes:
-    canvas.set_figwidth(float(np.clip(0.14 * heights.size + 1.5, 5, 14)))
-    axes, width = canvas.add_subplot(), 0.8 / len(names)
-    bars = [
-        axes.bar(
-            np.arange(len(groups)) + (i + 0.5) * width - 0.4,
-            heights[:, i],
-            width,
-            yerr=None if errors is None else errors[:, i],
-            error_kw={"linewidth": 0.6},
+    canvas.set_figwidth(float(np.clip(0.14 * heights.size + 1.5, 4.8, PAGE_WIDTH)))
+    axes, width, bars = canvas.add_subplot(), 0.8 / len(names), []
+    for i, colour in enumerate(colours(len(names))):
+        places = np.arange(len(groups)) + (i + 0.5) * width - 0.4
+        spread = None if errors is None else errors[:, i]
+        bars.append(
+            axes.bar(
+                places, heights[:, i], width, yerr=spread, color=colour, error_kw={"linewidth": 0.5}
+            )
         )
-        for i in range(len(names))
-    ]
+        for place in places[np.isnan(heights[:, i])]:
+            axes.text(place, 0, " no result", rotation=90, ha="center", va="bottom", fontsize=6)
+    slanted = len(groups) * max(map(len, groups)) > 60
     axes.set_xticks(
         range(len(groups)),
-        groups,
-        rotation=25 * (len(groups) > 6),
-        ha="right" if len(groups) > 6 else "center",
+        [*map(label, groups)],
+        rotation=30 * slanted,
+        ha="right" if slanted else "center",
     )
-    _legend(canvas, bars, names)
+    axes.set_xlim(-0.6, len(groups) - 0.4)
+    legend(canvas, bars, names)
     return axes
 
 
@@ -138,19 +102,32 @@ def _bars(canvas: Canvas, comparison: Comparison, figure: Figure) -> str | None:
     if not datasets:
         return None
     means, spreads = _scores(comparison, datasets, methods)
-    label = _axis_label(comparison.metric)
-    if len(methods) <= MOST_ACROSS:
-        _grouped_bars(canvas, datasets, methods, means, spreads).set_ylabel(label)
-        return f"Mean {comparison.metric}" + ", with its standard deviation" * bool(spreads.any())
-    canvas.set_size_inches(2 + 1.3 * len(datasets), 0.8 + 0.18 * len(methods))
-    panels = canvas.subplots(1, len(datasets), sharey=True, squeeze=False)[0]
-    for axes, dataset, mean, spread in zip(panels, datasets, means, spreads, strict=True):
-        axes.errorbar(mean, range(len(methods)), xerr=spread, fmt="o", markersize=3, linewidth=0.6)
-        axes.set_title(dataset)
-    panels[0].set_yticks(range(len(methods)), methods)
-    panels[0].invert_yaxis()
-    canvas.supxlabel(label, fontsize=9)
-    return f"Mean {comparison.metric}, with its standard deviation"
+    title = f"Mean {comparison.metric}" + ", with its standard deviation" * bool(spreads.any())
+    if len(methods) <= MOST_ACROSS and means.size <= MOST_BARS:
+        _grouped_bars(canvas, datasets, methods, means, spreads).set_ylabel(
+            comparison.scale.heading
+        )
+        return title
+    grid = panels(canvas, datasets, 0.5 + 0.13 * len(methods), across=4, sharey=True)
+    for axes, mean, spread in zip(grid, means, spreads, strict=True):
+        axes.errorbar(
+            mean, range(len(methods)), xerr=spread, fmt="o", markersize=2.5, linewidth=0.6
+        )
+        axes.locator_params(axis="x", nbins=4)
+        for place in np.flatnonzero(np.isnan(mean)).tolist():
+            axes.text(
+                0.5,
+                place,
+                "no result",
+                transform=axes.get_yaxis_transform(),
+                ha="center",
+                va="center",
+                fontsize=6,
+            )
+    grid[0].set_yticks(range(len(methods)), [*map(label, methods)])
+    grid[0].set_ylim(len(methods) - 0.5, -0.5)
+    name_axes(canvas, comparison.scale.heading, "")
+    return title
 
 
 def _critical_difference(canvas: Canvas, comparison: Comparison, figure: Figure) -> str | None:
@@ -175,45 +152,31 @@ def _ranks(canvas: Canvas, comparison: Comparison, figure: Figure) -> str | None
 
 
 def _sweep(canvas: Canvas, comparison: Comparison, figure: Figure) -> str | None:
-    results, datasets = comparison.results, comparison.datasets
-    names, panels = sweeps(results, figure), canvas.subplots(1, len(datasets), squeeze=False)[0]
-    for axes, dataset in zip(panels, datasets, strict=True):
-        for name in names:
-            points = swept(results, name)
-            values = [v if isinstance(v, int | float) else str(v) for v in points.values()]
-            axes.plot(
-                values, _scores(comparison, [dataset], list(points))[0, 0], "o-", markersize=3
-            )
-        option = next(iter(results.methods[next(iter(points))]["values"]))
-        axes.set(title=dataset, xlabel=option)
-    panels[0].set_ylabel(_axis_label(comparison.metric))
-    _legend(canvas, list(panels[0].lines), names)
-    return f"Mean {comparison.metric} against {option}"
-
-
-def _confusion(canvas: Canvas, comparison: Comparison, figure: Figure) -> str | None:
-    import pandas as pd
-
-    dataset, method = comparison.datasets[0], comparison.methods[0]
-    file = comparison.results.folder and comparison.results.folder / PREDICTIONS
-    if comparison.cell(dataset, method).status or not file or not file.is_file():
+    lines, datasets = swept(comparison.results, figure), comparison.scored_datasets
+    if not datasets:
         return None
-    column = 5 + list(comparison.results.methods).index(method)
-    rows = pd.read_csv(file, usecols=[0, 4, column], dtype=str, keep_default_na=False)
-    rows = rows[rows.iloc[:, 0] == spreadsheet_text(dataset)]
-    classes = list(comparison.results.datasets[dataset]["classes"])
-    written = [spreadsheet_text(label) for label in classes]
-    counts = pd.crosstab(rows.iloc[:, 1], rows.iloc[:, 2]).reindex(index=written, columns=written)
-    matrix = counts.fillna(0).to_numpy(int)
-    canvas.set_size_inches(2.4 + 0.4 * len(classes), 2 + 0.4 * len(classes))
-    axes = canvas.add_subplot(xlabel="predicted class", ylabel="true class")
-    axes.imshow(matrix, cmap="Blues")
-    axes.set_xticks(range(len(classes)), classes)
-    axes.set_yticks(range(len(classes)), classes)
-    for (row, place), count in np.ndenumerate(matrix):
-        colour = "white" if count > matrix.max() / 2 else "black"
-        axes.text(place, row, str(count), ha="center", va="center", color=colour)
-    return f"Confusion matrix of {method} on {dataset}, summed over the trials"
+    values = [value for points in lines.values() for value in points.values()]
+    numbers = [
+        value for value in values if isinstance(value, int | float) and not isinstance(value, bool)
+    ]
+    numeric, grid = len(numbers) == len(values), panels(canvas, datasets)
+    for axes, dataset in zip(grid, datasets, strict=True):
+        for points, colour in zip(lines.values(), colours(len(lines)), strict=True):
+            x = np.array(
+                [value if numeric else label(in_words(value)) for value in points.values()]
+            )
+            order = x.argsort() if numeric else slice(None)
+            mean, spread = _scores(comparison, [dataset], list(points))[:, 0, order]
+            axes.plot(x[order], mean, "o-", markersize=3, color=colour)
+            axes.fill_between(
+                x[order], mean - spread, mean + spread, color=colour, alpha=0.15, linewidth=0
+            )
+        if numeric:
+            use_log_axis(axes, numbers)
+    option = next(iter(comparison.results.methods[next(iter(points))]["values"]))
+    name_axes(canvas, option, comparison.scale.heading)
+    legend(canvas, [*grid[0].lines], [*lines])
+    return f"Mean {comparison.metric} against {option}, with bands of one standard deviation"
 
 
 def _scatter(canvas: Canvas, comparison: Comparison, figure: Figure) -> str | None:
@@ -223,25 +186,66 @@ def _scatter(canvas: Canvas, comparison: Comparison, figure: Figure) -> str | No
     names, labels = list(points["columns"]), np.array(points["labels"])
     values = np.array([*points["columns"].values()], float)
     classes = comparison.results.datasets[dataset]["classes"]
-    canvas.set_size_inches(2.8 * (len(names) // 2), 3)
-    for pair, axes in enumerate(canvas.subplots(1, len(names) // 2, squeeze=False)[0]):
+    for pair, axes in enumerate(panels(canvas, [""] * (len(names) // 2))):
         x, y = values[2 * pair : 2 * pair + 2]
         dots = [
-            axes.scatter(x[labels == k], y[labels == k], s=8, marker="os^"[k % 3])
-            for k in range(len(classes))
+            axes.scatter(x[labels == k], y[labels == k], s=6, marker="os^"[k % 3], color=colour)
+            for k, colour in enumerate(colours(len(classes)))
         ]
-        axes.set(xlabel=names[2 * pair], ylabel=names[2 * pair + 1])
-    _legend(canvas, dots, [f"class {label}" for label in classes])
+        axes.set(xlabel=label(names[2 * pair]), ylabel=label(names[2 * pair + 1]))
+    legend(canvas, dots, [f"class {name}" for name in classes])
     return f"The rows of {dataset}"
 
 
 def _convergence(canvas: Canvas, comparison: Comparison, figure: Figure) -> str | None:
     searches = comparison.results.header["convergence"]
     axes = canvas.add_subplot(xlabel="step", ylabel="log10 of the best value (median of the runs)")
-    for runs in searches.values():
-        axes.plot(np.log10(np.maximum(runs["median"], 1e-30)), "o-", markersize=3)
-    _legend(canvas, list(axes.lines), list(searches))
+    for runs, colour in zip(searches.values(), colours(len(searches)), strict=True):
+        axes.plot(np.log10(np.maximum(runs["median"], 1e-30)), "o-", markersize=3, color=colour)
+    legend(canvas, list(axes.lines), list(searches))
     return "How the searches converge"
+
+
+def _kappa_error(canvas: Canvas, comparison: Comparison, figure: Figure) -> str | None:
+    clouds: dict[str, dict[str, list[list[float]]]] = {}
+    for dataset in comparison.scored_datasets:
+        for method in comparison.methods:
+            for record in comparison.cell(dataset, method).records[:1]:
+                if "kappa_error" in record:
+                    pool = comparison.results.methods[method]["pool"]
+                    clouds.setdefault(dataset, {})[pool] = record["kappa_error"]
+    pools = [*dict.fromkeys(pool for own in clouds.values() for pool in own)]
+    if not pools:
+        return None
+    for axes, own in zip(panels(canvas, [*clouds]), clouds.values(), strict=True):
+        dots = [
+            axes.plot(*own.get(pool, [[], []]), ".", markersize=3, alpha=0.6, color=colour)[0]
+            for pool, colour in zip(pools, colours(len(pools)), strict=True)
+        ]
+    name_axes(canvas, "kappa between two members", "their mean error")
+    legend(canvas, dots, pools)
+    return "Agreement against error for pairs of members, on the first split"
+
+
+def _simplex(canvas: Canvas, comparison: Comparison, figure: Figure) -> str | None:
+    methods = [method for dataset, method in comparison.chances if dataset is None]
+    if not methods:
+        return None
+    corners = np.array([[0, 0], [0.5, 3**0.5 / 2], [1, 0]])  # better, equivalent, worse
+    for axes, method in zip(panels(canvas, methods, 2.0), methods, strict=True):
+        draws = bayesian.signed_rank_draws(comparison.leads(method), comparison.rope)[:1000]
+        x, y = (draws @ corners).T
+        axes.scatter(x, y, s=2, alpha=0.3, linewidths=0, color=colours(1)[0], zorder=3)
+        axes.fill(*corners.T, fill=False, linewidth=0.8)
+        for middle in (corners + np.roll(corners, 1, axis=0)) / 2:
+            axes.plot(*np.array([middle, corners.mean(axis=0)]).T, color="#888888", linewidth=0.6)
+        better, equivalent, worse = comparison.chances[None, method]
+        axes.text(0, -0.04, f"better {better:.2f}", va="top")
+        axes.text(0.5, 0.9, f"equivalent {equivalent:.2f}", ha="center")
+        axes.text(1, -0.04, f"worse {worse:.2f}", ha="right", va="top")
+        axes.set(aspect="equal", xlim=(-0.03, 1.03), ylim=(-0.15, 1.02))
+        axes.set_axis_off()
+    return f"The Bayesian signed-rank test of each method against {comparison.baseline}"
 
 
 KINDS = {
@@ -249,7 +253,12 @@ KINDS = {
     "critical-difference": _critical_difference,
     "ranks": _ranks,
     "sweep": _sweep,
-    "confusion": _confusion,
     "scatter": _scatter,
     "convergence": _convergence,
+    "kappa-error": _kappa_error,
+    "simplex": _simplex,
+    "confusion": row_figures.confusion,
+    "roc": row_figures.curves,
+    "precision-recall": row_figures.curves,
+    "reliability": row_figures.curves,
 }

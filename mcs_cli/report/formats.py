@@ -1,32 +1,14 @@
-"""Tables as terminal text, Markdown, LaTeX and HTML. Users' text is escaped here alone."""
+"""Tables as terminal text, Markdown and HTML, with users' text escaped."""
 
 import html
 import re
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
+from mcs_cli.core.words import printable
 from mcs_cli.report.table import Entry, Row, Table
 
 SIGNS = {1: "+", -1: "-", 0: ""}
-LATEX_WIDTH = 112  # characters of \footnotesize that fit a page with narrow margins
-_LATEX = {
-    **{sign: "\\" + sign for sign in "&%$#_{}"},
-    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
-    **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}"},
-    **{
-        "±": r"$\pm$",
-        "×": r"$\times$",
-        "α": r"$\alpha$",
-        "χ": r"$\chi$",
-        "²": "$^2$",
-        "µ": r"$\mu$",
-    },
-}
-
-
-def printable(text: str) -> str:
-    """Without what would move a terminal's cursor, break a line or reverse the text."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]", " ", text)
 
 
 def as_text(table: Table, width: int = 100) -> str:
@@ -36,9 +18,9 @@ def as_text(table: Table, width: int = 100) -> str:
     tabulate.MIN_PADDING = 0
     rows = _with_suffixes([*table.rows, *table.footer])
     grid = [[printable(text) for text in row] for row in [table.header, *rows]]
-    sizes = _fitted(_sizes(grid), table.labels, width)
+    sizes = fitted(column_sizes(grid), table.labels, width)
     parts = [textwrap.fill(printable(table.title), width)]
-    for block in _blocks(sizes, table.labels, width):
+    for block in column_blocks(sizes, table.labels, width):
         header, *body = ([_wrapped(row[i], sizes[i]) for i in block] for row in grid)
         align = ["left" if i < table.labels else "right" for i in block]
         text = tabulate.tabulate(
@@ -68,52 +50,16 @@ def as_markdown(table: Table) -> str:
     rule = [":--" if i < table.labels else "--:" for i in range(len(table.header))]
     lines = [line([*map(markdown_text, table.header)]), line(rule)]
     for row in [*table.rows, *table.footer]:
-        lines.append(line([_styled(entry, markdown_text, "**{}**", " {}") for entry in row]))
-    notes = markdown_text(_notes(table))
+        lines.append(line([styled(entry, markdown_text, "**{}**", " {}") for entry in row]))
+    notes = markdown_text(notes_of(table))
     return "\n\n".join(filter(None, [f"### {markdown_text(table.title)}", "\n".join(lines), notes]))
-
-
-def latex_text(text: str) -> str:
-    return re.sub("-(?=-)", "-{}", printable(text).translate(str.maketrans(_LATEX)))
-
-
-def as_latex(table: Table) -> str:
-    """A float for the booktabs package."""
-    grid = [table.header, *([entry.text for entry in row] for row in [*table.rows, *table.footer])]
-    natural = _sizes(grid)
-    sizes = _fitted(natural, table.labels, LATEX_WIDTH)
-
-    def column(i: int) -> str:
-        if sizes[i] < natural[i]:
-            return f"p{{{sizes[i] * 0.45:.1f}em}}"
-        return "l" if i < table.labels else "r"
-
-    caption = latex_text(f"{table.title}. {_notes(table)}".strip())
-    lines = [
-        r"\begin{table}",
-        r"\centering\footnotesize\setlength{\tabcolsep}{5pt}",
-        rf"\caption{{{caption}}}",
-        r"\medskip",
-    ]
-    for block in _blocks(sizes, table.labels, LATEX_WIDTH):
-        lines += [rf"\begin{{tabular}}{{{''.join(map(column, block))}}}", r"\toprule"]
-        lines.append(" & ".join(latex_text(table.header[i]) for i in block) + r" \\")
-        for rows in filter(None, [table.rows, table.footer]):
-            lines.append(r"\midrule")
-            for row in rows:
-                cells = (
-                    _styled(row[i], latex_text, r"\textbf{{{}}}", r"\rlap{{$^{}$}}") for i in block
-                )
-                lines.append(" & ".join(cells) + r" \\")
-        lines += [r"\bottomrule", r"\end{tabular}\par\medskip"]
-    return "\n".join([*lines, r"\end{table}"])
 
 
 def as_html(table: Table) -> str:
     def line(row: Row, tag: str = "td") -> str:
         cells = []
         for i, entry in enumerate(row):
-            text = _styled(entry, html.escape, "<strong>{}</strong>", "<sup>{}</sup>")
+            text = styled(entry, html.escape, "<strong>{}</strong>", "<sup>{}</sup>")
             kind = ' class="words"' if i < table.labels else ""
             cells.append(f"<{tag}{kind}>{text.replace('<sup>-', '<sup>−')}</{tag}>")
         return f"<tr>{''.join(cells)}</tr>"
@@ -128,25 +74,12 @@ def as_html(table: Table) -> str:
             "<tfoot>",
             *map(line, table.footer),
             "</tfoot></table></div>",
-            f'<p class="notes">{html.escape(_notes(table))}</p>',
+            f'<p class="notes">{html.escape(notes_of(table))}</p>',
         ]
     )
 
 
-def spreadsheet_text(text: str) -> str:
-    """Put an apostrophe before what a spreadsheet would run as a formula. Numbers stay numbers."""
-    formula = re.match(r"\s*[=+\-@].", text, re.DOTALL) and not re.fullmatch(r"[-+][\d.]+", text)
-    return f"'{text}" if formula else text
-
-
-def csv_field(text: str) -> str:
-    if text.isalnum():
-        return text
-    text = spreadsheet_text(text)
-    return '"' + text.replace('"', '""') + '"' if re.search(r'[",\r\n]', text) else text
-
-
-def _styled(entry: Entry, escape: Callable[[str], str], bold: str, sign: str) -> str:
+def styled(entry: Entry, escape: Callable[[str], str], bold: str, sign: str) -> str:
     text = bold.format(escape(entry.text)) if entry.best else escape(entry.text)
     return text + sign.format(SIGNS[entry.sign]) * bool(entry.sign)
 
@@ -155,7 +88,7 @@ def _has_best(table: Table) -> bool:
     return any(entry.best for row in table.rows for entry in row)
 
 
-def _notes(table: Table) -> str:
+def notes_of(table: Table) -> str:
     return " ".join(["The best is in bold."] * _has_best(table) + table.notes)
 
 
@@ -172,11 +105,11 @@ def _with_suffixes(rows: list[Row]) -> list[list[str]]:
     ]
 
 
-def _sizes(grid: list[list[str]]) -> list[int]:
+def column_sizes(grid: list[list[str]]) -> list[int]:
     return [max(map(len, column)) for column in zip(*grid, strict=True)]
 
 
-def _fitted(sizes: list[int], labels: int, width: int) -> list[int]:
+def fitted(sizes: list[int], labels: int, width: int) -> list[int]:
     """Narrow the widest columns of words until they and any one other column fit."""
     words, others = sizes[:labels], [min(size, width // 3) for size in sizes[labels:]]
     numbers = min(sum(others) + 2 * len(others) - 2, max([*others, width // 2]))
@@ -190,7 +123,7 @@ def _wrapped(text: str, size: int) -> str:
     return text if len(text) <= size else textwrap.fill(text, size, break_on_hyphens=False)
 
 
-def _blocks(sizes: list[int], labels: int, width: int) -> list[list[int]]:
+def column_blocks(sizes: Sequence[float], labels: int, width: int) -> list[list[int]]:
     """The fewest blocks of columns that fit, evenly filled; each starts with the labels."""
     lead, rest = list(range(labels)), list(range(labels, len(sizes)))
     for count in range(1, len(rest) + 1):

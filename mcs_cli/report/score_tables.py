@@ -1,6 +1,9 @@
 """The tables of scores that a paper would print."""
 
-from mcs_cli.evaluation import metrics
+from collections import Counter
+
+from mcs_cli.core.words import listing
+from mcs_cli.registry.components import in_words
 from mcs_cli.report import captions
 from mcs_cli.report.comparison import Comparison
 from mcs_cli.report.table import Entry, Row, Table, plain
@@ -8,12 +11,15 @@ from mcs_cli.results.presentation import View
 from mcs_cli.results.results import Results
 
 MOST_ACROSS = 10  # with more methods than this, they go down the page
+SCREEN_ROWS, SCREEN_COLUMNS = 32, 13
 SHORT = {"Mean rank": "Rank", "Average": "Mean", "W/T/L, by mean": "W/T/L"}  # as column headings
 
 
 def views(results: Results) -> list[View]:
-    wishes = results.presentation
-    return wishes.tables or [View(title=wishes.title, metric=metric) for metric in wishes.metrics]
+    presentation = results.presentation
+    return presentation.tables or [
+        View(title=presentation.title, metric=metric) for metric in presentation.metrics
+    ]
 
 
 def score_table(results: Results, view: View) -> Table:
@@ -31,14 +37,6 @@ def score_table(results: Results, view: View) -> Table:
     return Table(
         title, ["Dataset", *comparison.methods], rows, footer, captions.caption(comparison)
     )
-
-
-def number(value: float | None, metric: str, brief: bool = False) -> str:
-    if value is None:
-        return ""
-    if metrics.unit(metric) == 100:
-        return f"{100 * value:.{1 if brief else 2}f}"
-    return f"{value:.5g}" if metric in ("score", "loss") else f"{value:.3f}"
 
 
 def _methods_down(comparison: Comparison, title: str | None) -> Table:
@@ -65,6 +63,7 @@ def _methods_down(comparison: Comparison, title: str | None) -> Table:
         [row(method) for method in methods if method in comparison.rivals],
         [row(method) for method in methods if method not in comparison.rivals],
         captions.caption(comparison),
+        full_title=_title(comparison, title, spread=True),
     )
 
 
@@ -79,7 +78,7 @@ def _summaries(comparison: Comparison) -> dict[str, dict[str, str]]:
 
     methods = comparison.methods
     rows = {
-        "Average": {m: number(comparison.average(m), comparison.metric) for m in methods},
+        "Average": {m: comparison.scale.text(comparison.average(m)) for m in methods},
         "W/T/L, by mean": {m: record(m, by_test=False) for m in methods},
         "W/T/L, by test": {m: record(m, by_test=True) for m in methods},
         "Mean rank": {m: f"{ranks[m]:.2f}" if m in ranks else "" for m in methods},
@@ -91,22 +90,28 @@ def _entries(comparison: Comparison, dataset: str, spread: bool) -> dict[str, En
     best, metric, entries = comparison.best(dataset), comparison.metric, {}
     for method in comparison.methods:
         cell, mark = comparison.cell(dataset, method), comparison.marks.get((dataset, method))
-        text = cell.status or number(cell.mean(metric), metric, brief=not spread)
-        if cell.status is None and spread and cell.std(metric) is not None:
-            text += f" ± {number(cell.std(metric), metric)}"
-        if cell.status is None and not cell.complete:
-            text += f" ({len(cell.records)}/{cell.expected})"
-        entries[method] = Entry(text, method in best, mark.sign if mark else 0)
+        text = full = cell.status or comparison.scale.text(cell.mean(metric))
+        if cell.status is None:
+            full += f" ± {comparison.scale.text(cell.std(metric))}" * (cell.std(metric) is not None)
+            text = full if spread else comparison.scale.text(cell.mean(metric), brief=True)
+            if not cell.complete:
+                text, full = (f"{t} ({len(cell.records)}/{cell.expected})" for t in (text, full))
+        entries[method] = Entry(text, method in best, mark.sign if mark else 0, full)
     return entries
 
 
-def swept(results: Results, sweep: str) -> dict[str, object]:
-    """A sweep's methods, each with its value of the first swept option."""
-    return {
-        name: next(iter(about["values"].values()))
-        for name, about in results.methods.items()
-        if about.get("sweep") == sweep
-    }
+def swept(results: Results, view: View) -> dict[str, dict[str, object]]:
+    """Lines of methods, each with its value of the first swept option.
+
+    A sweep over several options has a line for each value of the others.
+    """
+    lines: dict[str, dict[str, object]] = {}
+    for name, about in results.methods.items():
+        if about.get("sweep") in sweeps(results, view):
+            (_, value), *others = about["values"].items()
+            fixed = ", ".join(f"{key.rpartition('.')[2]}={in_words(v)}" for key, v in others)
+            lines.setdefault(about["sweep"] + f" ({fixed})" * bool(others), {})[name] = value
+    return lines
 
 
 def sweeps(results: Results, view: View) -> list[str]:
@@ -117,11 +122,8 @@ def sweeps(results: Results, view: View) -> list[str]:
 
 def _over_sweep(results: Results, view: View) -> Table:
     """Swept methods down and the chosen values across, the best marked within each column."""
-    names = {
-        (sweep, str(v)): m
-        for sweep in sweeps(results, view)
-        for m, v in swept(results, sweep).items()
-    }
+    lines = swept(results, view)
+    names = {(line, str(v)): m for line, points in lines.items() for m, v in points.items()}
     whole = Comparison(results, view.model_copy(update={"methods": list(names.values())}))
     rows = []
     for dataset in whole.datasets:
@@ -131,7 +133,7 @@ def _over_sweep(results: Results, view: View) -> Table:
             column = Comparison(results, view.model_copy(update={"methods": methods}))
             column.baseline = None
             entries.update(_entries(column, dataset, spread=True))
-        for sweep in sweeps(results, view):
+        for sweep in lines:
             rows.append(
                 plain(dataset, sweep) + [entries[names.get((sweep, str(v)))] for v in view.at]
             )
@@ -143,7 +145,37 @@ def _over_sweep(results: Results, view: View) -> Table:
 
 
 def _title(comparison: Comparison, title: str | None, spread: bool) -> str:
-    metric = comparison.metric + (" (%)" if metrics.unit(comparison.metric) == 100 else "")
+    metric = comparison.scale.heading
     repeated = any(about.get("trials", 0) > 1 for about in comparison.results.datasets.values())
     measure = metric + (", mean ± std" if spread else ", mean") * repeated
     return f"{title}: {measure}" if title else measure[0].upper() + measure[1:]
+
+
+def overview(comparison: Comparison, every_row: bool) -> Table:
+    """A ranking that fits a screen: if the methods are many, the best few of each family."""
+    whole, methods = (
+        _methods_down(comparison, comparison.results.presentation.title),
+        comparison.results.methods,
+    )
+    if len(whole.rows) > SCREEN_ROWS and not every_row:
+        seen, shown = Counter[str](), []
+        for row in whole.rows:
+            seen[family := methods[row[0].text].get("family", "own")] += 1
+            shown += [row] * (seen[family] <= 4 or family == "own")
+        if len(shown) < len(whole.rows):
+            note = (
+                f"These are the best of each family, of {len(whole.rows)} ranked. --family shows a "
+                "whole one, and --format csv all."
+            )
+            whole.rows, whole.notes = shown, [note, *whole.notes]
+    if len(whole.header) > SCREEN_COLUMNS:
+        kept = len(whole.header) - len(comparison.datasets)
+        whole.header = whole.header[:kept]
+        whole.rows, whole.footer = (
+            [row[:kept] for row in part] for part in (whole.rows, whole.footer)
+        )
+        whole.notes.insert(0, f"Over {listing(comparison.datasets, 30)}; --details shows each.")
+    whole.notes = [
+        note for note in whole.notes if len(whole.header) > 4 or not note.startswith("+ and -")
+    ]
+    return whole

@@ -7,8 +7,9 @@ from pydantic import Field, model_validator
 from mcs_cli.core.errors import InputError, unknown
 from mcs_cli.core.strict import Strict, Text, Texts
 
-COSTS = ("model-size", "prediction-time")
-Test = Literal["5x2cv-f", "5x2cv-t", "corrected-t", "paired-t"]
+COSTS = ("model-size", "prediction-time", "fit-time")
+TIMED = COSTS[1:]
+Test = Literal["5x2cv-f", "5x2cv-t", "corrected-t", "paired-t", "bayesian"]
 
 
 class Selection(Strict):
@@ -26,7 +27,18 @@ class View(Selection):
 
 class Figure(View):
     kind: Literal[
-        "bars", "critical-difference", "ranks", "sweep", "confusion", "scatter", "convergence"
+        "bars",
+        "critical-difference",
+        "ranks",
+        "sweep",
+        "confusion",
+        "scatter",
+        "convergence",
+        "roc",
+        "precision-recall",
+        "reliability",
+        "kappa-error",
+        "simplex",
     ]
 
 
@@ -56,6 +68,7 @@ class Presentation(Strict):
     baseline: Text | None = None
     test: Test | None = None
     alpha: Annotated[float, Field(ge=1e-6, le=0.5)] = 0.05
+    rope: Annotated[float, Field(ge=0)] = 1.0  # in points: hundredths of a metric
     ranked: bool = False
     tables: list[View] = Field(default_factory=list)
     figures: list[Figure] = Field(default_factory=list)

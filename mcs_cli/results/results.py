@@ -4,20 +4,26 @@ import functools
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import yaml
 
 from mcs_cli.core.arrays import Array
 from mcs_cli.core.errors import InputError
+from mcs_cli.core.files import note_input
+from mcs_cli.evaluation.metric import Metric
+from mcs_cli.registry.components import component
+from mcs_cli.results.header import (
+    FORMAT,
+    HEADER,
+    RECORDS,
+    UNFINISHED,
+    AboutDataset,
+    Header,
+    Record,
+    Scale,
+)
 from mcs_cli.results.presentation import Presentation
-
-FORMAT = 1
-HEADER, RECORDS, PREDICTIONS = "resolved-spec.yaml", "outcomes.jsonl", "predictions.csv"
-UNFINISHED = "unfinished"  # the subfolder in which a run collects its records
-
-Record = dict[str, Any]
 
 
 @dataclass
@@ -25,10 +31,11 @@ class Cell:
     """One method on one dataset."""
 
     expected: int
-    absent: tuple[str, str] | None = None  # why it was not run: a word, and the reason
+    absent: tuple[str, str] | None = None  # why it has no score: a word, and the reason
     records: list[Record] = field(default_factory=list)
+    _values: dict[str, Array] = field(default_factory=dict, repr=False)
 
-    @property
+    @functools.cached_property
     def errors(self) -> list[str]:
         return [record["error"] for record in self.records if "error" in record]
 
@@ -45,34 +52,50 @@ class Cell:
     def complete(self) -> bool:
         return self.status is None and len(self.records) == self.expected
 
+    def under(self, metric: str) -> "Cell":
+        if self.status or np.isfinite(self.values(metric)).all():
+            return self
+        why = f"{metric} has no value on some test rows, perhaps for want of a class"
+        return Cell(self.expected, ("undefined", why), self.records)
+
     def values(self, metric: str) -> Array:
-        return np.array([record["scores"][metric] for record in self.records], float)
+        if metric not in self._values:
+            self._values[metric] = np.array([r["scores"].get(metric) for r in self.records], float)
+        return self._values[metric]
+
+    def is_pooled(self, metric: str) -> bool:
+        return any(metric in record.get("spread", ()) for record in self.records)
+
+    def for_tests(self, metric: str) -> Array:
+        """Values that vary from fold to fold as far as the score is uncertain."""
+        pairs = zip(self.records, self.values(metric), strict=True)
+        return np.array([record.get("spread", {}).get(metric, own) for record, own in pairs], float)
 
     def mean(self, metric: str) -> float:
         return float(self.values(metric).mean())
 
     def std(self, metric: str) -> float | None:
-        return float(self.values(metric).std(ddof=1)) if len(self.records) > 1 else None
+        values = self.values(metric)
+        if self.is_pooled(metric):  # a repeat then has one score
+            values = np.array(
+                [*{r["repeat"]: v for r, v in zip(self.records, values, strict=True)}.values()]
+            )
+        return float(values.std(ddof=1)) if len(values) > 1 else None
 
     def total(self, count: str) -> int:
-        return sum(record.get(count, 0) for record in self.records)
+        return sum(record.get(count, 0) for record in self.records)  # type: ignore[misc]
 
 
 class Results:
-    def __init__(
-        self, header: dict[str, Any], records: list[Record], folder: Path | None = None
-    ) -> None:
-        self.header, self.folder = header, folder
-        wishes = {
+    def __init__(self, header: Header, records: list[Record], folder: Path | None = None) -> None:
+        self.header, self.records, self.folder = header, records, folder
+        shown = {
             key: value for key, value in header["spec"].items() if key in Presentation.model_fields
         }
-        self.presentation = Presentation.parse(wishes)
-        self.datasets: dict[str, dict[str, Any]] = {
-            about["name"]: about for about in header["datasets"]
-        }
-        self.methods: dict[str, dict[str, Any]] = {
-            about["name"]: about for about in header["methods"]
-        }
+        self.scales = {about["name"]: Scale(**about) for about in header["metrics"]}
+        self.presentation = Presentation.parse(shown | {"metrics": [*self.scales]})
+        self.datasets = {about["name"]: about for about in header["datasets"]}
+        self.methods = {about["name"]: about for about in header["methods"]}
         self.cells = {
             (dataset, method): Cell(about.get("trials", 0), _absence(about, method))
             for dataset, about in self.datasets.items()
@@ -85,6 +108,9 @@ class Results:
     def failed(self) -> bool:
         return any(cell.errors for cell in self.cells.values())
 
+    def scale(self, metric: str) -> Scale:
+        return self.scales.get(metric) or Scale.of(metric, component(Metric, metric).built)
+
     @classmethod
     def read(cls, folder: Path) -> "Results":
         """A finished run, or what a stopped one had done."""
@@ -92,22 +118,75 @@ class Results:
             folder /= UNFINISHED
         if not (folder / HEADER).is_file():
             raise InputError(f"{folder} has no {HEADER}; name a folder that `mcs run` wrote")
+        header = read_header(folder / HEADER)
         try:
-            header = yaml.safe_load((folder / HEADER).read_bytes())
-            if header["format"] <= FORMAT:
-                # What follows the last line break was cut off when the run was stopped.
-                lines = (folder / RECORDS).read_bytes().split(b"\n")[:-1]
-                return cls(header, [json.loads(line) for line in lines], folder)
-        except (OSError, ValueError, KeyError, TypeError, yaml.YAMLError) as error:
-            reason = getattr(error, "strerror", None) or type(error).__name__
-            raise InputError(
-                f"{HEADER} or {RECORDS} in {folder} is missing or damaged ({reason}); "
-                "run the spec again"
-            ) from None
-        raise InputError(f"{folder} was written by a newer mcs; upgrade to read it")
+            cls(header, [])
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            raise _damaged(folder / HEADER, f"{type(error).__name__}: {error}") from None
+        return cls(header, _read_records(folder / RECORDS, header), folder)
 
 
-def _absence(dataset: dict[str, Any], method: str) -> tuple[str, str] | None:
+def read_header(path: Path) -> Header:
+    try:
+        header = yaml.load(
+            note_input(path).read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+        )
+        if header["format"] > FORMAT:
+            raise InputError(f"{path.parent} was written by a newer mcs; upgrade to read it")
+        if header["format"] == 1:
+            names = header["spec"].get("metrics", ["accuracy"])
+            scales = [vars(Scale.of(name, component(Metric, name).built)) for name in names]
+            header |= {"metrics": scales, "plugins": {}}
+        return header
+    except InputError:
+        raise
+    except yaml.MarkedYAMLError as error:
+        raise _damaged(
+            path, f"line {error.problem_mark.line + 1 if error.problem_mark else 1}"
+        ) from None
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, yaml.YAMLError) as error:
+        raise _damaged(path, getattr(error, "strerror", None) or type(error).__name__) from None
+
+
+def _read_records(path: Path, header: Header) -> list[Record]:
+    try:  # what follows the last line break was cut off when the run was stopped
+        lines = note_input(path).read_bytes().split(b"\n")[:-1]
+    except OSError as error:
+        raise _damaged(path, str(error.strerror)) from None
+    room = {
+        (dataset["name"], method["name"]): dataset.get("trials", 0)
+        for dataset in header["datasets"]
+        for method in header["methods"]
+    }
+    records, seen = [], dict[tuple[object, ...], int]()
+    for number, line in enumerate(lines, start=1):
+        try:
+            record: Record = json.loads(line)
+            cell = (record["dataset"], record["method"])
+            first = seen.setdefault((*cell, record["repeat"], record["fold"]), number)
+            room[cell] -= 1
+            if "error" in record:
+                sound = isinstance(record["error"], str)
+            else:
+                values = [record["scores"][about["name"]] for about in header["metrics"]]
+                sound = all(isinstance(value, int | float | None) for value in values)
+                sound &= all(isinstance(n, int) for n in (record["rows"], record["right"]))
+        except (ValueError, LookupError, TypeError):
+            sound = False
+        if not sound or first != number or room[cell] < 0:
+            why = (
+                f"repeats line {first}" if sound and first != number else "is no record of this run"
+            )
+            raise _damaged(path, f"line {number} {why}")
+        records.append(record)
+    return records
+
+
+def _damaged(path: Path, why: str) -> InputError:
+    return InputError(f"{path} is missing or damaged ({why}); mend it, or run the spec again")
+
+
+def _absence(dataset: AboutDataset, method: str) -> tuple[str, str] | None:
     if "unavailable" in dataset:
         return "not fetched", dataset["unavailable"]
     reason = dataset.get("skipped", {}).get(method)

@@ -1,163 +1,224 @@
-"""A trained system with its columns and classes, and the file that it is saved in.
+"""A fitted system with its columns, or a blend of files, and the file that either is saved in.
 
-The file holds catalog names, options and arrays, and no class of ours. Another library's
-estimator is saved with skops, and only if a fixed list allows all of its types.
+The file holds catalog names, options and arrays, and no class of ours.
 """
 
-import warnings
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from mcs_cli.combine.combiner import Combiner, FittedCombiner
 from mcs_cli.core import archive
-from mcs_cli.core.arrays import Array, State
-from mcs_cli.core.errors import InputError, describe
-from mcs_cli.core.files import writing_to
+from mcs_cli.core.arrays import Plain
+from mcs_cli.core.errors import InputError
+from mcs_cli.core.files import note_input, writing_to
 from mcs_cli.core.version import __version__
+from mcs_cli.core.words import listing
+from mcs_cli.data.encoding import check_encoding
+from mcs_cli.data.features import ClassList
+from mcs_cli.data.kinds import Column
 from mcs_cli.data.schema import Schema
+from mcs_cli.members.model import Choice, check_model
+from mcs_cli.pools.pool import Fitted
+from mcs_cli.registry.components import named
+from mcs_cli.system import frozen
 from mcs_cli.system.method import Method
 from mcs_cli.system.system import System
 
-FORMAT = 1
-KIND, ESTIMATOR, PROBE_ROWS = "mcs model", "$estimator", 8
-
-# Beyond the scikit-learn estimators and NumPy types that skops trusts by itself.
-ALLOWED = [
-    "collections.OrderedDict",
-    "sklearn.tree._tree.Tree",
-    "sklearn.neighbors._kd_tree.KDTree",
-    "sklearn.neighbors._ball_tree.BallTree",
-    "sklearn.metrics._dist_metrics.EuclideanDistance64",
-    "sklearn.metrics._dist_metrics.ManhattanDistance64",
-    "sklearn.calibration._CalibratedClassifier",
-    "sklearn.calibration._SigmoidCalibration",
-    "sklearn.neural_network._stochastic_optimizers.AdamOptimizer",
-    "sklearn.neural_network._stochastic_optimizers.SGDOptimizer",
-    "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor",
-]
+FORMAT = 2
+MODEL, BLEND = "mcs model", "mcs blend"
+MADE_BY = {MODEL: "mcs fit", BLEND: "mcs fuse --save"}
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class SavedModel:
     system: System
     schema: Schema
-    classes: list[str]
-    columns: list[str]  # of the training file, for reading one without a header
-    identifier: str | None = None  # the training file's id column
+    method: Plain  # as a spec would give it
 
     def save(self, path: Path) -> None:
+        system = self.system
+        used = sorted({member["kind"] for member in system.members})
+        for kind in used:
+            _require_savable(system.kinds[kind])
+        members = [
+            _stored(member, system.kinds[member["kind"]]) | {"kind": used.index(member["kind"])}
+            for member in system.members
+        ]
+        kinds = [None if system.kinds[k].is_outside else system.kinds[k].describe() for k in used]
         content = {
-            "kind": KIND,
-            "format": FORMAT,
-            "versions": {"mcs-cli": __version__, "scikit-learn": version("scikit-learn")},
-            "method": self.system.method.describe(),
-            "features": self.schema.names,
-            "categories": self.schema.categories,
-            "classes": self.classes,
-            "columns": self.columns,
-            "identifier": self.identifier,
-            "state": _replaced(self.system.state, lambda value: hasattr(value, "fit"), _frozen),
+            "method": self.method,
+            "schema": asdict(self.schema),
+            "kinds": kinds,
+            "members": members,
         }
-        with writing_to(path):
-            archive.write(path, content, compress=True)
+        _write(path, MODEL, system.class_list, system.combiner, content)
+        if keepers := system.row_keepers():
+            logging.getLogger(__name__).warning(
+                f"{path} holds training rows, as {listing(keepers)} needs them to predict; "
+                "share it only with those who may see the data"
+            )
 
     @classmethod
-    def load(cls, path: Path) -> "Model":
-        try:
-            content = archive.read(path)
-            if content["kind"] == KIND and content["format"] > FORMAT:
-                raise InputError(
-                    f"{path} has the newer format {content['format']}; upgrade mcs to use it"
-                )
-            state = _replaced(
-                content["state"],
-                lambda value: isinstance(value, dict) and ESTIMATOR in value,
-                lambda frozen: _thawed(frozen, content["versions"]["scikit-learn"]),
+    def load(cls, path: Path) -> "SavedModel":
+        with _reading(path, MODEL) as content:
+            saved_with = content["versions"]["scikit-learn"]
+            members: list[Fitted] = _replaced(
+                content["members"], frozen.ESTIMATOR, lambda part: frozen.thaw(part, saved_with)
             )
-            choices = content["method"]
-            if "net" in state:  # a distilled model needs nothing of its teacher
-                abstain = choices["fusion"]["abstain"]
-                choices = {"member": "bp", "fusion": {"name": "mean", "abstain": abstain}}
-            else:
-                _require_sklearn(member["name"] for member in choices["member"])
-            schema = Schema(content["features"], content["categories"])
-            details = (content[key] for key in ("classes", "columns", "identifier"))
-            return cls(System(Method.of(choices), state), schema, *details)
-        except OSError as error:
-            raise InputError(f"cannot read {path}: {error.strerror}; check the path") from None
-        except (archive.DamagedError, KeyError, TypeError):
-            raise InputError(
-                f"{path} is damaged, or is not a model; make it again with `mcs fit`"
-            ) from None
+            kinds = [_kind(kind, place, members) for place, kind in enumerate(content["kinds"])]
+            columns = [Column(**column) for column in content["schema"]["columns"]]
+            schema = Schema(**content["schema"] | {"columns": columns})
+            _replaced([members, content["states"]], "scaling", _checked_encoding)
+            for member in members:
+                for model in member["models"]:
+                    check_model(kinds[member["kind"]], model, schema.levels)
+            system = System(kinds, members, _combiner(content), _classes(content))
+            return cls(system, schema, content["method"])
+
+
+@dataclass(frozen=True, eq=False)
+class SavedBlend:
+    combiner: FittedCombiner
+    class_list: ClassList
+    sources: list[str]
+
+    def save(self, path: Path) -> None:
+        _write(path, BLEND, self.class_list, self.combiner, {"sources": self.sources})
+
+    @classmethod
+    def load(cls, path: Path) -> "SavedBlend":
+        with _reading(path, BLEND) as content:
+            return cls(_combiner(content), _classes(content), content["sources"])
 
 
 def check_savable(method: Method) -> None:
     """Refuse, before training, what could not be loaded without running a stranger's code."""
-    method.stages.require_usable()
-    if method.distil is None:
-        _require_sklearn(member.name for member in method.members)
+    method.combiner.require_usable()
+    for member in () if method.distil else method.members:
+        _require_savable(member)
 
 
-def _require_sklearn(names: Iterable[str]) -> None:
-    for name in names:
-        if "." in name and not name.startswith("sklearn."):
-            raise InputError(
-                f"a model file cannot hold {name} without running its code; "
-                "use a member of mcs or scikit-learn, or add `distil: bp` to keep only a net"
-            )
+def _require_savable(choice: Choice) -> None:
+    if choice.is_outside and not choice.target.__module__.startswith("sklearn."):
+        raise _cannot_hold(choice.name)
+    if not choice.is_outside and "." in choice.name:
+        raise _cannot_hold(choice.name)
 
 
-def _replaced(value: Any, wanted: Callable[[Any], bool], change: Callable[[Any], Any]) -> Any:
-    if wanted(value):
-        return change(value)
-    if isinstance(value, dict):
-        return {key: _replaced(item, wanted, change) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_replaced(item, wanted, change) for item in value]
-    return value
+def _cannot_hold(name: str) -> InputError:
+    return InputError(
+        f"a model file cannot hold {name} without running its code; "
+        "use a member of mcs or scikit-learn, or add `distil: bp` to keep only a net"
+    )
 
 
-def _frozen(estimator: Any) -> State:
-    """The estimator as bytes, with synthetic rows and its outputs on them to check it by."""
-    import skops.io
+def _stored(member: Fitted, choice: Choice) -> Plain:
+    models = []
+    for model in member["models"]:
+        if choice.is_outside and model["state"] is not None:
+            if choice.grid:  # the estimator knows its own options
+                tuned = model["state"]["model"]
+                model = model | {"statistics": tuned["statistics"], "state": tuned["state"]}
+            state = model["state"]
+            estimator = frozen.freeze(state["estimator"], state["encoding"] is not None)
+            model = model | {"state": state | {"estimator": estimator}}
+        models.append(model)
+    return {**member, "models": models}
 
-    content = skops.io.dumps(estimator)
-    if refused := set(skops.io.get_untrusted_types(data=content)) - set(ALLOWED):
-        raise InputError(
-            f"{type(estimator).__name__} holds {min(refused)}, which a model file does not allow; "
-            "use another member, or add `distil: bp` to keep only a net"
-        )
-    width = getattr(estimator, "n_features_in_", 1)
-    probe = np.random.default_rng(0).normal(size=(PROBE_ROWS, width))
-    return {
-        ESTIMATOR: np.frombuffer(content, np.uint8),
-        "probe": probe,
-        "outputs": _outputs(estimator, probe),
+
+def _kind(described: Plain | None, place: int, members: list[Fitted]) -> Choice:
+    if described is not None:
+        if "." in described["name"]:
+            raise _cannot_hold(described["name"])
+        return named("member", described)
+    states = (model["state"] for one in members if one["kind"] == place for model in one["models"])
+    return named("member", next((state["estimator"] for state in states if state), "bp"))
+
+
+def _write(
+    path: Path, kind: str, classes: ClassList, combiner: FittedCombiner, more: Plain
+) -> None:
+    for step in combiner.combiner.steps.values():
+        if "." in step.name:
+            raise InputError(f"a file cannot name {step.name}; register it with its decorator")
+    content = {
+        "kind": kind,
+        "format": FORMAT,
+        "versions": {"mcs-cli": __version__, "scikit-learn": version("scikit-learn")},
+        "classes": classes.names,
+        "first": classes.first,
+        "positive": classes.positive,
+        "labels": None if classes.values is None else classes.values.tolist(),
+        "steps": combiner.combiner.describe(),
+        "states": combiner.states,
+        "prior": combiner.prior,
+        "seed": combiner.seed,
     }
-
-
-def _thawed(frozen: State, saved_with: str) -> Any:
-    import skops.io
-
     try:
-        with warnings.catch_warnings(action="ignore"):  # of versions: the probe is the real test
-            estimator = skops.io.loads(frozen[ESTIMATOR].tobytes(), trusted=ALLOWED)
-            found = _outputs(estimator, frozen["probe"])
-            np.testing.assert_allclose(found, frozen["outputs"], atol=1e-6)
-        return estimator
-    except Exception as error:
-        reason = "its outputs differ" if isinstance(error, AssertionError) else describe(error)
+        with writing_to(path):
+            archive.write(path, content | more, compress=True)
+    except TypeError as error:
         raise InputError(
-            f"a member of this model does not work with scikit-learn {version('scikit-learn')} "
-            f"({reason}); install scikit-learn=={saved_with}, or fit the model again"
+            f"cannot save {path}: {error}; a state holds dicts, lists and arrays"
         ) from None
 
 
-def _outputs(estimator: Any, rows: Array) -> Array:
-    names = ("predict_proba", "decision_function", "predict")
-    finest = next(getattr(estimator, name) for name in names if hasattr(estimator, name))
-    return np.asarray(finest(rows), float)
+@contextmanager
+def _reading(path: Path, kind: str) -> Iterator[Plain]:
+    try:
+        content = archive.read(note_input(path))
+        if content["kind"] != kind:
+            raise InputError(
+                f"{path} was made by `{MADE_BY[content['kind']]}`, not by `{MADE_BY[kind]}`"
+            )
+        if content["format"] > FORMAT:
+            raise InputError(
+                f"{path} has the newer format {content['format']}; upgrade mcs to use it"
+            )
+        if content["format"] == 1:
+            from mcs_cli.system.migration import from_format_1
+
+            content = from_format_1(content)
+        yield content
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}; check the path") from None
+    except InputError:
+        raise
+    except (archive.DamagedError, LookupError, TypeError, ValueError, AttributeError):
+        raise InputError(
+            f"{path} is damaged, or is not a {kind[4:]}; make it again with `{MADE_BY[kind]}`"
+        ) from None
+
+
+def _classes(content: Plain) -> ClassList:
+    values = None if content["labels"] is None else np.array(content["labels"])
+    return ClassList(content["classes"], content["first"], content["positive"], values)
+
+
+def _combiner(content: Plain) -> FittedCombiner:
+    steps = Combiner.of(content["steps"])
+    return FittedCombiner(steps, content["states"], content["prior"], content["seed"])
+
+
+def _checked_encoding(part: Any) -> Any:
+    if "numeric" in part:
+        check_encoding(part)
+    return part
+
+
+def _replaced(value: Any, key: str, change: Callable[[Any], Any]) -> Any:
+    """With each dict that has this key changed."""
+    if isinstance(value, dict):
+        return (
+            change(value)
+            if key in value
+            else {k: _replaced(v, key, change) for k, v in value.items()}
+        )
+    return [_replaced(item, key, change) for item in value] if isinstance(value, list) else value

@@ -1,57 +1,83 @@
-"""A method trained on some rows: what `fit` saves and the estimator holds."""
+"""A method fitted to some rows: what `fit` saves and an estimator holds."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from mcs_cli.combine.decision import Decision, decide
-from mcs_cli.combine.rules.rule import Scores
-from mcs_cli.core.arrays import State, row_blocks
+from mcs_cli.combine.combiner import Combiner, FittedCombiner
+from mcs_cli.combine.decision import Decision
+from mcs_cli.core.arrays import row_blocks
 from mcs_cli.core.hashing import derive_seed
-from mcs_cli.data.features import Features
-from mcs_cli.members.bp import net_outputs
+from mcs_cli.core.threads import Mapper, in_turn
+from mcs_cli.data.features import ClassList, Features
+from mcs_cli.members.model import Choice, Model
 from mcs_cli.pools.outputs import Outputs
-from mcs_cli.pools.training import Recipes, member_output
+from mcs_cli.pools.pool import Fitted, predict_member
+from mcs_cli.pools.training import PoolFit
+from mcs_cli.registry.components import Component, named
 from mcs_cli.system.method import Method
 
 
 @dataclass(frozen=True, eq=False)
 class System:
-    """`state` holds the chosen members and what the stages learned, or just a distilled net."""
+    """It holds only the members that count. A distilled one is a lone net."""
 
-    method: Method
-    state: State
+    kinds: Sequence[Choice]
+    members: list[Fitted]
+    combiner: FittedCombiner
+    class_list: ClassList
 
     @classmethod
-    def train(cls, method: Method, recipes: Recipes) -> "System":
-        rows = recipes.rows
-        stages = learn_stages(method, recipes)
-        system = cls(method, {"members": recipes.members(stages["chosen"]), "stages": stages})
-        if method.distil is None:
-            return system
-        rng = np.random.default_rng(derive_seed(recipes.seed, "distil"))
-        net = method.distil.built.learn(rows.table, lambda table: system.decide(table).scores, rng)
-        return cls(method, {"net": net, "prior": rows.class_counts})
+    def fit(cls, method: Method, pool: PoolFit, indices: list[int] | None = None) -> "System":
+        """From all of the method's members, or from those given."""
+        indices = indices or [*range(method.size(pool.rows.features.width))]
+        kept, combiner = fit_combiner(method, pool, indices).narrowed(len(indices))
+        members = pool.members([indices[place] for place in kept])
+        system = cls(method.members, members, combiner, pool.rows.class_list)
+        return system._distilled(method, pool) if method.distil else system
 
-    def decide(self, table: Features) -> Decision:
-        state, stages = self.state, self.method.stages
-        if "net" in state:
-            scores = net_outputs(state["net"], table)
-            return decide(
-                Scores(scores), Outputs(scores[None]), state["prior"], stages.rule.abstain
-            )
-        classes, correct = len(state["stages"]["prior"]), self.method.correct
-        # Correction by agreement learns from the whole batch; all else can go block by block.
-        cells = 0 if correct and not correct.built.learns else len(state["members"]) * classes
-        parts = []
-        for rows in row_blocks(len(table), cells, cells=20_000_000):
-            block = table.rows(rows)
-            outputs = [member_output(self.method, one, block, classes) for one in state["members"]]
-            parts.append(stages.decide(state["stages"], Outputs.of(outputs, block)))
-        return Decision.joined(parts)
+    @property
+    def wants_raw(self) -> bool:
+        return any(self.kinds[member["kind"]].built.wants_raw for member in self.members)
+
+    def row_keepers(self) -> list[str]:
+        """The members and steps that hold training rows."""
+        parts: list[Component[Any]] = [
+            *(self.kinds[one["kind"]] for one in self.members),
+            *self.combiner.combiner.steps.values(),
+        ]
+        return [*dict.fromkeys(part.name for part in parts if part.built.keeps_rows)]
+
+    def outputs(self, features: Features) -> Outputs:
+        said = [predict_member(self.kinds, one, features, self.class_list) for one in self.members]
+        return Outputs.of(said, self.class_list, features, [one["weight"] for one in self.members])
+
+    def predict(self, features: Features, mapper: Mapper = in_turn) -> Decision:
+        def block(rows: slice) -> Decision:
+            return self.combiner.decide(self.outputs(features.rows(rows)))
+
+        cells = max(len(self.members) * len(self.class_list), 500)
+        if self.combiner.combiner.by_batch or len(features) * cells <= 10_000_000:
+            return self.combiner.decide(self.outputs(features))
+        return Decision.joined([*mapper(block, row_blocks(len(features), cells, 10_000_000))])
+
+    def _distilled(self, method: Method, pool: PoolFit) -> "System":
+        assert method.distil is not None
+        first, teacher = self.class_list.first, self.combiner
+        rng = np.random.default_rng(derive_seed(pool.seed, "distil"))
+        net = method.distil.built.fit(
+            pool.rows.features, lambda rows: self.predict(rows).scores[:, first], rng
+        )
+        model = Model(columns=None, projection=None, statistics=None, seen=first, state=net)
+        fusion = {"name": "mean", "abstain": teacher.combiner.rule.abstain}
+        steps = Combiner.of({"fusion": fusion, "decide": teacher.combiner.steps.get("decide")})
+        member = Fitted(kind=0, weight=1.0, hard=False, models=[model])
+        combiner = steps.fit(None, teacher.prior, teacher.seed)
+        return System([named("member", "bp")], [member], combiner, self.class_list)
 
 
-def learn_stages(method: Method, recipes: Recipes) -> State:
-    size, stages = method.size(recipes.rows.table.width), method.stages
-    known = recipes.known(size) if stages.learns else None
-    return stages.learn(known, size, recipes.rows.class_counts, recipes.seed)
+def fit_combiner(method: Method, pool: PoolFit, indices: Sequence[int]) -> FittedCombiner:
+    known = pool.out_of_fold(indices) if method.combiner.learns else None
+    return method.combiner.fit(known, pool.rows.class_counts, pool.seed)

@@ -1,34 +1,42 @@
-"""A cross-validated estimate of a method on the rows that it was trained on."""
+"""A cross-validated estimate of a method on the rows that it was fitted to."""
 
 import numpy as np
 
-from mcs_cli.combine.decision import Decision
-from mcs_cli.core.arrays import Array
-from mcs_cli.pools.training import Recipes
+from mcs_cli.evaluation.metric import Answers
+from mcs_cli.evaluation.protocols import Forward
+from mcs_cli.pools.training import PoolFit
+from mcs_cli.system.method import Method
 from mcs_cli.system.system import System
 
+FORWARD_FOLDS = 3
 
-def held_out_decisions(recipes: Recipes) -> list[tuple[Array, Decision]]:
-    """For each fold, its true classes and the decision of a system that never learned from them.
 
-    Where the rule only weighs the members, their out-of-fold outputs exist already, and just the
-    weights are learned again without each fold. A stage that learns more could find a fold's labels
-    in its neighbours' outputs, so any other method is trained again whole.
+def reuses_folds(method: Method, pool: PoolFit) -> bool:
+    """Whether the members' out-of-fold outputs can serve, with only the steps fitted again.
+
+    A step that learns more than weights could find a fold's labels in its neighbours' outputs.
     """
-    method, rows, stages = recipes.method, recipes.rows, recipes.method.stages
-    others = method.select or method.correct or method.distil or method.pool.built.searches
-    reused = stages.rule.learns and stages.rule.only_weighs and not others
-    known = recipes.known(method.size(rows.table.width)) if reused else None
+    steps, rule = method.combiner.steps, method.combiner.rule
+    others = "select" in steps or "correct" in steps or method.distil or method.pool.built.searches
+    return (rule.only_weighs or not rule.learns) and not others and pool.rows.times is None
 
-    def assess(fold: int) -> tuple[Array, Decision]:
-        train, test = np.flatnonzero(recipes.folds != fold), np.flatnonzero(recipes.folds == fold)
-        (rest, table), truth = rows.split(train, test), rows.labels[test]
-        if known is None:
-            system = System.train(method, Recipes(method, rest, recipes.seed))
-            return truth, system.decide(table)
-        members = known.outputs.members
-        state = stages.learn(known.rows(train), members, rest.class_counts, recipes.seed)
-        return truth, stages.decide(state, known.outputs.rows(test))
 
-    folds = np.unique(recipes.folds)
-    return list(recipes.mapper(assess, folds)) if len(folds) > 1 else []
+def held_out_answers(method: Method, pool: PoolFit, indices: list[int]) -> list[Answers]:
+    """For each fold, the answers of a system that never learned from its rows."""
+    rows, folds = pool.rows, pool.folds
+    parts = [(folds != fold, folds == fold) for fold in np.unique(folds)]
+    if len(parts) < 2:
+        return []
+    if reuses_folds(method, pool):
+        decision = method.combiner.cross_validate(pool.out_of_fold(indices), pool.seed, folds)
+        return [decision.against(rows.labels).rows(test) for _, test in parts]
+    if rows.times is not None:
+        parts = [*Forward(folds=FORWARD_FOLDS).split(rows, 0)]
+    answers = []
+    for train, test in parts:
+        rest, features = rows.split(np.flatnonzero(train), np.flatnonzero(test))
+        again = PoolFit(method.members, method.pool, rest, pool.seed, pool.mapper, pool.deadline)
+        answers.append(
+            System.fit(method, again, indices).predict(features).against(rows.labels[test])
+        )
+    return answers

@@ -1,75 +1,122 @@
 """Rules that learn nothing (Kittler et al. 1998). Supports are (member, row, class)."""
 
-from dataclasses import dataclass, replace
-from typing import Annotated, Literal
+from collections.abc import Callable, Sequence
+from typing import Annotated, Literal, TypeVar
 
 import numpy as np
 
-from mcs_cli.combine.rules.rule import Rule, Scores, Weights
-from mcs_cli.core.arrays import Array, State, average_ranks, softmax
+from mcs_cli.combine.decision import Scores, in_proportion
+from mcs_cli.combine.rules.rule import Rule, Weights
+from mcs_cli.core.arrays import Array, Rng, average_ranks, softmax
 from mcs_cli.pools.outputs import Outputs, tally
 
+Function = TypeVar("Function", bound=Callable[[Array], Array])
 
-def mean(supports: Array, *, weights: Weights = None) -> Array:
+
+def _fixed(**declared: object) -> Callable[[Function], Function]:
+    def declare(function: Function) -> Function:
+        vars(function).update(declared, family="fixed")
+        return function
+
+    return declare
+
+
+def weighted_mean(outputs: Outputs, weights: Sequence[float] | None) -> Array:
+    """Without weights of its own, a member has the say that its pool gave it."""
+    says = _says(outputs, weights)
+    if says is None:
+        return outputs.supports.mean(axis=0)
+    flat = (says / says.sum()) @ outputs.supports.reshape(len(says), -1)
+    return flat.reshape(outputs.supports.shape[1:])
+
+
+def vote_shares(outputs: Outputs, weights: Sequence[float] | None) -> Array:
+    return in_proportion(tally(outputs.votes, outputs.classes, _says(outputs, weights)))
+
+
+def _says(outputs: Outputs, weights: Sequence[float] | None) -> Array | None:
+    says = outputs.weights if weights is None else np.array(weights, float)
+    return says if says is not None and says.any() else None
+
+
+class Mean(Rule[None]):
     """The mean support."""
-    if weights is None:
-        return supports.mean(axis=0)
-    return np.tensordot(np.divide(weights, sum(weights)), supports, 1)
+
+    family = "fixed"
+
+    weights: Weights = None
+
+    def predict_proba(self, state: None, outputs: Outputs, rng: Rng) -> Scores:
+        return Scores(weighted_mean(outputs, self.weights))
 
 
-def product(supports: Array, *, weights: Weights = None) -> Array:
+class Product(Mean):
     """The product of the supports, each to the power of its weight."""
-    logs = np.zeros(supports.shape[1:])
-    with np.errstate(divide="ignore"):
-        for member, weight in zip(supports, weights or [1] * len(supports), strict=True):
-            if weight:
-                logs += weight * np.log(member)
-    return softmax(logs)
+
+    veto_fill = 0
+
+    def predict_proba(self, state: None, outputs: Outputs, rng: Rng) -> Scores:
+        logs = np.zeros(outputs.supports.shape[1:])
+        with np.errstate(divide="ignore"):
+            for member, weight in zip(
+                outputs.supports, self.weights or [1] * outputs.members, strict=True
+            ):
+                if weight:
+                    logs += weight * np.log(member)
+        return Scores(softmax(logs))
 
 
+class Vote(Mean):
+    """The class with the most votes."""
+
+    ties: Annotated[
+        Literal["support", "first"], "to the higher mean support, or the first class in the data"
+    ] = "support"
+
+    def predict_proba(self, state: None, outputs: Outputs, rng: Rng) -> Scores:
+        shares = vote_shares(outputs, self.weights)
+        earliness = outputs.classes - outputs.class_list.first.argsort()
+        return Scores(
+            shares, np.broadcast_to(earliness, shares.shape) if self.ties == "first" else None
+        )
+
+
+class Majority(Rule[None]):
+    """The class with more than half of the votes, or no answer."""
+
+    family = "fixed"
+
+    def predict_proba(self, state: None, outputs: Outputs, rng: Rng) -> Scores:
+        shares = vote_shares(outputs, None)
+        return Scores(shares, silent=shares.max(axis=1) <= 0.5)
+
+
+@_fixed(veto_fill=1)
 def minimum(supports: Array) -> Array:
     """The least support that any member gives."""
     return supports.min(axis=0)
 
 
+@_fixed()
 def maximum(supports: Array) -> Array:
     """The most support that any member gives."""
     return supports.max(axis=0)
 
 
+@_fixed()
 def median(supports: Array) -> Array:
     """The median support."""
     ordered = np.sort(supports, axis=0)
     return (ordered[len(supports) // 2] + ordered[(len(supports) - 1) // 2]) / 2
 
 
+@_fixed()
 def borda(supports: Array) -> Array:
     """A point for each class that a member ranks lower, and half for an equal one."""
     return np.sum([average_ranks(member) - 1 for member in supports], axis=0)
 
 
-@dataclass(kw_only=True, eq=False)
-class Vote(Rule):
-    """The class with the most votes."""
-
-    weights: Weights = None
-    ties: Annotated[
-        Literal["support", "first"], "to the higher mean support, or the first class in the data"
-    ] = "support"
-
-    def score(self, state: State, outputs: Outputs) -> Scores:
-        weights = None if self.weights is None else np.array(self.weights)
-        counts = tally(outputs.votes, outputs.classes, weights)
-        if self.ties == "first":
-            earlier = np.broadcast_to(np.arange(outputs.classes, 0, -1), counts.shape)
-            return Scores.in_proportion(counts, finer=earlier)
-        return Scores.in_proportion(counts)
-
-
-@dataclass(kw_only=True, eq=False)
-class Majority(Rule):
-    """The class with more than half of the votes, or no answer."""
-
-    def score(self, state: State, outputs: Outputs) -> Scores:
-        shares = Vote().score(state, outputs)
-        return replace(shares, silent=shares.values.max(axis=1) <= 0.5)
+@_fixed(by_batch=True)
+def rank_mean(supports: Array) -> Array:
+    """The mean of a row's rank among all rows, for each class. It suits AUC alone."""
+    return np.sum([average_ranks(member.T).T - 0.5 for member in supports], axis=0)

@@ -1,58 +1,76 @@
 """Not ways to fuse, but what fusing is measured against."""
 
-from dataclasses import dataclass
-from typing import Annotated, ClassVar
+from typing import Annotated, Self
 
 import numpy as np
 from annotated_types import Ge
 
-from mcs_cli.combine.rules.rule import Rule, Scores
-from mcs_cli.core.arrays import State, one_hot
+from mcs_cli.combine.decision import Scores, decide
+from mcs_cli.combine.rules.rule import Rule
+from mcs_cli.combine.rules.weighing import Learned, Loss, Weighing, losses_of
+from mcs_cli.combine.step import Context
+from mcs_cli.core.arrays import Array, Rng, one_hot
 from mcs_cli.core.errors import InputError
+from mcs_cli.data.features import ClassList
 from mcs_cli.pools.outputs import OutOfFold, Outputs
 
 
-@dataclass(kw_only=True, eq=False)
-class OneMember(Rule):
+class OneMember(Rule[None]):
     """One member's own output."""
+
+    family = "reference"
 
     index: Annotated[int, Ge(0), "which, from 0"]
 
-    def score(self, state: State, outputs: Outputs) -> Scores:
+    def predict_proba(self, state: None, outputs: Outputs, rng: Rng) -> Scores:
         return _alone(outputs, self.index)
 
-    def check(self, members: int, classes: int) -> None:
-        if self.index >= members:
+    def among(self, state: None, kept: list[int]) -> tuple[Self, None] | None:
+        return None
+
+    def check(self, members: int | None, class_list: ClassList) -> None:
+        if members is not None and self.index >= members:
             raise InputError(
                 f"there is no member {self.index}; use an index from 0 to {members - 1}"
             )
 
 
-@dataclass(kw_only=True, eq=False)
-class SingleBest(Rule):
-    """The member with the best out-of-fold accuracy."""
+class SingleBest(Weighing):
+    """The member that is best out of fold."""
 
-    only_weighs: ClassVar[bool] = True
+    family = "reference"
+    has_loss = True
 
-    def learn(self, known: OutOfFold, rng: np.random.Generator) -> State:
-        return {"index": int(known.accuracies.argmax())}
+    loss: Loss = "error"
 
-    def score(self, state: State, outputs: Outputs) -> Scores:
-        return _alone(outputs, state["index"])
+    def weigh(self, known: OutOfFold, rng: Rng) -> Array:
+        each = np.eye(known.outputs.members)
+        if self.loss in ("error", "accuracy"):
+            return each[known.accuracies.argmax()]
+        return each[losses_of(known, self.loss, rng)(each).argmin()]
+
+    def predict_proba(self, state: Learned, outputs: Outputs, rng: Rng) -> Scores:
+        return _alone(outputs, int(np.argmax(state["weights"])))
 
 
-@dataclass(kw_only=True, eq=False)
-class Oracle(Rule):
+class Oracle(Rule[Array]):
     """Right wherever any member is right. It sees the test labels, so it is only a bound."""
 
-    upper_bound: ClassVar[bool] = True
+    family = "reference"
+    upper_bound = True
 
-    def score(self, state: State, outputs: Outputs) -> Scores:
-        reachable = (outputs.votes == state["truth"]).any(axis=0)
-        labels = np.where(reachable, state["truth"], outputs.votes[0])
-        return Scores(one_hot(labels, outputs.classes))
+    def transform(self, state: Array, outputs: Outputs, context: Context) -> Outputs:
+        assert context.truth is not None
+        return decide(
+            self.predict_proba(context.truth, outputs, context.rng), outputs, context.prior
+        )
+
+    def predict_proba(self, state: Array, outputs: Outputs, rng: Rng) -> Scores:
+        reachable = (outputs.votes == state).any(axis=0)
+        return Scores(one_hot(np.where(reachable, state, outputs.votes[0]), outputs.classes))
 
 
 def _alone(outputs: Outputs, index: int) -> Scores:
     """Its own label also wins its ties, so that no other member has a say."""
-    return Scores(outputs.supports[index], one_hot(outputs.votes[index], outputs.classes))
+    own = outputs.supports[index]
+    return Scores(own, one_hot(outputs.class_list.top(own), outputs.classes))

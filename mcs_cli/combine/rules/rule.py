@@ -1,109 +1,122 @@
-"""What a fusion rule must do, and how a plain function becomes one."""
+"""What a fusion rule must do."""
 
-import functools
-import inspect
-from abc import ABC, abstractmethod
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar
+import copy
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import Annotated, ClassVar, Self
 
 import numpy as np
 
-from mcs_cli.core.arrays import Array, State, row_sums, softmax
+from mcs_cli.combine.decision import Decision, Scores, decide, in_proportion
+from mcs_cli.combine.step import Context, State, Step
+from mcs_cli.core.arrays import Array, Rng
 from mcs_cli.core.bounds import NonNegative, Share
 from mcs_cli.core.errors import InputError
-from mcs_cli.evidence.masses import Combined
-from mcs_cli.pools.outputs import OutOfFold, Outputs
+from mcs_cli.data.features import ClassList
+from mcs_cli.evidence.masses import Combined, Masses
+from mcs_cli.pools.outputs import Outputs
 
 Weights = Annotated[list[NonNegative] | None, "one weight per member"]
-Abstain = Annotated[Share | None, "give no answer where the top score is below this"]
 
 
-@dataclass(frozen=True, eq=False)
-class Scores:
-    """A rule's answer. A row of zeros means total conflict."""
+class Rule(Step[State]):
+    """Fuses the members' outputs into scores, higher being better.
 
-    values: Array  # (row, class)
-    finer: Array | None = None  # breaks ties before mean support does
-    silent: Array | None = None  # rows on which the rule itself gives no answer
-    evidence: Combined | None = None
+    >>> class Best(Rule):
+    ...     def fit(self, known, rng):
+    ...         return int(known.accuracies.argmax())
+    ...     def predict_proba(self, state, outputs, rng):
+    ...         return outputs.supports[state]
+    """
 
-    @classmethod
-    def in_proportion(cls, values: Array, **more: Any) -> "Scores":
-        total = row_sums(values)
-        return cls(values / np.where(total > 0, total, 1), **more)
-
-
-@dataclass(kw_only=True, eq=False)
-class Rule(ABC):
-    """A dataclass of options. What it learns is the state that `learn` returns."""
-
-    abstain: Abstain = None
-
+    kind = "rule"
+    family: ClassVar[str] = "own"  # fixed, trained, belief, dynamic or reference
     upper_bound: ClassVar[bool] = False  # it is shown the test labels, so it takes no rank
     reads_masses: ClassVar[bool] = False
     only_weighs: ClassVar[bool] = False  # all that it learns is one weight for each member
+    has_loss: ClassVar[bool] = False  # whether its option `loss` takes any metric
+    # If a zero is a veto here: the support that stands for saying nothing; 0 is an even share.
+    veto_fill: ClassVar[float | None] = None
 
-    @property
-    def learns(self) -> bool:
-        """Whether it needs out-of-fold outputs."""
-        return type(self).learn is not Rule.learn
-
-    def learn(self, known: OutOfFold, rng: np.random.Generator) -> State:
-        return {}
+    abstain: Annotated[Share | None, "give no answer where the top score is below this"] = None
 
     @abstractmethod
-    def score(self, state: State, outputs: Outputs) -> Scores: ...
-
-    def check(self, members: int, classes: int) -> None:
-        """Refuse, before any training, a pool that this rule cannot fuse."""
-        check_weights(getattr(self, "weights", None), members)
-
-
-@dataclass(init=False, eq=False)
-class FunctionRule(Rule):
-    """supports -> scores; or (supports, known, truth) -> scores for a rule that learns."""
-
-    def __init__(
-        self, function: Callable[..., Any], abstain: Abstain = None, **options: Any
-    ) -> None:
-        self.function, self.abstain, self.options = function, abstain, options
-        self.ours = function.__module__.startswith("mcs_cli.")
-        self.weights = options.get("weights") if self.ours else None
+    def predict_proba(self, state: State, outputs: Outputs, rng: Rng) -> Array | Scores | Masses:
+        """Scores (row, class), or masses. A row of zeros is total conflict."""
 
     @property
-    def learns(self) -> bool:
-        return _takes_known(self.function)
+    def learned_weights(self) -> bool:
+        return False
 
-    def learn(self, known: OutOfFold, rng: np.random.Generator) -> State:
-        return {"known": known.outputs.supports, "truth": known.truth}
-
-    def score(self, state: State, outputs: Outputs) -> Scores:
-        if self.ours:
-            return Scores.in_proportion(self.function(outputs.supports, **self.options))
-        # A user's function gets copies, since other rules are given the same arrays.
-        learned = {name: array.copy() for name, array in state.items()}
-        scores = np.asarray(
-            self.function(outputs.supports.copy(), **learned, **self.options), float
-        )
-        if scores.shape != outputs.supports.shape[1:]:
-            raise InputError(
-                f"the rule {self.function.__name__} returned the shape {scores.shape}; "
-                f"it must return (rows, classes), here {outputs.supports.shape[1:]}"
+    def transform(self, state: State, outputs: Outputs, context: Context) -> Outputs:
+        self.check(outputs.members, outputs.class_list)
+        if outputs.present is None or self.among(state, [0]) is None:
+            return decide(
+                self._scores(state, outputs, context), outputs, context.prior, self.abstain
             )
-        if not (scores < np.inf).all():
-            raise InputError(f"the rule {self.function.__name__} returned NaN or infinity")
-        negative = (scores < 0).any(axis=1, keepdims=True)  # read as logs, which keeps their order
-        return Scores.in_proportion(np.where(negative, softmax(scores), scores))
+        # Each row is fused from the members that say something of it.
+        patterns, pattern = np.unique(outputs.present.T, axis=0, return_inverse=True)
+        places = np.split(pattern.argsort(kind="stable"), np.bincount(pattern).cumsum()[:-1])
+        parts = []
+        for present, rows in zip(patterns, places, strict=True):
+            kept = np.flatnonzero(present).tolist()
+            rule, own = self.among(state, kept) or (self, state)
+            some = outputs.rows(rows).of_members(kept)
+            parts.append(
+                decide(rule._scores(own, some, context), some, context.prior, self.abstain)
+            )
+        return Decision.joined(parts, places)
 
+    def among(self, state: State, kept: list[int]) -> tuple[Self, State] | None:
+        """This rule and its state for some of the members, if it can do without the others."""
+        if self.learns or self.upper_bound:
+            return None
+        rule = copy.copy(self)
+        for name in ("weights", "discount"):
+            if isinstance(listed := getattr(self, name, None), list):
+                own = [listed[member] for member in kept]
+                setattr(rule, name, own if any(own) or name == "discount" else [1.0] * len(own))
+        return rule, state
 
-@functools.cache
-def _takes_known(function: Callable[..., Any]) -> bool:
-    return "known" in inspect.signature(function).parameters
+    def combine(self, sources: Sequence[Masses], frame: Sequence[str]) -> Combined:
+        """The masses that it gives for these sources."""
+        if self.learns or self.upper_bound:
+            raise InputError("it learns from labelled rows")
+        outputs = Outputs.of(sources, ClassList([*frame], np.arange(len(frame))))
+        self.check(len(sources), outputs.class_list)
+        scores = self._scores(None, outputs, Context(0, "fusion", np.ones(len(frame))))  # type: ignore[arg-type]
+        return scores.evidence or Combined(
+            Masses.of_supports(scores.values), np.full(len(outputs), np.nan)
+        )
 
+    def check(self, members: int | None, class_list: ClassList) -> None:
+        weights = getattr(self, "weights", None)
+        if isinstance(weights, list) and members not in (None, len(weights)):
+            raise InputError(
+                f"there are {len(weights)} weights for {members} members; give one each"
+            )
+        if isinstance(weights, list) and not any(weights):
+            raise InputError("the weights are all zero; make one positive")
 
-def check_weights(weights: list[float] | None, members: int) -> None:
-    if weights is not None and len(weights) != members:
-        raise InputError(f"there are {len(weights)} weights for {members} members; give one each")
-    if weights is not None and not any(weights):
-        raise InputError("the weights are all zero; make one positive")
+    def count(self, members: int | None) -> int:
+        return 1
+
+    def _scores(self, state: State, outputs: Outputs, context: Context) -> Scores:
+        if outputs.named is not None and (self.veto_fill is not None or self.reads_masses):
+            outputs = outputs.without_vetoes(self.veto_fill or 0)
+        answer = self.predict_proba(state, outputs, context.rng)
+        if isinstance(answer, Masses):
+            return Scores(
+                answer.pignistic(), evidence=Combined(answer, np.full(len(answer), np.nan))
+            )
+        if isinstance(answer, Scores):
+            return answer
+        values = np.asarray(answer, float)
+        if (
+            values.shape != outputs.supports.shape[1:]
+            or not 0 <= values.min() <= values.max() < np.inf
+        ):
+            raise InputError(
+                f"{type(self).__name__} must return (rows, classes) of numbers from 0 up"
+            )
+        return Scores(in_proportion(values))

@@ -1,12 +1,12 @@
 """A softmax net on encoded inputs: the arrays that its kernels work on."""
 
 import functools
-from typing import Any
 
 import numpy as np
 
-from mcs_cli.core.arrays import Array, State, as_kernel_input, row_blocks
+from mcs_cli.core.arrays import Array, as_kernel_input, row_blocks
 from mcs_cli.core.lanes import WIDTH, aligned_zeros
+from mcs_cli.members.member import Net
 from mcs_cli.members.net import passes
 from mcs_cli.members.net.descent import HISTORY, descend
 from mcs_cli.members.net.passes import BLOCK, Shape
@@ -49,7 +49,7 @@ class Training:
         passes.weight_right(population, self.x, self.targets, self.shape, *self.scratch[:2], right)
         return 1 - right / self._total_weight
 
-    def descend(self, start: Array, steps: int, tolerance: float = TOLERANCE) -> State:
+    def descend(self, start: Array, steps: int, tolerance: float = TOLERANCE) -> Net:
         weights = self._padded(start)
         work = aligned_zeros((4 + 2 * HISTORY) * self.padded)
         taken = descend(
@@ -83,11 +83,14 @@ class Training:
         return views
 
 
-def probabilities(net: State, inputs: Array) -> Array:
-    shape: Any = tuple(net["shape"])
+def probabilities(net: Net, inputs: Array) -> Array:
+    shape = (net["shape"][0], net["shape"][1], net["shape"][2])
     weights = net["weights"]
     # The kernels check no bounds, and a net may come from a file.
-    if (inputs.shape[1], len(weights)) != (shape[0], sum(a * b for a, b in _layers(shape))):
+    if min(shape) < 0 or (inputs.shape[1], len(weights)) != (
+        shape[0],
+        sum(a * b for a, b in _layers(shape)),
+    ):
         raise ValueError("the net's weights do not fit its inputs")
     units, logits = _scratch(shape, 0)[:2]
     out = np.empty((len(inputs), shape[2]))

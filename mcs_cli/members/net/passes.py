@@ -11,54 +11,23 @@ import numpy as np
 
 from mcs_cli.core.arrays import Array
 from mcs_cli.core.jit import fast_kernel, inlined
+from mcs_cli.core.lane_math import exp, log, tanh
 from mcs_cli.core.lanes import (
     WIDTH,
     Lanes,
     add_neighbours,
     at_least,
-    exponent,
     fill,
-    floor,
     larger,
     load,
     load_one,
-    power_of_two,
-    smaller,
     store,
     total,
 )
 
 BLOCK = 4 * WIDTH
-LN2 = 0.6931471805599453
 
 Shape = tuple[int, int, int]  # inputs, hidden units, outputs
-
-
-@inlined
-def _tanh(x: Lanes) -> Lanes:
-    """Lambert's continued fraction, cut where it reaches 1. The error is below 1e-4."""
-    x = smaller(larger(x, -4.97), 4.97)
-    s = x * x
-    return x * (135135 + s * (17325 + s * (378 + s))) / (135135 + s * (62370 + s * (3150 + s * 28)))
-
-
-@inlined
-def _exp(x: Lanes) -> Lanes:
-    """For x <= 0. It stops at e^-40, so that no support is zero and no product subnormal."""
-    x = larger(x, -40.0)
-    whole = floor(x * (1 / LN2) + 0.5)
-    r = x - whole * LN2
-    series = 1 + r * (1 + r * (1 / 2 + r * (1 / 6 + r * (1 / 24 + r * (1 / 120 + r * (1 / 720))))))
-    return series * power_of_two(whole)
-
-
-@inlined
-def _log(x: Lanes) -> Lanes:
-    whole = exponent(x * 2**0.5)
-    mantissa = x * power_of_two(0 - whole)
-    z = (mantissa - 1) / (mantissa + 1)
-    s = z * z
-    return whole * LN2 + z * (2 + s * (2 / 3 + s * (2 / 5 + s * (2 / 7))))
 
 
 @inlined
@@ -91,8 +60,8 @@ def _multiply(
             a0, a1, a2, a3 = a0 + u * x0, a1 + u * x1, a2 + u * x2, a3 + u * x3
             b0, b1, b2, b3 = b0 + v * x0, b1 + v * x1, b2 + v * x2, b3 + v * x3
         if squash:
-            a0, a1, a2, a3 = _tanh(a0), _tanh(a1), _tanh(a2), _tanh(a3)
-            b0, b1, b2, b3 = _tanh(b0), _tanh(b1), _tanh(b2), _tanh(b3)
+            a0, a1, a2, a3 = tanh(a0), tanh(a1), tanh(a2), tanh(a3)
+            b0, b1, b2, b3 = tanh(b0), tanh(b1), tanh(b2), tanh(b3)
         _store_row(out, j * BLOCK, a0, a1, a2, a3)
         _store_row(out, k * BLOCK, b0, b1, b2, b3)
 
@@ -146,10 +115,10 @@ def _cross_entropy(logits: Array, targets: Array, at: int, outputs: int) -> floa
         norm = weight = fill(0.0)
         for i in range(lane, outputs * BLOCK, BLOCK):
             shifted, target = load(logits, i) - top, load(targets, at + i)
-            power = _exp(shifted)
+            power = exp(shifted)
             store(logits, i, power)
             norm, weight, loss = norm + power, weight + target, loss - target * shifted
-        loss += weight * _log(norm)
+        loss += weight * log(norm)
         scale = weight / norm
         for i in range(lane, outputs * BLOCK, BLOCK):
             store(logits, i, load(logits, i) * scale - load(targets, at + i))
@@ -158,7 +127,7 @@ def _cross_entropy(logits: Array, targets: Array, at: int, outputs: int) -> floa
 
 @inlined
 def _take_four(sums: Array, weight: int) -> Lanes:
-    """Four weights' sums, reduced to four lanes each and cleared for the next pass."""
+    """Four weights' sums, reduced to a quarter of the lanes each and cleared for the next pass."""
     a, b, c, d = _load_row(sums, weight * WIDTH)
     _store_row(sums, weight * WIDTH, fill(0.0), fill(0.0), fill(0.0), fill(0.0))
     return add_neighbours(add_neighbours(a, b), add_neighbours(c, d))
@@ -188,11 +157,13 @@ def loss_and_gradient(
             store(errors, i, load(errors, i) * (1 - unit * unit))
         _accumulate(sums, 0, errors, hidden, x, at, inputs + 1)
     penalty = fill(0.0)
-    for i in range(0, len(weights), WIDTH):  # the totals of sixteen weights' sums, side by side
-        low = add_neighbours(_take_four(sums, i), _take_four(sums, i + 4))
-        high = add_neighbours(_take_four(sums, i + 8), _take_four(sums, i + 12))
+    for i in range(0, len(weights), WIDTH):  # the totals of several weights' sums, side by side
+        totals = add_neighbours(_take_four(sums, i), _take_four(sums, i + 4))
+        if WIDTH == 16:
+            high = add_neighbours(_take_four(sums, i + 8), _take_four(sums, i + 12))
+            totals = add_neighbours(totals, high)
         pull = load(decay, i) * load(weights, i)
-        store(gradient, i, add_neighbours(low, high) + pull)
+        store(gradient, i, totals + pull)
         penalty += pull * load(weights, i)
     return loss + 0.5 * total(penalty)
 
@@ -219,7 +190,7 @@ def probabilities(
         for lane in range(0, BLOCK, WIDTH):
             top = _top(logits, lane, outputs)
             for i in range(lane, outputs * BLOCK, BLOCK):
-                store(logits, i, _exp(load(logits, i) - top))
+                store(logits, i, exp(load(logits, i) - top))
         for r in range(rows - start if rows - start < BLOCK else BLOCK):
             norm = 0.0
             for k in range(outputs):

@@ -1,6 +1,5 @@
 """A real-coded genetic algorithm."""
 
-from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
@@ -10,7 +9,6 @@ from mcs_cli.core.bounds import Share
 from mcs_cli.members.search.minimiser import Minimiser, Search
 
 
-@dataclass(kw_only=True)
 class Genetic(Minimiser):
     """Tournaments, blend crossover and mutation; the fittest of parents and children survive."""
 

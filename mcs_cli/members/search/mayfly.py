@@ -1,7 +1,6 @@
 """The mayfly algorithm (Zervoudakis and Tsafarakis 2020), and Huang and Han's variant."""
 
 import math
-from dataclasses import dataclass
 from typing import Annotated, Literal
 
 import numpy as np
@@ -10,7 +9,6 @@ from mcs_cli.core.arrays import Array
 from mcs_cli.members.search.minimiser import Minimiser, Search
 
 
-@dataclass(kw_only=True)
 class Mayfly(Minimiser):
     """Mayflies: males swarm, females follow them, and pairs of equal rank mate."""
 
@@ -64,7 +62,6 @@ class Mayfly(Minimiser):
         return points + velocity
 
 
-@dataclass(kw_only=True)
 class ImprovedMayfly(Mayfly):
     """Mayflies with an inertia that falls from 1 to 0."""
 

@@ -11,6 +11,7 @@ from annotated_types import Ge, Le, MultipleOf
 from mcs_cli.core import limits
 from mcs_cli.core.arrays import Array
 from mcs_cli.core.bounds import Count
+from mcs_cli.registry.components import Kind
 
 Objective = Callable[[Array], Array]  # (point, coordinate) -> each point's value
 
@@ -44,9 +45,10 @@ class Search:
         self.history.append(self.value)
 
 
-@dataclass(kw_only=True)
-class Minimiser(ABC):
+class Minimiser(Kind, ABC):
     """Every minimiser evaluates `population` points, and then twice as many in each step."""
+
+    kind = "search"
 
     population: Annotated[int, Ge(4), Le(100_000), MultipleOf(2), "points, an even number"] = 40
     steps: Annotated[Count, "each costs 2 x population evaluations"] = 50

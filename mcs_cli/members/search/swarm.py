@@ -1,7 +1,5 @@
 """Particle swarm optimisation, with Clerc and Kennedy's (2002) constriction."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from mcs_cli.core.arrays import Array
@@ -10,7 +8,6 @@ from mcs_cli.members.search.minimiser import Minimiser, Search
 INERTIA, ATTRACTION = 0.7298, 1.49618
 
 
-@dataclass(kw_only=True)
 class ParticleSwarm(Minimiser):
     """Particles drawn to their own best point and to the swarm's; two moves a step."""
 

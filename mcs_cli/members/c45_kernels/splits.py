@@ -2,12 +2,11 @@
 
 import math
 
-import numpy as np
 from numpy import uint64 as u
 
 from mcs_cli.core.arrays import Array
 from mcs_cli.core.jit import step
-from mcs_cli.members.tree.rows import SMALL, Data, Space
+from mcs_cli.members.c45_kernels.rows import SMALL, Data, Space
 
 
 @step
@@ -57,10 +56,10 @@ def nominal_split(
 @step
 def numeric_split(
     data: Data, ordered: Array, line: int, by_row: Array, column: int, start: int, end: int,
-    counts: Array, node: int, total: float, least: float, strict: bool, chance: float,
+    counts: Array, node: int, total: float, least: float,
     bags: Array, table: Array,
 ) -> tuple[float, float, float]:  # fmt: skip
-    """As `nominal_split`, and the cut. With a `chance` of 0 or more, only that cut is tried.
+    """As `nominal_split`, and the cut.
 
     `by_row` holds the weight of each of the node's rows, and a line of scratch.
     """
@@ -77,20 +76,17 @@ def numeric_split(
     lowest, highest = values[column, ordered[line, start]], values[column, ordered[line, end - 1]]
     if lowest == highest:
         return -1.0, 0.0, 0.0
-    if strict and 0.1 * known / classes > least:
+    if 0.1 * known / classes > least:
         least = 0.1 * known / classes if 0.1 * known / classes < 25 else 25.0
     # C4.5 takes values within 1e-5 as equal. Here that shrinks with tiny units.
     size = highest if highest > -lowest else -lowest
-    gap = 1e-5 * (size if size < 1 else 1.0) if strict else 0.0
-    only = lowest + chance * (highest - lowest)
-    floor, ceiling = (only, only) if chance >= 0 else (-np.inf, np.inf)
-
+    gap = 1e-5 * (size if size < 1 else 1.0)
     purity = 0.0  # Σ n log n over both sides and all classes
     for k in range(classes):
         bags[2, k] = _xlogx(bags[1, k], table)
         purity += bags[2, k]
     entropy = _xlogx(known, table) - purity
-    best, best_left, best_at, cuts, left = (0.0 if strict else -1.0) - entropy, 0.0, -1, 0, 0.0
+    best, best_left, best_at, cuts, left = -entropy, 0.0, -1, 0, 0.0
     for i in range(start, end):  # apart from the scan, so that many cache misses overlap
         rising[u(i - start)] = values[u(column), ordered[line, u(i)]]
     row, value = ordered[line, start], lowest
@@ -106,18 +102,17 @@ def numeric_split(
         allowed = (
             (value + gap < following) & (left > least - SMALL) & (known - left > least - SMALL)
         )
-        allowed &= (value <= ceiling) & (following > floor)
         cuts += allowed
         score = purity - _xlogx(left, table) - _xlogx(known - left, table)
         if allowed & (score > best + SMALL * total):
             best, best_left, best_at = score, left, i
         value = following
-    gain = entropy + best - (math.log2(cuts) if strict and cuts else 0.0)
-    if best_at < 0 or (strict and gain < SMALL * total):
+    gain = entropy + best - (math.log2(cuts) if cuts else 0.0)
+    if best_at < 0 or gain < SMALL * total:
         return -1.0, 0.0, 0.0
     below = values[column, ordered[line, best_at - 1]]
     above = values[column, ordered[line, best_at]]
-    middle = only if chance >= 0 else below + (above - below) * (0.5 + 1e-9)  # rounding errs upward
+    middle = below + (above - below) * (0.5 + 1e-9)  # rounding errs upward
     information = _xlogx(total, table) - _xlogx(total - known, table)
     information -= _xlogx(best_left, table) + _xlogx(known - best_left, table)
     return gain if gain > 0 else 0.0, information, middle if middle < above else below

@@ -1,11 +1,11 @@
-"""The kernel that grows a tree, as C4.5 release 8 does or as a forest does."""
+"""The kernel that grows a tree as C4.5 release 8 does."""
 
 import numpy as np
 from numpy import uint64 as u
 
 from mcs_cli.core.arrays import Array
 from mcs_cli.core.jit import kernel, step
-from mcs_cli.members.tree.rows import (
+from mcs_cli.members.c45_kernels.rows import (
     FULL,
     LEAF,
     MISSING,
@@ -19,7 +19,7 @@ from mcs_cli.members.tree.rows import (
     start_rows,
     total_and_errors,
 )
-from mcs_cli.members.tree.splits import nominal_split, numeric_split, seen_cut
+from mcs_cli.members.c45_kernels.splits import nominal_split, numeric_split, seen_cut
 
 
 @step
@@ -54,22 +54,16 @@ def _route_ordered(ordered: Array, space: Space, branches: int, start: int, end:
 @kernel
 def grow(
     data: Data, order: Array, drawn: Array, space: Space, ordered: Array, tree: Tree, stack: Array,
-    table: Array, least: float, tries: int, random_cuts: bool, seed: int,
+    table: Array, least: float,
 ) -> int:  # fmt: skip
-    """Grow a tree on rows drawn `drawn` times each, and return its number of nodes.
-
-    With `tries` of 0 it is C4.5's. Otherwise it is a forest's: each node takes the best gain
-    among that many random columns, without C4.5's penalties.
-    """
+    """Grow a tree on rows drawn `drawn` times each, and return its number of nodes."""
     values, levels, _ = data
     rows, weights, bounds = space[0], space[1], space[3]
     nodes, cuts, counts = tree
-    width, classes, strict = len(levels), counts.shape[1], tries == 0
-    if not strict:
-        np.random.seed(seed)
+    width, classes = len(levels), counts.shape[1]
     by_row, found = np.empty((2, len(drawn))), np.empty((width, 3))
     bags = np.empty((bounds.shape[1] + 1, classes))
-    columns = np.empty((width, 2), np.int64)  # a column, and its line of `ordered`
+    lines = np.empty(width, np.int64)  # each column's line of `ordered`
     size, line, all_many_valued = start_rows(space, drawn), 0, True
     for k in range(classes):
         counts[0, k] = 0
@@ -77,7 +71,7 @@ def grow(
     count_classes(data, space, root, size, counts, root)
     many = 0.3 * total_and_errors(counts, root)[0]
     for column in range(width):
-        columns[column, 0], columns[column, 1] = column, line
+        lines[column] = line
         all_many_valued &= levels[column] >= many
         if levels[column] == 0:
             place = 0
@@ -98,41 +92,31 @@ def grow(
         for i in range(start, end):
             by_row[0, rows[u(i)]] = weights[u(i)]
 
-        tried, usable, summed = 0, 0, 0.0
-        while tried < width and (strict or usable < tries):
-            other = tried if strict else tried + int(np.random.random() * (width - tried))
-            column, line = columns[other, 0], columns[other, 1]
-            columns[other, 0], columns[other, 1] = columns[tried, 0], columns[tried, 1]
-            columns[tried, 0], columns[tried, 1] = column, line
+        usable, summed = 0, 0.0
+        for column in range(width):
             cut = 0.0
             if levels[column]:
                 gain, information = nominal_split(
                     data, space, column, start, end, total, least, bags, table
                 )
             else:
-                chance = np.random.random() if random_cuts else -1.0
                 gain, information, cut = numeric_split(
-                    data, ordered, line, by_row, column, start, end, counts, node, total,
-                    least, strict, chance, bags, table,
+                    data, ordered, lines[column], by_row, column, start, end, counts, node, total,
+                    least, bags, table,
                 )  # fmt: skip
-            found[tried, 0], found[tried, 2] = gain / total, cut
-            found[tried, 1] = (
-                (gain / information if information > SMALL else 0) if strict else gain + 1
-            )
+            found[column, 0], found[column, 2] = gain / total, cut
+            found[column, 1] = gain / information if information > SMALL else 0
             if gain >= 0 and (levels[column] < many or all_many_valued):
                 usable, summed = usable + 1, summed + gain / total
-            tried += 1
-        best, merit = -1, 0.0
-        needed = summed / usable - 1e-3 if strict else 0.0
-        for i in range(tried if usable else 0):
+        column, merit, needed = -1, 0.0, summed / usable - 1e-3
+        for i in range(width if usable else 0):
             if found[i, 0] >= 0 and found[i, 0] >= needed and found[i, 1] > merit + SMALL:
-                best, merit = i, found[i, 1]
-        if best < 0:
+                column, merit = i, found[i, 1]
+        if column < 0:
             continue
-
-        column, cut = columns[best, 0], found[best, 2]
-        if strict and levels[column] == 0:
-            cut = seen_cut(values, column, order, columns[best, 1], drawn, cut)
+        cut = found[column, 2]
+        if levels[column] == 0:
+            cut = seen_cut(values, column, order, lines[column], drawn, cut)
         branches = route(data, space, column, cut, start, end)
         if (
             branches == FULL

@@ -5,7 +5,7 @@ from numpy import uint64 as u
 
 from mcs_cli.core.arrays import Array
 from mcs_cli.core.jit import kernel
-from mcs_cli.members.tree.rows import LEAF, Tree, total_and_errors
+from mcs_cli.members.c45_kernels.rows import LEAF, Tree, total_and_errors
 
 
 @kernel
@@ -29,8 +29,10 @@ def gather(tree: Tree, kept: Tree, shares: Array, origin: Array) -> int:
 
 
 @kernel
-def add_supports(values: Array, levels: Array, tree: Tree, shares: Array, out: Array) -> None:
-    """Add each row's class shares to `out`. A missing value follows every branch."""
+def add_supports(
+    values: Array, levels: Array, tree: Tree, shares: Array, out: Array, sizes: Array
+) -> None:
+    """Add each row's class shares and its leaf's size. A missing value follows every branch."""
     nodes, cuts, counts = tree
     later = np.empty((len(nodes), 2))  # branches yet to follow, and their weights
     for row in range(len(values)):
@@ -50,6 +52,7 @@ def add_supports(values: Array, levels: Array, tree: Tree, shares: Array, out: A
                 total = 0.0
                 for k in range(counts.shape[1]):
                     total += counts[node, k]
+                sizes[row] += weight * total
                 for k in range(counts.shape[1]):
                     out[row, k] += weight * counts[node, k] / total
             if waiting == 0:

@@ -4,7 +4,7 @@ import math
 
 from mcs_cli.core.arrays import Array
 from mcs_cli.core.jit import kernel, step
-from mcs_cli.members.tree.rows import (
+from mcs_cli.members.c45_kernels.rows import (
     FULL,
     LEAF,
     SMALL,

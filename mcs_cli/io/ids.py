@@ -1,0 +1,62 @@
+"""The ids of rows, kept as Arrow's text so that a million are joined quickly."""
+
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mcs_cli.core.arrays import Array
+from mcs_cli.core.errors import InputError
+from mcs_cli.core.words import unguarded
+from mcs_cli.data.frame import Words, as_words
+from mcs_cli.data.spelling import match
+from mcs_cli.io.arrow import arrow_numbers, arrow_texts, cells_of_arrow, numbers_of
+from mcs_cli.io.sheet import Stored
+
+
+def ids_of(column: Stored) -> pa.Array:
+    if isinstance(column, np.ndarray | Words):
+        words = as_words(column)
+        return arrow_texts([*words.spellings, ""]).take(
+            arrow_numbers(words.codes % (len(words.spellings) + 1))
+        )
+    if pa.types.is_string(column.type) or pa.types.is_integer(column.type):
+        return pc.utf8_trim_whitespace(column.cast(pa.string()).combine_chunks())
+    return ids_of(cells_of_arrow(column))
+
+
+def numbered(count: int) -> pa.Array:
+    return arrow_numbers(np.arange(1, count + 1)).cast(pa.string())
+
+
+def locate(ids: pa.Array, among: pa.Array) -> Array:
+    """Where each id is among the others, or -1. Spellings such as 1 and 1.0 are one id."""
+    if ids.equals(among):
+        return np.arange(len(ids))
+    places = numbers_of(pc.index_in(ids, among), np.int32, -1).astype(int)
+    free = np.flatnonzero(np.bincount(places + 1, minlength=len(among) + 1)[1:] == 0)
+    if len(free) and len(unmatched := np.flatnonzero(places < 0)):
+        pairs = ((among, free), (ids, unmatched))
+        found = match(
+            *(
+                [unguarded(t or "") for t in own.take(arrow_numbers(rows)).to_pylist()]
+                for own, rows in pairs
+            )
+        )
+        places[unmatched] = np.where(found < 0, -1, free[found])
+    return places
+
+
+def require_distinct(ids: pa.Array, places: Array | None, path: Path) -> None:
+    """`places` are the ids' own, or where they were found in another file."""
+    if places is None:
+        places = numbers_of(ids.dictionary_encode().indices, np.int32)
+    lengths = numbers_of(pc.binary_length(ids), np.int32)
+    if not lengths.all():
+        raise InputError(f"{path}: row {lengths.argmin() + 1} has no id; fill it in")
+    if np.bincount(places).max() > 1:
+        row = np.setdiff1d(np.arange(len(places)), np.unique(places, return_index=True)[1])[0]
+        raise InputError(
+            f"{path}: the id {ids[row].as_py()!r} comes again in row {row + 1}; keep one"
+        )

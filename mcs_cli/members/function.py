@@ -1,0 +1,47 @@
+"""A member written as one function. Like k-NN, it keeps its rows and does its work when asked."""
+
+from typing import TypedDict
+
+import numpy as np
+
+from mcs_cli.core.arrays import Array, as_shares, normalise
+from mcs_cli.data.encoding import Encoding, encode, fit_encoding
+from mcs_cli.data.features import Features
+from mcs_cli.members.member import Member, Sample
+from mcs_cli.registry.functions import FromFunction
+
+
+class KeptRows(TypedDict):
+    encoding: Encoding
+    points: Array
+    labels: Array
+    weights: Array
+    seed: int
+
+
+class FunctionMember(FromFunction, Member[KeptRows]):
+    inputs = ("features", "known_features", "truth", "weights", "rng")
+    keeps_rows = True
+
+    def fit(self, sample: Sample) -> KeptRows:
+        rows = sample.drawn() if self.asks("weights") else sample.repeated()
+        encoding = fit_encoding(rows.features)
+        points = encode(encoding, rows.features)
+        return KeptRows(
+            encoding=encoding,
+            points=points,
+            labels=rows.labels,
+            weights=rows.weights,
+            seed=rows.seed,
+        )
+
+    def predict_proba(self, state: KeptRows, features: Features) -> Array:
+        scores = self.call(
+            features=lambda: encode(state["encoding"], features).astype(float),
+            known_features=lambda: state["points"].astype(float),
+            truth=lambda: state["labels"],
+            weights=lambda: state["weights"],
+            rng=lambda: np.random.default_rng(state["seed"]),
+        )
+        shape = (len(features), int(state["labels"].max()) + 1)
+        return normalise(as_shares(self.array(scores, "(rows, classes)", shape)))

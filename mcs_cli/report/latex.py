@@ -1,0 +1,138 @@
+"""Tables as LaTeX floats that fit an A4 article, and need only the booktabs package."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from mcs_cli.core.hashing import digest
+from mcs_cli.core.words import printable
+from mcs_cli.report.formats import column_blocks, fitted, notes_of, styled
+from mcs_cli.report.table import Entry, Row, Table
+
+WIDTH = 84  # digits of \scriptsize in the article's 345 points
+LINES = 58  # of a float
+_LATEX = {
+    **{sign: "\\" + sign for sign in "&%$#_{}"},
+    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
+    **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}"},
+    **{
+        "±": r"$\pm$",
+        "×": r"$\times$",
+        "α": r"$\alpha$",
+        "χ": r"$\chi$",
+        "²": "$^2$",
+        "µ": r"$\mu$",
+        "Θ": r"$\Theta$",
+        "∅": r"$\emptyset$",
+        "∪": r"$\cup$",
+        "√": r"$\surd$",
+    },
+}
+
+
+def latex_text(text: str) -> str:
+    return re.sub("-(?=-)", "-{}", printable(text).translate(str.maketrans(_LATEX)))
+
+
+def as_latex(table: Table) -> str:
+    """A wide table is cut into blocks of columns, and a tall one goes on in further floats."""
+    title = table.full_title or table.title
+    rows = [
+        [replace(e, text=e.full or e.text) for e in row] for row in [*table.rows, *table.footer]
+    ]
+    natural = [
+        max(map(_size, column)) for column in zip([*map(Entry, table.header)], *rows, strict=True)
+    ]
+    sizes = fitted(natural, table.labels, WIDTH)
+    # Between columns of numbers there is room for a mark, which takes none of its own.
+    blocks = column_blocks(
+        [size - (i >= table.labels) / 2 for i, size in enumerate(sizes)], table.labels, WIDTH
+    )
+    roomy = len(blocks) == 1 and sum(sizes) + 2 * len(sizes) < 0.75 * WIDTH
+    slug = (
+        "-".join(re.findall("[a-z0-9]+", title.lower())[:8])
+        + "-"
+        + digest(title, table.header, [r[0].text for r in rows])[:4]
+    )
+    notes = latex_text(notes_of(table))
+    pages: list[list[str]] = [[]]
+    room = LINES
+    for lines, height in _tabulars(table, rows, blocks, sizes, natural, roomy):
+        if height > room and pages[-1]:
+            pages, room = [*pages, []], LINES
+        pages[-1] += lines
+        room -= height
+    if len(notes) / WIDTH > room:
+        pages.append([])
+    pages[-1] += [rf"\begin{{minipage}}{{\linewidth}}\scriptsize {notes}\end{{minipage}}"] * bool(
+        notes
+    )
+    floats = []
+    for page, lines in enumerate(pages):
+        caption = rf"\caption{{{latex_text(title)}{' (continued)' * bool(page)}.}}"
+        label = rf"\label{{tab:{slug}{f'-{page + 1}' * bool(page)}}}"
+        size = (
+            r"\centering\footnotesize"
+            if roomy
+            else r"\centering\scriptsize\setlength{\tabcolsep}{3pt}"
+        )
+        floats += [
+            r"\begin{table}[htbp]",
+            caption + label,
+            r"\medskip" + size,
+            *lines,
+            r"\end{table}",
+        ]
+    return "\n".join(floats)
+
+
+def _size(entry: Entry) -> int:
+    """In digits. A spread is set smaller, and bold and capitals are wider."""
+    mean, _, spread = entry.text.partition(" ± ")
+    wide = sum(sign.isupper() or sign in "mw%" for sign in mean) / 2 - mean.count(".") / 2
+    return round(
+        (len(mean) + wide) * (1.15 if entry.best else 1) + 0.85 * (len(spread) + 1) * bool(spread)
+    )
+
+
+def _tabulars(
+    table: Table,
+    rows: list[Row],
+    blocks: list[list[int]],
+    sizes: list[int],
+    natural: list[int],
+    roomy: bool,
+) -> Iterator[tuple[list[str], int]]:
+    def column(i: int) -> str:
+        return (
+            f"p{{{4 * sizes[i]}pt}}" if sizes[i] < natural[i] else "l" if i < table.labels else "r"
+        )
+
+    def escape(text: str) -> str:
+        mean, _, spread = map(latex_text, text.partition(" ± "))
+        return latex_text(text) if roomy or not spread else rf"{mean}{{\tiny$\pm${spread}}}"
+
+    for block in blocks:
+        # A line is as tall as its longest wrapped cell.
+        heights = [max(-(-_size(row[i]) // max(1, sizes[i])) for i in block) or 1 for row in rows]
+        start = 0
+        while start < len(rows):
+            end = start + 1
+            while end < len(rows) and sum(heights[start : end + 1]) <= (LINES - 4) * (
+                0.8 if roomy else 1
+            ):
+                end += 1
+            lines = [rf"\begin{{tabular}}{{{''.join(map(column, block))}}}", r"\toprule"]
+            lines.append(" & ".join(latex_text(table.header[i]) for i in block) + r" \\")
+            for place in range(start, end):
+                lines += [r"\midrule"] * (place in (start, len(table.rows)))
+                cells = (
+                    styled(rows[place][i], escape, r"\textbf{{{}}}", r"\rlap{{$^{}$}}")
+                    for i in block
+                )
+                lines.append(" & ".join(cells) + r" \\")
+            yield (
+                [*lines, r"\bottomrule", r"\end{tabular}\par\medskip"],
+                sum(heights[start:end]) + 3,
+            )
+            start = end
