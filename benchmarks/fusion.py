@@ -134,7 +134,7 @@ def _selected(name: str) -> list[tuple]:
 
     def decide(stages: Stages) -> Array:
         state = stages.learn(
-            OutOfFold(Outputs(known, features=rows.table), y), 25, rows.class_counts, 0
+            OutOfFold(Outputs(known, features=rows.features), y), 25, rows.class_counts, 0
         )
         return stages.decide(state, Outputs(tested, features=table)).labels
 

@@ -56,7 +56,7 @@ def data(name: str) -> tuple[Array, Array]:
         x, y = getattr(datasets, f"load_{name}")(return_X_y=True)
         return (x - x.mean(axis=0)) / np.maximum(x.std(axis=0), 1e-9), y
     rows = loading.load(Source.parse(name)).rows
-    return encode(fit_encoding(rows.table), rows.table).astype(float), rows.labels
+    return encode(fit_encoding(rows.features), rows.features).astype(float), rows.labels
 
 
 def split(name: str, seed: int = 0) -> list[Array]:

@@ -1,15 +1,26 @@
-# What `mcs fit` trains unless it is given a spec: unlike members, weighted by greedy selection on
-# their out-of-fold Brier score. This one setting was chosen on the bundled datasets.
+# What `mcs fit` trains unless it is given a spec. Each member is the mean of its five out-of-fold
+# fits, and is weighted by greedy selection on their log-loss. None of them keeps a training row.
+# `when` adapts it to a table's size. This one setting was chosen on the sets that
+# docs/performance.md names.
 title: The recommended system
 dataset: [glass, vehicle]   # for `mcs run recommended`; `mcs fit` uses the file that it is given
 methods:
   recommended:
-    member:
-      - {name: forest, max_rows: 20000}
-      - {name: forest, extra: true, max_rows: 20000}
-      - lssvm
+    member:   # the quickest first, as --time-limit keeps those that have finished
       - logistic
-      - {name: knn, weighted: true, max_rows: 20000}
-      - {name: bp, hidden: 8, decay: 3}
-      - {name: bp, hidden: 32, decay: 0.3, max_iter: 200}
-    fusion: greedy
+      - {name: bp, hidden: 32, decay: 10, when: {rows: [1, 50000]}}
+      - {name: bp, hidden: 32, decay: 0.3}
+      - {name: bp, hidden: 96, decay: 0.3, when: {rows: [1, 50000], classes: [11, null]}}
+      - {name: forest, trees: 60, when: {rows: [1, 2000]}}
+      - {name: forest, extra: true, trees: 60, features: 0.5, when: {rows: [1, 2000]}}
+      - {name: forest, extra: true, trees: 20, features: 0.6, max_rows: 4000, when: {rows: [2001, null]}}
+      - {name: boosting, when: {rows: [600, 50000], classes: [2, 10]}}
+      - name: boosting
+        rate: 0.2
+        leaves: 63
+        rounds: 100
+        max_rows: 100000
+        when: {rows: [50001, null], classes: [2, 10]}
+    pool: folds
+    fusion: {name: greedy, loss: log-loss}
+    calibrate: temperature

@@ -26,17 +26,22 @@ class Done:
 @pytest.fixture(autouse=True)
 def workspace(tmp_path, monkeypatch):
     """Every test runs in an empty folder, with its own store and no fetched data."""
+    from mcs_cli.core import files
+    from mcs_cli.registry import plugins
     from mcs_cli.registry.catalog import CATALOG
 
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MCS_CACHE_DIR", str(tmp_path / "store"))
     monkeypatch.setenv("MCS_DATA_DIR", str(tmp_path / "fetched"))
     monkeypatch.setenv("COLUMNS", "100")
-    monkeypatch.setitem(CATALOG, "rule", dict(CATALOG["rule"]))
+    for kind, entries in CATALOG.items():
+        monkeypatch.setitem(CATALOG, kind, dict(entries))
+    plugins.files.clear()
+    files.forget_inputs()
     monkeypatch.setattr(sys, "path", list(sys.path))
     yield
     for name, module in list(sys.modules.items()):
-        if str(vars(module).get("__file__", "")).startswith(str(tmp_path)):
+        if str(getattr(module, "__dict__", {}).get("__file__", "")).startswith(str(tmp_path)):
             del sys.modules[name]
 
 

@@ -6,10 +6,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from mcs_cli.data.features import Features, Labelled
+from mcs_cli.data.features import ClassList, Features, Labelled
 from mcs_cli.data.source import Source
 from mcs_cli.io import loading
 from mcs_cli.members.member import Sample
+from mcs_cli.pools.outputs import Outputs
+from mcs_cli.pools.training import PoolFit
 
 TESTS = Path(__file__).parent
 ROOT = TESTS.parent
@@ -29,11 +31,11 @@ def dataset(name, **options):
 
 
 def whole(rows, seed=0):
-    return Sample(rows.table, rows.labels, np.ones(len(rows.labels)), rows.classes, seed)
+    return Sample(rows.features, rows.labels, np.ones(len(rows.labels)), rows.class_list, seed)
 
 
 def labelled(x, y):
-    return Labelled(Features.of_numbers(x), np.asarray(y), max(y) + 1)
+    return Labelled(Features.of_numbers(x), np.asarray(y), ClassList.numbered(max(y) + 1))
 
 
 def blobs(counts, features=4, spread=1.0, seed=0):
@@ -102,3 +104,33 @@ def fits():
     """The process of each fit so far, as logged by the probe."""
     log = Path("fits.log")
     return [int(line) for line in log.read_text().split()] if log.exists() else []
+
+
+def states(model):
+    """What each member of a fitted estimator has learned."""
+    return [member["models"][0] for member in model.system_.members]
+
+
+def pool_fit(method, rows):
+    return PoolFit(method.members, method.pool, rows, 0)
+
+
+def outputs_of(supports):
+    return Outputs(supports, ClassList.numbered(supports.shape[2]))
+
+
+def flat(text):
+    return " ".join(text.split())
+
+
+def local_experts(rows=400, members=11, classes=3):
+    """Features, supports and true classes. Each member is good in its own part of the plane."""
+    rng = np.random.RandomState(0)  # whose stream never changes
+    x, truth = rng.normal(size=(2 * rows, 2)), rng.randint(classes, size=2 * rows)
+    x += 0.5 * truth[:, None]
+    x = (x - x[:rows].mean(axis=0)) / x[:rows].std(axis=0)
+    skill = 2.5 * np.exp(-((x - rng.normal(size=(members, 1, 2))) ** 2).sum(axis=2) / 2)
+    powers = np.exp(
+        rng.normal(size=(members, 2 * rows, classes)) + skill[..., None] * np.eye(classes)[truth]
+    )
+    return x, powers / powers.sum(axis=2, keepdims=True), truth

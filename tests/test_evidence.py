@@ -10,12 +10,14 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from mcs_cli import InputError
-from mcs_cli.evidence.cautious import cautious
-from mcs_cli.evidence.conjunctive import dempster, deng, murphy, yager
+from mcs_cli.combine.rules.evidential import Deng, Murphy
+from mcs_cli.evidence.canonical import cautious
+from mcs_cli.evidence.conjunctive import dempster, yager
 from mcs_cli.evidence.masses import Masses, bitmask, frame, singletons
 from mcs_cli.evidence.pcr6 import pcr6
 from mcs_cli.evidence.unions import disjunctive, dubois_prade
 
+deng, murphy = Deng().merge, Murphy().merge
 RULES = {
     "dempster": dempster,
     "yager": yager,

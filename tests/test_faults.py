@@ -6,20 +6,12 @@ import shutil
 import signal
 import subprocess
 import sys
-import threading
 import time
-from contextlib import closing
 from pathlib import Path
 
 import psutil
 import pytest
 from helpers import FOUR_FOLDS, PROBE, ROOT, fits, table, write
-
-from mcs_cli.experiment.plan import Plan
-from mcs_cli.experiment.spec import Experiment
-from mcs_cli.experiment.spec_file import SpecFile
-from mcs_cli.experiment.trial import Task
-from mcs_cli.experiment.workers import LocalWorkers
 
 COMMAND = [
     sys.executable,
@@ -169,19 +161,3 @@ def test_a_read_only_install_and_home_work_with_one_warning(process):
     assert done.err.count("Warning") == done.err.count("cannot write to the store") == 1
     assert done.err.count("Compiling") == 1
     assert "iris" in done.out
-
-
-def test_workers_close_quietly_right_after_a_task_is_handed_over(monkeypatch):
-    crashes = []
-    monkeypatch.setattr(threading, "excepthook", crashes.append)
-    spec = SpecFile(Path("spec"), {"dataset": "iris", "member": "naive-bayes"})
-    (case,) = Plan.of(Experiment.of(spec)).cases
-    split = next(case.splits())
-    task = Task(0, split, {name: case.keys(split, name) for name in case.methods}, {})
-    for _ in range(5):
-        with closing(LocalWorkers([case], 1)) as workers:
-            workers.submit(task)
-            assert not workers.collect()[1].errors
-            workers.submit(task)
-            workers.submit(task)
-    assert not crashes

@@ -6,7 +6,7 @@ import pytest
 from helpers import table, write
 from numpy.testing import assert_allclose
 
-from mcs_cli.experiment.comparisons import all_rules
+from mcs_cli.experiment.comparisons import rules_of
 
 FIRST = "id,a,b\n01,0.8,0.2\n1,0.4,0.6\n"
 
@@ -55,7 +55,7 @@ def test_masses_over_sets_with_conflict_belief_and_plausibility(mcs):
 def test_bare_labels_stay_as_typed_and_a_fused_file_can_be_fused_again(mcs):
     files = [
         write(f"{i}.csv", f"id,prediction\n1,{a}\n2,{b}\n")
-        for i, (a, b) in enumerate([("01", "NA"), ("1", "=x"), ("01", "=x")])
+        for i, (a, b) in enumerate([("01", "cat"), ("cat", "=x"), ("01", "=x")])
     ]
     mcs("fuse", *files, "--rule", "vote", "--out", "fused.csv")
     assert table(Path("fused.csv").read_text())["prediction"].tolist() == ["01", "'=x"]
@@ -68,15 +68,16 @@ def test_bare_labels_stay_as_typed_and_a_fused_file_can_be_fused_again(mcs):
 @pytest.mark.parametrize(
     ("second", "message"),
     [
-        ("id,a,b\n01,0.5,0.5\n", "second.csv lacks the id '1'"),
-        (FIRST + "7,0.5,0.5\n", "first.csv lacks the id '7'"),
-        (FIRST + "01,0.5,0.5\n", "'01' comes again on line 4"),
+        ("id,a,b\nx,0.5,0.5\n", "second.csv shares no id"),
+        (FIRST + "7,,\n", "no file has a prediction for the id '7'"),
+        ("a,b\n0.5,0.5\n", "joined by position"),
+        (FIRST + "01,0.5,0.5\n", "'01' comes again in row 3"),
         (FIRST.replace("0.4", "2.4"), "line 3 sum to 3"),
         (FIRST.replace("0.4,0.6", "-0.4,1.4"), "least is -0.4"),
         (FIRST.replace("0.4", ""), "'a' is empty on line 3"),
         (FIRST.replace("0.4", "high"), "'high' on line 3"),
-        (FIRST.replace("a,b", "A,b"), "spell them alike"),
-        (FIRST.replace("id", "row"), "no `id` column"),
+        (FIRST.replace("a,b", "a.,b"), "spell them alike"),
+        (FIRST.replace("a,b", "x,y"), "spell them alike"),
     ],
 )
 def test_a_bad_file_is_refused_by_name(mcs, second, message):
@@ -118,7 +119,7 @@ def test_output_goes_through_a_link_and_leaves_it_in_place(mcs):
 def test_every_rule_fuses_files_and_learns_from_some_labelled_rows(mcs):
     files = models(1.5, 1.5, 1.5)
     write("some.csv", "".join(Path("labels.csv").read_text().splitlines(True)[:150]))
-    for rule in set(all_rules()) - {"oracle"}:
+    for rule in set(rules_of()) - {"oracle", "bold"}:
         assert accuracy(mcs("fuse", *files, "--rule", rule, "--labels", "some.csv").out) > 0.68
 
 

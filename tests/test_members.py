@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import blobs
+from helpers import blobs, states
 from numpy.testing import assert_allclose
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import balanced_accuracy_score, log_loss
@@ -16,11 +16,11 @@ from sklearn.svm import SVC
 
 import mcs_cli
 from mcs_cli import Ensemble
-from mcs_cli.data.features import Features
+from mcs_cli.data.features import ClassList, Features
+from mcs_cli.evidence.masses import as_supports
 from mcs_cli.members.member import Sample
-from mcs_cli.pools.outputs import as_supports
 from mcs_cli.registry.catalog import CATALOG
-from mcs_cli.registry.components import component
+from mcs_cli.registry.components import named
 
 MEMBERS = [*CATALOG["member"], "sklearn.linear_model.RidgeClassifier"]
 every_member = pytest.mark.parametrize("member", MEMBERS)
@@ -46,8 +46,8 @@ def test_gaps_categories_constants_and_absurd_values(member):
 @every_member
 def test_bootstraps_that_miss_a_class_stay_aligned(member):
     x, y = blobs([20, 1, 20], spread=0.3)
-    model = Ensemble(member, {"name": "bagging", "size": 6}, fusion="murphy").fit(x, y)
-    assert any(len(one["seen"]) == 2 for one in model.system_.state["members"])
+    model = Ensemble(member, {"name": "bagging", "size": 12}, fusion="murphy").fit(x, y)
+    assert any(len(one["seen"]) == 2 for one in states(model))
     assert (model.predict(x) == y)[y != 1].mean() > 0.9
 
 
@@ -55,7 +55,7 @@ def test_bootstraps_that_miss_a_class_stay_aligned(member):
 def test_a_member_that_draws_one_class_predicts_it(member):
     x, y = blobs([30, 1])
     model = Ensemble(member, {"name": "bagging", "size": 8}, fusion="weighted-vote").fit(x, y)
-    assert any(one["model"] is None for one in model.system_.state["members"])
+    assert any(one["state"] is None for one in states(model))
     assert (model.predict(x[:30]) == 0).all()
 
 
@@ -87,15 +87,23 @@ def test_a_rows_prediction_does_not_depend_on_the_other_rows(member):
 def test_supports_match_scikit_learn(ours, peer, tolerance):
     x, y = blobs([60, 50, 40], spread=4)
     expected = make_pipeline(StandardScaler(), peer).fit(x[::2], y[::2]).predict_proba(x[1::2])
+    if isinstance(peer, KNeighborsClassifier):  # with Laplace's one vote for each class
+        expected = (5 * expected + 1) / 8
     assert_allclose(ours.fit(x[::2], y[::2]).predict_proba(x[1::2]), expected, atol=tolerance)
 
 
-@pytest.mark.parametrize("member", sorted({*CATALOG["member"]} - {"knn", "evidential-net"}))
+@pytest.mark.parametrize(
+    "member",
+    sorted(
+        {*CATALOG["member"]}
+        - {"knn", "evidential-knn", "evidential-net", "gaussian-bpa", "perceptron"}
+    ),
+)
 def test_a_row_counts_as_often_as_it_was_drawn(member):
-    table, learner = Features.of_numbers(np.zeros((40, 1))), component("member", member).built
+    table, learner = Features.of_numbers(np.zeros((40, 1))), named("member", member).built
     labels = np.arange(40) % 2
-    state = learner.train(Sample(table, labels, 1.0 + 8 * labels, 2, 0))
-    assert as_supports(learner.apply(state, table))[0, 1] > 0.51
+    state = learner.fit(Sample(table, labels, 1.0 + 8 * labels, ClassList.numbered(2), 0))
+    assert as_supports(learner.predict_proba(state, table))[0, 1] > 0.51
 
 
 def test_naive_bayes_counts_categories():

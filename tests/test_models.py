@@ -4,18 +4,28 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from helpers import PROBE, ROOT, TESTS, blobs, fits, labelled, table, write, write_rows
+from helpers import (
+    PROBE,
+    ROOT,
+    TESTS,
+    blobs,
+    fits,
+    labelled,
+    pool_fit,
+    table,
+    write,
+    write_rows,
+)
 from numpy.testing import assert_allclose
 
-from mcs_cli import Ensemble
+from mcs_cli import Ensemble, load
 from mcs_cli.core import archive
-from mcs_cli.experiment.comparisons import all_rules
-from mcs_cli.pools.training import Recipes
+from mcs_cli.experiment.comparisons import rules_of
 from mcs_cli.registry.catalog import CATALOG
 from mcs_cli.registry.plugins import load_file
 from mcs_cli.system.method import Method
 from mcs_cli.system.system import System
-from mcs_cli.system.validation import held_out_decisions
+from mcs_cli.system.validation import held_out_answers
 
 LABOR = ROOT / "datasets/labor.csv"
 SMALL = ["naive-bayes", "knn", "c45"]
@@ -42,7 +52,7 @@ METHODS = [
     {"member": SMALL, "distil": {"name": "bp", "augment": 50}},
     *(
         {"member": SMALL, "fusion": rule}
-        for rule in all_rules()
+        for rule in rules_of()
         if rule not in ("oracle", "majority")
     ),
 ]
@@ -69,7 +79,7 @@ def test_a_saved_model_predicts_as_the_estimator_does(mcs, method):
     predicted, frame = table(mcs("predict", "model.mcs", LABOR).out), pd.read_csv(LABOR)
     x, y = frame.drop(columns="class"), frame["class"]
     model = Ensemble(**{"fusion": None} | method).fit(x, y)
-    assert predicted.columns.tolist() == ["id", "prediction", "good", "bad"]
+    assert predicted.columns.tolist() == ["id", "prediction", "bad", "good"]
     assert (predicted["prediction"] == model.predict(x)).all()
     assert_allclose(predicted[["bad", "good"]], model.predict_proba(x), atol=1e-6)
 
@@ -114,7 +124,7 @@ def test_a_distilled_model_holds_only_its_net_whatever_its_teacher(mcs, process)
     )
     assert "cannot hold probe.Probe" in mcs(*options, status=2).err
     mcs(*options, "--distil", "bp")
-    assert set(archive.read(Path("model.mcs"))["state"]) == {"net", "prior"}
+    assert [kind["name"] for kind in archive.read(Path("model.mcs"))["kinds"]] == ["bp"]
     assert len(table(process("predict", "model.mcs", ROOT / "datasets/iris.csv").out)) == 150
 
 
@@ -134,9 +144,9 @@ def edited(change):
 def test_a_member_whose_outputs_have_changed_is_refused_with_the_version_to_install(mcs):
     def as_if_upgraded(content):
         content["versions"]["scikit-learn"] = "1.2.3"
-        content["state"]["members"][0]["model"]["estimator"]["outputs"] += 0.1
+        content["members"][0]["models"][0]["state"]["estimator"]["outputs"] += 0.1
 
-    fit(mcs, {"member": "tree"})
+    fit(mcs, {"member": "sklearn.tree.DecisionTreeClassifier"})
     edited(as_if_upgraded)
     assert "install scikit-learn==1.2.3" in mcs("predict", "model.mcs", LABOR, status=2).err
 
@@ -147,9 +157,9 @@ def test_damaged_newer_and_foreign_files_get_clear_errors(mcs):
     for damaged in (content[:-30], content[:100] + b"\xff\xff" + content[102:], b"", b"id,a\n"):
         Path("broken.mcs").write_bytes(damaged)
         assert "is damaged" in mcs("predict", "broken.mcs", LABOR, status=2).err
-    edited(lambda content: content["method"].update(member=[{"name": "stranger.Thing"}]))
+    edited(lambda content: content.update(kinds=[{"name": "stranger.Thing"}]))
     assert "cannot hold stranger.Thing" in mcs("predict", "model.mcs", LABOR, status=2).err
-    edited(lambda content: content.update(format=2))
+    edited(lambda content: content.update(format=99))
     assert "upgrade mcs" in mcs("predict", "model.mcs", LABOR, status=2).err
 
 
@@ -172,7 +182,7 @@ def test_fit_reads_a_file_as_its_spec_does_and_asks_which_method(mcs):
     spec = {"dataset": {"path": "mine.csv", "drop": "x0"}, "member": "knn"}
     assert "--method" in fit(mcs, spec | {"fusion": ["vote", "mean"]}, "mine.csv", status=2).err
     fit(mcs, spec, "mine.csv")
-    assert archive.read(Path("model.mcs"))["features"] == ["x1", "x2", "x3"]
+    assert load("model.mcs").feature_names_in_.tolist() == ["x1", "x2", "x3"]
 
 
 @pytest.mark.parametrize(("rule", "rounds"), [("greedy", 1), ("ola", 6), ("stacking", 6)])
@@ -180,7 +190,7 @@ def test_the_estimate_reuses_out_of_fold_outputs_only_for_weights(rule, rounds):
     write("probe.py", PROBE)
     load_file(Path("probe.py"))
     method = Method.of({"member": "probe.Probe", "pool": "single", "fusion": rule})
-    recipes = Recipes(method, labelled(*blobs([30, 30])), 0)
-    System.train(method, recipes)
-    assert sum(len(truth) for truth, _ in held_out_decisions(recipes)) == 60
+    pool = pool_fit(method, labelled(*blobs([30, 30])))
+    System.fit(method, pool)
+    assert sum(len(fold.truth) for fold in held_out_answers(method, pool, [0])) == 60
     assert len(fits()) == rounds * 6  # five out-of-fold fits, and one on all rows

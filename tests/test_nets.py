@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from helpers import blobs, dataset, labelled, reference, whole
+from helpers import blobs, dataset, labelled, reference, states, whole
 from numpy.testing import assert_allclose
 from scipy.optimize import minimize
 from scipy.special import log_softmax
@@ -81,7 +81,7 @@ def test_a_search_gives_training_a_good_start(search):
 @pytest.mark.parametrize(("hidden", "width"), [("root", 8), ("half", 3), ("wide", 9), (11, 11)])
 def test_named_widths(hidden, width):
     model = BPClassifier(hidden=hidden).fit(*blobs([9, 9, 9]))
-    assert model.system_.state["members"][0]["model"]["shape"] == [4, width, 3]
+    assert states(model)[0]["state"]["shape"] == [4, width, 3]
 
 
 @pytest.mark.parametrize(
@@ -119,9 +119,9 @@ def test_smote_balances_classes_of_four_rows_and_of_one():
 
 def test_an_evidential_net_puts_mass_on_a_pair_where_its_classes_overlap():
     rows = dataset("iris").rows
-    table = rows.table.columns((0, 1))  # by their sepals, only setosa stands apart
-    masses = EvidentialNet().apply(
-        EvidentialNet().train(whole(labelled(table.values, rows.labels))), table
+    table = rows.features.columns((0, 1))  # by their sepals, only setosa stands apart
+    masses = EvidentialNet().predict_proba(
+        EvidentialNet().fit(whole(labelled(table.values, rows.labels))), table
     )
     doubt = masses.values[:, masses.sets.index(0b110)]
     assert doubt[rows.labels == 0].mean() < 0.05 < 0.25 < doubt[rows.labels > 0].mean()
@@ -133,14 +133,12 @@ def test_an_evidential_net_balances_its_classes():
         np.r_[rng.normal(0, 1, (400, 1)), rng.normal(2, 1, (20, 1))], [0] * 400 + [1] * 20
     )
     member = EvidentialNet(mixed_sets=0)
-    masses = member.apply(member.train(whole(rows)), rows.table)
+    masses = member.predict_proba(member.fit(whole(rows)), rows.features)
     assert masses.pignistic()[400:, 1].mean() > 0.6  # about 0.3 without balancing
 
 
 def test_an_evidential_net_on_26_overlapping_classes_keeps_32_mixed_sets():
-    state = EvidentialNet(max_iter=3).train(
-        whole(labelled(*blobs([30] * 26, features=3, spread=2)))
-    )
+    state = EvidentialNet(max_iter=3).fit(whole(labelled(*blobs([30] * 26, features=3, spread=2))))
     assert len(set(state["sets"]) - set(singletons(26))) == 32
 
 

@@ -1,25 +1,23 @@
 import numpy as np
 import pytest
-from helpers import blobs, dataset, labelled, means
+from helpers import blobs, dataset, labelled, means, outputs_of, pool_fit, states
 from numpy.testing import assert_allclose
 from scipy.optimize import minimize
 
 from mcs_cli import Ensemble, run
-from mcs_cli.combine.correct import FIT_STEPS, SomCorrection
 from mcs_cli.combine.som import fit_map
+from mcs_cli.combine.som_correction import FIT_STEPS, SomCorrection
 from mcs_cli.combine.som_kernels import fit_confusions
 from mcs_cli.data.features import Features
 from mcs_cli.data.folds import deal, hold_out
-from mcs_cli.pools.outputs import Outputs
-from mcs_cli.pools.training import Recipes
-from mcs_cli.registry.components import component
+from mcs_cli.pools.independent import bootstrap
 from mcs_cli.system.distillation import munge
 from mcs_cli.system.method import Method
-from mcs_cli.system.validation import held_out_decisions
+from mcs_cli.system.validation import held_out_answers
 
 
 def columns_of(pool, x, y, member="naive-bayes"):
-    return [one["columns"] for one in Ensemble(member, pool).fit(x, y).system_.state["members"]]
+    return [tuple(one["columns"]) for one in states(Ensemble(member, pool).fit(x, y))]
 
 
 def test_subspaces_cut_all_columns_into_blocks_and_are_the_same_for_any_member():
@@ -46,19 +44,15 @@ def test_random_subspaces_differ_and_a_small_pool_starts_a_large_one():
 
 
 def test_a_bootstrap_draws_as_many_rows_as_there_are():
-    counts = component("pool", "bagging").built.counts(10_000, seed=1)
+    counts = bootstrap(10_000, 10_000, np.random.default_rng(1))
     assert counts.sum() == 10_000
     assert np.mean(counts > 0) == pytest.approx(1 - 1 / np.e, abs=0.02)
 
 
 def test_restarts_differ_only_in_their_seeds():
-    members = (
-        Ensemble("bp", {"name": "restarts", "size": 2})
-        .fit(*blobs([20, 20]))
-        .system_.state["members"]
-    )
-    first, second = (member["model"] for member in members)
-    assert_allclose(first["encoding"]["origin"], second["encoding"]["origin"])
+    model = Ensemble("bp", {"name": "restarts", "size": 2}).fit(*blobs([20, 20]))
+    first, second = (member["state"] for member in states(model))
+    assert_allclose(first["encoding"]["scaling"], second["encoding"]["scaling"])
     assert not np.allclose(first["weights"], second["weights"])
 
 
@@ -83,7 +77,7 @@ def noise(rows=300):
 @pytest.mark.parametrize("pool", ["single", {"name": "bagging", "size": 3}])
 def test_out_of_fold_outputs_never_come_from_a_member_that_saw_the_row(pool):
     method = Method.of({"member": {"name": "knn", "neighbours": 1}, "pool": pool})
-    assert Recipes(method, labelled(*noise()), 0).known(1).accuracies[0] < 0.6
+    assert pool_fit(method, labelled(*noise())).out_of_fold([0]).accuracies[0] < 0.6
 
 
 @pytest.mark.parametrize(
@@ -91,9 +85,9 @@ def test_out_of_fold_outputs_never_come_from_a_member_that_saw_the_row(pool):
 )
 def test_the_estimate_finds_nothing_in_noise_however_much_the_selection_can_overfit(stages):
     method = Method.of({"member": "tree", "pool": {"name": "bagging", "size": 9}, **stages})
-    folds = held_out_decisions(Recipes(method, labelled(*noise()), 0))
-    assert sum(len(truth) for truth, _ in folds) == 300
-    assert np.mean([np.mean(truth == decision.labels) for truth, decision in folds]) < 0.58
+    folds = held_out_answers(method, pool_fit(method, labelled(*noise())), [*range(9)])
+    assert sum(len(fold.truth) for fold in folds) == 300
+    assert np.mean([np.mean(fold.truth == fold.predictions) for fold in folds]) < 0.58
 
 
 def test_folds_are_stratified_and_keep_groups_whole():
@@ -125,12 +119,12 @@ def test_selection_keeps_only_the_chosen_members():
     model = Ensemble("c45", {"name": "bagging", "size": 20}, select="margin").fit(
         *blobs([40, 40], spread=4)
     )
-    assert len(model.system_.state["members"]) == 6
+    assert len(states(model)) == 6
 
 
 def test_a_distilled_net_follows_its_teacher_and_is_all_that_is_kept():
     rows = dataset("glass").rows
-    x, test, y = rows.table.values[::2], rows.table.values[1::2], rows.labels[::2]
+    x, test, y = rows.features.values[::2], rows.features.values[1::2], rows.labels[::2]
     teacher = Ensemble("c45", "bagging").fit(x, y).predict_proba(test)
     students = [
         Ensemble("c45", "bagging", distil={"name": "bp", "augment": n}).fit(x, y) for n in (0, 2000)
@@ -139,7 +133,9 @@ def test_a_distilled_net_follows_its_teacher_and_is_all_that_is_kept():
         np.abs(student.predict_proba(test) - teacher).mean() for student in students
     )
     assert augmented < plain < 0.08
-    assert set(students[0].system_.state) == {"net", "prior"}
+    assert [set(one["state"]) for one in states(students[0])] == [
+        {"encoding", "shape", "weights", "steps"}
+    ]
 
 
 def test_munged_rows_keep_categories_whole_and_stay_near_their_rows():
@@ -183,18 +179,18 @@ def test_the_confusion_matrix_fit_comes_close_to_scipys(seed):
 def test_references_need_a_strict_majority_that_dempster_shares():
     firm, split, outvoted = [0.9, 0.8, 0.7], [0.9, 0.8, 0.4], [0.6, 0.6, 0.01]
     first = np.array([firm, split, outvoted]).T
-    outputs = Outputs(np.stack([first, 1 - first], axis=2))
+    outputs = outputs_of(np.stack([first, 1 - first], axis=2))
     assert SomCorrection().agreed(outputs).outputs.supports[2, :, 0].tolist() == [0.7, 0.4]
     assert len(SomCorrection(sigma=0.8).agreed(outputs).truth) == 1
 
 
 def test_a_rule_learns_from_the_corrected_outputs_that_it_will_be_given():
     rows = dataset("banana").rows
-    x, y = rows.table.values[:1000], rows.labels[:1000]
+    x, y = rows.features.values[:1000], rows.labels[:1000]
     model = Ensemble(
         "naive-bayes", "single", correct="som", fusion={"name": "dempster", "discount": True}
     )
-    assert model.fit(x, y).system_.state["stages"]["rule"]["reliability"][0] > 0.75  # 0.6 before
+    assert model.fit(x, y).system_.combiner.states["fusion"]["reliability"][0] > 0.75  # 0.6 before
 
 
 def test_correction_lifts_naive_bayes_on_banana_by_twenty_points():

@@ -39,10 +39,13 @@ FORMS = {
     "bom and crlf": "\ufeff" + CLEAN.replace("\n", "\r\n"),
     "old mac": CLEAN.replace("\n", "\r"),
     "utf-16": lines("\t").encode("utf-16"),
-    "gbk": CLEAN.encode("gbk"),
+    "gbk": ("这是一份关于动物的测量记录\n\n" + CLEAN).encode("gbk"),
     "titles": "Animals, measured\n\n" + CLEAN,
     "padded titles": "Animals,,,\nExported,2024-01-01,,\n,,,\n" + CLEAN,
     "separator hint": "sep=;\n" + lines(";"),
+    "percent signs": lines(rows=[[f"{row[0]}%", *row[1:]] for row in ROWS]),
+    "single quotes": lines(cell=lambda cell: f"'{cell}'"),
+    "a total and a note": CLEAN + "Total,99,,\n\nSource: our own\n",
     "blank rows": CLEAN.replace("\n", "\n\n,,,\n", 5) + "\n  \n",
     "stray spaces": lines(cell=lambda cell: f" {cell} "),
     "full-width digits": CLEAN.replace("1.25", "１．２５"),
@@ -59,7 +62,7 @@ FORMS = {
 
 def same_as_clean(name, **options):
     clean, found = dataset(write("clean.csv", CLEAN)), dataset(name, **options)
-    return (found.digest, found.classes) == (clean.digest, ["猫", "狗"])
+    return (found.digest, found.class_list.names) == (clean.digest, ["狗", "猫"])
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -105,20 +108,21 @@ def test_seeds_as_uci_has_it_with_runs_of_tabs_and_no_header():
         ("cat", "act"),
         ("-1", "1"),
         ("01", "1"),
-        ("None", "NA", "low"),
+        ("None", "low"),
         ("yes", "no"),
         ("True", "FALSE"),
-        ("1.0", "1"),
     ],
 )
 def test_labels_stay_the_text_that_was_typed(labels):
     rows = [[*row[:3], labels[i % len(labels)]] for i, row in enumerate(ROWS)]
-    assert dataset(write("labels.csv", lines(rows=rows))).classes == list(labels)
+    assert dataset(write("labels.csv", lines(rows=rows))).class_list.names == sorted(
+        labels, key=str.casefold
+    )
 
 
 def test_western_accents_in_a_windows_code_page():
     text = CLEAN.replace("猫", "café").replace("狗", "größe")
-    assert dataset(write("old.csv", text, "cp1252")).classes == ["café", "größe"]
+    assert dataset(write("old.csv", text, "cp1252")).class_list.names == ["café", "größe"]
 
 
 def test_arff_as_weka_reads_it():
@@ -137,13 +141,13 @@ def test_arff_as_weka_reads_it():
         %
     """
     found = dataset(write("weka.arff", text))
-    assert (found.schema.names, found.classes) == (
+    assert (found.schema.names, found.class_list.names) == (
         ["leaf length", "count", "shape"],
-        ["no", "it's"],
+        ["it's", "no"],
     )
-    assert found.schema.categories == [None, None, ["x,y", "b", "a"]]
+    assert [column.categories for column in found.schema.columns] == [None, None, ["x,y", "b", "a"]]
     assert_allclose(
-        found.rows.table.values, [[1.5, 3.7, 0], [2.5, np.nan, 1], [3.5, 0, 2], [4.5, 1, 2]]
+        found.rows.features.values, [[1.5, 3.7, 0], [2.5, np.nan, 1], [3.5, 0, 2], [4.5, 1, 2]]
     )
 
 
@@ -174,17 +178,15 @@ def changed(row, cells):
         (changed(0, ["1", "2", "red", "猫", "more"]), "line 2 has 5 cell"),
         (changed(5, ["1", "2", "red", "猫", "more"]), "line 7 has 5 cell"),
         ("\n\n" + changed(5, ["oops", "2", "red", "猫"]), "'size' has 'oops' on line 9"),
-        (changed(5, ["inf", "2", "red", "猫"]), "'size' has 'inf' on line 7"),
         (changed(5, ["1", "2", '"red', "猫"]), "line 7"),
         (lines(rows=[[*row[1:3], "a", row[0]] for row in ROWS]), "'kind' looks continuous"),
         (CLEAN.replace("狗", "猫"), "single class '猫'"),
-        ("class,note\na,seen\nb,seen\na,seen\n", r"with `target` \('class'"),
+        ("class,note\na,seen\nb,seen\na,seen\n", "'class' looks more like the classes"),
         (CLEAN.replace("weight", "size"), "'size' twice"),
         (
             lines(";", rows=[[f"{i + 1},234", "1", *row[2:]] for i, row in enumerate(ROWS)]),
             "`decimal`",
         ),
-        (lines(rows=[[f"{row[0]}%", *row[1:]] for row in ROWS]), "'size' has '1.25%'"),
         ("", "no rows"),
         ("a,b\n", "no rows"),
         ("a\n1\n2\n", "feature column and a label column"),
@@ -240,7 +242,11 @@ def test_overrides():
         drop=3,
         encoding="ascii",
     )
-    assert (found.classes, found.schema.nominal, found.unused) == (["0", "1"], ["2"], ["3"])
+    assert (found.class_list.names, found.schema.nominal, found.unused) == (
+        ["0", "1"],
+        ["2"],
+        ["3"],
+    )
     with pytest.raises(InputError, match="did you mean 'junk2'"):
         dataset("plain.csv", target="jnuk2")
 
@@ -251,14 +257,14 @@ def test_a_test_file_is_matched_by_column_name():
         lines(header=HEADER[::-1], rows=[["鸟", "green", "1", "2"], ["狗", "red", "3", "4"]]),
     )
     found = dataset(write("train.csv", CLEAN), test="test.csv")
-    assert (found.test_rows, found.classes) == (2, ["猫", "狗", "鸟"])
-    assert_allclose(found.rows.table.values[-1], [4, 3, 0])
+    assert (found.test_rows, found.class_list.names) == (2, ["狗", "猫", "鸟"])
+    assert_allclose(found.rows.features.values[-1], [4, 3, 0])
 
 
 @pytest.mark.parametrize(("name", "about"), bundled.manifest().items())
 def test_bundled_datasets_are_as_their_manifest_says(name, about):
     found = dataset(name)
-    assert [len(found), found.rows.table.width, len(found.classes)] == [
+    assert [len(found), found.rows.features.width, len(found.class_list.names)] == [
         int(about[k]) for k in ("rows", "features", "classes")
     ]
     assert found.schema.nominal == [*filter(None, about["nominal_columns"].split(";"))]
@@ -267,13 +273,13 @@ def test_bundled_datasets_are_as_their_manifest_says(name, about):
 
 def test_generated_datasets_have_their_stated_shapes():
     waves = dataset("waveform")
-    first = waves.rows.table.values[waves.rows.labels == waves.classes.index("0")]
-    assert waves.rows.table.values.shape == (5000, 40)
+    first = waves.rows.features.values[waves.rows.labels == waves.class_list.names.index("0")]
+    assert waves.rows.features.values.shape == (5000, 40)
     assert_allclose(first.mean(axis=0)[[6, 10, 14, 30]], [3, 2, 3, 0], atol=0.15)
     assert_allclose(first.var(axis=0)[[6, 10, 30]], [4, 1, 1], rtol=0.12)
     discs = dataset("discs").rows
     for plane, (a, b) in enumerate([(0, 2), (0, 1), (1, 2)]):
-        along = discs.table.values[:, 2 * plane : 2 * plane + 2].sum(axis=1)
+        along = discs.features.values[:, 2 * plane : 2 * plane + 2].sum(axis=1)
         apart = [
             (i, j)
             for i in range(3)
@@ -334,5 +340,5 @@ def loads_or_refuses(name, content):
     except InputError as error:
         assert name in str(error)
     else:
-        assert len(found.classes) > 1
-        assert not np.isinf(found.rows.table.values).any()
+        assert len(found.class_list.names) > 1
+        assert not np.isinf(found.rows.features.values).any()

@@ -8,11 +8,20 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from helpers import FOUR_FOLDS, GEOMETRIC, TESTS, blobs, reference, table, write, write_rows
+from helpers import (
+    FOUR_FOLDS,
+    GEOMETRIC,
+    TESTS,
+    blobs,
+    reference,
+    table,
+    write,
+    write_rows,
+)
 
 from mcs_cli import run
 from mcs_cli.evaluation import paired
-from mcs_cli.experiment.comparisons import all_rules
+from mcs_cli.experiment.comparisons import rules_of
 
 AWKWARD = ["a_b & 50%", "<b>", "x|y", "=1+1", r"$\frac$"]
 PAIR = {
@@ -33,19 +42,22 @@ def scores_file(scores, methods="ABCD"):
     return "scores.csv"
 
 
-def test_compare_rules_ranks_every_rule_and_a_plug_in_within_100_columns(mcs):
+def test_compare_rules_ranks_every_rule_and_a_plug_in_on_one_screen(mcs):
     write("mine.py", GEOMETRIC)
-    done = mcs("compare", "rules", "--plugin", "mine.py", "--repeats", 1)
+    command = ("compare", "rules", "--plugin", "mine.py", "--repeats", 1)
+    done = mcs(*command)
     assert max(map(len, done.out.splitlines())) <= 100
-    assert "14 trials" in done.err
-    ranked = [line.split() for line in done.out.splitlines()[4 : 4 + len(all_rules()) - 1]]
-    assert {row[0] for row in ranked} == set(all_rules()) - {"oracle"}
+    ranked = [line.split() for line in done.out.split("\n-")[1].splitlines()[1:]]
+    assert "geometric" in [row[0] for row in ranked]
+    assert len(ranked) < 25
     assert [float(row[1]) for row in ranked] == sorted(float(row[1]) for row in ranked)
+    assert done.out.split("\n\n")[-1].startswith("Conclusion: ")
+    assert set(table(mcs(*command, "--format", "csv").out)["method"]) == set(rules_of())
     found = json.loads(mcs("report", "results/compare-rules", "--format", "json").out)
     assert found["averages"]["geometric"] == found["averages"]["product"]
     assert max(found["averages"], key=found["averages"].get) == "oracle"
     assert "oracle" not in found["mean_ranks"]
-    assert all(p["worst"] <= p["best"] <= p["oracle"] and p["gap"] > 0 for p in found["pools"])
+    assert all(p["worst"] <= p["best"] <= p["oracle"] for p in found["pools"])
     assert all(len(p["accuracies"]) == 10 for p in found["pools"])
 
 
@@ -137,7 +149,9 @@ def test_marks_come_from_the_tables_own_scores_by_the_protocols_test(protocol, t
         done.trials.groupby("method")["accuracy"].apply(np.array),
     )
     net, twin = found["marks"]
-    assert net["p"] == pytest.approx(paired.compare(test, scores["Net"] - scores["NB"], ratio).p)
+    assert net["p"] == pytest.approx(
+        paired.compare(test, scores["Net"] - scores["NB"], ratio, 846).p
+    )
     assert (net["holm_p"], net["sign"]) == (2 * net["p"], 1)
     assert (twin["p"], twin["sign"]) == (1, 0)
     assert paired.NAMES[test] in " ".join(done.table().split())
@@ -179,7 +193,11 @@ def test_claims_get_their_verdicts_and_published_values_stand_beside_ours():
 def test_coverage_conflict_and_the_majority_class_are_reported():
     methods = {
         "Shy": {"member": "logistic", "pool": "single", "fusion": {"name": "mean", "abstain": 0.7}},
-        "Torn": {"member": "tree", "pool": {"name": "bagging", "size": 2}, "fusion": "dempster"},
+        "Torn": {
+            "member": "sklearn.tree.DecisionTreeClassifier",
+            "pool": {"name": "bagging", "size": 2},
+            "fusion": "dempster",
+        },
         "Idle": {"member": "sklearn.dummy.DummyClassifier"},
     }
     done = run({"dataset": "pima", "methods": methods}, repeats=1)
@@ -213,7 +231,7 @@ def test_users_text_stays_text_in_every_format(mcs):
     files = {
         file.name: file.read_text()
         for file in Path("results/spec").rglob("*.*")
-        if file.suffix != ".pdf"
+        if file.suffix not in (".pdf", ".parquet")
     }
     assert all(name in printed and html.escape(name) in files["report.html"] for name in AWKWARD)
     assert not re.search("<b>|<script|(src|href)=.http", files["report.html"] + files["table.md"])

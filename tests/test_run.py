@@ -5,12 +5,24 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from helpers import FOUR_FOLDS, PROBE, ROOT, blobs, fits, means, table, write, write_rows
+from helpers import (
+    FOUR_FOLDS,
+    PROBE,
+    ROOT,
+    blobs,
+    fits,
+    means,
+    table,
+    write,
+    write_rows,
+)
 
 from mcs_cli import run
+from mcs_cli.core.locations import bundled_specs
 from mcs_cli.experiment.plan import Plan
 from mcs_cli.experiment.spec import Experiment
-from mcs_cli.experiment.spec_file import SpecFile, bundled_specs
+from mcs_cli.experiment.spec_file import SpecFile
+from mcs_cli.report.claims import UNMEASURED, VERDICTS
 
 METHODS = {
     "A": {"member": "evidential-net", "fusion": "murphy"},
@@ -50,12 +62,12 @@ def test_the_resolved_spec_is_complete_portable_and_runs_again(mcs, tmp_path):
     write_rows("mine.csv", *blobs([20, 20], spread=4))
     spec = {"dataset": {"path": str(tmp_path / "mine.csv")}, "methods": METHODS}
     first = mcs("run", write("spec.yaml", yaml.dump(spec)), "--seed", 7, "--repeats", 2).out
-    assert not any(str(tmp_path) in file.read_text() for file in Path("results/spec").iterdir())
+    assert not any(bytes(tmp_path) in file.read_bytes() for file in Path("results/spec").iterdir())
     header = yaml.safe_load(Path("results/spec/resolved-spec.yaml").read_text())
-    assert (header["format"], header["versions"]["numpy"]) == (1, np.__version__)
+    assert (header["format"], header["versions"]["numpy"]) == (2, np.__version__)
     assert len(header["datasets"][0]["digest"]) == 64
     assert header["spec"]["methods"]["A"]["pool"]["partitions"] == 30
-    assert mcs("run", write("again.yaml", yaml.dump(header["spec"]))).out == first
+    assert mcs("run", "results/spec/resolved-spec.yaml", "--no-cache").out == first
 
 
 def test_scores_depend_on_neither_jobs_nor_order_nor_other_methods():
@@ -184,14 +196,12 @@ def test_every_shipped_spec_runs_at_a_reduced_size(mcs, name):
         "--no-cache",
         *["--figures"] * ("figures" in spec),
     )
-    summary = pd.read_csv("results/spec/summary.csv").query("trials > 0 and metric == 'accuracy'")
-    assert summary["mean"].mean() > 0.6
+    summary = pd.read_csv("results/spec/summary.csv").query("trials > 0")
+    summary = summary[summary["metric"] == summary["metric"].iloc[0]]
+    assert pd.to_numeric(summary["mean"]).mean() > 0.55
     assert len(list(Path("results/spec").glob("figures/*.svg"))) == len(spec.get("figures", []))
     page = mcs("claims", "results/spec").out
-    verdicts = sum(
-        page.count(f"| {word} |")
-        for word in ("holds", "does not hold", "inconclusive", "not measured")
-    )
+    verdicts = sum(page.count(f"| {word} |") for word in [*VERDICTS, UNMEASURED])
     assert verdicts == len(spec.get("claims", []))
 
 

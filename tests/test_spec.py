@@ -31,7 +31,7 @@ def test_plain_values_are_read_as_people_mean_them():
 
 def test_columns_are_named_inherit_and_sweep():
     short = experiment(START + "fusion: [vote, {name: yager, pairwise: true}]")
-    assert list(short.columns) == ["vote", "yager (pairwise=true)"]
+    assert list(short.variants) == ["vote", "yager (pairwise=true)"]
     columns = experiment("""
         member: {name: bp, decay: 1e-3}
         pool: restarts
@@ -39,7 +39,7 @@ def test_columns_are_named_inherit_and_sweep():
           no:
           Alone: {pool: null}
           Grown: {sweep: {pool.size: [2, 3], member.hidden: [4]}}
-    """).columns
+    """).variants
     assert list(columns) == ["no", "Alone", "Grown (size=2, hidden=4)", "Grown (size=3, hidden=4)"]
     assert [c.method.size(4) for c in columns.values()] == [10, 1, 2, 3]
     assert {c.method.members[0].options["decay"] for c in columns.values()} == {0.001}
@@ -199,6 +199,6 @@ def test_any_text_gives_an_experiment_or_a_clean_error(text):
 
 def checks_or_refuses(text):
     try:
-        assert experiment(text).columns
+        assert experiment(text).variants
     except InputError as error:
         assert "spec.yaml" in str(error)

@@ -10,8 +10,10 @@ from scipy import stats
 from sklearn import metrics as sk
 
 from mcs_cli.data.folds import deal, hold_out
-from mcs_cli.evaluation import metrics, paired
+from mcs_cli.evaluation import paired
+from mcs_cli.evaluation.metric import Answers
 from mcs_cli.evaluation.ranking import Ranking, wilcoxon
+from mcs_cli.registry.components import named
 from mcs_cli.report.claims import Finding
 
 KNOWN = reference("statistics")
@@ -30,21 +32,34 @@ def ranking(scores, alpha=0.05):
 @given(st.integers(0, 1000), st.integers(2, 5), st.booleans())
 def test_metrics_match_scikit_learn(seed, classes, abstaining):
     rng = np.random.default_rng(seed)
-    truth, scores = rng.integers(classes, size=12), rng.dirichlet(np.ones(classes), 12)
+    truth, scores = (
+        rng.integers(classes, size=12),
+        rng.dirichlet(np.ones(classes), 8)[rng.integers(8, size=12)],
+    )
     labels = np.where(abstaining & (rng.random(12) < 0.3), -1, scores.argmax(axis=1))
-    answers, occurring = metrics.Answers(truth, labels, scores), sorted({*truth, *labels} - {-1})
+    positive, occurring = (1 if classes == 2 else None), sorted({*truth, *labels} - {-1})
+    shared = {"labels": [1] if classes == 2 else occurring, "average": "macro"}
+    recalls = sk.recall_score(truth, labels, labels=np.unique(truth), average=None)
     expected = {
-        metrics.accuracy: sk.accuracy_score(truth, labels),
-        metrics.balanced_accuracy: sk.balanced_accuracy_score(truth, labels),
-        metrics.macro_f1: sk.f1_score(truth, labels, labels=occurring, average="macro"),
-        metrics.mcc: sk.matthews_corrcoef(truth, labels),
-        metrics.g_mean: np.prod(
-            sk.recall_score(truth, labels, labels=np.unique(truth), average=None)
-        )
-        ** (1 / len({*truth})),
-        metrics.log_loss: sk.log_loss(truth, scores, labels=range(classes)),
+        "accuracy": sk.accuracy_score(truth, labels),
+        "balanced-accuracy": sk.balanced_accuracy_score(truth, labels),
+        "macro-f1": sk.f1_score(truth, labels, labels=occurring, average="macro"),
+        "f1": sk.f1_score(truth, labels, **shared),
+        "precision": sk.precision_score(truth, labels, **shared),
+        "recall": sk.recall_score(truth, labels, **shared),
+        "mcc": sk.matthews_corrcoef(truth, labels),
+        "kappa": sk.cohen_kappa_score(truth, labels),
+        "g-mean": recalls.prod() ** (1 / len(recalls)),
+        "log-loss": sk.log_loss(truth, scores, labels=range(classes)),
+        "brier": sk.brier_score_loss(truth, scores, labels=range(classes)),
     }
-    assert {metric: metric(answers) for metric in expected} == pytest.approx(expected)
+    if len(set(truth)) == classes:
+        wanted, given = (truth, scores[:, 1]) if classes == 2 else (np.eye(classes)[truth], scores)
+        expected["roc-auc"] = sk.roc_auc_score(wanted, given)
+        expected["pr-auc"] = sk.average_precision_score(wanted, given)
+    answers = Answers(truth, labels, scores, positive)
+    found = {name: named("metric", name).built.score(answers) for name in expected}
+    assert found == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("case", KNOWN["five_by_two"])
@@ -61,7 +76,7 @@ def test_corrected_and_plain_t_tests_and_the_interval(case):
     for test, key in (("corrected-t", "corrected"), ("paired-t", "plain")):
         outcome = paired.compare(test, differences, ratio)
         assert (outcome.statistic, outcome.p) == pytest.approx((case[f"{key}_t"], case[f"{key}_p"]))
-    mean, low, high = paired.interval([(differences, ratio)])
+    mean, low, high = paired.interval([paired.Sample(differences, ratio)])
     reach = stats.t.ppf(0.975, case["df"]) * mean / case["corrected_t"]
     assert (low, high) == pytest.approx((mean - reach, mean + reach))
 
@@ -70,7 +85,7 @@ def test_corrected_and_plain_t_tests_and_the_interval(case):
 def test_equal_methods_and_constant_differences(test):
     assert paired.compare(test, np.zeros(10), 1).p == 1
     scores = np.linspace(0.7, 0.9, 10)
-    assert paired.compare(test, (scores + 0.01) - scores, 1) == paired.Outcome(2**-9, None, True)
+    assert paired.compare(test, (scores + 0.01) - scores, 1).p == 1
 
 
 @pytest.mark.parametrize("case", TABLES)
@@ -78,7 +93,8 @@ def test_friedman_and_nemenyi(case):
     found = ranking(case["scores"])
     assert_allclose(found.ranks, case["ranks"])
     expected = [case[key] for key in ("chi2", "chi2_p", "iman_davenport_F", "iman_davenport_p")]
-    assert list(found.friedman.values()) == pytest.approx(expected)
+    kept = slice(None, None, 1 + found.is_small)  # a small table's p comes from permutations
+    assert [*found.friedman.values()][kept] == pytest.approx(expected[kept])
     for alpha, difference in case["nemenyi_cd"].items():
         assert ranking(case["scores"], float(alpha)).critical_difference == pytest.approx(
             difference
@@ -107,7 +123,9 @@ def test_the_diagram_never_joins_a_pair_that_differs(seed, methods):
     found = ranking(rng.normal(size=(14, methods)) + 1.5 * rng.normal(size=methods))
     ranks = found.mean_ranks
     for clique in found.cliques():
-        assert ranks[clique[-1]] - ranks[clique[0]] <= found.critical_difference
+        assert (
+            ranks[clique[-1]] - ranks[clique[0]] <= found.critical_difference or not found.rejects
+        )
         assert not any({*pair} <= {*clique} for pair, (_, p) in found.wilcoxon.items() if p < 0.05)
     order = sorted(ranks, key=ranks.get)
     for a, b in itertools.pairwise(order):
@@ -141,14 +159,12 @@ def test_default_tests_reject_a_true_null_at_about_their_rate_or_less(protocol, 
     assert rate("paired-t") > 0.15
 
 
-@pytest.mark.parametrize(("datasets", "methods"), [(4, 3), (7, 5), (15, 4)])
+@pytest.mark.parametrize(("datasets", "methods"), [(3, 3), (4, 2), (4, 3), (6, 4), (15, 4)])
 def test_tests_across_datasets_reject_a_true_null_at_about_their_rate_or_less(datasets, methods):
     found = [ranking(s) for s in np.random.default_rng(0).normal(size=(400, datasets, methods))]
-    assert np.mean([r.friedman["iman_davenport_p"] < 0.05 for r in found]) < 0.085
+    assert np.mean([r.friedman["iman_davenport_p"] < 0.05 for r in found]) < 0.07
     assert np.mean([min(p for _, p in r.wilcoxon.values()) < 0.05 for r in found]) < 0.07
-    assert (
-        np.mean([np.ptp(r.ranks.mean(axis=0)) > found[0].critical_difference for r in found]) < 0.07
-    )
+    assert np.mean([r.cliques() != [sorted(r.methods, key=r.mean_ranks.get)] for r in found]) < 0.08
 
 
 @pytest.mark.parametrize(
@@ -158,7 +174,8 @@ def test_tests_across_datasets_reject_a_true_null_at_about_their_rate_or_less(da
         (-1, 3, None, False, "inconclusive"),
         (-3, -1, None, False, "does not hold"),
         (0, 0, None, False, "does not hold"),
-        (1, 5, 4, False, "holds"),
+        (1, 5, 4, False, "lead shown, size unconfirmed"),
+        (4.5, 9, 4, False, "holds"),
         (1, 3, 4, False, "does not hold"),
         (-1, 5, 4, False, "inconclusive"),
         (90, 95, 88, True, "holds"),

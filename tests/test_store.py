@@ -2,7 +2,14 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from helpers import FOUR_FOLDS, PROBE, blobs, fits, write, write_rows
+from helpers import (
+    FOUR_FOLDS,
+    PROBE,
+    blobs,
+    fits,
+    write,
+    write_rows,
+)
 
 from mcs_cli.experiment import environment
 

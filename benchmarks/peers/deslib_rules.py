@@ -1,40 +1,79 @@
-"""Runs in DESlib's own environment. Prints each rule's seconds and accuracy as JSON.
-
-The members' outputs are looked up, so that only the rule is timed.
-"""
+"""DESlib on stored outputs: each rule's seconds and labels, as JSON. It has a venv of its own."""
 
 import json
-import statistics
 import sys
 import time
 
 import numpy as np
-from deslib.dcs import OLA
-from deslib.des import KNORAE, KNORAU
+from deslib import dcs, des
+from deslib.des.probabilistic import DESKL, RRC
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.cluster import KMeans
 
-given = dict(np.load(sys.argv[1]))
+STORED = dict(np.load(sys.argv[1]))
+CLASSES = np.arange(STORED["known"].shape[2])
+SUPPORTS = np.concatenate([STORED["known"], STORED["tested"]], axis=1)
+VOTES = SUPPORTS.argmax(axis=2)
+KEYS = np.concatenate([STORED["x"], STORED["test"]]) @ np.random.default_rng(0).random(
+    STORED["x"].shape[1]
+)
+ORDER = KEYS.argsort()
+ROWS = {}
 
 
-class Recorded(ClassifierMixin, BaseEstimator):
-    def __init__(self, index: int = 0) -> None:
-        self.index = index
-        self.classes_ = np.unique(given["y"])
-        self.votes_ = {len(given[k][index]): given[k][index].argmax(1) for k in ("known", "tested")}
+def rows_of(x):
+    """Found once for each batch, so that looking outputs up costs DESlib next to nothing."""
+    key = (x.shape, x[0].tobytes(), x[-1].tobytes())
+    if key not in ROWS:
+        wanted = x @ np.random.default_rng(0).random(x.shape[1])
+        ROWS[key] = ORDER[np.searchsorted(KEYS[ORDER], wanted - 1e-11)]
+    return ROWS[key]
 
-    def fit(self, x: np.ndarray, y: np.ndarray) -> "Recorded":
+
+class Stored(ClassifierMixin, BaseEstimator):
+    def __init__(self, member):
+        self.member, self.classes_ = member, CLASSES
+
+    def fit(self, x, y):
         return self
 
-    def predict(self, x: np.ndarray) -> np.ndarray:
-        return self.votes_[len(x)]
+    def predict(self, x):
+        return VOTES[self.member, rows_of(x)]
+
+    def predict_proba(self, x):
+        return SUPPORTS[self.member, rows_of(x)]
 
 
-pool, found = [Recorded(index) for index in range(len(given["known"]))], {}
-for name, rule in {"knora-e": KNORAE, "knora-u": KNORAU, "ola": OLA}.items():
+FIRST = {"selection_method": "best"}
+RULES = {
+    "{name: ola, ties: first}": (dcs.OLA, FIRST),
+    "{name: lca, ties: first}": (dcs.LCA, FIRST),
+    "{name: mla, ties: first}": (dcs.MLA, FIRST),
+    "{name: rank, ties: first}": (dcs.Rank, FIRST),
+    "{name: a-priori, ties: first, tolerance: 0.0}": (dcs.APriori, FIRST),
+    "{name: a-posteriori, ties: first, tolerance: 0.0}": (dcs.APosteriori, FIRST),
+    "{name: mcb, ties: first, tolerance: 0.0}": (dcs.MCB, FIRST),
+    "knora-e": (des.KNORAE, {}),
+    "knora-u": (des.KNORAU, {}),
+    "knop": (des.KNOP, {}),
+    "des-p": (des.DESP, {}),
+    "des-knn": (des.DESKNN, {}),
+    "des-clustering": (des.DESClustering, {"clustering": KMeans(5, n_init=1, random_state=0)}),
+    "des-rrc": (RRC, {}),
+    "des-kl": (DESKL, {}),
+    "des-mi": (des.DESMI, {}),
+    "meta-des": (des.METADES, {}),
+    "{name: knora-u, frienemy: true}": (des.KNORAU, {"DFP": True}),
+    "{name: des-p, weighting: true}": (des.DESP, {"mode": "hybrid"}),
+}
+
+found = {}
+for name, (kind, options) in RULES.items():
     times = []
-    for _ in range(6):
+    while sum(times) < 0.3 and len(times) < 3:
         start = time.perf_counter()
-        labels = rule(pool, k=7, n_jobs=1).fit(given["x"], given["y"]).predict(given["test"])
+        rule = kind([Stored(member) for member in range(len(SUPPORTS))], **options)
+        labels = rule.fit(STORED["x"], STORED["y"]).predict(STORED["test"])
         times.append(time.perf_counter() - start)
-    found[name] = statistics.median(times[1:]), 100 * float((labels == given["truth"]).mean())
+    found[name] = [min(times), labels.tolist()]
 print(json.dumps(found))

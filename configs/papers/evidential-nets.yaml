@@ -3,8 +3,10 @@ source: >-
   He, Han and Yang 2018, Journal of Xi'an Jiaotong University no. 11: multiple classifier systems
   from evidential neural networks.
 dataset:
-  - name: discs
-    pool: {name: subspaces, blocks: [[x1, y1], [x2, y2], [x3, y3]]}
+  - {name: discs, pool: &planes {name: subspaces, blocks: [[x1, y1], [x2, y2], [x3, y3]]}}
+  - {name: discs-50, pool: *planes}
+  - {name: discs-30, pool: *planes}
+  - {name: discs-15, pool: *planes}
   - pima
   - magic
   - diabetic-retinopathy
@@ -25,22 +27,28 @@ methods:
   One net: {member: bp, pool: single}
 baseline: MaVot
 tables:
-  - {title: Artificial data (the paper's Table 5), datasets: discs}
+  - title: Artificial data (the paper's Table 5), with ever more overlap
+    datasets: &discs [discs, discs-50, discs-30, discs-15]
   - title: UCI data (the paper's Table 7)
     datasets: &uci [pima, magic, diabetic-retinopathy, wdbc, seeds, iris, waveform]
 figures:
   - {kind: scatter, datasets: discs}
+  - {kind: bars, datasets: *discs, title: Accuracy as the discs move together}
   - {kind: bars, datasets: *uci}
   - {kind: critical-difference, datasets: *uci}
 claims:
-  - {method: MNE-DS, beats: &plain [MaVot, BBBA], datasets: discs}
-  - {method: MNE-Yager, beats: *plain, datasets: discs}
-  - {method: MNE-Mur, beats: *plain, datasets: discs}
+  - {method: MNE-DS, beats: &plain [MaVot, BBBA], datasets: *discs}
+  - {method: MNE-Yager, beats: *plain, datasets: *discs}
+  - {method: MNE-Mur, beats: *plain, datasets: *discs}
   - {says: MNE-DS beats MaVot and BBBA on the UCI data, method: MNE-DS, beats: *plain, datasets: *uci}
   - {says: MNE-Yager beats MaVot and BBBA on the UCI data, method: MNE-Yager, beats: *plain, datasets: *uci}
   - {says: MNE-Mur beats MaVot and BBBA on the UCI data, method: MNE-Mur, beats: *plain, datasets: *uci}
   - {method: MNE-DS, beats: *plain, datasets: seeds}
   - {method: MNE-DS, beats: *plain, datasets: diabetic-retinopathy}
+  - {method: MNE-DS, beats: MaVot, datasets: pima}
+  - {method: MNE-DS, beats: MaVot, datasets: wdbc}
+  - {method: MNE-DS, beats: MaVot-first, datasets: pima}
+  - {method: MNE-DS, beats: MaVot-first, datasets: wdbc}
   - {method: MNE-DS, beats: MaVot, by: 6, datasets: magic}
   - {method: MNE-DS, beats: MaVot, by: 10, datasets: waveform}
   - {method: MNE-DS, beats: MaVot-first, by: 6, datasets: magic}
@@ -56,7 +64,9 @@ notes:
     addition.
   - >-
     The paper's "Diabetes" is not identified; we use diabetic-retinopathy. The centres of the discs
-    are lost; ours are 0, 0.75 and 1.5 on the diagonal.
+    are lost. At steps of 0.75 on the diagonal, where one pair is apart in each plane as the text
+    says, BBBA is almost never wrong and so cannot be beaten. The claims are therefore judged over
+    steps of 0.75, 0.5, 0.3 and 0.15.
   - >-
     Ours too: 5 neighbours, at most 32 mixed sets, a partition judged with plain nets on training
     rows and shared by all columns, Yager's rule folded pairwise, and the net's default size, decay

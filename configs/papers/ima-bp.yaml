@@ -33,6 +33,7 @@ convergence:   # (x - 3)² = x² - 6x + 9 on (2, 4)
   tolerance: 1e-4
   searches:
     IMA: {name: ima, population: 20, steps: 10}
+    IMA on the velocity: {name: ima, inertia: velocity, population: 20, steps: 10}
     MA: {name: ma, damping: false, population: 20, steps: 10}
     GA: {name: ga, population: 20, steps: 10}
     PSO: {name: pso, population: 20, steps: 10}
@@ -63,6 +64,19 @@ claims:
   - {method: Soft (size=3), reaches: 88.67, datasets: vehicle}
   - {method: Hard (size=2), reaches: 87.33, datasets: vehicle}
   - {method: Voting IMA-BP, beats: KNN, by: 22.67, datasets: vehicle}
+  - {method: Voting IMA-BP, beats: AB-LSSVM, by: 6.67, datasets: vehicle}
+  - says: On each set of Table 5 the vote leads the four nets by at least 1.19
+    method: Voting IMA-BP
+    beats: [BP, PSO-BP, GA-BP, MA-BP]
+    by: 1.19
+    datasets: &others [iris, wireless, car]
+    each: true
+  - says: On each set of Table 5 the vote leads the other three by at least 3.34
+    method: Voting IMA-BP
+    beats: [KNN, PSO-NBC, AB-LSSVM]
+    by: 3.34
+    datasets: *others
+    each: true
   - says: The vote beats all seven rivals on all four datasets
     method: Voting IMA-BP
     beats: [BP, PSO-BP, GA-BP, MA-BP, KNN, PSO-NBC, AB-LSSVM]
@@ -71,10 +85,12 @@ claims:
   - {method: Voting IMA-BP, reaches: 91.25, datasets: wireless}
   - {method: Voting IMA-BP, reaches: 93.52, datasets: car}
   - {says: IMA finds the minimum within 2 steps, metric: steps, method: IMA, reaches: 2}
-  - {says: MA finds it within 3, metric: steps, method: MA, reaches: 3}
-  - {says: GA finds it within 7, metric: steps, method: GA, reaches: 7}
-  - {says: PSO finds it within 8, metric: steps, method: PSO, reaches: 8}
-  - {says: IMA needs the fewest steps, metric: steps, method: IMA, beats: [MA, GA, PSO]}
+  - {says: So does IMA with inertia on the velocity, metric: steps, method: IMA on the velocity, reaches: 2}
+  - {says: "IMA needs fewer steps than MA, GA and PSO", metric: steps, method: IMA, beats: [MA, GA, PSO]}
+  - says: IMA with inertia on the velocity needs fewer steps than MA, GA and PSO
+    metric: steps
+    method: IMA on the velocity
+    beats: [MA, GA, PSO]
 notes:
   - >-
     Our copy has lost its tables; the published figures are those in its running text. They come
@@ -90,7 +106,12 @@ notes:
   - >-
     A search has found the minimum once its best value is within 1e-4 of it; the paper gives no
     tolerance. A run that never does counts as 11 steps. A step is 40 evaluations for all four.
-    IMA's inertia pulls towards the origin, which lies outside this box, so its curve stalls.
+    The paper's 2, 3, 7 and 8 steps are cited to show that IMA is the fastest, so that order is
+    what is judged. Its inertia formula is lost. On the position it pulls towards the origin, which
+    lies outside this box, so that curve stalls; the other reading puts it on the velocity.
+  - >-
+    We read "nearly 7 points" over AB-LSSVM as 6.67, which is ten of 150 test rows. The largest
+    margins quoted from Table 5, 13.34 and 20 points, name no dataset or rival and are not judged.
   - >-
     Ours too: weights searched in [-1, 1] with 4,040 evaluations; attraction per coordinate; inertia
     cos(πt/2T); a fifth for testing on the last three datasets; k-NN on standardised inputs; PSO-NBC

@@ -13,13 +13,30 @@ methods:
   ENN: {fusion: {name: member, index: 2}}
   ENN+SOM: {fusion: {name: member, index: 2}, correct: *som}
   Dempster: {fusion: dempster}
+  Bayes+SOM5: {fusion: {name: member, index: 0}, correct: &near {name: som, reference: agreement, neighbours: 5}}
+  SVM+SOM5: {fusion: {name: member, index: 1}, correct: *near}
+  ENN+SOM5: {fusion: {name: member, index: 2}, correct: *near}
 baseline: Dempster
-tables: [{title: Before and after correction (the text's Table 3.6)}]
-figures: [{kind: bars, title: Each member before and after correction}]
+tables:
+  - title: Before and after correction (the text's Table 3.6)
+    methods: &usual [Bayes, Bayes+SOM, SVM, SVM+SOM, ENN, ENN+SOM, Dempster]
+  - title: With the 5 nearest references in place of 30
+    methods: [Bayes, Bayes+SOM5, SVM, SVM+SOM5, ENN, ENN+SOM5]
+figures: [{kind: bars, methods: *usual, title: Each member before and after correction}]
 claims:
   - {says: Correction improves naive Bayes, method: Bayes+SOM, beats: Bayes}
   - {says: Correction improves the SVM, method: SVM+SOM, beats: SVM}
   - {says: Correction improves ENN, method: ENN+SOM, beats: ENN}
+  - {says: It improves naive Bayes on banana, method: Bayes+SOM, beats: Bayes, datasets: banana}
+  - says: It improves naive Bayes on the other nine
+    method: Bayes+SOM
+    beats: Bayes
+    datasets: [iris, magic, pima, satimage, sonar, titanic, vehicle, vertebral, vowel]
+  - {says: It improves the SVM on magic, method: SVM+SOM, beats: SVM, datasets: magic}
+  - says: It improves the SVM on the other nine
+    method: SVM+SOM
+    beats: SVM
+    datasets: [banana, iris, pima, satimage, sonar, titanic, vehicle, vertebral, vowel]
 notes:
   - >-
     Our copy has lost its table, so there are no published accuracies to set beside ours. Claims are

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from mcs_cli.cli import flags, output
+from mcs_cli.core.words import counted
 
 if TYPE_CHECKING:
     from mcs_cli.experiment.spec_file import SpecFile
@@ -81,7 +82,8 @@ def run_spec(file: "SpecFile", name: str, given: dict[str, Any], skip_unfit: boo
         report = execute(plan, store, out=out, advance=advance, earlier=file.earlier, **where)
     seconds, status = time.perf_counter() - started, output.show(report, given, out)
     log.info(
-        f"{total:,} trials ({stored:,} from the store) in {seconds:.1f} s. Results are in {out}."
+        f"{counted(total, 'trial')} ({stored:,} from the store) in {seconds:.1f} s. Results are in "
+        f"{out}."
     )
     if not given["figures"]:
         log.info(f"For figures and report.html: mcs report {shlex.quote(str(out))} --figures")

@@ -43,12 +43,13 @@ def unknown(what: str, name: object, valid: Iterable[str], *where: str | int) ->
 def describe(error: BaseException) -> str:
     """One short line for an error in a member or a rule, with the user's file and line, if any."""
     text = " ".join(str(error).split())[:300]
-    frames = traceback.extract_tb(error.__traceback__)
-    places = [
-        f" ({Path(frame.filename).name}, line {frame.lineno})"
-        for frame in frames
-        if is_users_file(frame.filename) and frame.name != "<module>"
-    ]
+    places = []
+    for frame, line in traceback.walk_tb(error.__traceback__):
+        code = frame.f_code
+        sent = code.co_filename == "<dynamic-code>"  # cloudpickle's name, in a worker
+        file = frame.f_globals.get("__file__", "your code") if sent else code.co_filename
+        if (sent or is_users_file(file)) and code.co_name != "<module>":
+            places.append(f" ({Path(file).name}, line {line})")
     if isinstance(error, InputError):
         return text
     return f"{type(error).__name__}: {text}{''.join(places[-1:])}"

@@ -18,6 +18,10 @@ class Remote:
 
 GENERATED = {
     "discs": "generated after He, Han and Yang 2018",
+    **{
+        f"discs-{step}": f"discs with centres at steps of 0.{step}, not 0.75"
+        for step in (50, 30, 15)
+    },
     "waveform": "generated after Breiman, Friedman, Olshen and Stone 1984",
 }
 

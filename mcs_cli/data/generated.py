@@ -5,15 +5,21 @@ import numpy as np
 from mcs_cli.core.arrays import Array
 
 
-def discs() -> dict[str, Array]:
-    """Three classes of unit discs in three planes; in each plane only one pair is apart."""
+def columns_of(name: str) -> dict[str, Array]:
+    if name == "waveform":
+        return waveform()
+    return discs(int(name.partition("-")[2] or 75) / 100)
+
+
+def discs(step: float) -> dict[str, Array]:
+    """Three classes of unit discs in three planes; each plane puts another pair farthest apart."""
     rng = np.random.RandomState(0)
     labels = np.repeat([0, 1, 2], 100)
-    # Centres lie on the diagonal, 0.75 * √2 apart: neighbours overlap and the outer two do not.
+    # Centres lie on the diagonal, step * √2 apart. Below 0.71 even the outer two overlap.
     places = [(0, 1, 2), (0, 2, 1), (1, 0, 2)]
     columns = {}
     for plane, place in enumerate(places, start=1):
-        centre = 0.75 * np.array(place)[labels]
+        centre = step * np.array(place)[labels]
         radius, angle = rng.uniform(size=300), rng.uniform(0, 2 * np.pi, size=300)
         columns[f"x{plane}"] = centre + radius * np.cos(angle)
         columns[f"y{plane}"] = centre + radius * np.sin(angle)

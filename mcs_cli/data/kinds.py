@@ -139,7 +139,10 @@ def _read_numbers(column: Column, frame: Frame, words: Words, overrides: Overrid
     if len(shown) > 1 or (overrides.decimal and shown - {mark}):
         place = next(i for i, number in enumerate(numbers) if number.mark not in (None, mark))
         raise refuse(place, f", where the decimal mark is {mark!r}; mend it, or set `decimal`")
-    contradicted = not overrides.decimal and bool({*shown, frame.decimal} - {None, mark})
+    own = next(iter(shown), frame.decimal)
+    if not overrides.decimal and (own, frame.separator) in ((",", ";"), (".", ",")):
+        mark = own  # its separator bears the proof out: the file was saved in another locale
+    contradicted = not overrides.decimal and own not in (None, mark)
     for place, number in enumerate(numbers):
         if number.ambiguous and (contradicted or not (mark or _surely_points(frame, words))):
             raise refuse(place, ", a fraction or a thousand; set `decimal` to ',' or '.'")

@@ -101,11 +101,17 @@ class Ranking:
     def least_wilcoxon_p(self) -> float:
         return 0.5 ** (len(self.scores) - 1)
 
+    @property
+    def rejects(self) -> bool:
+        """Nemenyi's test follows Friedman's: alone it errs too often on a small table."""
+        return (self.friedman["iman_davenport_p"] or 0) < self.alpha
+
     def differ(self, a: str, b: str) -> bool:
         """Whether Nemenyi's test or Wilcoxon's finds the two to differ."""
         ranks = self.mean_ranks
         adjusted = (self.wilcoxon.get((a, b)) or self.wilcoxon.get((b, a)) or (1, 1))[1]
-        return abs(ranks[a] - ranks[b]) > self.critical_difference or adjusted < self.alpha
+        apart = abs(ranks[a] - ranks[b]) > self.critical_difference
+        return (apart and self.rejects) or adjusted < self.alpha
 
     def cliques(self) -> list[list[str]]:
         """The longest runs of methods, in order of rank, in which no pair differs."""

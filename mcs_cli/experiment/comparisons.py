@@ -35,14 +35,14 @@ def comparison(what: str, file: SpecFile | None, given: dict[str, list[Any]]) ->
         if other != stage and len(choices) > 1 and other != "member":
             raise InputError(f"comparing {what} takes one choice of `{other}`; give just one")
         if other != stage and choices:
-            data[other] = choices if other == "member" else choices[0]
+            data[other] = choices if len(choices) > 1 else choices[0]
     if (
         stage == "fusion"
         and len(listed(data["member"])) == 1
         and not given["pool"]
         and data.get("pool") == "single"
     ):
-        del data["pool"]  # one member leaves nothing to fuse
+        data |= {"member": listed(data["member"])[0], "pool": None}  # or there is nothing to fuse
     data["fusion"] = None if stage == "fusion" else listed(data.get("fusion") or "mean")[0]
     data["pool"] = data.get("pool") or ("bagging" if stage == "member" else None)
     methods: Plain = {BASELINES[what]: {stage: None}} if stage == "select" else {}

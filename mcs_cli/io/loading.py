@@ -10,6 +10,7 @@ import numpy as np
 from mcs_cli.core.arrays import Array
 from mcs_cli.core.errors import InputError
 from mcs_cli.core.locations import data_folder, shipped
+from mcs_cli.core.words import counted
 from mcs_cli.data import bundled, generated, kinds, roles
 from mcs_cli.data.dataset import Dataset, dataset_of
 from mcs_cli.data.features import ClassList
@@ -38,7 +39,7 @@ def load(source: Source, folder: Path = Path()) -> Dataset:
             log.warning(f"in {source.path}, {caution}")
         return dataset
     if name in bundled.GENERATED:
-        columns = getattr(generated, name)()
+        columns = generated.columns_of(name)
         return read(Sheet(Path(name), [*columns], lambda _: [*columns.values()]), source, folder)
     if name in bundled.REMOTE:
         path = data_folder() / f"{name}.csv"
@@ -235,7 +236,7 @@ def _statement(dataset: Dataset, path: str) -> str:
     dated = [column.name for column in dataset.schema.columns if column.kind == "date"]
     found += f"; dates: {some(dated)}" * bool(dated)
     opening = (
-        f"Read {path}: {len(dataset):,} rows, {len(dataset.values)} features ({found}), "
+        f"Read {path}: {len(dataset):,} rows, {counted(len(dataset.values), 'feature')} ({found}), "
         f"target {dataset.target!r} with {len(classes)} classes ({some(classes)})"
     )
     more = [f"and {len(dataset.notes) - 20:,} more notes"] * (len(dataset.notes) > 20)

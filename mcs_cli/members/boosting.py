@@ -51,7 +51,9 @@ class Boosting(Member[Trees]):
         booster = lightgbm.Booster(settings, training)
         rounds = min(self.rounds, round(6 / self.rate))  # with too few rows to watch
         if watched.any():
-            held = training.create_valid(values[watched], labels[watched], weight=weights[watched])
+            held = training.create_valid(
+                values[watched], labels[watched], weights[watched], params=settings
+            )
             booster.add_valid(held, "watched")
             rounds = self.rounds
         least, kept = np.inf, 1

@@ -17,6 +17,7 @@ CALIBRATION_ROWS = 200
 class Planes(TypedDict):
     encoding: Encoding
     weights: Array  # (input or last the bias, class)
+    steps: int
 
 
 class Perceptron(Member[Planes]):
@@ -32,11 +33,11 @@ class Perceptron(Member[Planes]):
         order = sample.rng.permutation(len(rows.labels))
         points, labels = encode(encoding, rows.features)[order], rows.labels[order]
         planes = np.zeros((rows.classes, points.shape[1] + 1), np.float32)
-        train(points, labels, planes, self.max_iter)
+        steps = train(points, labels, planes, self.max_iter)
         weights = planes.T / (np.sqrt((planes**2).sum(axis=1).mean()) or 1)
         margins = points[:CALIBRATION_ROWS] @ weights[:-1] + weights[-1]
         sharpness = fit_sharpness(softmax, margins, labels[:CALIBRATION_ROWS])
-        return Planes(encoding=encoding, weights=sharpness * weights.astype(float))
+        return Planes(encoding=encoding, weights=sharpness * weights.astype(float), steps=steps)
 
     def predict_proba(self, state: Planes, features: Features) -> Array:
         weights = state["weights"]

@@ -5,11 +5,12 @@ from mcs_cli.core.jit import fast_kernel
 
 
 @fast_kernel
-def train(points: Array, labels: Array, planes: Array, passes: int) -> None:
-    rows, width = points.shape
+def train(points: Array, labels: Array, planes: Array, passes: int) -> int:
+    """Returns the most passes that a class took."""
+    (rows, width), most = points.shape, 0
     for label in range(len(planes)):
-        for _ in range(passes):
-            mistakes = 0
+        for done in range(passes):
+            mistakes, most = 0, (done + 1 if done >= most else most)
             for row in range(rows):
                 margin, sign = planes[label, width], 1 if labels[row] == label else -1
                 for i in range(width):
@@ -21,3 +22,4 @@ def train(points: Array, labels: Array, planes: Array, passes: int) -> None:
                         planes[label, i] += sign * points[row, i]
             if not mistakes:
                 break
+    return most

@@ -17,6 +17,7 @@ from mcs_cli.pools.boosting import AdaBoost, boost
 from mcs_cli.pools.independent import bootstrap
 from mcs_cli.pools.pool import Fitted, IndependentPool, Pool, Size, Trainer
 
+FEWEST_ROWS = 10
 SmoteNeighbours = Annotated[Neighbours, "for SMOTE"]
 
 
@@ -29,7 +30,7 @@ class UnderBagging(IndependentPool):
         sample, rng = trainer.sample, trainer.rng(index)
         counts, classes = np.zeros(len(sample.labels)), _rows_by_class(sample)
         for rows in classes:
-            counts[rows] = bootstrap(len(rows), min(map(len, classes)), rng)
+            counts[rows] = bootstrap(len(rows), min(len(rows), _fewest(classes)), rng)
         return trainer.fit(index, counts * sample.weights)
 
 
@@ -98,7 +99,7 @@ class SelfPaced(Pool):
 
     def fit(self, trainer: Trainer) -> Iterator[Fitted]:
         sample, classes = trainer.sample, _rows_by_class(trainer.sample)
-        fewest, everyone = min(map(len, classes)), np.arange(len(sample.labels))
+        fewest, everyone = _fewest(classes), np.arange(len(sample.labels))
         support = np.zeros(len(everyone))
         for index in range(self.size):
             rng, kept = trainer.rng(index), np.zeros(len(everyone))
@@ -123,10 +124,15 @@ def _rows_by_class(sample: Sample) -> list[Array]:
     return [rows for rows in classes if len(rows)]
 
 
+def _fewest(classes: list[Array]) -> int:
+    """A class of one row must not cut all the others down to one."""
+    return max(FEWEST_ROWS, min(map(len, classes)))
+
+
 def _undersampled(sample: Sample, rng: Rng) -> Array:
     kept, classes = np.zeros(len(sample.labels)), _rows_by_class(sample)
     for rows in classes:
-        kept[rng.choice(rows, min(map(len, classes)), replace=False)] = 1
+        kept[rng.choice(rows, min(len(rows), _fewest(classes)), replace=False)] = 1
     return kept
 
 

@@ -110,7 +110,7 @@ def watching_reads() -> Iterator[set[str]]:
         files = {
             str(Path(file).absolute()) for file in (*opened, *modules) if isinstance(file, str)
         }
-        system = ("/proc/", "/sys/", "/dev/", "/etc/")
+        system = ("/proc/", "/sys/", "/dev/", "/etc/", "/usr/share/")
         ours = (".pyc", ".nbi", ".nbc")
         found |= {
             f

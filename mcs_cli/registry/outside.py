@@ -35,7 +35,7 @@ def checked_options(target: Callable[..., Any], given: Plain) -> Plain:
     valid = inspect.signature(target).parameters
     if all(option.kind != option.VAR_KEYWORD for option in valid.values()):
         for key in given:
-            if key.partition("__")[0] not in valid:
+            if "__" not in key and key not in valid:
                 raise unknown(f"option of {target.__name__}:", key, valid, key)
     for key, option in valid.items():
         if option.default is option.empty and option.kind in (1, 3) and key not in given:
@@ -63,6 +63,8 @@ def refuse_path(key: str, value: object) -> None:
 
 def build(target: Callable[..., Any], options: Plain) -> Any:
     """A fresh estimator. An option may be {name: ...} itself, or be named like `svc__C`."""
+    if target.__name__ == "FrozenEstimator":  # a clone of what it holds would be unfitted
+        return target(**options)
     built = {key: _built(value) for key, value in options.items()}
     estimator = target(**{key: value for key, value in built.items() if "__" not in key})
     nested = {key: value for key, value in built.items() if "__" in key}

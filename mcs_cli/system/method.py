@@ -31,7 +31,8 @@ class Method:
         """Check each stage's choice, and fill in the pool and the rule where none is given."""
         members, pool = _members(choices.get("member")), choices.get("pool")
         if pool is None:
-            pooled = len(members) == 1 and (choices.get("fusion") or choices.get("select"))
+            alone = not isinstance(choices["member"], list | tuple)
+            pooled = alone and (choices.get("fusion") or choices.get("select"))
             pool = members[0].built.suited_pool if pooled else "single"
         with inside("pool"):
             chosen = component(Pool, pool)

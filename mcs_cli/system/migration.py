@@ -84,7 +84,7 @@ def _member(old: Plain, name: str, levels: Array) -> Plain:
         }
     elif name == "prototype-net":
         parameters = {key: state[key] for key in ("prototypes", "eta", "beta", "xi")}
-        state = {"encoding": state["encoding"], "steps": state["steps"], "parameters": parameters}
+        state = {"encoding": state["encoding"], "parameters": parameters}
     elif name == "forest":
         levels = levels if columns is None else levels[columns]
         trees = [_tree(tree, state["encoding"], levels) for tree in state["trees"]]

@@ -181,7 +181,7 @@ def _grow(
                     filling += int(weight > 0)
             else:
                 for i in range(start, end):
-                    code = int(codes[u(column), rows[u(i)]])
+                    code = np.int64(codes[u(column), rows[u(i)]])  # type: ignore[assignment]
                     histogram[u(code * kinds) + local[u(i)]] += weights[u(i)]
                     marks[u(code >> 6)] |= 1 << (code & 63)
                 for word in range(count // 64 + 1 - (count % 64 == 0)):
@@ -281,7 +281,7 @@ def _grow(
         middle, moved = u(start), u(0)
         for i in range(start, end):  # without a jump to mispredict
             row, label, weight = rows[u(i)], labels[u(i)], weights[u(i)]
-            code = int(codes[u(chosen), row])
+            code = np.int64(codes[u(chosen), row])  # type: ignore[assignment]
             side = u(sides[u(code)] if levels[chosen] else code > last_left)
             rows[middle], labels[middle], weights[middle] = row, label, weight
             spare[moved], local[moved], spare_weights[moved] = row, label, weight

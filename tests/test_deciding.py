@@ -1,0 +1,92 @@
+"""Calibration, costs, thresholds and conformal sets."""
+
+import numpy as np
+import pytest
+from helpers import blobs, table, write, write_rows
+from numpy.testing import assert_allclose
+from sklearn.isotonic import IsotonicRegression
+from sklearn.metrics import f1_score
+
+from mcs_cli import Ensemble, fuse, run
+
+
+def calibrated(rows, seed=0, prior=(3, 1, 0.3)):
+    """Supports (1, row, class) that are the true chances, and classes drawn by them."""
+    rng = np.random.default_rng(seed)
+    chances = rng.dirichlet(prior, rows)
+    return chances[None], (rng.random((rows, 1)) > chances.cumsum(axis=1)).sum(axis=1)
+
+
+def test_temperature_undoes_a_power_and_isotonic_is_scikit_learns():
+    chances, truth = calibrated(5000, prior=(1, 1))
+    learned = {"known": chances**3, "truth": truth}
+    assert_allclose(
+        fuse(chances**3, calibrate="temperature", **learned).scores, chances[0], atol=0.02
+    )
+    sharp = (chances**3)[0, :, 1] / (chances**3).sum(axis=2)[0]
+    expected = IsotonicRegression().fit_transform(sharp, truth)
+    assert_allclose(
+        fuse(chances**3, calibrate="isotonic", **learned).scores[:, 1], expected, atol=1e-3
+    )
+
+
+def test_calibration_is_cross_fitted_behind_a_rule_that_memorises():
+    rng = np.random.default_rng(0)
+    known, asked = rng.dirichlet([1, 1], (2, 12, 400))
+    learned = {"known": known, "truth": rng.integers(2, size=400), "calibrate": "temperature"}
+    assert fuse(known, "bks", **learned).scores.max(axis=1).mean() < 0.65
+    assert fuse(asked, "bks", **learned).scores.max(axis=1).mean() < 0.65
+
+
+@pytest.mark.parametrize("costs", [{1: 5}, {"1": {"0": 5}}, [[0, 1], [5, 0]]])
+def test_the_answer_has_the_least_expected_cost(costs):
+    assert fuse([[[0.85, 0.15], [0.8, 0.2]]], decide={"costs": costs}).labels.tolist() == [0, 1]
+
+
+def test_a_threshold_comes_close_to_the_best_for_its_metric():
+    chances, truth = calibrated(4000, prior=(5, 1))
+    said = fuse(chances, decide={"maximise": "f1"}, known=chances, truth=truth).labels
+    best = max(f1_score(truth, chances[0, :, 1] > cut) for cut in np.linspace(0.05, 0.6, 40))
+    assert f1_score(truth, said) > best - 0.003 > f1_score(truth, chances[0].argmax(axis=1)) + 0.1
+
+
+@pytest.mark.parametrize("per_class", [False, True])
+def test_sets_keep_their_coverage_on_few_rows(per_class):
+    asked, wanted = calibrated(2000, seed=999)
+    covered = np.zeros(2000)
+    for seed in range(150):
+        known, truth = calibrated(80, seed)
+        sets = fuse(
+            asked, decide={"coverage": 0.9, "per_class": per_class}, known=known, truth=truth
+        ).sets
+        covered += sets[np.arange(2000), wanted] / 150
+    assert 0.89 < covered.mean() < 0.94
+    assert (covered[wanted == 2].mean() > 0.89) == per_class
+
+
+def test_sets_reach_predict_python_and_a_specs_metrics(mcs):
+    x, y = blobs([400] * 3, spread=6)
+    write_rows("t.csv", x[::2], np.array([*"abc"])[y[::2]])
+    new = write_rows("new.csv", x[1::2], np.array([*"abc"])[y[1::2]])
+    assert "set-size" in mcs("fit", "t.csv", "--coverage", 0.9, "--out", "m.mcs").out
+    sets = table(mcs("predict", "m.mcs", "new.csv").out)["set"].str.split("|")
+    assert np.mean(
+        [label in own for label, own in zip(new["label"], sets, strict=True)]
+    ) == pytest.approx(0.9, abs=0.04)
+    model = Ensemble(["logistic"], decide={"coverage": 0.9}).fit(x[::2], y[::2])
+    assert model.predict_set(x[1::2])[np.arange(600), y[1::2]].mean() == pytest.approx(
+        0.9, abs=0.04
+    )
+    spec = {"dataset": "t.csv", "member": "logistic", "decide": {"coverage": 0.9}}
+    coverage, size, u65 = run(spec | {"metrics": ["coverage", "set-size", "u65"]}).summary["mean"]
+    assert (coverage, size > 1, u65 < coverage) == (pytest.approx(0.9, abs=0.03), True, True)
+
+
+def test_costs_from_a_file_and_interval_dominance(mcs):
+    file = write("a.csv", "id,ill,well,ill|well\n1,0.2,0.5,0.3\n2,0.1,0.8,0.1\n")
+    costs = write("costs.csv", "truth,ill,well\nill,0,3\nwell,1,0\n")
+    assert table(mcs("fuse", file, "--rule", "mean", "--costs", costs).out)[
+        "prediction"
+    ].tolist() == ["ill", "well"]
+    dominance = "{name: dempster, decision: dominance}"
+    assert table(mcs("fuse", file, "--rule", dominance).out)["set"].tolist() == ["ill|well", "well"]
