@@ -3,6 +3,14 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PAPERS := evidential-nets ebnn ebnn-5x2 som-correction ima-bp
 
+# AVX2=1 holds mcs, NumPy and BLAS to the vector units of a Zen 3, as most laptops have.
+ifdef AVX2
+export NUMBA_CPU_NAME := znver3
+export NUMBA_CPU_FEATURES := +avx,+avx2,+fma,+bmi,+bmi2,+popcnt,+lzcnt,+sse4.2,+f16c
+export OPENBLAS_CORETYPE := Haswell
+export NPY_DISABLE_CPU_FEATURES := X86_V4 AVX512_ICL AVX512_SPR
+endif
+
 .PHONY: demo test lint bench reproduce-tables docs
 
 demo: $(VENV)/.installed
@@ -17,9 +25,9 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# ONLY="bp map" runs some of the benchmarks.
+# ONLY="bp map" runs some of the benchmarks, and DATA=./folder adds your own tables.
 bench: $(VENV)/.installed-bench
-	$(BIN)/python -m benchmarks $(ONLY)
+	$(BIN)/python -m benchmarks $(ONLY) $(DATA)
 
 reproduce-tables: $(VENV)/.installed
 	set -e; for paper in $(PAPERS); do \

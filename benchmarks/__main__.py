@@ -1,49 +1,58 @@
-"""python -m benchmarks [NAME ...]"""
+"""python -m benchmarks [NAME ...] [FOLDER ...]
 
+A folder holds further CSV files with the label last, for `fit`, `forest` and `recommended`.
+"""
+
+import logging
 import os
 import sys
 import warnings
+from functools import partial
+from pathlib import Path
 
 
 def main() -> None:
     from threadpoolctl import threadpool_limits
 
-    from benchmarks import catalog, commands, fusion, nets, scaling, trees
+    from benchmarks import catalog, commands, dynamic, fitting, fusion, nets, scaling, trees
     from mcs_cli.core.arrays import keep_freed_memory
-    from mcs_cli.experiment.warm_up import warm_up
-    from mcs_cli.registry.catalog import CATALOG
-    from mcs_cli.system.method import Method
 
+    folders = [Path(word) for word in sys.argv[1:] if "/" in word]
+    files = [
+        f.resolve() for one in folders for f in sorted(one.glob("*.csv")) if f.stem != "CREDITS"
+    ]
     benchmarks = {
         "bp": nets.training,
         "mayfly": nets.mayfly,
         "distilled": nets.distilled,
         "c45": trees.against_sklearn,
         "weka": trees.against_weka,
+        "forest": partial(trees.forests, files),
+        "pools": trees.pools,
         "map": fusion.self_organising_map,
         "dempster": fusion.dempster_rule,
-        "dynamic": fusion.dynamic_rules,
+        "dynamic": dynamic.against_deslib,
         "members": catalog.members,
         "rules": catalog.rules,
-        "recommended": catalog.recommended,
+        "tuning": catalog.tuning,
+        "sets": catalog.conformal_sets,
+        "fit": partial(fitting.against_boosters, files),
+        "recommended": partial(fitting.against_a_forest, files),
+        "large": fitting.large_tables,
         "experiment": commands.whole_experiment,
+        "reading": commands.reading,
         "fuse": commands.fusing_files,
         "overheads": commands.overheads,
         "commands": commands.every_command,
         "scaling": scaling.growth,
     }
-    chosen = sys.argv[1:] or list(benchmarks)
+    chosen = [word for word in sys.argv[1:] if "/" not in word] or list(benchmarks)
     if unknown := set(chosen) - set(benchmarks):
         sys.exit(f"No benchmark is called {min(unknown)}; choose from {', '.join(benchmarks)}.")
+    logging.disable()
     warnings.simplefilter("ignore")
     keep_freed_memory()  # or NumPy peers would be up to five times slower in a fresh process
     print(f"{os.cpu_count()} cores; times are medians; a ratio above 1 means that mcs is faster")
-    everything = [{"member": name} for name in CATALOG["member"]] + [
-        {"member": "bp", "fusion": name} for name in CATALOG["rule"] if name != "member"
-    ]
-    warm_up(
-        map(Method.of, [*everything, {"member": {"name": "bp", "init": "ima"}, "correct": "som"}])
-    )
     for name in chosen:
         with threadpool_limits(1):  # a benchmark that uses more cores says so
             benchmarks[name]()

@@ -1,35 +1,34 @@
-"""Every member and rule on 150 rows and on 200,000, and the recommended system's accuracy."""
+"""Every member and rule on 150 rows and on 200,000; tuning; conformal sets."""
 
 from functools import partial
 from typing import Any
 
 import numpy as np
-from sklearn.calibration import CalibratedClassifierCV
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.kernel_approximation import Nystroem
-from sklearn.linear_model import LogisticRegression, RidgeClassifier
-from sklearn.model_selection import StratifiedKFold, cross_val_score
+from sklearn.linear_model import LogisticRegression, Perceptron, RidgeClassifier
+from sklearn.model_selection import GridSearchCV
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
-from benchmarks.harness import UNSEEN, data, percent, show, split, timed
-from mcs_cli import Ensemble, fuse, run
-from mcs_cli.data import bundled
-from mcs_cli.experiment.comparisons import all_rules
-from mcs_cli.experiment.spec_file import SpecFile
+from benchmarks.harness import compare, percent, show, split, timed
+from mcs_cli import Ensemble, fuse
+from mcs_cli.experiment.comparisons import rules_of
 from mcs_cli.registry.catalog import CATALOG
 
 PEERS = {
     "logistic": [LogisticRegression()],
     "naive-bayes": [GaussianNB()],
     "knn": [KNeighborsClassifier()],
-    "svm": [CalibratedClassifierCV(SVC(), ensemble=False)],
+    "svm": [SVC()],
     "lssvm": [Nystroem(n_components=600), RidgeClassifier(0.1)],
     "forest": [RandomForestClassifier()],
+    "perceptron": [Perceptron(max_iter=10, tol=None)],
     "tree": [DecisionTreeClassifier()],
 }
 FEWER_ROWS = {
@@ -37,6 +36,9 @@ FEWER_ROWS = {
     "knn": 50_000,
     "lssvm": 20_000,
     "forest": 20_000,
+    "evidential-knn": 50_000,
+    "evidential-net": 50_000,
+    "boosting": 20_000,
 }  # for the peer's sake
 
 
@@ -65,8 +67,8 @@ def members() -> None:
 
 
 def rules() -> None:
-    rng, times = np.random.default_rng(0), {name: [] for name in all_rules() if name != "oracle"}
-    for size in (150, 200_000):
+    rng, times = np.random.default_rng(0), {name: [] for name in rules_of() if name != "oracle"}
+    for size in (150, 50_000):
         truth = rng.integers(5, size=size)
         supports = rng.dirichlet(np.ones(5), (10, size)) + 0.3 * np.eye(5)[truth]
         for name, found in times.items():
@@ -75,24 +77,51 @@ def rules() -> None:
     rows = [[name, *found] for name, found in times.items()]
     show(
         "Rules through fuse(), 10 members and 5 classes",
-        ["rule", "150 rows, ms", "200,000 rows, ms"],
+        ["rule", "150 rows, ms", "50,000 rows, ms"],
         rows,
     )
 
 
-def recommended() -> None:
-    system = SpecFile.read("recommended").data["methods"]["recommended"]
-    methods = {"mcs": system, "forest": {"member": "sklearn.ensemble.RandomForestClassifier"}}
-    spec = {"dataset": list(bundled.manifest()), "methods": methods}
-    summary = run(
-        spec | {"protocol": {"name": "kfold", "folds": 5, "repeats": 2}}, cache=False
-    ).summary
-    means = 100 * summary.pivot(index="dataset", columns="method", values="mean")[["mcs", "forest"]]
-    rows = [*means.itertuples(), ("mean of the bundled sets", *means.mean())]
-    folds = StratifiedKFold(5, shuffle=True, random_state=0)
-    for name in [*UNSEEN[:2], "made-2000"]:
-        models = Ensemble(**system, n_jobs=-1), RandomForestClassifier(random_state=0, n_jobs=-1)
-        rows.append(
-            (name, *(100 * cross_val_score(m, *data(name), cv=folds).mean() for m in models))
-        )
-    show("The recommended system against a random forest", ["dataset", "mcs, %", "forest, %"], rows)
+def tuning() -> None:
+    grids = {
+        "svm": ({"C": [0.3, 3, 30], "gamma": [0.01, 0.05, 0.25]}, SVC(), {}),
+        "bp": (
+            {"hidden": [4, 8, 16], "decay": [0.1, 1, 10]},
+            MLPClassifier(activation="tanh", solver="lbfgs", max_iter=100, random_state=0),
+            {"hidden": "hidden_layer_sizes", "decay": "alpha"},
+        ),
+    }
+    rows = []
+    for member, (grid, peer, renamed) in grids.items():
+        search = GridSearchCV(peer, {renamed.get(key, key): values for key, values in grid.items()})
+        for name in ("wine", "digits", "made-2000"):
+            x, test, y, truth = split(name)
+            ours, theirs = (
+                timed(partial(_predicted, model, x, y, test), 0)
+                for model in (Ensemble([{"name": member, "tune": grid}]), search)
+            )
+            scores = (percent(labels, truth) for _, labels in (ours, theirs))
+            rows.append((f"{member}, {name}", ours[0], theirs[0], *scores))
+    compare("Tuning over a grid of nine in five folds against GridSearchCV, one core", rows)
+
+
+def _predicted(model: Any, x: np.ndarray, y: np.ndarray, test: np.ndarray) -> np.ndarray:
+    return model.fit(x, y).predict(test)
+
+
+def conformal_sets() -> None:
+    from mapie.classification import CrossConformalClassifier
+
+    rows = []
+    for name in ("vehicle", "vowel", "made-2000"):
+        found = []
+        for x, test, y, truth in (split(name, seed) for seed in range(10)):
+            ours = Ensemble(["logistic"], decide={"coverage": 0.9}).fit(x, y).predict_set(test)
+            peer = CrossConformalClassifier(LogisticRegression(), 0.9, "lac", 5, random_state=0)
+            theirs = peer.fit_conformalize(x, y).predict_set(test)[1][:, :, 0]
+            found.append(
+                [[s[np.arange(len(s)), truth].mean(), s.sum(1).mean()] for s in (ours, theirs)]
+            )
+        rows.append([name, *np.mean(found, axis=0).ravel()])
+    header = ["dataset", "mcs, coverage", "mcs, size", "MAPIE, coverage", "MAPIE, size"]
+    show("Sets at a coverage of 0.9 against MAPIE's, over ten splits", header, rows)

@@ -10,9 +10,12 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import yaml
+from pyarrow import csv
+from sklearn.datasets import make_classification
 
-from benchmarks.harness import PEERS, compare, data, mcs, python, show, timed
+from benchmarks.harness import PEERS, compare, mcs, measured, python, show, timed
 from mcs_cli.core.locations import shipped
 from mcs_cli.experiment.spec_file import SpecFile
 
@@ -30,9 +33,17 @@ def scratch() -> Iterator[Path]:
         yield Path(name)
 
 
-def write_data(path: Path, rows: int) -> None:
-    x, y = data(f"made-{rows}")
-    pd.DataFrame(x.round(5)).add_prefix("x").assign(label=y).to_csv(path, index=False)
+def write_csv(frame: pd.DataFrame, path: Path) -> None:
+    csv.write_csv(
+        pa.Table.from_pandas(frame, preserve_index=False),
+        path,
+        csv.WriteOptions(quoting_style="none"),
+    )
+
+
+def write_data(path: Path, rows: int, columns: int = 20, classes: int = 3) -> None:
+    x, y = make_classification(rows, columns, n_informative=10, n_classes=classes, random_state=0)
+    write_csv(pd.DataFrame(x.round(5)).add_prefix("x").assign(label=y), path)
 
 
 def write_predictions(folder: Path, files: int, rows: int, classes: int) -> list[str]:
@@ -44,7 +55,7 @@ def write_predictions(folder: Path, files: int, rows: int, classes: int) -> list
     for index in range(files):
         shares = 0.8 * rng.dirichlet(np.ones(classes), rows) + 0.2 * np.eye(classes)[truth]
         frame = pd.DataFrame(shares.round(6)).add_prefix("c").sample(frac=1, random_state=index)
-        frame.to_csv(folder / f"{index}.csv", index_label="id")
+        write_csv(frame.reset_index(names="id"), folder / f"{index}.csv")
     return [f"{index}.csv" for index in range(files)]
 
 
@@ -67,17 +78,67 @@ def whole_experiment() -> None:
     compare("The evidential table against scikit-learn, imbalanced-learn, pyds and joblib", [row])
 
 
+def reading() -> None:
+    rows = []
+    with scratch() as folder:
+        write_data(folder / "data.csv", 50)
+        start_up = timed(partial(mcs, "data", "show", "data.csv", folder=folder))[0]
+        for size, width in ((100_000, 20), (1_000_000, 20), (500, 2000), (500, 20_000)):
+            write_data(folder / "data.csv", size, width)
+            (folder / "spec.yaml").write_text("member: naive-bayes")
+            arrow = timed(partial(csv.read_csv, folder / "data.csv"))[0]
+            ours = timed(partial(mcs, "data", "show", "data.csv", folder=folder))[0]
+            mcs(
+                "fit",
+                "data.csv",
+                "--spec",
+                "spec.yaml",
+                "--out",
+                "m.mcs",
+                "--no-estimate",
+                folder=folder,
+            )
+            predicting = measured("predict", "m.mcs", "data.csv", folder=folder)
+            rows.append(
+                [f"{size:,} x {width:,}", ours, arrow, ours / (arrow + start_up), *predicting]
+            )
+    header = [
+        "table",
+        "data show, s",
+        "Arrow, s",
+        "over Arrow + start-up",
+        "predict, s",
+        "predict, MB",
+    ]
+    show(f"Reading; start-up is {start_up:.2f} s", header, rows)
+
+
 def fusing_files() -> None:
+    rows = []
     with scratch() as folder:
         files = write_predictions(folder, 5, 1_000_000, 10)
         peer = timed(partial(python, "-c", READ_AND_WRITE, folder=folder))[0]
-        fuse = partial(mcs, "fuse", *files, "--out", "out.csv", folder=folder)
-        rows = [
-            (rule, timed(partial(fuse, "--rule", rule))[0], peer, None, None)
-            for rule in ("mean", "dempster")
-        ]
-    compare(
-        "mcs fuse on five shuffled files of a million rows, against pandas' reading and writing",
+        for rule in ("mean", "dempster"):
+            command = ("fuse", *files, "--out", "out.csv", "--rule", rule)
+            seconds, peak = (
+                timed(partial(mcs, *command, folder=folder))[0],
+                measured(*command, folder=folder)[1],
+            )
+            rows.append(
+                [f"{rule}: 5 files, 1,000,000 rows, 10 classes", seconds, peak, peer / seconds]
+            )
+        for count, size, classes in ((30, 100_000, 3), (3, 3000, 1000)):
+            command = (
+                "fuse",
+                *write_predictions(folder, count, size, classes),
+                "--labels",
+                "labels.csv",
+            )
+            name = f"all rules: {count} files, {size:,} rows, {classes:,} classes"
+            rows.append([name, *measured(*command, folder=folder)])
+    show(
+        "mcs fuse on shuffled files",
+        ["work", "seconds", "MB", "ratio to pandas' reading and writing"],
         rows,
     )
 
@@ -89,8 +150,9 @@ def overheads() -> None:
         commands = [
             "--help", "run misspelt.yaml", "run seeds", "run seeds --no-cache",
             *(f"run seeds --no-cache --repeats 2 --jobs {jobs}" for jobs in (1, 2)),
-            *(f"run ebnn-5x2 --no-cache --repeats 30 --jobs {jobs}" for jobs in (1, 2)),
+            *(f"run ebnn-5x2 --no-cache --repeats 15 --jobs {jobs}" for jobs in (1, 2)),
             "compare rules --no-cache", "compare rules", "compare members --no-cache",
+            "combine five-sensors",
         ]  # fmt: skip
         rows = [
             [
@@ -99,9 +161,18 @@ def overheads() -> None:
             ]
         ]
         rows += [[f"mcs {c}", timed(partial(mcs, *c.split(), folder=folder))[0]] for c in commands]
-        start = time.perf_counter()
-        mcs("run", "seeds", "--no-cache", folder=folder, NUMBA_CACHE_DIR=str(folder / "kernels"))
-        rows.append(["mcs run seeds, compiling", time.perf_counter() - start])
+        for index, command in enumerate(["run seeds --no-cache", "combine five-sensors"]):
+            fresh = {"NUMBA_CACHE_DIR": str(folder / f"kernels{index}")}
+            rows.append(
+                [
+                    f"mcs {command}, first ever",
+                    measured(*command.split(), folder=folder, **fresh)[0],
+                ]
+            )
+        (folder / "long.yaml").write_text("{dataset: iris, member: c45, protocol: holdout}")
+        mcs("run", "long.yaml", "--repeats", 10_000, "--no-cache", folder=folder)
+        report = partial(mcs, "report", "results/long", "--metric", "roc-auc", folder=folder)
+        rows.append(["mcs report --metric roc-auc, 10,000 trials", timed(report)[0]])
     show("Overheads; without --no-cache, a run is fully stored", ["command", "seconds"], rows)
 
 

@@ -1,42 +1,35 @@
-"""The map, Dempster's rule and the dynamic rules."""
+"""The self-organising map and Dempster's rule."""
 
-import json
-import subprocess
-import sys
-import tempfile
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 from minisom import MiniSom
 from pyds import MassFunction
 
-from benchmarks.harness import PEERS, compare, data, percent, race, split, timed
-from mcs_cli.combine.combiner import Stages
+from benchmarks.harness import compare, data, race, timed
 from mcs_cli.combine.som import fit_map
 from mcs_cli.core.arrays import Array
-from mcs_cli.data.features import Features, Labelled
 from mcs_cli.evidence.conjunctive import dempster
 from mcs_cli.evidence.masses import Masses
-from mcs_cli.pools.outputs import OutOfFold, Outputs
-from mcs_cli.pools.training import Recipes, member_output
-from mcs_cli.registry.components import component
-from mcs_cli.system.method import Method
-
-DESLIB = Path(".venv-deslib")  # DESlib fails on current scikit-learn, so it gets its own
 
 
 def self_organising_map() -> None:
     rows = [_mapped(name) for name in ("banana", "vehicle", "satimage", "wine", "made-50000")]
-    compare("The map against MiniSom: 5 x 5 units, 5,000 steps; % is variance explained", rows)
+    compare(
+        "The map against MiniSom: 5 x 5 units, 5,000 steps, the same radii; % is variance "
+        "explained",
+        rows,
+    )
 
 
 def _mapped(name: str) -> tuple[str, float, float, float, float]:
     x = data(name)[0]
 
     def peer() -> Array:
-        som = MiniSom(
-            5, 5, x.shape[1], 2.5, 0.5, random_seed=0, sigma_decay_function="asymptotic_decay"
+        som = MiniSom(5, 5, x.shape[1], 2.5, 0.5, random_seed=0)
+        # It has no public way to end at our radius.
+        som._sigma_decay_function = lambda first, step, steps: (
+            first * (0.3 / first) ** (step / steps)
         )
         som.random_weights_init(x)
         som.train(x, 5000, random_order=True)
@@ -51,7 +44,7 @@ def _mapped(name: str) -> tuple[str, float, float, float, float]:
 
 
 def dempster_rule() -> None:
-    pairs = [_combined(classes, rows) for classes in (3, 6) for rows in (1000, 100_000)]
+    pairs = [_combined(classes, rows) for classes in (2, 3, 6) for rows in (1000, 100_000)]
     note = "10 sources with mass on every set; % is agreement with pyds"
     compare(f"Dempster against pyds (timed on 20 rows and scaled), {note}", [a for a, _ in pairs])
     compare(
@@ -84,62 +77,3 @@ def _combined(classes: int, rows: int) -> tuple[tuple, tuple]:
     same = [100 * np.isclose(m, expected).mean() for m in (found, masses[:20])]
     name = f"{classes} classes, {rows:,} rows"
     return (name, ours, slow * rows / 20, same[0], 100), (name, ours, fast, *same)
-
-
-def dynamic_rules() -> None:
-    if not (DESLIB / "ready").exists():
-        subprocess.run([sys.executable, "-m", "venv", DESLIB], check=True)
-        install = [
-            DESLIB / "bin/python",
-            "-m",
-            "pip",
-            "install",
-            "-q",
-            "deslib",
-            "scikit-learn<1.6",
-        ]
-        if subprocess.run(install, capture_output=True).returncode:
-            print("\nSkipped DESlib: it could not be installed beside scikit-learn 1.5.")
-            return
-        (DESLIB / "ready").touch()
-    rows = [
-        row
-        for name in ("glass", "vehicle", "satimage", "magic", "digits")
-        for row in _selected(name)
-    ]
-    compare("Dynamic rules against DESlib, learning and deciding from 25 trees' outputs", rows)
-
-
-def _selected(name: str) -> list[tuple]:
-    x, test, y, truth = split(name)
-    rows, table = Labelled(Features.of_numbers(x), y, y.max() + 1), Features.of_numbers(test)
-    method = Method.of({"member": "c45", "pool": "bagging"})
-    recipes = Recipes(method, rows, 0)
-    known = recipes.known(25).outputs.supports
-    tested = np.array(
-        [member_output(method, m, table, rows.classes) for m in recipes.members(range(25))]
-    )
-    with tempfile.TemporaryDirectory() as scratch:
-        file = Path(scratch, "outputs.npz")
-        np.savez(file, x=x, y=y, test=test, truth=truth, known=known, tested=tested)
-        command = [
-            "env",
-            "OMP_NUM_THREADS=1",
-            DESLIB / "bin/python",
-            "-Wignore",
-            PEERS / "deslib_rules.py",
-            file,
-        ]
-        peers = json.loads(subprocess.check_output(command))
-
-    def decide(stages: Stages) -> Array:
-        state = stages.learn(
-            OutOfFold(Outputs(known, features=rows.features), y), 25, rows.class_counts, 0
-        )
-        return stages.decide(state, Outputs(tested, features=table)).labels
-
-    found = {rule: timed(partial(decide, Stages(component("rule", rule))), 0.2) for rule in peers}
-    return [
-        (f"{rule}, {name}", found[rule][0], seconds, percent(found[rule][1], truth), accuracy)
-        for rule, (seconds, accuracy) in peers.items()
-    ]

@@ -17,12 +17,29 @@ from tabulate import tabulate
 from mcs_cli.core.arrays import Array
 from mcs_cli.data import bundled
 from mcs_cli.data.encoding import encode, fit_encoding
+from mcs_cli.data.folds import hold_out
 from mcs_cli.data.source import Source
 from mcs_cli.io import loading
 
 PEERS = Path(__file__).parent / "peers"
 SMALL = [name for name, about in bundled.manifest().items() if int(about["rows"]) <= 2500]
 UNSEEN = ["wine", "digits", "made-50000"]  # nothing in mcs was tuned on these
+# Workers are no children of the command that could be waited for, so they are watched.
+PEAK = """
+import psutil, subprocess, sys, time
+command = [sys.executable, "-m", "mcs_cli", *sys.argv[1:]]
+running, peak = psutil.Popen(command, stdout=subprocess.DEVNULL), 0
+while running.poll() is None:
+    try:
+        for process in [running, *running.children(recursive=True)]:
+            status = open(f"/proc/{process.pid}/status").read()
+            peak = max(peak, int(status.split("VmHWM:")[1].split()[0]))
+    except (OSError, IndexError, psutil.Error):
+        pass
+    time.sleep(0.05)
+print(peak / 1000)
+sys.exit(running.returncode)
+"""
 
 
 def timed(work: Callable[[], Any], budget: float = 0.5) -> tuple[float, Any]:
@@ -64,6 +81,22 @@ def split(name: str, seed: int = 0) -> list[Array]:
     return train_test_split(x, y, test_size=0.3, stratify=y, random_state=seed)
 
 
+def file_split(name: Path | str, seed: int = 0) -> tuple[list[Any], list[Any]]:
+    """Two thirds to train on: with categories, and one-hot for the commonest 100 of each."""
+    entry = {"path": str(name), "nominal": "class"} if isinstance(name, Path) else name
+    dataset = loading.load(Source.parse(entry))
+    frame, y = dataset.schema.as_dataframe(dataset.values), dataset.labels
+    frame = frame.astype(dict.fromkeys(dataset.schema.nominal, "category"))
+    coded = encode(fit_encoding(dataset.rows.features), dataset.rows.features)
+    test = hold_out(y, len(y) // 3, seed)
+    return [frame[~test], frame[test], y[~test], y[test]], [
+        coded[~test],
+        coded[test],
+        y[~test],
+        y[test],
+    ]
+
+
 def python(*arguments: Any, folder: Path, **environment: str) -> str:
     """Run Python in a folder that also holds the store, and return what it prints."""
     variables = os.environ | {"MCS_CACHE_DIR": str(folder / "store"), **environment}
@@ -76,6 +109,13 @@ def python(*arguments: Any, folder: Path, **environment: str) -> str:
 
 def mcs(*arguments: Any, folder: Path, **environment: str) -> str:
     return python("-m", "mcs_cli", *arguments, folder=folder, **environment)
+
+
+def measured(*arguments: Any, folder: Path, **environment: str) -> tuple[float, float]:
+    """One command's seconds, and the megabytes of its largest process."""
+    start = time.perf_counter()
+    megabytes = float(python("-c", PEAK, *arguments, folder=folder, **environment))
+    return time.perf_counter() - start, megabytes
 
 
 def show(title: str, header: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:

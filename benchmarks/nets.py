@@ -3,9 +3,8 @@
 from functools import partial
 
 import numpy as np
-from sklearn.ensemble import BaggingClassifier
+from sklearn.base import clone
 from sklearn.neural_network import MLPClassifier
-from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks.harness import SMALL, UNSEEN, compare, data, percent, race, split
 from mcs_cli import BPClassifier, Ensemble
@@ -24,7 +23,7 @@ def _trained(name: str) -> tuple[str, float, float, float, float]:
     """The peer gets our width, decay and steps. Its accuracy is that of L-BFGS, its best solver."""
 
     def peer(ours: BPClassifier, rows: int, solver: str) -> MLPClassifier:
-        net = ours.system_.state["members"][0]["model"]
+        net = ours.system_.members[0]["models"][0]["state"]
         return MLPClassifier(
             [net["shape"][1]], "tanh", solver=solver, alpha=ours.decay, batch_size=rows,
             learning_rate_init=0.05, max_iter=net["steps"], tol=0, n_iter_no_change=10**6,
@@ -71,12 +70,15 @@ def _searched(name: str, hidden: int = 10) -> tuple[str, float, float, float, fl
 
 
 def distilled() -> None:
-    rows = []
+    alike, teachers = [], []
     for name in ("iris", "glass", "vehicle", "magic", "satimage", *UNSEEN):
         x, test, y, truth = split(name)
-        net = Ensemble("c45", {"name": "bagging", "size": 50}, distil="bp", n_jobs=-1).fit(x, y)
-        teacher = BaggingClassifier(DecisionTreeClassifier(criterion="entropy"), 50, n_jobs=-1)
-        teacher.fit(x, y).set_params(n_jobs=None)
-        *seconds, ours, peer = race(partial(net.predict, test), partial(teacher.predict, test))
-        rows.append((name, *seconds, percent(ours, truth), percent(peer, truth)))
-    compare("Predicting with a distilled net against 50 bagged trees in scikit-learn", rows)
+        teacher = Ensemble("c45", {"name": "bagging", "size": 50}).fit(x, y)
+        net = clone(teacher).set_params(distil="bp").fit(x, y)
+        width = net.system_.members[0]["models"][0]["state"]["shape"][1]
+        same = MLPClassifier([width], "tanh", solver="lbfgs", alpha=1, max_iter=100, random_state=0)
+        for rows, peer in ((alike, same.fit(x, y)), (teachers, teacher)):
+            *seconds, ours, theirs = race(partial(net.predict, test), partial(peer.predict, test))
+            rows.append((name, *seconds, percent(ours, truth), percent(theirs, truth)))
+    compare("Predicting with a distilled net against an MLPClassifier of the same width", alike)
+    compare("Predicting with a distilled net against its teacher, 50 bagged c45 trees", teachers)

@@ -1,21 +1,14 @@
 """How time and memory grow with ten times the rows, members and trials."""
 
-import time
 from pathlib import Path
 
 import pandas as pd
 import yaml
 from sklearn.datasets import make_classification
 
-from benchmarks.commands import scratch, write_data, write_predictions
-from benchmarks.harness import python, show
+from benchmarks.commands import scratch, write_data
+from benchmarks.harness import measured, show
 
-# The largest process: the parent or one of its workers.
-PEAK = """
-import resource, subprocess, sys
-subprocess.run([sys.executable, "-m", "mcs_cli", *sys.argv[1:]], check=True, capture_output=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000)
-"""
 RULES = ["vote", "dempster", "stacking", "greedy", "knora-u"]
 ONCE = {"name": "holdout", "repeats": 1}
 
@@ -45,7 +38,15 @@ def growth() -> None:
         {"dataset": "iris", "member": "c45", "protocol": ONCE | {"repeats": n}}
         for n in (1000, 10_000)
     ]
+    for name in ("columns", "classes"):
+        cases[f"{name}: {'200, 2,000' if name == 'columns' else '10, 100'}"] = [
+            {"dataset": f"{name}{times}.csv", "member": ["bp", "c45", "forest"], "fusion": RULES}
+            for times in (1, 10)
+        ]
     with scratch() as folder:
+        for times in (1, 10):
+            write_data(folder / f"columns{times}.csv", 2000, columns=200 * times)
+            write_data(folder / f"classes{times}.csv", 10_000, classes=10 * times)
         for size in (20_000, 200_000):
             write_data(folder / f"{size}.csv", size)
         rows = [
@@ -68,13 +69,6 @@ def growth() -> None:
             "fusion": ["dempster", "yager", "murphy"],
         }
         rows.append(["26 classes, 20,000 rows: evidential-net", *_run(wide, folder)])
-        files = write_predictions(folder, 5, 1_000_000, 10)
-        rows.append(
-            [
-                "fuse, five files of a million rows",
-                *_measure(folder, "fuse", *files, "--rule", "dempster", "--out", "out.csv"),
-            ]
-        )
     show(
         "Growth; rows go from 20,000 to 200,000",
         ["what", "1x, s", "1x, MB", "10x, s", "10x, MB"],
@@ -84,10 +78,4 @@ def growth() -> None:
 
 def _run(spec: dict, folder: Path) -> tuple[float, float]:
     (folder / "spec.yaml").write_text(yaml.dump({"protocol": ONCE} | spec))
-    return _measure(folder, "run", "spec.yaml", "--no-cache")
-
-
-def _measure(folder: Path, *arguments: str) -> tuple[float, float]:
-    start = time.perf_counter()
-    megabytes = float(python("-c", PEAK, *arguments, folder=folder))
-    return time.perf_counter() - start, megabytes
+    return measured("run", "spec.yaml", "--no-cache", folder=folder)

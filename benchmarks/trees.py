@@ -1,4 +1,4 @@
-"""Fifty bagged C4.5 trees, fitted and applied."""
+"""Trees and pools of them, fitted and applied."""
 
 import shutil
 import subprocess
@@ -8,10 +8,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from sklearn.ensemble import BaggingClassifier
+from imblearn import ensemble as imbalanced
+from imblearn.over_sampling import SMOTE
+from sklearn.datasets import make_classification
+from sklearn.ensemble import AdaBoostClassifier, BaggingClassifier, RandomForestClassifier
+from sklearn.model_selection import train_test_split
 from sklearn.tree import DecisionTreeClassifier
 
-from benchmarks.harness import PEERS, UNSEEN, compare, percent, split, timed
+from benchmarks.harness import PEERS, UNSEEN, compare, file_split, percent, split, timed
 from mcs_cli import Ensemble
 from mcs_cli.core.arrays import Array
 
@@ -36,7 +40,7 @@ def _ours(jobs: int | None) -> Ensemble:
 def against_sklearn() -> None:
     """Each side takes the faster of one core and all cores."""
     peer = partial(
-        BaggingClassifier, DecisionTreeClassifier(criterion="entropy"), 50, random_state=0
+        RandomForestClassifier, 50, criterion="entropy", max_features=None, random_state=0
     )
     for title, names in SETS.items():
         rows = []
@@ -45,7 +49,53 @@ def against_sklearn() -> None:
             ours = min(_timed_model(_ours(jobs), parts) for jobs in (None, -1))
             theirs = min(_timed_model(peer(n_jobs=jobs), parts) for jobs in (None, -1))
             rows.append((name, ours[0], theirs[0], ours[1], theirs[1]))
-        compare(f"Bagged c45 against scikit-learn's bagged trees, {title} sets", rows)
+        compare(f"Bagged c45 against RandomForestClassifier(max_features=None), {title} sets", rows)
+
+
+def forests(files: list[Path]) -> None:
+    rows = []
+    for file in files or ["vehicle", "car", "magic"]:
+        ours, coded = file_split(file)
+        mine, theirs = (
+            _timed_model(Ensemble(["forest"]), ours),
+            _timed_model(RandomForestClassifier(random_state=0), coded),
+        )
+        rows.append((Path(file).stem, mine[0], theirs[0], mine[1], theirs[1]))
+    compare("forest against RandomForestClassifier on one-hot categories, one core", rows)
+
+
+def pools() -> None:
+    tree, stump, shallow = (DecisionTreeClassifier(max_depth=depth) for depth in (None, 1, 3))
+    pairs = {
+        "adaboost": (1, {}, AdaBoostClassifier(stump, n_estimators=25)),
+        "random-patches": (
+            None,
+            {},
+            BaggingClassifier(tree, 25, max_samples=0.5, max_features=0.5),
+        ),
+        "under-bagging": (None, {}, imbalanced.BalancedBaggingClassifier(tree, 25)),
+        "smote-bagging": (
+            None,
+            {},
+            imbalanced.BalancedBaggingClassifier(tree, 25, sampler=SMOTE()),
+        ),
+        "rusboost": (3, {}, imbalanced.RUSBoostClassifier(shallow, n_estimators=25)),
+        "easy-ensemble": (1, {"size": 5, "rounds": 50}, imbalanced.EasyEnsembleClassifier(5)),
+    }
+    rows = []
+    for size in (500, 20_000):
+        x, y = make_classification(size, 20, n_informative=10, weights=[0.85], random_state=0)
+        parts = train_test_split(x, y, stratify=y, random_state=0)
+        for name, (depth, options, peer) in pairs.items():
+            model = Ensemble(
+                {"name": "tree", "max_depth": depth}, {"name": name, "size": 25} | options
+            )
+            ours, theirs = (
+                _timed_model(model, parts),
+                _timed_model(peer.set_params(random_state=0), parts),
+            )
+            rows.append((f"{name}, {size:,} rows", ours[0], theirs[0], ours[1], theirs[1]))
+    compare("Pools of trees against scikit-learn and imbalanced-learn, one core", rows)
 
 
 def against_weka() -> None:

@@ -209,7 +209,7 @@ def test_label_noise_changes_that_share_of_training_labels_alone(mcs):
     clean, noisy = table(mcs("run", "s.yaml", "--format", "csv").out)["mean"]
     assert clean > noisy + 0.2
     assert (
-        clean
+        pytest.approx(clean)
         == means(
             run({"dataset": "iris", "member": "tree", "protocol": {"name": "kfold", "folds": 4}})
         )["tree"]

@@ -65,7 +65,7 @@ def test_sets_keep_their_coverage_on_few_rows(per_class):
 
 
 def test_sets_reach_predict_python_and_a_specs_metrics(mcs):
-    x, y = blobs([400] * 3, spread=6)
+    x, y = blobs([1600] * 3, spread=6)
     write_rows("t.csv", x[::2], np.array([*"abc"])[y[::2]])
     new = write_rows("new.csv", x[1::2], np.array([*"abc"])[y[1::2]])
     assert "set-size" in mcs("fit", "t.csv", "--coverage", 0.9, "--out", "m.mcs").out
@@ -74,7 +74,7 @@ def test_sets_reach_predict_python_and_a_specs_metrics(mcs):
         [label in own for label, own in zip(new["label"], sets, strict=True)]
     ) == pytest.approx(0.9, abs=0.04)
     model = Ensemble(["logistic"], decide={"coverage": 0.9}).fit(x[::2], y[::2])
-    assert model.predict_set(x[1::2])[np.arange(600), y[1::2]].mean() == pytest.approx(
+    assert model.predict_set(x[1::2])[np.arange(2400), y[1::2]].mean() == pytest.approx(
         0.9, abs=0.04
     )
     spec = {"dataset": "t.csv", "member": "logistic", "decide": {"coverage": 0.9}}

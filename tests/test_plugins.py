@@ -124,10 +124,7 @@ def test_every_kind_works_with_fit_fuse_and_compare(mcs, mine):
     assert np.mean(fused["prediction"].astype(int) == np.arange(90) // 30) > 0.9
     for what, name in {"pools": "halves", "selectors": "top", "members": "centroid"}.items():
         options = ("--dataset", "iris", "--repeats", 1, "--format", "csv", *mine)
-        assert (
-            means(type("Run", (), {"summary": table(mcs("compare", what, *options).out)}))[name]
-            > 0.8
-        )
+        assert table(mcs("compare", what, *options).out).set_index("method")["mean"][name] > 0.8
 
 
 def test_an_experiment_fuses_the_selected_members_and_not_the_first():

@@ -232,3 +232,10 @@ def test_many_categories_are_learned_without_leaking_the_label(member):
     x = pd.DataFrame({"shop": codes, "unique": rng.integers(2500, size=3000)}).astype("category")
     y = (rng.random(300) < 0.5)[codes] ^ (rng.random(3000) < 0.1)
     assert Ensemble([member]).fit(x[:2400], y[:2400]).score(x[2400:], y[2400:]) > 0.82
+
+
+def test_a_label_in_another_case_is_not_silently_another_class():
+    saved(labels=["no", "yes", "no", "Yes."] * 20)
+    with pytest.raises(InputError, match=r"'Yes\.' on line 5 beside 'yes'"):
+        dataset("t.csv")
+    assert len(dataset("t.csv", nominal="y").class_list) == 3

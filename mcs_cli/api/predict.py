@@ -11,6 +11,7 @@ import pyarrow as pa
 from mcs_cli.combine.decision import Decision
 from mcs_cli.core.arrays import row_blocks
 from mcs_cli.core.threads import Mapper
+from mcs_cli.core.words import counted
 from mcs_cli.data.features import Features
 from mcs_cli.data.source import Format
 from mcs_cli.io import ids as row_ids
@@ -57,6 +58,11 @@ def read_rows(
     log.info("\n  ".join([f"Read {path}: {len(frame):,} rows", *sheet.notes]))
     values = loading.read_like(frame, form, schema)
     features = schema.features(values)
+    if len(empty := np.flatnonzero(np.isnan(features.values).all(axis=1))):
+        log.warning(
+            f"in {path}, {counted(len(empty), 'row')} without any value, the first on "
+            f"{frame.place(int(empty[0]))}, got an answer all the same"
+        )
     if model.system.wants_raw:
         features = replace(features, raw=schema.as_dataframe(values))
     return row_ids.ids_of(columns[id_column]) if id_column else row_ids.numbered(

@@ -16,6 +16,7 @@ from mcs_cli.data.folds import by_appearance
 from mcs_cli.data.frame import Frame, as_words
 from mcs_cli.data.kinds import Overrides
 from mcs_cli.data.schema import Schema
+from mcs_cli.data.spelling import lookalikes
 
 
 class Summary(TypedDict):
@@ -152,6 +153,9 @@ def dataset_of(
             values.append(own)
             if infinite := np.count_nonzero(np.isinf(own)):
                 notes.append(f"took {infinite:,} infinite value(s) of {name!r} as missing")
+            if column.categories and (pair := lookalikes(column.categories[:200])):
+                one, other = (column.categories[place] for place in pair)
+                notes.append(f"took {one!r} and {other!r} of {name!r} as two categories")
             if column.unit:
                 notes.append(f"read {name!r} as numbers in {column.unit!r}")
     if not columns:

@@ -10,6 +10,7 @@ from mcs_cli.core.arrays import Array
 from mcs_cli.data.frame import Frame, Words, as_words
 from mcs_cli.data.kinds import GLANCE, Column
 from mcs_cli.data.numbers import written
+from mcs_cli.data.spelling import lookalikes
 
 ID_NAME = re.compile(
     r"(?i:(.*[ _.-])?(id|uuid|guid)|(row[ _.-]?)?(idx|index|key)|row[ _.-]?names?"
@@ -103,6 +104,12 @@ def check_target(frame: Frame, name: str, labels: Words, declared_nominal: bool)
             f"the target {name!r} looks {why} ({len(labels.spellings):,} values in "
             f"{len(labels):,} rows); {remedy}, or list this one under `nominal` if these are its "
             "classes"
+        )
+    if not declared_nominal and (pair := lookalikes(labels.spellings)):
+        raise frame.error(
+            f"the target {frame.quote(name, labels, pair[1])} beside "
+            f"{labels.spellings[pair[0]]!r}; "
+            "spell them alike, or list the column under `nominal` if they are two classes"
         )
 
 

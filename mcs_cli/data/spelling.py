@@ -88,13 +88,26 @@ class Vocabulary:
         return np.array(places, int)
 
 
+def _bare(text: str) -> str:
+    return re.sub(r"(?<=\w)[ _-](?=\w)|[.;,'\"]+$|^['\"]+", "", _loose(text))
+
+
 def near_miss(known: Sequence[str], text: str) -> str | None:
     """A known value that differs from this one only in punctuation that means nothing."""
+    return next((other for other in known if _bare(other) == _bare(text)), None)
 
-    def bare(spelling: str) -> str:
-        return re.sub(r"(?<=\w)[ _-](?=\w)|[.;,'\"]+$|^['\"]+", "", _loose(spelling))
 
-    return next((other for other in known if bare(other) == bare(text)), None)
+def lookalikes(spellings: Sequence[str]) -> tuple[int, int] | None:
+    """The places of two words of one column that differ only in case or punctuation.
+
+    Numbers and short codes do not count: `a` and `A` may well be two classes.
+    """
+    first: dict[str, int] = {}
+    for place, text in enumerate(spellings):
+        key = _bare(text)
+        if sum(map(str.isalpha, key)) > 1 and first.setdefault(key, place) != place:
+            return first[key], place
+    return None
 
 
 def classes_in(focal: str) -> list[str] | None:
