@@ -66,11 +66,14 @@ def race(ours: Callable[[], Any], *peers: Callable[[], Any]) -> tuple[float, flo
 
 def data(name: str) -> tuple[Array, Array]:
     """Standardised, complete numbers and class codes, which every peer can take."""
-    if name.startswith("made-"):
-        rows = int(name.removeprefix("made-"))
-        return datasets.make_classification(rows, 20, n_informative=10, n_classes=3, random_state=0)
-    if name in UNSEEN:
-        x, y = getattr(datasets, f"load_{name}")(return_X_y=True)
+    if name.startswith("made-") or name in UNSEEN:
+        x, y = (
+            datasets.make_classification(
+                int(name[5:]), 20, n_informative=10, n_classes=3, random_state=0
+            )
+            if name.startswith("made-")
+            else getattr(datasets, f"load_{name}")(return_X_y=True)
+        )
         return (x - x.mean(axis=0)) / np.maximum(x.std(axis=0), 1e-9), y
     rows = loading.load(Source.parse(name)).rows
     return encode(fit_encoding(rows.features), rows.features).astype(float), rows.labels

@@ -80,20 +80,19 @@ def pools() -> None:
             imbalanced.BalancedBaggingClassifier(tree, 25, sampler=SMOTE()),
         ),
         "rusboost": (3, {}, imbalanced.RUSBoostClassifier(shallow, n_estimators=25)),
-        "easy-ensemble": (1, {"size": 5, "rounds": 50}, imbalanced.EasyEnsembleClassifier(5)),
+        "easy-ensemble": (1, {"rounds": 50}, imbalanced.EasyEnsembleClassifier(5)),
     }
     rows = []
     for size in (500, 20_000):
         x, y = make_classification(size, 20, n_informative=10, weights=[0.85], random_state=0)
         parts = train_test_split(x, y, stratify=y, random_state=0)
         for name, (depth, options, peer) in pairs.items():
-            model = Ensemble(
-                {"name": "tree", "max_depth": depth}, {"name": name, "size": 25} | options
-            )
-            ours, theirs = (
-                _timed_model(model, parts),
-                _timed_model(peer.set_params(random_state=0), parts),
-            )
+            theirs = _timed_model(peer.set_params(random_state=0), parts)
+            pool = {
+                "name": name,
+                "size": len(peer.estimators_),
+            } | options  # a booster may stop early
+            ours = _timed_model(Ensemble({"name": "tree", "max_depth": depth}, pool), parts)
             rows.append((f"{name}, {size:,} rows", ours[0], theirs[0], ours[1], theirs[1]))
     compare("Pools of trees against scikit-learn and imbalanced-learn, one core", rows)
 

@@ -35,6 +35,7 @@ def wording(text):
 
 @pytest.fixture
 def readers_files():
+    Path("datasets").symlink_to(ROOT / "datasets")
     rng, (x, y) = np.random.default_rng(0), blobs([30, 30, 30], features=2, spread=2)
     names, ids = np.array(["cat", "dog", "fox"]), pd.Index([f"p{i}" for i in range(90)], name="id")
     rows = pd.DataFrame(x, ids, ["dose", "weight"]).assign(
@@ -81,12 +82,43 @@ def test_the_page_of_components_is_current(mcs):
     assert text_of("docs/components.md").endswith(mcs("list", "--format", "markdown").out)
 
 
-def test_every_key_and_limit_is_documented():
+def test_every_key_is_documented():
     manual = "".join(map(text_of, PAGES))
     for key in {*Spec.model_fields, *DatasetEntry.model_fields, *Claim.model_fields} - {"method"}:
         assert f"`{key}`" in manual or f"{key}: " in manual
-    for name, value in vars(limits).items():
-        assert not name.isupper() or f"{value:,}" in manual
+
+
+LIMITS = {
+    "SPEC_BYTES": "Bytes in a spec",
+    "SPEC_DEPTH": "Levels of nesting",
+    "SPEC_VALUES": "Values in a spec",
+    "METHODS": "Methods,",
+    "GRID_POINTS": "Points in a grid",
+    "POOL_SIZE": "Members in a pool",
+    "TRIALS": "Trials (",
+    "ARRAY_CELLS": "Outputs in one trial",
+    "TABLE_CELLS": "Cells of a LIBSVM file",
+    "CLASSES": "Classes |",
+    "SVM_CLASSES": "Classes for `svm`",
+    "BOOSTING_CLASSES": "Classes for `boosting`",
+    "CORRECTION_CLASSES": "Classes for `correct: som`",
+    "UNION_CLASSES": "Classes for `disjunctive`",
+    "BOLD_CLASSES": "Classes for `bold`",
+    "ROTATED_COLUMNS": "Columns for `rotation`",
+    "FOCAL_SETS": "Focal sets",
+    "NET_WEIGHTS": "Weights in one net",
+    "STACKED_WEIGHTS": "Weights for `stacking`",
+}
+
+
+@pytest.mark.parametrize("name", [name for name in vars(limits) if name.isupper()])
+def test_every_limit_has_its_own_row_with_its_value(name):
+    if name == "PATIENCE":
+        assert f"seconds, {limits.PATIENCE} by default" in text_of("docs/clusters.md")
+        return
+    lines = text_of("docs/spec.md").partition("## Limits")[2].splitlines()
+    (row,) = (line for line in lines if line.startswith(f"| {LIMITS[name]}"))
+    assert row.endswith(f"| {getattr(limits, name):,} |")
 
 
 def test_every_command_is_documented_and_its_help_has_an_example(mcs):

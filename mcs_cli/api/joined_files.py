@@ -67,6 +67,7 @@ def join(
     if labels is not None and not Path(labels).exists() and not Path(labels).suffix:
         how = replace(how, truth_column=labels)
     files = [read_predictions(path, how) for path in paths]
+    pa.default_memory_pool().release_unused()
     ids, places = _rows(files, mapper)
     truth = (
         None

@@ -13,7 +13,7 @@ import click
 from mcs_cli.cli import combine, compare, data, fuse, listing, models, reports, run
 from mcs_cli.core.errors import InputError
 from mcs_cli.core.files import forget_inputs
-from mcs_cli.core.threads import THREAD_VARIABLES
+from mcs_cli.core.threads import BLAS_VARIABLES
 from mcs_cli.core.version import __version__
 
 
@@ -74,7 +74,7 @@ class _Messages(logging.Handler):
 
 def main() -> None:
     # Set before NumPy loads: work is spread by trial or by member, not inside a matrix product.
-    for variable in THREAD_VARIABLES:
+    for variable in BLAS_VARIABLES:
         os.environ[variable] = "1"
     log = logging.getLogger("mcs_cli")
     log.setLevel(logging.INFO)

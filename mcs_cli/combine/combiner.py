@@ -1,7 +1,8 @@
 """Steps in order, from members' outputs to a decision. It needs no members, and is saved alone."""
 
+import functools
 import itertools
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -27,6 +28,7 @@ STEPS = {
     "decide": "decide",
 }
 FOLDS = 5
+SHARED_CELLS = 2_000_000  # up to here, rules that are compared share their folds and regions
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,11 @@ class Combiner:
     @property
     def by_batch(self) -> bool:
         return any(step.built.by_batch for step in self.steps.values())
+
+    @property
+    def _reads_features(self) -> bool:
+        steps = self.steps.values()
+        return any(s.built.keeps_rows or s.kind == "correct" or not s.built_in for s in steps)
 
     def describe(self) -> Plain:
         return {stage: step.describe() for stage, step in self.steps.items()}
@@ -109,13 +116,15 @@ class Combiner:
             fitted = self.fit(known, np.bincount(known.truth, minlength=classes), seed)
             return fitted.decide(known.outputs, known.truth)
         places = [np.flatnonzero(folds == fold) for fold in np.unique(folds)]
-        parts = known.outputs.shared(
-            ("folds", folds.tobytes()),
-            lambda: [
-                (known.rows(np.delete(np.arange(len(known)), test)), known.outputs.rows(test))
-                for test in places
-            ],
+        outputs = known.outputs
+        if not self._reads_features:  # which every fold would copy
+            known = known.with_outputs(replace(outputs, features=None))
+        parts: Iterable[tuple[OutOfFold, Outputs]] = (
+            (known.rows(np.delete(np.arange(len(known)), test)), known.outputs.rows(test))
+            for test in places
         )
+        if outputs.features is None and outputs.supports.size <= SHARED_CELLS:
+            parts = outputs.shared(("folds", folds.tobytes()), functools.partial(list, parts))
         decisions = [
             self.fit(train, np.bincount(train.truth, minlength=classes), seed).decide(test)
             for train, test in parts

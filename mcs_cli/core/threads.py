@@ -7,7 +7,8 @@ from typing import Protocol, TypeVar
 
 A = TypeVar("A")
 B = TypeVar("B")
-THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+BLAS_VARIABLES = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+THREAD_VARIABLES = (*BLAS_VARIABLES, "OMP_NUM_THREADS")  # which also holds Arrow's reader to one
 
 
 class Mapper(Protocol):

@@ -12,6 +12,7 @@ _NUMBER = re.compile(
     rf"(?P<after>-| ?[%‰{CURRENCIES}]| ?°?[^\W\d_]{{1,8}}(?:/[^\W\d_]{{1,4}})?[23]?| ?°)?"
     r"(?(bracket)\))"
 )
+_PLAIN = re.compile(r"-?\d+(\.(?:\d\d?|\d{4,}))?", re.ASCII)  # which most cells are
 _INFINITE = re.compile(r"[-+]?(inf(inity)?|∞)", re.IGNORECASE)
 _UNDER = {
     mark: re.compile(
@@ -50,6 +51,8 @@ def written(text: str) -> Written | None:
     >>> written("$1,234"), written("2,5 kg").mark
     (Written(point=1234.0, comma=1.234, unit='$'), ',')
     """
+    if plain := _PLAIN.fullmatch(text):
+        return Written(value := float(text), None if plain[1] else value)
     if not text.isascii():  # full-width digits, and spaces that do not break
         text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("–", "-")
     found = _NUMBER.fullmatch(text)

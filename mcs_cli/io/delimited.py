@@ -87,6 +87,7 @@ class Body:
                     ) from None
             why = " ".join(str(error).split())[:200]
             raise InputError(f"{self.path} cannot be parsed ({why}); check its quotes") from None
+        pa.default_memory_pool().release_unused()  # the parser's own blocks
         return list(table.columns)
 
     def place(self, row: int) -> str:
@@ -104,7 +105,7 @@ def open_delimited(path: Path, content: bytes, form: Format, expected: Expected 
     with naming(path):
         dialect = find_dialect(head, form)
         rows = dialect.records(head, form.skip or 0)
-        sample = list(itertools.islice(rows, 100))
+        sample = list(itertools.islice(rows, 30))
         widest = max((len(cells) for _, cells in sample), default=1)
         sample += itertools.islice(rows, min(SAMPLE_ROWS, SAMPLE_CELLS // widest))
         sample, declared = orange_header(path, sample)

@@ -34,7 +34,9 @@ def locate(ids: pa.Array, among: pa.Array) -> Array:
     """Where each id is among the others, or -1. Spellings such as 1 and 1.0 are one id."""
     if ids.equals(among):
         return np.arange(len(ids))
-    places = numbers_of(pc.index_in(ids, among), np.int32, -1).astype(int)
+    numbers = _as_whole_numbers(ids), _as_whole_numbers(among)  # which are hashed far sooner
+    keys = (ids, among) if any(own is None for own in numbers) else numbers
+    places = numbers_of(pc.index_in(*keys), np.int32, -1).astype(int)
     free = np.flatnonzero(np.bincount(places + 1, minlength=len(among) + 1)[1:] == 0)
     if len(free) and len(unmatched := np.flatnonzero(places < 0)):
         pairs = ((among, free), (ids, unmatched))
@@ -46,6 +48,19 @@ def locate(ids: pa.Array, among: pa.Array) -> Array:
         )
         places[unmatched] = np.where(found < 0, -1, free[found])
     return places
+
+
+def _as_whole_numbers(ids: pa.Array) -> pa.Array | None:
+    if (
+        not pc.all(pc.ascii_is_decimal(ids)).as_py()
+        or numbers_of(pc.binary_length(ids), np.int32).max() > 18
+    ):
+        return None
+    padded = ids.filter(pc.starts_with(ids, "0"))[:2].to_pylist() not in (
+        [],
+        ["0"],
+    )  # 01 and 1 must stay apart
+    return None if padded or ids.null_count else ids.cast(pa.int64())
 
 
 def require_distinct(ids: pa.Array, places: Array | None, path: Path) -> None:
