@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from helpers import blobs, labelled, local_experts, pool_fit, reference, states
+from helpers import blobs, labelled, local_experts, means, pool_fit, reference, states
 from numpy.testing import assert_allclose
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.metrics import balanced_accuracy_score, cohen_kappa_score
 
-from mcs_cli import Ensemble, fuse
+from mcs_cli import Ensemble, fuse, run
 from mcs_cli.combine import pruning
 from mcs_cli.experiment.comparisons import rules_of
 from mcs_cli.registry.catalog import CATALOG
@@ -162,3 +162,9 @@ def test_kappa_orientation_and_drep_follow_their_definitions():
     assert set(pruning.drep(votes, truth, 4, rho=1)[:1]) == set(pruning.top(votes, truth, 1))
     best, second = pruning.drep(votes, truth, 2, rho=0.01)
     assert second == (votes == votes[best]).sum(axis=1).argmin()
+
+
+def test_a_boosters_idle_rounds_do_not_spoil_what_is_learned_out_of_fold():
+    spec = {"dataset": "pima", "member": "c45", "pool": {"name": "adaboost", "size": 32}}
+    found = means(run(spec | {"methods": {"plain": {}, "calibrated": {"calibrate": "isotonic"}}}))
+    assert found["calibrated"] > found["plain"] - 0.015

@@ -90,7 +90,7 @@ def test_a_blend_is_learned_for_a_metric_kept_and_applied_by_name(mcs):
     assert "Fusing helps" in learned
     assert "Weights of optimal: oof_a.csv 0." in learned
     files, truth = scored_files("test", 1)
-    printed = mcs("fuse", *files[::-1], "--using", "blend.mcs", "--format", "input").out
+    printed = mcs("fuse", *files[1:], files[0], "--using", "blend.mcs", "--format", "input").out
     assert printed == mcs("fuse", *files, "--using", "blend.mcs", "--format", "input").out
     assert table(printed).columns.tolist() == ["PassengerId", "Survived"]
     best = roc_auc_score(truth, pd.read_csv(files[0])["Survived"])

@@ -30,6 +30,7 @@ from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
 from mcs_cli import Ensemble, run
 from mcs_cli.evaluation import bayesian, paired
+from mcs_cli.evaluation.gains import simultaneous_gains
 from mcs_cli.evaluation.protocols import Forward, with_noise
 from mcs_cli.evaluation.ranking import Ranking
 from mcs_cli.report.canvas import colours
@@ -291,3 +292,23 @@ def test_scores_in_long_form_and_without_dataset_names_rank_every_method(mcs):
             set(json.loads(mcs("compare", "scores", file, "--format", "json").out)["mean_ranks"])
             == expected
         )
+
+
+def test_tuning_by_a_loss_takes_the_least():
+    member = {"name": "logistic", "tune": {"decay": [1e6, 1], "by": "log-loss"}}
+    assert (
+        Ensemble([member]).fit(*blobs([40, 40])).system_.members[0]["models"][0]["state"]["chosen"]
+        == 1
+    )
+
+
+def test_the_positive_class_is_the_rarer_unless_it_is_named():
+    write_rows("t.csv", blobs([5, 15])[0], ["a"] * 5 + ["b"] * 15)
+    assert dataset("t.csv").summary()["positive"] == "a"
+    assert dataset("t.csv", positive="b").summary()["positive"] == "b"
+
+
+def test_intervals_for_many_rules_hold_for_all_at_once():
+    draws = np.random.default_rng(0).normal(size=(100, 13, 41))
+    found = (simultaneous_gains(dict(enumerate(own[1:])), 0 * own[0], 1) for own in draws)
+    assert np.mean([any(g.low > 0 or g.high < 0 for g in gains.values()) for gains in found]) <= 0.1

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from helpers import FOUR_FOLDS, blobs, flat, means, table, write, write_rows
+from helpers import FOUR_FOLDS, blobs, flat, labelled, means, pool_fit, table, write, write_rows
 from numpy.testing import assert_allclose
 from sklearn.compose import make_column_transformer
 from sklearn.dummy import DummyClassifier
@@ -19,9 +19,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from mcs_cli import Ensemble, InputError, fuse, run
+from mcs_cli import Ensemble, InputError, Pool, fuse, run
 from mcs_cli.core import jit
 from mcs_cli.experiment import environment
+from mcs_cli.system.method import Method
 
 EVERY_KIND = """
 import numpy as np
@@ -277,3 +278,18 @@ def test_numba_still_types_a_call_where_we_widen_its_literals():
     twice = jit.step(lambda x: 2 * x)
     assert jit.numba.njit(lambda: twice(1) + twice(2))() == 6
     assert len(twice.signatures) == 1
+
+
+def test_a_pool_cannot_give_weight_to_a_held_out_row():
+    class Careless(Pool):
+        def fit(self, trainer):
+            yield trainer.fit(0, np.ones(len(trainer.sample.labels)))
+
+    rng = np.random.default_rng(0)
+    rows = labelled(rng.normal(size=(300, 3)), rng.integers(2, size=300))
+    assert (
+        pool_fit(Method.of({"member": "tree", "pool": Careless}), rows)
+        .out_of_fold([0])
+        .accuracies[0]
+        < 0.6
+    )

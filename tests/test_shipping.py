@@ -221,3 +221,33 @@ def test_ctrl_c_stops_a_large_svm():
         fitting.send_signal(signal.SIGINT)
         assert fitting.wait(30) == 130
     assert not Path("m.mcs").exists()
+
+
+def test_a_member_is_kept_only_for_tables_within_its_when():
+    members = [
+        {"name": "knn", "when": {"rows": [50, None]}},
+        {"name": "c45", "when": {"classes": [2, 2]}},
+        "bp",
+    ]
+    for counts, expected in {(9, 9): ["c45", "bp"], (20, 20, 20): ["knn", "bp"]}.items():
+        assert [
+            kind.name for kind in Ensemble(members).fit(*blobs(counts)).system_.kinds
+        ] == expected
+
+
+def test_boosting_stops_early_on_whole_groups():
+    rng = np.random.default_rng(0)
+    x, y = rng.normal(size=(200, 4)).repeat(5, axis=0), rng.integers(2, size=200).repeat(5)
+    grouped, leaky = (
+        len(states(Ensemble(["boosting"]).fit(x, y, groups=groups))[0]["state"]["roots"])
+        for groups in (np.arange(1000) // 5, None)
+    )
+    assert 5 * grouped < leaky
+
+
+def test_weights_after_a_selection_belong_to_the_selected_members():
+    x, y = blobs([40, 40])
+    members = ["sklearn.dummy.DummyClassifier", "sklearn.dummy.DummyClassifier", "logistic"]
+    assert (
+        Ensemble(members, select=lambda known: [1, 2], fusion="greedy").fit(x, y).score(x, y) > 0.9
+    )

@@ -51,3 +51,11 @@ notes:
     Ours too: "ENN" is Denoeux's prototype net; every dataset is split in half; the map lies in
     feature space and has at most 25 units; and a confusion matrix is fitted for each unit and
     class, on the 30 nearest references.
+  - >-
+    No label changes on iris, pima, sonar or vertebral, and that comes from our reading. A label
+    changes only where most of the 30 nearest references contradict the member, and these small sets
+    have no such region. With 5 references (the second table) labels do change on all but iris, yet
+    by less than a point either way. So the lack of a gain there is the method's.
+  - >-
+    The averages hide where the effect lies. Banana gives about two thirds of naive Bayes's gain, and
+    magic about four fifths of the SVM's loss, so the claims are also judged with those sets apart.

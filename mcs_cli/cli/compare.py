@@ -37,7 +37,7 @@ experiment = flags.together(
 
 @click.group()
 def compare() -> None:
-    """Rank rules, members, pools, selectors or anyone's scores, with tests.
+    """Rank rules, members, pools, selectors or anyone's scores.
 
     All of a kind are ranked, your own included, unless you name some by repeating that kind's
     option. A SPEC may give the datasets, the protocol and the other stages. Options override it.

@@ -67,7 +67,7 @@ LEARNING = (
 @flags.plugin
 @flags.file_format
 def fuse(files: tuple[Path, ...], out: Path | None, **given: Any) -> int:
-    """Fuse other models' prediction files, or find out whether that helps.
+    """Fuse other models' prediction files, or see if that helps.
 
     A file holds labels, one probability, or a column for each class or model. With --labels and no
     --rule, all rules are compared.

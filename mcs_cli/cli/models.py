@@ -136,7 +136,7 @@ def predict(model: Path, data: Path, id_column: str | None, out: Path | None, **
 @click.option("--out", type=flags.FILE, required=True, help="The ONNX file to write.")
 @flags.plugin
 def export(model: Path, out: Path) -> None:
-    """Write a net with its preprocessing as ONNX, to run without Python.
+    """Write a net with its preprocessing as ONNX.
 
     \b
     Example:

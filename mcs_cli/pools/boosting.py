@@ -29,13 +29,21 @@ def boost(
     weights: Array,
     resample: Callable[[Trainer, int, Array], Array | Sample],
 ) -> Iterator[Fitted]:
-    """It stops at a flawless member. One that is no better than chance has no say."""
+    """It stops at a flawless member. One that is no better than chance has no say.
+
+    An earlier member stands in for such a one, since out of fold a place has its mean say.
+    """
     labels, class_list = trainer.sample.labels, trainer.sample.class_list
     classes = max(2, len(set(labels[weights > 0].tolist())))
+    sound: list[Fitted] = []
     for index in indices:
         member = trainer.fit(index, resample(trainer, index, weights))
         wrong = class_list.top(trainer.predict_proba(member)) != labels
         say, raised = samme(wrong, weights, classes)
+        if say > 1e-9:
+            sound.append(member)
+        elif sound:
+            member, say = sound[index % len(sound)], 0.0
         yield member | {"weight": max(say, 1e-9 * (index == indices[0])), "hard": True}
         if not weights @ wrong:
             return

@@ -86,7 +86,7 @@ class Pool(Kind, ABC):
 
     @abstractmethod
     def fit(self, trainer: Trainer) -> Iterable[Fitted]:
-        """If it stops early, copies of its last member fill the pool, with no say."""
+        """If it stops early, copies of its members fill the pool, with no say."""
 
     def count(self, kinds: int, width: int) -> int:
         """How many members it has, with `kinds` listed."""

@@ -160,6 +160,6 @@ class PoolFit:
                 raise
             if not made:
                 raise InputError("the pool gave no member")
-            member = made[index] if index < len(made) else made[-1] | {"weight": 0.0}
+            member = made[index] if index < len(made) else made[index % len(made)] | {"weight": 0.0}
         self.seconds[index, fold != ALL] += time.perf_counter() - started
         return member

@@ -6,11 +6,12 @@ from dataclasses import replace
 
 from mcs_cli.core.hashing import digest
 from mcs_cli.core.words import printable
-from mcs_cli.report.formats import column_blocks, fitted, notes_of, styled
+from mcs_cli.report.formats import fitted, notes_of, styled
 from mcs_cli.report.table import Entry, Row, Table
 
-WIDTH = 84  # digits of \scriptsize in the article's 345 points
-LINES = 58  # of a float
+WIDTH = 86  # digits of \scriptsize in the article's 345 points
+GAP = 1.25  # digits between two columns
+LINES = 62  # of a float
 _LATEX = {
     **{sign: "\\" + sign for sign in "&%$#_{}"},
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
@@ -44,10 +45,7 @@ def as_latex(table: Table) -> str:
         max(map(_size, column)) for column in zip([*map(Entry, table.header)], *rows, strict=True)
     ]
     sizes = fitted(natural, table.labels, WIDTH)
-    # Between columns of numbers there is room for a mark, which takes none of its own.
-    blocks = column_blocks(
-        [size - (i >= table.labels) / 2 for i, size in enumerate(sizes)], table.labels, WIDTH
-    )
+    blocks = _packed(sizes, table.labels)
     roomy = len(blocks) == 1 and sum(sizes) + 2 * len(sizes) < 0.75 * WIDTH
     slug = (
         "-".join(re.findall("[a-z0-9]+", title.lower())[:8])
@@ -74,7 +72,7 @@ def as_latex(table: Table) -> str:
         size = (
             r"\centering\footnotesize"
             if roomy
-            else r"\centering\scriptsize\setlength{\tabcolsep}{3pt}"
+            else r"\centering\scriptsize\setlength{\tabcolsep}{2.5pt}"
         )
         floats += [
             r"\begin{table}[htbp]",
@@ -82,14 +80,29 @@ def as_latex(table: Table) -> str:
             r"\medskip" + size,
             *lines,
             r"\end{table}",
+            *[r"\clearpage"] * (len(pages) > 3),  # LaTeX can hold only so many floats back
         ]
     return "\n".join(floats)
+
+
+def _packed(sizes: list[int], labels: int) -> list[list[int]]:
+    """Blocks of columns, each as full as the page allows and each starting with the labels."""
+    lead = [*range(labels)]
+    blocks = [[*lead]]
+    for column in range(labels, len(sizes)):
+        if len(blocks[-1]) > labels and sum(sizes[i] + GAP for i in [*blocks[-1], column]) > WIDTH:
+            blocks.append([*lead])
+        blocks[-1].append(column)
+    return blocks
 
 
 def _size(entry: Entry) -> int:
     """In digits. A spread is set smaller, and bold and capitals are wider."""
     mean, _, spread = entry.text.partition(" ± ")
-    wide = sum(sign.isupper() or sign in "mw%" for sign in mean) / 2 - mean.count(".") / 2
+    wide = (
+        sum(sign.isupper() or sign in "mw%" for sign in mean) / 2
+        - sum(sign in ".-iljft" for sign in mean) * 0.4
+    )
     return round(
         (len(mean) + wide) * (1.15 if entry.best else 1) + 0.85 * (len(spread) + 1) * bool(spread)
     )

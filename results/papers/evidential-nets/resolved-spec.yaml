@@ -1,6 +1,7 @@
-format: 1
-versions: {mcs-cli: 0.1.0, source: 28c3580e131c844f, python: '3.11', numpy: 2.4.6, scipy: 1.17.1, numba: 0.68.1,
-  llvmlite: 0.50.0, scikit-learn: 1.9.1, pandas: 3.1.2}
+format: 2
+versions: {mcs-cli: 0.2.0, source: 23480acd52f5fd45, python: '3.11', numpy: 2.4.6, scipy: 1.17.1, numba: 0.68.1,
+  llvmlite: 0.50.0, scikit-learn: 1.9.1, lightgbm: 4.7.0}
+plugins: {}
 spec:
   title: Evidential nets with Dempster-Shafer fusion
   source: 'He, Han and Yang 2018, Journal of Xi''an Jiaotong University no. 11: multiple classifier systems
@@ -10,31 +11,36 @@ spec:
       its abstract. It names no rule, so we read them as being about MNE-DS.', 'The paper does not say
       how a tied vote ends, and that matters. MaVot gives a tie to the higher mean support, and MaVot-first
       to the first class in the data. One net, on all features, is our addition.', 'The paper''s "Diabetes"
-      is not identified; we use diabetic-retinopathy. The centres of the discs are lost; ours are 0, 0.75
-      and 1.5 on the diagonal.', 'Ours too: 5 neighbours, at most 32 mixed sets, a partition judged with
-      plain nets on training rows and shared by all columns, Yager''s rule folded pairwise, and the net''s
-      default size, decay and optimiser, which are one setting chosen on the bundled data.']
+      is not identified; we use diabetic-retinopathy. The centres of the discs are lost. At steps of 0.75
+      on the diagonal, where one pair is apart in each plane as the text says, BBBA is almost never wrong
+      and so cannot be beaten. The claims are therefore judged over steps of 0.75, 0.5, 0.3 and 0.15.',
+    'Ours too: 5 neighbours, at most 32 mixed sets, a partition judged with plain nets on training rows
+      and shared by all columns, Yager''s rule folded pairwise, and the net''s default size, decay and
+      optimiser, which are one setting chosen on the bundled data.']
   baseline: MaVot
   tables:
-  - datasets: [discs]
-    title: Artificial data (the paper's Table 5)
+  - datasets: [discs, discs-50, discs-30, discs-15]
+    title: Artificial data (the paper's Table 5), with ever more overlap
   - datasets: [pima, magic, diabetic-retinopathy, wdbc, seeds, iris, waveform]
     title: UCI data (the paper's Table 7)
   figures:
   - datasets: [discs]
     kind: scatter
+  - datasets: [discs, discs-50, discs-30, discs-15]
+    title: Accuracy as the discs move together
+    kind: bars
   - datasets: [pima, magic, diabetic-retinopathy, wdbc, seeds, iris, waveform]
     kind: bars
   - datasets: [pima, magic, diabetic-retinopathy, wdbc, seeds, iris, waveform]
     kind: critical-difference
   claims:
-  - datasets: [discs]
+  - datasets: [discs, discs-50, discs-30, discs-15]
     method: MNE-DS
     beats: [MaVot, BBBA]
-  - datasets: [discs]
+  - datasets: [discs, discs-50, discs-30, discs-15]
     method: MNE-Yager
     beats: [MaVot, BBBA]
-  - datasets: [discs]
+  - datasets: [discs, discs-50, discs-30, discs-15]
     method: MNE-Mur
     beats: [MaVot, BBBA]
   - datasets: [pima, magic, diabetic-retinopathy, wdbc, seeds, iris, waveform]
@@ -55,6 +61,18 @@ spec:
   - datasets: [diabetic-retinopathy]
     method: MNE-DS
     beats: [MaVot, BBBA]
+  - datasets: [pima]
+    method: MNE-DS
+    beats: [MaVot]
+  - datasets: [wdbc]
+    method: MNE-DS
+    beats: [MaVot]
+  - datasets: [pima]
+    method: MNE-DS
+    beats: [MaVot-first]
+  - datasets: [wdbc]
+    method: MNE-DS
+    beats: [MaVot-first]
   - datasets: [magic]
     method: MNE-DS
     beats: [MaVot]
@@ -81,21 +99,45 @@ spec:
       - [x1, y1]
       - [x2, y2]
       - [x3, y3]
-    protocol: {name: 5-fold-3-2, repeats: 20}
+    protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0}
+  - name: discs-50
+    pool:
+      name: subspaces
+      blocks:
+      - [x1, y1]
+      - [x2, y2]
+      - [x3, y3]
+    protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0}
+  - name: discs-30
+    pool:
+      name: subspaces
+      blocks:
+      - [x1, y1]
+      - [x2, y2]
+      - [x3, y3]
+    protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0}
+  - name: discs-15
+    pool:
+      name: subspaces
+      blocks:
+      - [x1, y1]
+      - [x2, y2]
+      - [x3, y3]
+    protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0}
   - name: pima
-    protocol: {name: 5-fold-3-2, repeats: 20}
+    protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0}
   - name: magic
-    protocol: {name: 5-fold-3-2, repeats: 20}
+    protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0}
   - name: diabetic-retinopathy
-    protocol: {name: 5-fold-3-2, repeats: 20}
+    protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0}
   - name: wdbc
-    protocol: {name: 5-fold-3-2, repeats: 20}
+    protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0}
   - name: seeds
-    protocol: {name: 5-fold-3-2, repeats: 20}
+    protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0}
   - name: iris
-    protocol: {name: 5-fold-3-2, repeats: 20}
+    protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0}
   - name: waveform
-    protocol: {name: 5-fold-3-2, repeats: 20}
+    protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0}
   methods:
     MNE-DS:
       member:
@@ -132,6 +174,8 @@ spec:
       - {name: bp, hidden: root, decay: 1.0, max_iter: 100, init: null}
       pool: {name: single}
       fusion: {name: mean, abstain: null, weights: null}
+metrics:
+- {name: accuracy, better: higher, percent: true, classwise: false, digits: .3f}
 datasets:
 - name: discs
   rows: 300
@@ -141,9 +185,13 @@ datasets:
   target: class
   classes: {'1': 100, '2': 100, '3': 100}
   nominal_columns: []
+  date_columns: []
   unused_columns: []
+  group: null
+  positive: null
+  cautions: []
   digest: 2212c624c09d03c3cfb09a7ca04c6520243eb34e2f176fb5609f3d6ec983b90c
-  protocol: {name: 5-fold-3-2, repeats: 20}
+  protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0}
   design: 5-fold-3-2 (three folds train, two test), 20 repeats
   trials: 20
   train_rows: 180
@@ -348,17 +396,84 @@ datasets:
       2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2,
       2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2,
       2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2]
+- name: discs-50
+  rows: 300
+  features: 6
+  nominal: 0
+  missing: 0
+  target: class
+  classes: {'1': 100, '2': 100, '3': 100}
+  nominal_columns: []
+  date_columns: []
+  unused_columns: []
+  group: null
+  positive: null
+  cautions: []
+  digest: e77ec392884c246cfa8a1ba80d256f34d7faaf9a4d071816a859fd04e70ec409
+  protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0}
+  design: 5-fold-3-2 (three folds train, two test), 20 repeats
+  trials: 20
+  train_rows: 180
+  test_rows: 120
+  test_over_train: 0.6666666666666666
+  skipped: {}
+- name: discs-30
+  rows: 300
+  features: 6
+  nominal: 0
+  missing: 0
+  target: class
+  classes: {'1': 100, '2': 100, '3': 100}
+  nominal_columns: []
+  date_columns: []
+  unused_columns: []
+  group: null
+  positive: null
+  cautions: []
+  digest: f94403b4aa135786b23fd53bea3d97dd6011470c76b4cf07fc76e6e9972263dc
+  protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0}
+  design: 5-fold-3-2 (three folds train, two test), 20 repeats
+  trials: 20
+  train_rows: 180
+  test_rows: 120
+  test_over_train: 0.6666666666666666
+  skipped: {}
+- name: discs-15
+  rows: 300
+  features: 6
+  nominal: 0
+  missing: 0
+  target: class
+  classes: {'1': 100, '2': 100, '3': 100}
+  nominal_columns: []
+  date_columns: []
+  unused_columns: []
+  group: null
+  positive: null
+  cautions: []
+  digest: 20803624e8e20932554f4a010f8d76a6c592e8963aba00788090a116324e8809
+  protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0}
+  design: 5-fold-3-2 (three folds train, two test), 20 repeats
+  trials: 20
+  train_rows: 180
+  test_rows: 120
+  test_over_train: 0.6666666666666666
+  skipped: {}
 - name: pima
   rows: 768
   features: 8
   nominal: 0
   missing: 0
   target: class
-  classes: {tested_positive: 268, tested_negative: 500}
+  classes: {tested_negative: 500, tested_positive: 268}
   nominal_columns: []
+  date_columns: []
   unused_columns: []
+  group: null
+  positive: tested_positive
+  cautions: []
   digest: 89f2701bbdfdfe2cd7042b1343d85bdd5142bc8c95b37e8a5b5cb251e6ac3a4f
-  protocol: {name: 5-fold-3-2, repeats: 20}
+  protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0}
   design: 5-fold-3-2 (three folds train, two test), 20 repeats
   trials: 20
   train_rows: 461
@@ -373,9 +488,13 @@ datasets:
   target: class
   classes: {g: 12332, h: 6688}
   nominal_columns: []
+  date_columns: []
   unused_columns: []
+  group: null
+  positive: h
+  cautions: []
   digest: 9d7b4e6a63edb6857ee3dc132cb9c897be4bd867f929b03e95b359572187a45c
-  protocol: {name: 5-fold-3-2, repeats: 20}
+  protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0}
   design: 5-fold-3-2 (three folds train, two test), 20 repeats
   trials: 20
   train_rows: 11412
@@ -390,9 +509,13 @@ datasets:
   target: class
   classes: {'0': 540, '1': 611}
   nominal_columns: []
+  date_columns: []
   unused_columns: []
+  group: null
+  positive: '0'
+  cautions: []
   digest: 1010297061e5a36bae10577d4376f759cdaad2d7e30848b0d76402d7be3e355f
-  protocol: {name: 5-fold-3-2, repeats: 20}
+  protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0}
   design: 5-fold-3-2 (three folds train, two test), 20 repeats
   trials: 20
   train_rows: 691
@@ -405,11 +528,15 @@ datasets:
   nominal: 0
   missing: 0
   target: class
-  classes: {M: 212, B: 357}
+  classes: {B: 357, M: 212}
   nominal_columns: []
+  date_columns: []
   unused_columns: []
+  group: null
+  positive: M
+  cautions: []
   digest: 3a32160b4af0a5659878ebebfaeed207876aec87ab01c39733cdb8f38930443b
-  protocol: {name: 5-fold-3-2, repeats: 20}
+  protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0}
   design: 5-fold-3-2 (three folds train, two test), 20 repeats
   trials: 20
   train_rows: 341
@@ -422,11 +549,15 @@ datasets:
   nominal: 0
   missing: 0
   target: class
-  classes: {Kama: 70, Rosa: 70, Canadian: 70}
+  classes: {Canadian: 70, Kama: 70, Rosa: 70}
   nominal_columns: []
+  date_columns: []
   unused_columns: []
+  group: null
+  positive: null
+  cautions: []
   digest: aa722963524647ec94b18caaae523a55e4549d22e3cfb7e36a625627a81adeca
-  protocol: {name: 5-fold-3-2, repeats: 20}
+  protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0}
   design: 5-fold-3-2 (three folds train, two test), 20 repeats
   trials: 20
   train_rows: 126
@@ -441,9 +572,13 @@ datasets:
   target: class
   classes: {Iris-setosa: 50, Iris-versicolor: 50, Iris-virginica: 50}
   nominal_columns: []
+  date_columns: []
   unused_columns: []
+  group: null
+  positive: null
+  cautions: []
   digest: 4ff7d93df905edde24c5b69f451f8c6f12a634b7f27b47793dcdf08cf81c75c9
-  protocol: {name: 5-fold-3-2, repeats: 20}
+  protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0}
   design: 5-fold-3-2 (three folds train, two test), 20 repeats
   trials: 20
   train_rows: 90
@@ -458,9 +593,13 @@ datasets:
   target: class
   classes: {'0': 1672, '1': 1682, '2': 1646}
   nominal_columns: []
+  date_columns: []
   unused_columns: []
+  group: null
+  positive: null
+  cautions: []
   digest: fb6e56b07e921c4acdc54594092e51cd1cc01f721d0a86e3bd6892193119932b
-  protocol: {name: 5-fold-3-2, repeats: 20}
+  protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0}
   design: 5-fold-3-2 (three folds train, two test), 20 repeats
   trials: 20
   train_rows: 3000
@@ -468,10 +607,10 @@ datasets:
   test_over_train: 0.6666666666666666
   skipped: {}
 methods:
-- {name: MNE-DS, pool: subspaces of evidential-net}
-- {name: MNE-Yager, pool: subspaces of evidential-net}
-- {name: MNE-Mur, pool: subspaces of evidential-net}
-- {name: MaVot, pool: subspaces of bp}
-- {name: MaVot-first, pool: subspaces of bp}
-- {name: BBBA, pool: subspaces of bp}
-- {name: One net, pool: single bp}
+- {name: MNE-DS, pool: subspaces of evidential-net, family: belief}
+- {name: MNE-Yager, pool: subspaces of evidential-net, family: belief}
+- {name: MNE-Mur, pool: subspaces of evidential-net, family: belief}
+- {name: MaVot, pool: subspaces of bp, family: fixed}
+- {name: MaVot-first, pool: subspaces of bp, family: fixed}
+- {name: BBBA, pool: subspaces of bp, family: belief}
+- {name: One net, pool: single bp, family: fixed}

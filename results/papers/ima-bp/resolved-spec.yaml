@@ -1,6 +1,7 @@
-format: 1
-versions: {mcs-cli: 0.1.0, source: 28c3580e131c844f, python: '3.11', numpy: 2.4.6, scipy: 1.17.1, numba: 0.68.1,
-  llvmlite: 0.50.0, scikit-learn: 1.9.1, pandas: 3.1.2}
+format: 2
+versions: {mcs-cli: 0.2.0, source: 23480acd52f5fd45, python: '3.11', numpy: 2.4.6, scipy: 1.17.1, numba: 0.68.1,
+  llvmlite: 0.50.0, scikit-learn: 1.9.1, lightgbm: 4.7.0}
+plugins: {}
 spec:
   title: Mayfly-initialised nets with voting (voting IMA-BP)
   source: 'Huang and Han: a voting IMA-BP classifier for imbalanced data.'
@@ -12,12 +13,16 @@ spec:
       hardly ever beat the soft vote.', 'The paper counts the damping of the dance and the flight as its
       own improvement, so it is off for MA here. The original mayfly algorithm has it.', 'A search has
       found the minimum once its best value is within 1e-4 of it; the paper gives no tolerance. A run
-      that never does counts as 11 steps. A step is 40 evaluations for all four. IMA''s inertia pulls
-      towards the origin, which lies outside this box, so its curve stalls.', 'Ours too: weights searched
-      in [-1, 1] with 4,040 evaluations; attraction per coordinate; inertia cos(πt/2T); a fifth for testing
-      on the last three datasets; k-NN on standardised inputs; PSO-NBC as naive Bayes with searched feature
-      weights; ten rounds of AdaBoost; and the net''s default size, decay and optimiser, one setting chosen
-      on the bundled data.']
+      that never does counts as 11 steps. A step is 40 evaluations for all four. The paper''s 2, 3, 7
+      and 8 steps are cited to show that IMA is the fastest, so that order is what is judged. Its inertia
+      formula is lost. On the position it pulls towards the origin, which lies outside this box, so that
+      curve stalls; the other reading puts it on the velocity.', 'We read "nearly 7 points" over AB-LSSVM
+      as 6.67, which is ten of 150 test rows. The largest margins quoted from Table 5, 13.34 and 20 points,
+      name no dataset or rival and are not judged.', 'Ours too: weights searched in [-1, 1] with 4,040
+      evaluations; attraction per coordinate; inertia cos(πt/2T); a fifth for testing on the last three
+      datasets; k-NN on standardised inputs; PSO-NBC as naive Bayes with searched feature weights; ten
+      rounds of AdaBoost; and the net''s default size, decay and optimiser, one setting chosen on the
+      bundled data.']
   metrics: [accuracy, balanced-accuracy]
   baseline: Voting IMA-BP
   tables:
@@ -81,6 +86,22 @@ spec:
     method: Voting IMA-BP
     beats: [KNN]
     by: 22.67
+  - datasets: [vehicle]
+    method: Voting IMA-BP
+    beats: [AB-LSSVM]
+    by: 6.67
+  - datasets: [iris, wireless, car]
+    says: On each set of Table 5 the vote leads the four nets by at least 1.19
+    method: Voting IMA-BP
+    beats: [BP, PSO-BP, GA-BP, MA-BP]
+    by: 1.19
+    each: true
+  - datasets: [iris, wireless, car]
+    says: On each set of Table 5 the vote leads the other three by at least 3.34
+    method: Voting IMA-BP
+    beats: [KNN, PSO-NBC, AB-LSSVM]
+    by: 3.34
+    each: true
   - says: The vote beats all seven rivals on all four datasets
     method: Voting IMA-BP
     beats: [BP, PSO-BP, GA-BP, MA-BP, KNN, PSO-NBC, AB-LSSVM]
@@ -95,12 +116,14 @@ spec:
     method: Voting IMA-BP
     reaches: 93.52
   - {metric: steps, says: IMA finds the minimum within 2 steps, method: IMA, reaches: 2.0}
-  - {metric: steps, says: MA finds it within 3, method: MA, reaches: 3.0}
-  - {metric: steps, says: GA finds it within 7, method: GA, reaches: 7.0}
-  - {metric: steps, says: PSO finds it within 8, method: PSO, reaches: 8.0}
+  - {metric: steps, says: So does IMA with inertia on the velocity, method: IMA on the velocity, reaches: 2.0}
   - metric: steps
-    says: IMA needs the fewest steps
+    says: IMA needs fewer steps than MA, GA and PSO
     method: IMA
+    beats: [MA, GA, PSO]
+  - metric: steps
+    says: IMA with inertia on the velocity needs fewer steps than MA, GA and PSO
+    method: IMA on the velocity
     beats: [MA, GA, PSO]
   convergence:
     centre: 3.0
@@ -108,19 +131,20 @@ spec:
     high: 4.0
     searches:
       IMA: {name: ima, population: 20, steps: 10}
+      IMA on the velocity: {name: ima, inertia: velocity, population: 20, steps: 10}
       MA: {name: ma, damping: false, population: 20, steps: 10}
       GA: {name: ga, population: 20, steps: 10}
       PSO: {name: pso, population: 20, steps: 10}
   seed: 0
   dataset:
   - name: vehicle
-    protocol: {name: holdout, repeats: 10, test: 150}
+    protocol: {name: holdout, repeats: 10, label_noise: 0.0, test: 150}
   - name: iris
-    protocol: {name: holdout, repeats: 10, test: 0.2}
+    protocol: {name: holdout, repeats: 10, label_noise: 0.0, test: 0.2}
   - name: wireless
-    protocol: {name: holdout, repeats: 10, test: 0.2}
+    protocol: {name: holdout, repeats: 10, label_noise: 0.0, test: 0.2}
   - name: car
-    protocol: {name: holdout, repeats: 10, test: 0.2}
+    protocol: {name: holdout, repeats: 10, label_noise: 0.0, test: 0.2}
   methods:
     BP:
       member:
@@ -637,6 +661,9 @@ spec:
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
       pool: {name: restarts, size: 25}
       fusion: {name: majority, abstain: null}
+metrics:
+- {name: accuracy, better: higher, percent: true, classwise: false, digits: .3f}
+- {name: balanced-accuracy, better: higher, percent: true, classwise: true, digits: .3f}
 datasets:
 - name: vehicle
   rows: 846
@@ -644,11 +671,15 @@ datasets:
   nominal: 0
   missing: 0
   target: class
-  classes: {van: 199, saab: 217, bus: 218, opel: 212}
+  classes: {bus: 218, opel: 212, saab: 217, van: 199}
   nominal_columns: []
+  date_columns: []
   unused_columns: []
+  group: null
+  positive: null
+  cautions: []
   digest: b1ce195403cd9b5635b218aa906ba37a030ee832e1d33ae202f516028f963801
-  protocol: {name: holdout, repeats: 10, test: 150}
+  protocol: {name: holdout, repeats: 10, label_noise: 0.0, test: 150}
   design: 10 holdout splits testing on 150 rows
   trials: 10
   train_rows: 696
@@ -663,9 +694,13 @@ datasets:
   target: class
   classes: {Iris-setosa: 50, Iris-versicolor: 50, Iris-virginica: 50}
   nominal_columns: []
+  date_columns: []
   unused_columns: []
+  group: null
+  positive: null
+  cautions: []
   digest: 4ff7d93df905edde24c5b69f451f8c6f12a634b7f27b47793dcdf08cf81c75c9
-  protocol: {name: holdout, repeats: 10, test: 0.2}
+  protocol: {name: holdout, repeats: 10, label_noise: 0.0, test: 0.2}
   design: 10 holdout splits testing on 20%
   trials: 10
   train_rows: 120
@@ -680,9 +715,13 @@ datasets:
   target: class
   classes: {'1': 500, '2': 500, '3': 500, '4': 500}
   nominal_columns: []
+  date_columns: []
   unused_columns: []
+  group: null
+  positive: null
+  cautions: []
   digest: 9959e514c7b0d08ac30cb5aec1ffda5147c9f8a6932fd86a34020dab126685cd
-  protocol: {name: holdout, repeats: 10, test: 0.2}
+  protocol: {name: holdout, repeats: 10, label_noise: 0.0, test: 0.2}
   design: 10 holdout splits testing on 20%
   trials: 10
   train_rows: 1600
@@ -695,11 +734,15 @@ datasets:
   nominal: 6
   missing: 0
   target: class
-  classes: {unacc: 1210, acc: 384, vgood: 65, good: 69}
+  classes: {acc: 384, good: 69, unacc: 1210, vgood: 65}
   nominal_columns: [buying, maint, doors, persons, lug_boot, safety]
+  date_columns: []
   unused_columns: []
+  group: null
+  positive: null
+  cautions: []
   digest: b3f26eb283560944fb0677a85d0268764a2a69e6b66f320ac07af6f24f91889f
-  protocol: {name: holdout, repeats: 10, test: 0.2}
+  protocol: {name: holdout, repeats: 10, label_noise: 0.0, test: 0.2}
   design: 10 holdout splits testing on 20%
   trials: 10
   train_rows: 1382
@@ -707,213 +750,263 @@ datasets:
   test_over_train: 0.2503617945007236
   skipped: {}
 methods:
-- {name: BP, pool: single bp}
-- {name: PSO-BP, pool: single bp (init=pso)}
-- {name: GA-BP, pool: single bp (init=ga)}
-- {name: MA-BP, pool: single bp (init=ma)}
-- {name: IMA-BP, pool: single bp (init=ima)}
-- {name: KNN, pool: single knn}
-- {name: PSO-NBC, pool: single pso-naive-bayes}
-- {name: AB-LSSVM, pool: single adaboost-lssvm}
-- {name: Voting IMA-BP, pool: restarts of 25 x bp (init=ima)}
+- {name: BP, pool: single bp, family: fixed}
+- {name: PSO-BP, pool: single bp (init=pso), family: fixed}
+- {name: GA-BP, pool: single bp (init=ga), family: fixed}
+- {name: MA-BP, pool: single bp (init=ma), family: fixed}
+- {name: IMA-BP, pool: single bp (init=ima), family: fixed}
+- {name: KNN, pool: single knn, family: fixed}
+- {name: PSO-NBC, pool: single pso-naive-bayes, family: fixed}
+- {name: AB-LSSVM, pool: single adaboost-lssvm, family: fixed}
+- {name: Voting IMA-BP, pool: restarts of 25 x bp (init=ima), family: trained}
 - name: Soft (size=1)
   pool: restarts of 1 x bp (init=ima)
+  family: trained
   sweep: Soft
   values: {pool.size: 1}
 - name: Soft (size=2)
   pool: restarts of 2 x bp (init=ima)
+  family: trained
   sweep: Soft
   values: {pool.size: 2}
 - name: Soft (size=3)
   pool: restarts of 3 x bp (init=ima)
+  family: trained
   sweep: Soft
   values: {pool.size: 3}
 - name: Soft (size=4)
   pool: restarts of 4 x bp (init=ima)
+  family: trained
   sweep: Soft
   values: {pool.size: 4}
 - name: Soft (size=5)
   pool: restarts of 5 x bp (init=ima)
+  family: trained
   sweep: Soft
   values: {pool.size: 5}
 - name: Soft (size=6)
   pool: restarts of 6 x bp (init=ima)
+  family: trained
   sweep: Soft
   values: {pool.size: 6}
 - name: Soft (size=7)
   pool: restarts of 7 x bp (init=ima)
+  family: trained
   sweep: Soft
   values: {pool.size: 7}
 - name: Soft (size=8)
   pool: restarts of 8 x bp (init=ima)
+  family: trained
   sweep: Soft
   values: {pool.size: 8}
 - name: Soft (size=9)
   pool: restarts of 9 x bp (init=ima)
+  family: trained
   sweep: Soft
   values: {pool.size: 9}
 - name: Soft (size=10)
   pool: restarts of 10 x bp (init=ima)
+  family: trained
   sweep: Soft
   values: {pool.size: 10}
 - name: Soft (size=11)
   pool: restarts of 11 x bp (init=ima)
+  family: trained
   sweep: Soft
   values: {pool.size: 11}
 - name: Soft (size=12)
   pool: restarts of 12 x bp (init=ima)
+  family: trained
   sweep: Soft
   values: {pool.size: 12}
 - name: Soft (size=13)
   pool: restarts of 13 x bp (init=ima)
+  family: trained
   sweep: Soft
   values: {pool.size: 13}
 - name: Soft (size=14)
   pool: restarts of 14 x bp (init=ima)
+  family: trained
   sweep: Soft
   values: {pool.size: 14}
 - name: Soft (size=15)
   pool: restarts of 15 x bp (init=ima)
+  family: trained
   sweep: Soft
   values: {pool.size: 15}
 - name: Soft (size=16)
   pool: restarts of 16 x bp (init=ima)
+  family: trained
   sweep: Soft
   values: {pool.size: 16}
 - name: Soft (size=17)
   pool: restarts of 17 x bp (init=ima)
+  family: trained
   sweep: Soft
   values: {pool.size: 17}
 - name: Soft (size=18)
   pool: restarts of 18 x bp (init=ima)
+  family: trained
   sweep: Soft
   values: {pool.size: 18}
 - name: Soft (size=19)
   pool: restarts of 19 x bp (init=ima)
+  family: trained
   sweep: Soft
   values: {pool.size: 19}
 - name: Soft (size=20)
   pool: restarts of 20 x bp (init=ima)
+  family: trained
   sweep: Soft
   values: {pool.size: 20}
 - name: Soft (size=21)
   pool: restarts of 21 x bp (init=ima)
+  family: trained
   sweep: Soft
   values: {pool.size: 21}
 - name: Soft (size=22)
   pool: restarts of 22 x bp (init=ima)
+  family: trained
   sweep: Soft
   values: {pool.size: 22}
 - name: Soft (size=23)
   pool: restarts of 23 x bp (init=ima)
+  family: trained
   sweep: Soft
   values: {pool.size: 23}
 - name: Soft (size=24)
   pool: restarts of 24 x bp (init=ima)
+  family: trained
   sweep: Soft
   values: {pool.size: 24}
 - name: Soft (size=25)
   pool: restarts of 25 x bp (init=ima)
+  family: trained
   sweep: Soft
   values: {pool.size: 25}
 - name: Hard (size=1)
   pool: restarts of 1 x bp (init=ima)
+  family: fixed
   sweep: Hard
   values: {pool.size: 1}
 - name: Hard (size=2)
   pool: restarts of 2 x bp (init=ima)
+  family: fixed
   sweep: Hard
   values: {pool.size: 2}
 - name: Hard (size=3)
   pool: restarts of 3 x bp (init=ima)
+  family: fixed
   sweep: Hard
   values: {pool.size: 3}
 - name: Hard (size=4)
   pool: restarts of 4 x bp (init=ima)
+  family: fixed
   sweep: Hard
   values: {pool.size: 4}
 - name: Hard (size=5)
   pool: restarts of 5 x bp (init=ima)
+  family: fixed
   sweep: Hard
   values: {pool.size: 5}
 - name: Hard (size=6)
   pool: restarts of 6 x bp (init=ima)
+  family: fixed
   sweep: Hard
   values: {pool.size: 6}
 - name: Hard (size=7)
   pool: restarts of 7 x bp (init=ima)
+  family: fixed
   sweep: Hard
   values: {pool.size: 7}
 - name: Hard (size=8)
   pool: restarts of 8 x bp (init=ima)
+  family: fixed
   sweep: Hard
   values: {pool.size: 8}
 - name: Hard (size=9)
   pool: restarts of 9 x bp (init=ima)
+  family: fixed
   sweep: Hard
   values: {pool.size: 9}
 - name: Hard (size=10)
   pool: restarts of 10 x bp (init=ima)
+  family: fixed
   sweep: Hard
   values: {pool.size: 10}
 - name: Hard (size=11)
   pool: restarts of 11 x bp (init=ima)
+  family: fixed
   sweep: Hard
   values: {pool.size: 11}
 - name: Hard (size=12)
   pool: restarts of 12 x bp (init=ima)
+  family: fixed
   sweep: Hard
   values: {pool.size: 12}
 - name: Hard (size=13)
   pool: restarts of 13 x bp (init=ima)
+  family: fixed
   sweep: Hard
   values: {pool.size: 13}
 - name: Hard (size=14)
   pool: restarts of 14 x bp (init=ima)
+  family: fixed
   sweep: Hard
   values: {pool.size: 14}
 - name: Hard (size=15)
   pool: restarts of 15 x bp (init=ima)
+  family: fixed
   sweep: Hard
   values: {pool.size: 15}
 - name: Hard (size=16)
   pool: restarts of 16 x bp (init=ima)
+  family: fixed
   sweep: Hard
   values: {pool.size: 16}
 - name: Hard (size=17)
   pool: restarts of 17 x bp (init=ima)
+  family: fixed
   sweep: Hard
   values: {pool.size: 17}
 - name: Hard (size=18)
   pool: restarts of 18 x bp (init=ima)
+  family: fixed
   sweep: Hard
   values: {pool.size: 18}
 - name: Hard (size=19)
   pool: restarts of 19 x bp (init=ima)
+  family: fixed
   sweep: Hard
   values: {pool.size: 19}
 - name: Hard (size=20)
   pool: restarts of 20 x bp (init=ima)
+  family: fixed
   sweep: Hard
   values: {pool.size: 20}
 - name: Hard (size=21)
   pool: restarts of 21 x bp (init=ima)
+  family: fixed
   sweep: Hard
   values: {pool.size: 21}
 - name: Hard (size=22)
   pool: restarts of 22 x bp (init=ima)
+  family: fixed
   sweep: Hard
   values: {pool.size: 22}
 - name: Hard (size=23)
   pool: restarts of 23 x bp (init=ima)
+  family: fixed
   sweep: Hard
   values: {pool.size: 23}
 - name: Hard (size=24)
   pool: restarts of 24 x bp (init=ima)
+  family: fixed
   sweep: Hard
   values: {pool.size: 24}
 - name: Hard (size=25)
   pool: restarts of 25 x bp (init=ima)
+  family: fixed
   sweep: Hard
   values: {pool.size: 25}
 convergence:
@@ -925,6 +1018,14 @@ convergence:
       2, 2, 2, 0, 0, 2, 2, 0, 0, 0, 2, 1, 1, 2, 0, 1, 2, 1, 2, 11, 2, 2, 0, 1, 1, 11, 1, 2, 2, 1, 1, 11,
       2, 11, 1, 1, 2, 1, 0, 1, 0, 2, 1, 0, 2, 0, 1, 1, 1, 2, 0, 1, 2, 0, 11, 1, 11, 1, 1, 1, 1, 1, 0,
       1, 1, 1, 1, 1, 11, 1]
+  IMA on the velocity:
+    median: [0.001383255284699804, 3.479151002330309e-05, 1.2603079727504449e-06, 1.3566031563678687e-07,
+      2.5005151187014144e-08, 3.5693030929637174e-09, 2.0921453716639717e-10, 2.164442203799374e-11, 3.860632641741823e-12,
+      8.298761074661638e-13, 3.525678621081874e-13]
+    steps: [1, 2, 2, 1, 1, 1, 1, 2, 1, 2, 2, 1, 1, 1, 0, 2, 1, 1, 1, 1, 2, 0, 0, 2, 1, 1, 1, 1, 0, 0,
+      1, 1, 3, 0, 0, 1, 2, 0, 0, 0, 2, 1, 2, 1, 0, 1, 1, 1, 1, 1, 2, 1, 0, 1, 1, 2, 1, 1, 1, 1, 2, 2,
+      1, 2, 3, 1, 1, 1, 0, 1, 0, 1, 1, 0, 2, 0, 2, 2, 1, 1, 0, 1, 2, 0, 1, 2, 1, 2, 1, 1, 2, 1, 0, 1,
+      1, 1, 1, 1, 2, 1]
   MA:
     median: [0.001383255284699804, 2.9769590378523276e-05, 2.0924272696967013e-06, 5.841075893134837e-07,
       9.539385707776308e-08, 1.8619491802328365e-08, 8.979288308919368e-09, 2.1174172230454387e-09, 3.99786056435349e-10,

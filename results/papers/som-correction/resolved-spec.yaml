@@ -1,6 +1,7 @@
-format: 1
-versions: {mcs-cli: 0.1.0, source: 28c3580e131c844f, python: '3.11', numpy: 2.4.6, scipy: 1.17.1, numba: 0.68.1,
-  llvmlite: 0.50.0, scikit-learn: 1.9.1, pandas: 3.1.2}
+format: 2
+versions: {mcs-cli: 0.2.0, source: 23480acd52f5fd45, python: '3.11', numpy: 2.4.6, scipy: 1.17.1, numba: 0.68.1,
+  llvmlite: 0.50.0, scikit-learn: 1.9.1, lightgbm: 4.7.0}
+plugins: {}
 spec:
   title: SOM-based correction of classifier outputs
   source: Section 3.4 of a book, on basic probability assignment for highly conflicting sources. Our copy
@@ -15,9 +16,14 @@ spec:
       30 nearest references.']
   baseline: Dempster
   tables:
-  - {title: Before and after correction (the text's Table 3.6)}
+  - title: Before and after correction (the text's Table 3.6)
+    methods: [Bayes, Bayes+SOM, SVM, SVM+SOM, ENN, ENN+SOM, Dempster]
+  - title: With the 5 nearest references in place of 30
+    methods: [Bayes, Bayes+SOM5, SVM, SVM+SOM5, ENN, ENN+SOM5]
   figures:
-  - {title: Each member before and after correction, kind: bars}
+  - title: Each member before and after correction
+    methods: [Bayes, Bayes+SOM, SVM, SVM+SOM, ENN, ENN+SOM, Dempster]
+    kind: bars
   claims:
   - says: Correction improves naive Bayes
     method: Bayes+SOM
@@ -28,29 +34,45 @@ spec:
   - says: Correction improves ENN
     method: ENN+SOM
     beats: [ENN]
+  - datasets: [banana]
+    says: It improves naive Bayes on banana
+    method: Bayes+SOM
+    beats: [Bayes]
+  - datasets: [iris, magic, pima, satimage, sonar, titanic, vehicle, vertebral, vowel]
+    says: It improves naive Bayes on the other nine
+    method: Bayes+SOM
+    beats: [Bayes]
+  - datasets: [magic]
+    says: It improves the SVM on magic
+    method: SVM+SOM
+    beats: [SVM]
+  - datasets: [banana, iris, pima, satimage, sonar, titanic, vehicle, vertebral, vowel]
+    says: It improves the SVM on the other nine
+    method: SVM+SOM
+    beats: [SVM]
   seed: 0
   metrics: [accuracy]
   dataset:
   - name: banana
-    protocol: {name: holdout, repeats: 10, test: 0.5}
+    protocol: {name: holdout, repeats: 10, label_noise: 0.0, test: 0.5}
   - name: iris
-    protocol: {name: holdout, repeats: 10, test: 0.5}
+    protocol: {name: holdout, repeats: 10, label_noise: 0.0, test: 0.5}
   - name: magic
-    protocol: {name: holdout, repeats: 10, test: 0.5}
+    protocol: {name: holdout, repeats: 10, label_noise: 0.0, test: 0.5}
   - name: pima
-    protocol: {name: holdout, repeats: 10, test: 0.5}
+    protocol: {name: holdout, repeats: 10, label_noise: 0.0, test: 0.5}
   - name: satimage
-    protocol: {name: holdout, repeats: 10, test: 0.5}
+    protocol: {name: holdout, repeats: 10, label_noise: 0.0, test: 0.5}
   - name: sonar
-    protocol: {name: holdout, repeats: 10, test: 0.5}
+    protocol: {name: holdout, repeats: 10, label_noise: 0.0, test: 0.5}
   - name: titanic
-    protocol: {name: holdout, repeats: 10, test: 0.5}
+    protocol: {name: holdout, repeats: 10, label_noise: 0.0, test: 0.5}
   - name: vehicle
-    protocol: {name: holdout, repeats: 10, test: 0.5}
+    protocol: {name: holdout, repeats: 10, label_noise: 0.0, test: 0.5}
   - name: vertebral
-    protocol: {name: holdout, repeats: 10, test: 0.5}
+    protocol: {name: holdout, repeats: 10, label_noise: 0.0, test: 0.5}
   - name: vowel
-    protocol: {name: holdout, repeats: 10, test: 0.5}
+    protocol: {name: holdout, repeats: 10, label_noise: 0.0, test: 0.5}
   methods:
     Bayes:
       member:
@@ -107,6 +129,35 @@ spec:
       - {name: prototype-net, prototypes: 5, max_iter: 60}
       pool: {name: single}
       fusion: {name: dempster, abstain: null, decision: pignistic, discount: false}
+    Bayes+SOM5:
+      member:
+      - {name: naive-bayes, smoothing: 1.0e-06}
+      - {name: svm, kernel: rbf, C: 1.0, gamma: null, scale: standard, max_rows: null}
+      - {name: prototype-net, prototypes: 5, max_iter: 60}
+      pool: {name: single}
+      correct: {name: som, reference: agreement, sigma: null, units: null, neighbours: 5, gamma: 1.0,
+        radius: 0.3, steps: 5000}
+      fusion: {name: member, abstain: null, index: 0}
+    SVM+SOM5:
+      member:
+      - {name: naive-bayes, smoothing: 1.0e-06}
+      - {name: svm, kernel: rbf, C: 1.0, gamma: null, scale: standard, max_rows: null}
+      - {name: prototype-net, prototypes: 5, max_iter: 60}
+      pool: {name: single}
+      correct: {name: som, reference: agreement, sigma: null, units: null, neighbours: 5, gamma: 1.0,
+        radius: 0.3, steps: 5000}
+      fusion: {name: member, abstain: null, index: 1}
+    ENN+SOM5:
+      member:
+      - {name: naive-bayes, smoothing: 1.0e-06}
+      - {name: svm, kernel: rbf, C: 1.0, gamma: null, scale: standard, max_rows: null}
+      - {name: prototype-net, prototypes: 5, max_iter: 60}
+      pool: {name: single}
+      correct: {name: som, reference: agreement, sigma: null, units: null, neighbours: 5, gamma: 1.0,
+        radius: 0.3, steps: 5000}
+      fusion: {name: member, abstain: null, index: 2}
+metrics:
+- {name: accuracy, better: higher, percent: true, classwise: false, digits: .3f}
 datasets:
 - name: banana
   rows: 5300
@@ -116,9 +167,13 @@ datasets:
   target: class
   classes: {'-1': 2924, '1': 2376}
   nominal_columns: []
+  date_columns: []
   unused_columns: []
+  group: null
+  positive: '1'
+  cautions: []
   digest: 252d1726f3e20e19ee138929753dc4c439dd57354c7b17377411a5b2eedfa441
-  protocol: {name: holdout, repeats: 10, test: 0.5}
+  protocol: {name: holdout, repeats: 10, label_noise: 0.0, test: 0.5}
   design: 10 holdout splits testing on 50%
   trials: 10
   train_rows: 2650
@@ -133,9 +188,13 @@ datasets:
   target: class
   classes: {Iris-setosa: 50, Iris-versicolor: 50, Iris-virginica: 50}
   nominal_columns: []
+  date_columns: []
   unused_columns: []
+  group: null
+  positive: null
+  cautions: []
   digest: 4ff7d93df905edde24c5b69f451f8c6f12a634b7f27b47793dcdf08cf81c75c9
-  protocol: {name: holdout, repeats: 10, test: 0.5}
+  protocol: {name: holdout, repeats: 10, label_noise: 0.0, test: 0.5}
   design: 10 holdout splits testing on 50%
   trials: 10
   train_rows: 75
@@ -150,9 +209,13 @@ datasets:
   target: class
   classes: {g: 12332, h: 6688}
   nominal_columns: []
+  date_columns: []
   unused_columns: []
+  group: null
+  positive: h
+  cautions: []
   digest: 9d7b4e6a63edb6857ee3dc132cb9c897be4bd867f929b03e95b359572187a45c
-  protocol: {name: holdout, repeats: 10, test: 0.5}
+  protocol: {name: holdout, repeats: 10, label_noise: 0.0, test: 0.5}
   design: 10 holdout splits testing on 50%
   trials: 10
   train_rows: 9510
@@ -165,11 +228,15 @@ datasets:
   nominal: 0
   missing: 0
   target: class
-  classes: {tested_positive: 268, tested_negative: 500}
+  classes: {tested_negative: 500, tested_positive: 268}
   nominal_columns: []
+  date_columns: []
   unused_columns: []
+  group: null
+  positive: tested_positive
+  cautions: []
   digest: 89f2701bbdfdfe2cd7042b1343d85bdd5142bc8c95b37e8a5b5cb251e6ac3a4f
-  protocol: {name: holdout, repeats: 10, test: 0.5}
+  protocol: {name: holdout, repeats: 10, label_noise: 0.0, test: 0.5}
   design: 10 holdout splits testing on 50%
   trials: 10
   train_rows: 384
@@ -182,11 +249,15 @@ datasets:
   nominal: 0
   missing: 0
   target: class
-  classes: {'3': 1358, '4': 626, '5': 707, '7': 1508, '2': 703, '1': 1533}
+  classes: {'1': 1533, '2': 703, '3': 1358, '4': 626, '5': 707, '7': 1508}
   nominal_columns: []
+  date_columns: []
   unused_columns: []
+  group: null
+  positive: null
+  cautions: []
   digest: ea1b830621dbc6249b1cc855786bdafaff0d60b8d860e0751877c41839ec8c89
-  protocol: {name: holdout, repeats: 10, test: 0.5}
+  protocol: {name: holdout, repeats: 10, label_noise: 0.0, test: 0.5}
   design: 10 holdout splits testing on 50%
   trials: 10
   train_rows: 3217
@@ -199,11 +270,15 @@ datasets:
   nominal: 0
   missing: 0
   target: class
-  classes: {R: 97, M: 111}
+  classes: {M: 111, R: 97}
   nominal_columns: []
+  date_columns: []
   unused_columns: []
+  group: null
+  positive: R
+  cautions: []
   digest: ba3af3c40e7361677e7a16ad1f73c47c2d3175976f69d4d604524bbe4fd541dc
-  protocol: {name: holdout, repeats: 10, test: 0.5}
+  protocol: {name: holdout, repeats: 10, label_noise: 0.0, test: 0.5}
   design: 10 holdout splits testing on 50%
   trials: 10
   train_rows: 104
@@ -216,11 +291,16 @@ datasets:
   nominal: 3
   missing: 0
   target: class
-  classes: {'yes': 711, 'no': 1490}
+  classes: {'no': 1490, 'yes': 711}
   nominal_columns: [status, age, sex]
+  date_columns: []
   unused_columns: []
+  group: null
+  positive: 'yes'
+  cautions: ['2,187 of 2,201 rows are duplicates of others, so test rows have twins in training; if they
+      are copies and not new cases, the scores are too high']
   digest: e9222a5530558df616179ec5529bcf3acc73aa701b870a5a2a58016a41667f11
-  protocol: {name: holdout, repeats: 10, test: 0.5}
+  protocol: {name: holdout, repeats: 10, label_noise: 0.0, test: 0.5}
   design: 10 holdout splits testing on 50%
   trials: 10
   train_rows: 1101
@@ -233,11 +313,15 @@ datasets:
   nominal: 0
   missing: 0
   target: class
-  classes: {van: 199, saab: 217, bus: 218, opel: 212}
+  classes: {bus: 218, opel: 212, saab: 217, van: 199}
   nominal_columns: []
+  date_columns: []
   unused_columns: []
+  group: null
+  positive: null
+  cautions: []
   digest: b1ce195403cd9b5635b218aa906ba37a030ee832e1d33ae202f516028f963801
-  protocol: {name: holdout, repeats: 10, test: 0.5}
+  protocol: {name: holdout, repeats: 10, label_noise: 0.0, test: 0.5}
   design: 10 holdout splits testing on 50%
   trials: 10
   train_rows: 423
@@ -250,11 +334,15 @@ datasets:
   nominal: 0
   missing: 0
   target: class
-  classes: {Hernia: 60, Spondylolisthesis: 150, Normal: 100}
+  classes: {Hernia: 60, Normal: 100, Spondylolisthesis: 150}
   nominal_columns: []
+  date_columns: []
   unused_columns: []
+  group: null
+  positive: null
+  cautions: []
   digest: 2c0726d273faff4260cb138b4a92d96ac2a93e52119d19f519363398bc98a6dd
-  protocol: {name: holdout, repeats: 10, test: 0.5}
+  protocol: {name: holdout, repeats: 10, label_noise: 0.0, test: 0.5}
   design: 10 holdout splits testing on 50%
   trials: 10
   train_rows: 155
@@ -270,9 +358,13 @@ datasets:
   classes: {'0': 90, '1': 90, '2': 90, '3': 90, '4': 90, '5': 90, '6': 90, '7': 90, '8': 90, '9': 90,
     '10': 90}
   nominal_columns: []
+  date_columns: []
   unused_columns: []
+  group: null
+  positive: null
+  cautions: []
   digest: 31ea3e0688058f6f53146ada3a4cb2ff797b4597e81dab2b363aa71d2f670366
-  protocol: {name: holdout, repeats: 10, test: 0.5}
+  protocol: {name: holdout, repeats: 10, label_noise: 0.0, test: 0.5}
   design: 10 holdout splits testing on 50%
   trials: 10
   train_rows: 495
@@ -280,10 +372,13 @@ datasets:
   test_over_train: 1.0
   skipped: {}
 methods:
-- {name: Bayes, pool: 'single naive-bayes, svm and prototype-net'}
-- {name: Bayes+SOM, pool: 'single naive-bayes, svm and prototype-net'}
-- {name: SVM, pool: 'single naive-bayes, svm and prototype-net'}
-- {name: SVM+SOM, pool: 'single naive-bayes, svm and prototype-net'}
-- {name: ENN, pool: 'single naive-bayes, svm and prototype-net'}
-- {name: ENN+SOM, pool: 'single naive-bayes, svm and prototype-net'}
-- {name: Dempster, pool: 'single naive-bayes, svm and prototype-net'}
+- {name: Bayes, pool: 'single naive-bayes, svm and prototype-net', family: reference}
+- {name: Bayes+SOM, pool: 'single naive-bayes, svm and prototype-net', family: reference}
+- {name: SVM, pool: 'single naive-bayes, svm and prototype-net', family: reference}
+- {name: SVM+SOM, pool: 'single naive-bayes, svm and prototype-net', family: reference}
+- {name: ENN, pool: 'single naive-bayes, svm and prototype-net', family: reference}
+- {name: ENN+SOM, pool: 'single naive-bayes, svm and prototype-net', family: reference}
+- {name: Dempster, pool: 'single naive-bayes, svm and prototype-net', family: belief}
+- {name: Bayes+SOM5, pool: 'single naive-bayes, svm and prototype-net', family: reference}
+- {name: SVM+SOM5, pool: 'single naive-bayes, svm and prototype-net', family: reference}
+- {name: ENN+SOM5, pool: 'single naive-bayes, svm and prototype-net', family: reference}
