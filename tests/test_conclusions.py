@@ -198,7 +198,7 @@ def test_an_svms_calibration_never_splits_a_group():
     model = Ensemble([{"name": "svm", "C": 100}])
     assert (
         model.fit(x, y, groups=np.arange(320) // 4).predict_proba(x).max()
-        < 0.8
+        < 0.9
         < model.fit(x, y).predict_proba(x).max()
     )
 

@@ -156,3 +156,10 @@ def test_boosting_mends_what_one_weak_machine_gets_wrong():
         mcs_cli.BoostedLSSVMClassifier(C=0.1, rounds=n).fit(x, y).score(x, y) for n in (1, 30)
     )
     assert many > one + 0.05
+
+
+@every_member
+@pytest.mark.parametrize("unit", [1e-9, 1e9])
+def test_weights_in_any_unit_are_relative(member, unit):
+    x, y = blobs([40, 40, 40])
+    assert Ensemble([member]).fit(x, y, sample_weight=np.full(120, unit)).score(x, y) > 0.9

@@ -64,3 +64,17 @@ def test_a_forest_gives_the_supports_of_scikit_learns(extra, peer):
     ours = ForestClassifier(extra=extra, trees=1000).fit(x[::2], y[::2]).predict_proba(x[1::2])
     theirs = peer(400, random_state=0).fit(x[::2], y[::2]).predict_proba(x[1::2])
     assert np.abs(ours - theirs).mean() < 0.03
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_wildly_uneven_weights_leave_no_empty_subtree(seed):
+    rng = np.random.default_rng(seed)
+    codes = rng.integers(4, size=(300, 12)).astype(float)
+    codes[rng.random(codes.shape) < 0.1] = np.nan
+    weights = np.exp(rng.normal(size=300) * 9)
+    features, labels = Features(codes, np.full(12, 4)), rng.integers(9, size=300)
+    tree = C45().fit(
+        Sample(features, labels, 3000 * weights / weights.sum(), ClassList.numbered(9), 0)
+    )
+    assert tree["counts"].sum(axis=1).min() > 0
+    assert_allclose(C45().predict_proba(tree, features).sum(axis=1), 1)

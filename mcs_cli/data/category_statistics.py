@@ -11,6 +11,7 @@ from mcs_cli.core.arrays import Array
 from mcs_cli.data.features import Features
 from mcs_cli.data.folds import deal
 
+MOST_LEVELS = 32  # that members usually take as they are
 FOLDS = 10
 MOST_CLASSES = 8  # the commonest get a share each
 

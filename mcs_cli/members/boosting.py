@@ -10,6 +10,7 @@ from annotated_types import Ge, Le
 from mcs_cli.core import limits
 from mcs_cli.core.arrays import Array, Plain, softmax
 from mcs_cli.core.bounds import Count, Portion
+from mcs_cli.data.category_statistics import MOST_LEVELS
 from mcs_cli.data.features import Features
 from mcs_cli.data.folds import hold_out
 from mcs_cli.members.member import Member, Sample
@@ -32,7 +33,7 @@ class Boosting(Member[Trees]):
 
     @property
     def most_levels(self) -> int | None:  # type: ignore[override]
-        return None if self.extra else 32
+        return None if self.extra else MOST_LEVELS
 
     def fit(self, sample: Sample) -> Trees:
         import lightgbm

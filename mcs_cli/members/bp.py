@@ -14,9 +14,11 @@ from mcs_cli.members.member import Member, Net, Sample
 from mcs_cli.members.search.minimiser import Minimiser
 from mcs_cli.registry.components import Kind, component
 
+WIDEST = 128  # or a table of many columns would make a net that takes hours
 Width = Annotated[
     Count | Literal["root", "half", "wide"],
-    "units; root is √(inputs + classes) + 5, half (inputs + classes) / 2, wide classes × half",
+    "units; root is √(inputs + classes) + 5, half (inputs + classes) / 2, wide classes × half up "
+    "to 128",
 ]
 
 
@@ -64,7 +66,8 @@ class NetOptions(Kind):
 
     def _width(self, inputs: int, outputs: int) -> int:
         half = (inputs + outputs) // 2
-        named = {"root": round((inputs + outputs) ** 0.5) + 5, "half": half, "wide": outputs * half}
+        wide = min(outputs * half, WIDEST)
+        named = {"root": round((inputs + outputs) ** 0.5) + 5, "half": half, "wide": wide}
         return named[self.hidden] if isinstance(self.hidden, str) else self.hidden
 
 

@@ -9,6 +9,7 @@ from typing import ClassVar, Generic, TypedDict, TypeVar
 import numpy as np
 
 from mcs_cli.core.arrays import Array, Rng, one_hot
+from mcs_cli.data.category_statistics import MOST_LEVELS
 from mcs_cli.data.features import ClassList, Features
 from mcs_cli.evidence.masses import Masses
 from mcs_cli.registry.components import Kind
@@ -102,7 +103,7 @@ class Member(Kind, ABC, Generic[State]):
     keeps_rows: ClassVar[bool] = False  # whether its state holds training rows
     wants_raw: ClassVar[bool] = False  # whether it reads `features.raw`
     # A column of more categories reaches it as each category's class shares and count.
-    most_levels: ClassVar[int | None] = 32
+    most_levels: ClassVar[int | None] = MOST_LEVELS
 
     @abstractmethod
     def fit(self, sample: Sample) -> State: ...

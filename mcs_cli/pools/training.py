@@ -134,7 +134,7 @@ class PoolFit:
     def _trainer(self, fold: int) -> Trainer:
         if fold not in self._trainers:
             rows, seed = self.rows, self.seed
-            weights = np.ones(len(rows.labels)) if rows.weights is None else rows.weights
+            weights = np.ones(len(rows.labels)) if rows.weights is None else _as_rows(rows.weights)
             if fold != ALL:
                 weights = weights * (self.folds != fold)
                 seed = derive_seed(seed, fold) if self.pool.averages_folds else seed
@@ -163,3 +163,9 @@ class PoolFit:
             member = made[index] if index < len(made) else made[index % len(made)] | {"weight": 0.0}
         self.seconds[index, fold != ALL] += time.perf_counter() - started
         return member
+
+
+def _as_rows(weights: Array) -> Array:
+    """Members count a weight as so many rows. Shares, or a survey's thousands, are not that."""
+    mean = weights.mean()
+    return weights if 0.1 <= mean <= 20 or not mean else weights / mean

@@ -6,11 +6,13 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Ge, Le
 
-from mcs_cli.core.arrays import Array, normalise
+from mcs_cli.core.arrays import Array, Rng, normalise
+from mcs_cli.data.category_statistics import MOST_LEVELS, cross_fit, transform
 from mcs_cli.data.encoding import encode, fit_encoding
-from mcs_cli.data.features import Features
+from mcs_cli.data.features import Features, Labelled
 from mcs_cli.data.neighbours import jittered, nearest_others
-from mcs_cli.members.bp import NetOptions, NetState, Width
+from mcs_cli.members.bp import NetOptions, Width
+from mcs_cli.members.model import Model
 
 
 class DistilledNet(NetOptions):
@@ -21,14 +23,18 @@ class DistilledNet(NetOptions):
     hidden: Width = "wide"
     augment: Annotated[int, Ge(0), Le(1_000_000), "synthetic rows that the teacher also labels"] = 0
 
-    def fit(
-        self, features: Features, teacher: Callable[[Features], Array], rng: np.random.Generator
-    ) -> NetState:
+    def fit(self, rows: Labelled, teacher: Callable[[Features], Array], rng: Rng) -> Model:
+        features, first, statistics = rows.features, rows.class_list.first, None
         if self.augment:
-            features = Features(
-                np.vstack([features.values, munge(features, self.augment, rng)]), features.levels
-            )
-        return self.fit_net(features, normalise(teacher(features)), rng)
+            values = np.vstack([features.values, munge(features, self.augment, rng)])
+            features = Features(values, features.levels)
+        targets = normalise(teacher(features)[:, first])
+        if len(many := np.flatnonzero(features.levels > MOST_LEVELS)):
+            labels, weights = first.argsort()[rows.labels], np.ones(len(rows.labels))
+            statistics = cross_fit(rows.features, labels, weights, rows.groups, many)[0]
+            features = transform(statistics, features)
+        net = self.fit_net(features, targets, rng)
+        return Model(columns=None, projection=None, statistics=statistics, seen=first, state=net)
 
 
 def munge(features: Features, count: int, rng: np.random.Generator) -> Array:

@@ -12,7 +12,7 @@ from mcs_cli.core.arrays import row_blocks
 from mcs_cli.core.hashing import derive_seed
 from mcs_cli.core.threads import Mapper, in_turn
 from mcs_cli.data.features import ClassList, Features
-from mcs_cli.members.model import Choice, Model
+from mcs_cli.members.model import Choice
 from mcs_cli.pools.outputs import Outputs
 from mcs_cli.pools.pool import Fitted, predict_member
 from mcs_cli.pools.training import PoolFit
@@ -65,12 +65,9 @@ class System:
 
     def _distilled(self, method: Method, pool: PoolFit) -> "System":
         assert method.distil is not None
-        first, teacher = self.class_list.first, self.combiner
+        teacher = self.combiner
         rng = np.random.default_rng(derive_seed(pool.seed, "distil"))
-        net = method.distil.built.fit(
-            pool.rows.features, lambda rows: self.predict(rows).scores[:, first], rng
-        )
-        model = Model(columns=None, projection=None, statistics=None, seen=first, state=net)
+        model = method.distil.built.fit(pool.rows, lambda rows: self.predict(rows).scores, rng)
         fusion = {"name": "mean", "abstain": teacher.combiner.rule.abstain}
         steps = Combiner.of({"fusion": fusion, "decide": teacher.combiner.steps.get("decide")})
         member = Fitted(kind=0, weight=1.0, hard=False, models=[model])

@@ -20,11 +20,12 @@ def gather(tree: Tree, kept: Tree, shares: Array, origin: Array) -> int:
         shares[done] = weight / total_and_errors(counts, parent)[0]
         for k in range(counts.shape[1]):  # a branch that no row took answers as its parent would
             kept[2][done, k] = counts[node if weight > 0 else parent, k]
-        kept[0][done, 0], kept[0][done, 1], kept[0][done, 2] = nodes[node, 0], size, nodes[node, 2]
-        kept[1][done] = cuts[node]
-        for b in range(nodes[node, 2]):
+        branches = nodes[node, 2] if weight > 0 else 0
+        kept[0][done, 0] = nodes[node, 0] if branches else LEAF
+        kept[0][done, 1], kept[0][done, 2], kept[1][done] = size, branches, cuts[node]
+        for b in range(branches):
             origin[size + b, 0], origin[size + b, 1] = nodes[node, 1] + b, node
-        done, size = done + 1, size + nodes[node, 2]
+        done, size = done + 1, size + branches
     return size
 
 
