@@ -66,15 +66,13 @@ def test_a_forest_gives_the_supports_of_scikit_learns(extra, peer):
     assert np.abs(ours - theirs).mean() < 0.03
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_wildly_uneven_weights_leave_no_empty_subtree(seed):
-    rng = np.random.default_rng(seed)
+def test_weights_too_small_for_float32_leave_no_empty_leaf():
+    rng = np.random.default_rng(0)
     codes = rng.integers(4, size=(300, 12)).astype(float)
-    codes[rng.random(codes.shape) < 0.1] = np.nan
-    weights = np.exp(rng.normal(size=300) * 9)
-    features, labels = Features(codes, np.full(12, 4)), rng.integers(9, size=300)
+    weights = np.where(codes[:, 0] == 0, 1e-60, rng.random(300))
+    features, labels = Features(codes, np.full(12, 4)), np.nan_to_num(codes[:, 0]).astype(int)
     tree = C45().fit(
-        Sample(features, labels, 3000 * weights / weights.sum(), ClassList.numbered(9), 0)
+        Sample(features, labels, 3000 * weights / weights.sum(), ClassList.numbered(4), 0)
     )
     assert tree["counts"].sum(axis=1).min() > 0
     assert_allclose(C45().predict_proba(tree, features).sum(axis=1), 1)

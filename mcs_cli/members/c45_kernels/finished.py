@@ -7,6 +7,8 @@ from mcs_cli.core.arrays import Array
 from mcs_cli.core.jit import kernel
 from mcs_cli.members.c45_kernels.rows import LEAF, Tree, total_and_errors
 
+NOTHING = 1e-30  # a booster makes such weights, and counts are kept in float32
+
 
 @kernel
 def gather(tree: Tree, kept: Tree, shares: Array, origin: Array) -> int:
@@ -19,8 +21,8 @@ def gather(tree: Tree, kept: Tree, shares: Array, origin: Array) -> int:
         weight = total_and_errors(counts, node)[0]
         shares[done] = weight / total_and_errors(counts, parent)[0]
         for k in range(counts.shape[1]):  # a branch that no row took answers as its parent would
-            kept[2][done, k] = counts[node if weight > 0 else parent, k]
-        branches = nodes[node, 2] if weight > 0 else 0
+            kept[2][done, k] = counts[node if weight > NOTHING else parent, k]
+        branches = nodes[node, 2] if weight > NOTHING else 0
         kept[0][done, 0] = nodes[node, 0] if branches else LEAF
         kept[0][done, 1], kept[0][done, 2], kept[1][done] = size, branches, cuts[node]
         for b in range(branches):
