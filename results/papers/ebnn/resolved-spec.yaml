@@ -1,5 +1,5 @@
 format: 2
-versions: {mcs-cli: 0.2.0, source: 23480acd52f5fd45, python: '3.11', numpy: 2.4.6, scipy: 1.17.1, numba: 0.68.1,
+versions: {mcs-cli: 0.2.0, source: 8dd61ffe2171757e, python: '3.11', numpy: 2.4.6, scipy: 1.17.1, numba: 0.68.1,
   llvmlite: 0.50.0, scikit-learn: 1.9.1, lightgbm: 4.7.0}
 plugins: {}
 spec:

@@ -1,5 +1,5 @@
 format: 2
-versions: {mcs-cli: 0.2.0, source: 23480acd52f5fd45, python: '3.11', numpy: 2.4.6, scipy: 1.17.1, numba: 0.68.1,
+versions: {mcs-cli: 0.2.0, source: 8dd61ffe2171757e, python: '3.11', numpy: 2.4.6, scipy: 1.17.1, numba: 0.68.1,
   llvmlite: 0.50.0, scikit-learn: 1.9.1, lightgbm: 4.7.0}
 plugins: {}
 spec:
@@ -13,7 +13,12 @@ spec:
       members. With three it would keep only unanimous rows and change nothing, so we use a strict majority.',
     'Ours too: "ENN" is Denoeux''s prototype net; every dataset is split in half; the map lies in feature
       space and has at most 25 units; and a confusion matrix is fitted for each unit and class, on the
-      30 nearest references.']
+      30 nearest references.', 'No label changes on iris, pima, sonar or vertebral, and that comes from
+      our reading. A label changes only where most of the 30 nearest references contradict the member,
+      and these small sets have no such region. With 5 references (the second table) labels do change
+      on all but iris, yet by less than a point either way. So the lack of a gain there is the method''s.',
+    'The averages hide where the effect lies. Banana gives about two thirds of naive Bayes''s gain, and
+      magic about four fifths of the SVM''s loss, so the claims are also judged with those sets apart.']
   baseline: Dempster
   tables:
   - title: Before and after correction (the text's Table 3.6)
