@@ -10,7 +10,7 @@ from mcs_cli.cli import flags, output
 from mcs_cli.core.errors import InputError
 
 if TYPE_CHECKING:
-    from mcs_cli.api.worked_example import Sources
+    from mcs_cli.report.worked_example import Sources
 
 
 @click.command()
@@ -50,8 +50,8 @@ def combine(file: str, data: Path | None, out: Path | None, **given: Any) -> int
       mcs combine five-sensors --rule dempster --rule murphy --steps --format latex
       mcs combine mine.mcs new.csv --row 7
     """
-    from mcs_cli.api import worked_example
     from mcs_cli.registry.components import named
+    from mcs_cli.report import worked_example
     from mcs_cli.report.masses import render_examples, steps_figure
 
     if bool(data) != bool(given["row"]):
@@ -85,8 +85,8 @@ def combine(file: str, data: Path | None, out: Path | None, **given: Any) -> int
 def _members(model: Path, data: Path, given: dict[str, Any]) -> "tuple[list[Sources], list[Any]]":
     """Each chosen row's members as sources, and the model's own rule."""
     from mcs_cli.api.predict import read_rows
-    from mcs_cli.api.worked_example import Sources
     from mcs_cli.data.spelling import match
+    from mcs_cli.report.worked_example import Sources
     from mcs_cli.system.model_file import SavedModel
 
     saved = SavedModel.load(model)

@@ -125,8 +125,8 @@ def scores(file: Path, lower_is_better: bool, out: Path | None, **given: Any) ->
     Example:
       mcs compare scores table.csv --baseline C4.5 --out results/table
     """
-    from mcs_cli.api.scores_file import read_scores
     from mcs_cli.report.document import Document
+    from mcs_cli.report.imported_scores import read_scores
     from mcs_cli.results.folder import Folder
 
     presentation = flags.given(given, "baseline", "alpha", "rope", "test")

@@ -33,7 +33,7 @@ def list_(kind: str | None, form: str) -> None:
       mcs list
       mcs list rules
     """
-    from mcs_cli.api.listings import listing_of
+    from mcs_cli.cli.catalog_tables import listing_of
     from mcs_cli.report.formats import as_markdown, as_text
 
     wanted = kind and ALIASES.get(kind, kind.removesuffix("s"))
