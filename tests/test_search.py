@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from mcs_cli.members.search.functions import rastrigin, sphere
+from mcs_cli.members.search.benchmarks import rastrigin, sphere
 from mcs_cli.registry.components import named
 
 SEARCHES = ["ma", "pso", "ga", "ima", {"name": "ima", "inertia": "velocity"}]

@@ -12,7 +12,7 @@ from mcs_cli.data.dataset import Dataset
 from mcs_cli.data.features import Features, Labelled
 from mcs_cli.data.folds import is_timed
 from mcs_cli.evaluation.metric import Answers, Metric
-from mcs_cli.evaluation.scoring import lacks_a_class, score_folds
+from mcs_cli.evaluation.pooled_folds import lacks_a_class, score_folds
 from mcs_cli.pools.training import PoolFit
 from mcs_cli.registry.components import component
 from mcs_cli.report.table import Table, plain

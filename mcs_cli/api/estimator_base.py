@@ -12,7 +12,7 @@ from sklearn.utils import Tags, assert_all_finite, check_array, check_random_sta
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from mcs_cli.combine.decision import Decision
+from mcs_cli.combine.labelling import Decision
 from mcs_cli.core.arrays import Array, Plain, normalise, take_rows
 from mcs_cli.core.errors import InputError
 from mcs_cli.core.threads import threads

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from mcs_cli.blending.learning import Remedies, labelled_rows, learn
 from mcs_cli.combine.combiner import Combiner
-from mcs_cli.combine.decision import Decision
+from mcs_cli.combine.labelling import Decision
 from mcs_cli.core.arrays import Array, normalise
 from mcs_cli.core.errors import InputError
 from mcs_cli.data.features import ClassList, Features

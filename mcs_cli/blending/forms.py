@@ -13,7 +13,7 @@ from mcs_cli.core import limits
 from mcs_cli.core.arrays import Array
 from mcs_cli.data.frame import gaps
 from mcs_cli.data.roles import ID_NAME
-from mcs_cli.io.prediction_file import OWN_COLUMNS, classes_of
+from mcs_cli.io.decision_csv import OWN_COLUMNS, classes_of
 from mcs_cli.io.sheet import is_unnamed
 
 ROUNDING = 0.03  # how far from 1 a row of rounded probabilities may sum

@@ -22,11 +22,11 @@ from mcs_cli.blending.truth import Truth, read_truth, without_truth
 from mcs_cli.blending.verdict import Verdict
 from mcs_cli.blending.writing import Tally, blocks_of, lines_in_form, prediction_lines
 from mcs_cli.combine.combiner import FittedCombiner
-from mcs_cli.combine.decision import Decision, answers_of
+from mcs_cli.combine.labelling import Decision, answers_of
 from mcs_cli.core.errors import InputError
 from mcs_cli.core.threads import Mapper
 from mcs_cli.data.spelling import match
-from mcs_cli.evaluation import metrics
+from mcs_cli.evaluation import built_in_metrics
 from mcs_cli.pools.outputs import OutOfFold
 
 log = logging.getLogger(__name__)
@@ -276,8 +276,8 @@ def _summary(
     if cost is not None:
         sentences.append(f"Expected cost: {cost:.4g} a row, cross-validated.")
     if answers.sets is not None:
-        coverage = metrics.coverage(answers.truth, answers.sets)
-        size = metrics.set_size(answers.sets)
+        coverage = built_in_metrics.coverage(answers.truth, answers.sets)
+        size = built_in_metrics.set_size(answers.sets)
         sentences.append(
             f"Coverage reached: {coverage:.1%}, with {size:.2f} classes a set, cross-validated."
         )

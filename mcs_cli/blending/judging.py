@@ -11,7 +11,7 @@ from mcs_cli.blending.learning import independent_units, require_suited
 from mcs_cli.blending.likeness import recalibrations_of
 from mcs_cli.blending.verdict import BASELINE, Verdict
 from mcs_cli.combine.combiner import Combiner
-from mcs_cli.combine.decision import answers_of
+from mcs_cli.combine.labelling import answers_of
 from mcs_cli.core.arrays import Array
 from mcs_cli.core.errors import InputError, describe
 from mcs_cli.core.hashing import derive_seed

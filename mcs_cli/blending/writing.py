@@ -9,12 +9,12 @@ import pyarrow as pa
 
 from mcs_cli.blending.classes import Source
 from mcs_cli.blending.forms import Form
-from mcs_cli.combine.decision import Decision
+from mcs_cli.combine.labelling import Decision
 from mcs_cli.core.arrays import row_blocks
 from mcs_cli.core.threads import Mapper
 from mcs_cli.data.features import ClassList
 from mcs_cli.evidence.masses import singletons
-from mcs_cli.io import prediction_file as cells
+from mcs_cli.io import decision_csv as cells
 from mcs_cli.io.sheet import is_unnamed
 
 log = logging.getLogger(__name__)

@@ -52,7 +52,7 @@ def combine(file: str, data: Path | None, out: Path | None, **given: Any) -> int
     """
     from mcs_cli.registry.components import named
     from mcs_cli.report import worked_example
-    from mcs_cli.report.masses import render_examples, steps_figure
+    from mcs_cli.report.belief_tables import render_examples, steps_figure
 
     if bool(data) != bool(given["row"]):
         raise InputError(

@@ -27,7 +27,7 @@ def report(folder: Path, **given: Any) -> int:
     from mcs_cli.report.document import Document
     from mcs_cli.results.folder import Folder
     from mcs_cli.results.header import HEADER, UNFINISHED
-    from mcs_cli.results.rescoring import with_metrics
+    from mcs_cli.results.metric_values import with_metrics
     from mcs_cli.results.results import Results
 
     results = Results.read(folder)

@@ -6,7 +6,7 @@ from typing import TypedDict
 
 import numpy as np
 
-from mcs_cli.combine.decision import as_decision
+from mcs_cli.combine.labelling import as_decision
 from mcs_cli.combine.step import Context, State, Step
 from mcs_cli.core.arrays import Array, Rng, normalise, one_hot, softmax
 from mcs_cli.pools.outputs import OutOfFold, Outputs

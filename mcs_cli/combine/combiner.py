@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from mcs_cli.combine.decide import Costs, Decider
-from mcs_cli.combine.decision import Decision, as_decision
+from mcs_cli.combine.labelling import Decision, as_decision
 from mcs_cli.combine.rules.rule import Rule
 from mcs_cli.combine.step import Context, Step
 from mcs_cli.core.arrays import Array, Plain

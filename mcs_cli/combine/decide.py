@@ -6,7 +6,7 @@ from typing import Annotated, TypedDict
 
 import numpy as np
 
-from mcs_cli.combine.decision import Decision, as_decision
+from mcs_cli.combine.labelling import Decision, as_decision
 from mcs_cli.combine.step import Context, Step
 from mcs_cli.combine.thresholds import best_offsets, log_scores
 from mcs_cli.core.arrays import Array, Rng, normalise

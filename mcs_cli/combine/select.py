@@ -9,7 +9,7 @@ from mcs_cli.combine.step import Context, Step
 from mcs_cli.core.arrays import Rng
 from mcs_cli.core.errors import InputError
 from mcs_cli.pools.outputs import OutOfFold, Outputs
-from mcs_cli.registry.functions import FromFunction
+from mcs_cli.registry.from_function import FromFunction
 
 
 class Selector(Step[list[int]]):

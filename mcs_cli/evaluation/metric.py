@@ -12,7 +12,7 @@ from pydantic import AfterValidator
 from mcs_cli.core.arrays import Array, normalise, one_hot
 from mcs_cli.core.errors import InputError
 from mcs_cli.registry.components import Kind, named
-from mcs_cli.registry.functions import FromFunction
+from mcs_cli.registry.from_function import FromFunction
 
 
 def _known(name: str) -> str:

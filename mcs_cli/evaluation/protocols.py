@@ -16,7 +16,7 @@ from mcs_cli.data.copies import find_twins
 from mcs_cli.data.features import Labelled
 from mcs_cli.data.folds import BareRows, Fold, cut_lazily, hold_out
 from mcs_cli.registry.components import Kind
-from mcs_cli.registry.functions import FromFunction
+from mcs_cli.registry.from_function import FromFunction
 
 Repeats = Annotated[Count, "fresh shuffles"]
 

@@ -9,7 +9,7 @@ from pydantic import Field
 from mcs_cli.core.arrays import Plain
 from mcs_cli.core.hashing import derive_seed
 from mcs_cli.core.strict import Strict
-from mcs_cli.members.search import functions
+from mcs_cli.members.search import benchmarks
 from mcs_cli.members.search.minimiser import Minimiser
 from mcs_cli.registry.components import Component
 
@@ -29,7 +29,7 @@ class Convergence(Strict):
 
 def race(task: Convergence, searches: Mapping[str, Component[Minimiser]], seed: int) -> Plain:
     """Each search's median curve, and the steps that each run took to come within the tolerance."""
-    function, box = getattr(functions, task.function), (task.dimensions, task.low, task.high)
+    function, box = getattr(benchmarks, task.function), (task.dimensions, task.low, task.high)
 
     def curve(search: Minimiser, run: int) -> list[float]:
         rng = np.random.default_rng(derive_seed(seed, "convergence", run))

@@ -15,7 +15,7 @@ from mcs_cli.experiment.trial import MethodEntry, PoolEntry, Task
 from mcs_cli.experiment.workers import Workers
 from mcs_cli.registry.components import Component
 from mcs_cli.results.header import Record
-from mcs_cli.results.rescoring import score_repeat
+from mcs_cli.results.metric_values import score_repeat
 
 AHEAD = 200  # finished splits that may wait behind a slow one
 

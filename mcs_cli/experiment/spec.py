@@ -22,8 +22,8 @@ from mcs_cli.experiment.spec_file import SpecFile
 from mcs_cli.members.search.minimiser import Minimiser
 from mcs_cli.pools.pool import Pool
 from mcs_cli.registry.components import Component, component, in_words, named
+from mcs_cli.results.metric_values import metrics_of
 from mcs_cli.results.presentation import Presentation
-from mcs_cli.results.rescoring import metrics_of
 from mcs_cli.system.method import STAGES, Method
 
 NOISE_KEYS = ("protocol.label_noise", "label_noise")

@@ -11,7 +11,7 @@ from typing import Any, NotRequired, TypedDict, TypeVar
 
 import numpy as np
 
-from mcs_cli.combine.decision import Decision
+from mcs_cli.combine.labelling import Decision
 from mcs_cli.core.arrays import Array, Plain
 from mcs_cli.core.errors import describe
 from mcs_cli.core.hashing import derive_seed

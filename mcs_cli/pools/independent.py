@@ -9,7 +9,7 @@ from mcs_cli.core.bounds import Count, Portion
 from mcs_cli.core.errors import InputError
 from mcs_cli.data.features import Columns
 from mcs_cli.pools.pool import Fitted, IndependentPool, Size, Trainer
-from mcs_cli.registry.functions import FromFunction
+from mcs_cli.registry.from_function import FromFunction
 
 Draws = Annotated[Portion, "draws, as a share of the rows"]
 Width = Annotated[Count | Portion, "how many, or what share"]

@@ -12,7 +12,7 @@ from mcs_cli.core import limits
 from mcs_cli.core.arrays import Plain
 from mcs_cli.core.errors import InputError, inside, unknown
 from mcs_cli.registry import catalog, identity, options, outside, plugins
-from mcs_cli.registry.functions import adapted
+from mcs_cli.registry.from_function import adapted
 from mcs_cli.registry.options import REQUIRED
 
 TUNE, TUNED_BY, WHEN = "tune", "by", "when"

@@ -8,7 +8,7 @@ from typing import Annotated, Any, get_args, get_origin
 from mcs_cli.core.arrays import Plain
 from mcs_cli.core.errors import InputError, inside, unknown
 from mcs_cli.registry import catalog
-from mcs_cli.registry.functions import inputs_of
+from mcs_cli.registry.from_function import inputs_of
 
 REQUIRED = inspect.Parameter.empty
 

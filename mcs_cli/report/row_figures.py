@@ -8,12 +8,12 @@ from matplotlib.figure import Figure as Canvas
 
 from mcs_cli.core.arrays import Array, one_hot
 from mcs_cli.core.errors import InputError
+from mcs_cli.evaluation.built_in_metrics import curve, reliability
 from mcs_cli.evaluation.metric import Answers
-from mcs_cli.evaluation.metrics import curve, reliability
 from mcs_cli.report.canvas import PAGE_WIDTH, colours, label, legend, name_axes, panels
 from mcs_cli.report.comparison import Comparison
 from mcs_cli.results.presentation import Figure
-from mcs_cli.results.scores import place_of, read_answers
+from mcs_cli.results.row_answers import place_of, read_answers
 
 MOST_POINTS, MOST_LABELLED = 400, 14
 AXES = {

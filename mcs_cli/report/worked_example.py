@@ -17,7 +17,7 @@ from mcs_cli.evidence.mass_function import is_small, set_name
 from mcs_cli.evidence.masses import Masses
 from mcs_cli.io.mass_file import read_masses
 from mcs_cli.registry.components import Component, component, runnable
-from mcs_cli.report.masses import Combination, Example
+from mcs_cli.report.belief_tables import Combination, Example
 
 UNDEFINED = "undefined: the sources are in total conflict"
 

@@ -26,7 +26,7 @@ from mcs_cli.core.shell import quoted
 from mcs_cli.core.words import csv_field
 from mcs_cli.evaluation.metric import Answers
 from mcs_cli.results.header import HEADER, PREDICTIONS, RECORDS, SCORES, UNFINISHED, Header, Record
-from mcs_cli.results.scores import ScoreWriter
+from mcs_cli.results.row_answers import ScoreWriter
 
 LEDGER, LOCK = ".mcs-files", ".mcs-lock"
 TABLES = ["table.txt", "table.md", "table.tex", "summary.csv", "trials.csv", "costs.csv"]

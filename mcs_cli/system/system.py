@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from mcs_cli.combine.combiner import Combiner, FittedCombiner
-from mcs_cli.combine.decision import Decision
+from mcs_cli.combine.labelling import Decision
 from mcs_cli.core.arrays import row_blocks
 from mcs_cli.core.hashing import derive_seed, digest
 from mcs_cli.core.threads import Mapper, in_turn

@@ -19,7 +19,7 @@ from mcs_cli.blending.judging import ROWS_TO_JUDGE, Question, judge
 from mcs_cli.core.errors import InputError
 from mcs_cli.core.threads import in_turn
 from mcs_cli.data.features import ClassList
-from mcs_cli.evaluation import metrics
+from mcs_cli.evaluation import built_in_metrics
 from mcs_cli.pools.outputs import OutOfFold, Outputs
 
 FEW_RULES = ("--rule", "mean", "--rule", "product", "--rule", "stacking")
@@ -143,8 +143,8 @@ def test_intervals_hold_on_the_fewest_rows_that_are_judged(name):
 
     def score(known, scores):
         if name == "accuracy":
-            return metrics.accuracy(known.truth, scores.argmax(axis=1))
-        return metrics.roc_auc(known.truth, scores, 1)
+            return built_in_metrics.accuracy(known.truth, scores.argmax(axis=1))
+        return built_in_metrics.roc_auc(known.truth, scores, 1)
 
     everyone = sample(200_000, 1000)
     supports = everyone.outputs.supports

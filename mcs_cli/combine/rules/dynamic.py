@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar, Literal, NotRequired, TypedDict
 
 import numpy as np
 
-from mcs_cli.combine.decision import Scores, in_proportion
+from mcs_cli.combine.labelling import Scores, in_proportion
 from mcs_cli.combine.region import MOST_ROWS, NEIGHBOURS, References, Region, references_of
 from mcs_cli.combine.rules.rule import Rule
 from mcs_cli.core.arrays import Array, Rng, row_blocks

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Annotated, ClassVar, Literal, Self, TypedDict
 
-from mcs_cli.combine.decision import Scores
+from mcs_cli.combine.labelling import Scores
 from mcs_cli.combine.rules.rule import Rule
 from mcs_cli.core.arrays import Array, Rng
 from mcs_cli.core.bounds import Fraction, Share

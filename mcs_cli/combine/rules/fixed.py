@@ -5,7 +5,7 @@ from typing import Annotated, Literal, TypeVar
 
 import numpy as np
 
-from mcs_cli.combine.decision import Scores, in_proportion
+from mcs_cli.combine.labelling import Scores, in_proportion
 from mcs_cli.combine.rules.rule import Rule, Weights
 from mcs_cli.core.arrays import Array, Rng, average_ranks, normalise, softmax
 from mcs_cli.pools.outputs import Outputs, tally

@@ -4,7 +4,7 @@ from typing import TypedDict
 
 import numpy as np
 
-from mcs_cli.combine.decision import Scores, in_proportion
+from mcs_cli.combine.labelling import Scores, in_proportion
 from mcs_cli.combine.rules.rule import Rule
 from mcs_cli.core.arrays import Array, Rng, average_ranks, one_hot
 from mcs_cli.members.logistic import Logistic

@@ -5,7 +5,7 @@ from typing import Annotated, Self
 import numpy as np
 from annotated_types import Ge
 
-from mcs_cli.combine.decision import Scores, decide
+from mcs_cli.combine.labelling import Scores, decide
 from mcs_cli.combine.rules.rule import Rule
 from mcs_cli.combine.rules.weighing import Learned, Loss, Weighing, losses_of
 from mcs_cli.combine.step import Context

@@ -7,7 +7,7 @@ from typing import Annotated, ClassVar, Self
 
 import numpy as np
 
-from mcs_cli.combine.decision import Decision, Scores, decide, in_proportion
+from mcs_cli.combine.labelling import Decision, Scores, decide, in_proportion
 from mcs_cli.combine.step import Context, State, Step
 from mcs_cli.core.arrays import Array, Rng
 from mcs_cli.core.bounds import NonNegative, Share

@@ -4,7 +4,7 @@ from typing import Annotated, TypedDict
 
 import numpy as np
 
-from mcs_cli.combine.decision import Scores, in_proportion
+from mcs_cli.combine.labelling import Scores, in_proportion
 from mcs_cli.combine.rules.rule import Rule
 from mcs_cli.combine.step import State
 from mcs_cli.core import limits

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self, TypedDict
 import numpy as np
 from annotated_types import Ge, Le
 
-from mcs_cli.combine.decision import Scores
+from mcs_cli.combine.labelling import Scores
 from mcs_cli.combine.rules.fixed import vote_shares, weighted_mean
 from mcs_cli.combine.rules.rule import Rule, Weights
 from mcs_cli.core.arrays import Array, Rng, normalise, one_hot

@@ -6,7 +6,7 @@ from typing import NotRequired, TypedDict
 import numpy as np
 
 from mcs_cli.combine.correct import Correction
-from mcs_cli.combine.decision import Scores, in_proportion
+from mcs_cli.combine.labelling import Scores, in_proportion
 from mcs_cli.combine.region import (
     MOST_ROWS,
     NEIGHBOURS,
@@ -25,7 +25,7 @@ from mcs_cli.evidence.lattice import on_lattice
 from mcs_cli.evidence.mass_function import MassFunction
 from mcs_cli.evidence.masses import Masses, membership, on_sets
 from mcs_cli.pools.outputs import OutOfFold, Outputs
-from mcs_cli.registry.functions import FromFunction
+from mcs_cli.registry.from_function import FromFunction
 
 
 class Kept(TypedDict):

@@ -7,11 +7,11 @@ from dataclasses import asdict
 
 from mcs_cli.core.errors import InputError, blaming
 from mcs_cli.evaluation.metric import Answers, Cost, Metric
-from mcs_cli.evaluation.scoring import lacks_a_class, score_folds
+from mcs_cli.evaluation.pooled_folds import lacks_a_class, score_folds
 from mcs_cli.registry.components import Component, component
 from mcs_cli.results.header import Record, Scale
 from mcs_cli.results.results import Results
-from mcs_cli.results.scores import place_of, read_answers
+from mcs_cli.results.row_answers import place_of, read_answers
 
 
 def metrics_of(choices: Sequence[object]) -> dict[str, Component[Metric]]:

@@ -8,7 +8,7 @@ from mcs_cli.core.arrays import Array, as_shares, normalise
 from mcs_cli.data.encoding import Encoding, encode, fit_encoding
 from mcs_cli.data.features import Features
 from mcs_cli.members.member import Member, Sample
-from mcs_cli.registry.functions import FromFunction
+from mcs_cli.registry.from_function import FromFunction
 
 
 class KeptRows(TypedDict):
