@@ -18,7 +18,7 @@ from mcs_cli.core.arrays import Array
 from mcs_cli.data import bundled
 from mcs_cli.data.encoding import encode, fit_encoding
 from mcs_cli.data.folds import BareRows, hold_out
-from mcs_cli.data.source import Source
+from mcs_cli.data.source import DataSource
 from mcs_cli.io import loading
 
 PEERS = Path(__file__).parent / "peers"
@@ -75,7 +75,7 @@ def data(name: str) -> tuple[Array, Array]:
             else getattr(datasets, f"load_{name}")(return_X_y=True)
         )
         return (x - x.mean(axis=0)) / np.maximum(x.std(axis=0), 1e-9), y
-    rows = loading.load(Source.parse(name)).rows
+    rows = loading.load(DataSource.parse(name)).rows
     return encode(fit_encoding(rows.features), rows.features).astype(float), rows.labels
 
 
@@ -87,7 +87,7 @@ def split(name: str, seed: int = 0) -> list[Array]:
 def file_split(name: Path | str, seed: int = 0) -> tuple[list[Any], list[Any]]:
     """Two thirds to train on: with categories, and one-hot for the commonest 100 of each."""
     entry = {"path": str(name), "nominal": "class"} if isinstance(name, Path) else name
-    dataset = loading.load(Source.parse(entry))
+    dataset = loading.load(DataSource.parse(entry))
     frame, y = dataset.schema.as_dataframe(dataset.values), dataset.labels
     frame = frame.astype(dict.fromkeys(dataset.schema.nominal, "category"))
     coded = encode(fit_encoding(dataset.rows.features), dataset.rows.features)

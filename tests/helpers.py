@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from mcs_cli.data.features import ClassList, Features, Labelled
-from mcs_cli.data.source import Source
+from mcs_cli.data.source import DataSource
 from mcs_cli.io import loading
 from mcs_cli.members.member import Sample
 from mcs_cli.pools.outputs import Outputs
@@ -37,7 +37,7 @@ def link(name, target):
 
 
 def dataset(name, **options):
-    return loading.load(Source.parse({"path" if "." in name else "name": name, **options}))
+    return loading.load(DataSource.parse({"path" if "." in name else "name": name, **options}))
 
 
 def whole(rows, seed=0):

@@ -98,7 +98,7 @@ def test_friedmans_p_is_exact_on_a_small_table():
 @pytest.mark.parametrize("case", reference("baycomp")["cases"])
 def test_bayesian_tests_equal_baycomps(case):
     differences = np.array(case["differences"])
-    found = bayesian.correlated_t(paired.Sample(differences, 1 / (len(differences) - 1)), 0.01)
+    found = bayesian.correlated_t(paired.SplitValues(differences, 1 / (len(differences) - 1)), 0.01)
     assert_allclose(found, case["correlated_t"], atol=1e-9)
     assert_allclose(bayesian.signed_rank(differences, 0.01), case["signed_rank"], atol=0.01)
 

@@ -86,7 +86,7 @@ def test_corrected_and_plain_t_tests_and_the_interval(case):
     for test, key in (("corrected-t", "corrected"), ("paired-t", "plain")):
         outcome = paired.compare(test, differences, ratio)
         assert (outcome.statistic, outcome.p) == pytest.approx((case[f"{key}_t"], case[f"{key}_p"]))
-    mean, low, high = paired.interval([paired.Sample(differences, ratio)])
+    mean, low, high = paired.interval([paired.SplitValues(differences, ratio)])
     reach = stats.t.ppf(0.975, case["df"]) * mean / case["corrected_t"]
     assert (low, high) == pytest.approx((mean - reach, mean + reach))
 

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from mcs_cli.blending.forms import Form, SourceForm, settle, stray_rows
-from mcs_cli.blending.table import ReadingOptions, Table, open_table
+from mcs_cli.blending.table import PredictionTable, ReadingOptions, open_table
 from mcs_cli.core.arrays import Array, one_hot, row_blocks, row_sums, softmax
 from mcs_cli.core.errors import InputError
 from mcs_cli.data.frame import Names
@@ -117,14 +117,14 @@ def _read_file(origin: NamedPath, options: ReadingOptions, learned: Form | None)
     return PredictionFile(origin, form, table.ids, len(table), values)
 
 
-def _read_labels(table: Table, source: SourceForm) -> Array:
+def _read_labels(table: PredictionTable, source: SourceForm) -> Array:
     labels = table.labels(source.columns[0])
     values = one_hot(labels.codes, len(labels.spellings))
     values[labels.codes < 0] = np.nan
     return values
 
 
-def _read_probability(table: Table, source: SourceForm) -> Array:
+def _read_probability(table: PredictionTable, source: SourceForm) -> Array:
     (column,) = source.columns
     chances = table.numbers(column)
     if source.logits:
@@ -139,7 +139,7 @@ def _read_probability(table: Table, source: SourceForm) -> Array:
     return np.column_stack([1 - chances, chances])
 
 
-def _read_scores(table: Table, source: SourceForm) -> Array:
+def _read_scores(table: PredictionTable, source: SourceForm) -> Array:
     values = _side_by_side([table.numbers(column) for column in source.columns])
     totals = row_sums(values)[:, 0]
     _require_whole_rows(table, source, values, np.flatnonzero(np.isnan(totals)))
@@ -160,7 +160,9 @@ def _read_scores(table: Table, source: SourceForm) -> Array:
     return values
 
 
-def _require_whole_rows(table: Table, source: SourceForm, values: Array, gapped: Array) -> None:
+def _require_whole_rows(
+    table: PredictionTable, source: SourceForm, values: Array, gapped: Array
+) -> None:
     """A row may be empty altogether, but not in part."""
     partial = gapped[~np.isnan(values[gapped]).all(axis=1)]
     if len(partial):

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from mcs_cli.blending import column_names as named
-from mcs_cli.blending.table import ReadingOptions, Table
+from mcs_cli.blending.table import PredictionTable, ReadingOptions
 from mcs_cli.core import limits
 from mcs_cli.core.arrays import Array
 from mcs_cli.data.frame import gaps
@@ -59,7 +59,7 @@ class Form:
         return replace(self, sources=kept, left_out=(*self.left_out, (source.columns[0], reason)))
 
 
-def settle(table: Table, options: ReadingOptions, learned: Form | None = None) -> Form:
+def settle(table: PredictionTable, options: ReadingOptions, learned: Form | None = None) -> Form:
     """The form of a file. `learned` is the one that its model had when a blend was learned."""
     kept = {table.find(name) for name in options.keep}
     reasons = _bookkeeping(table, options, kept)
@@ -97,7 +97,9 @@ def stray_rows(totals: Array, columns: int) -> Array:
     return np.abs(totals - 1) > tolerance
 
 
-def _bookkeeping(table: Table, options: ReadingOptions, kept: set[str | None]) -> dict[str, str]:
+def _bookkeeping(
+    table: PredictionTable, options: ReadingOptions, kept: set[str | None]
+) -> dict[str, str]:
     """The columns that are no predictions in any form, each with the reason."""
     target = table.find(options.target)
     group = table.find(options.group)
@@ -127,7 +129,7 @@ def _bookkeeping(table: Table, options: ReadingOptions, kept: set[str | None]) -
     return reasons
 
 
-def _is_counter(table: Table, name: str) -> bool:
+def _is_counter(table: PredictionTable, name: str) -> bool:
     """Whether a column has too many values to be labels."""
     return len(table.labels(name).spellings) > max(2, len(table) / 2)
 
@@ -143,7 +145,7 @@ def _why_unused(name: str) -> str:
 # The forms. Each function returns no source if the file is not of its form.
 
 
-def _as_learned(table: Table, names: list[str], learned: Form | None) -> list[SourceForm]:
+def _as_learned(table: PredictionTable, names: list[str], learned: Form | None) -> list[SourceForm]:
     """A few rows cannot show their form, so under the same header they have the learned one."""
     if learned is None or len(table) >= ENOUGH_ROWS or set(names) != learned.columns:
         return []
@@ -155,7 +157,7 @@ def _as_learned(table: Table, names: list[str], learned: Form | None) -> list[So
     return sources
 
 
-def _class_scores(table: Table, names: list[str]) -> list[SourceForm]:
+def _class_scores(table: PredictionTable, names: list[str]) -> list[SourceForm]:
     """id,cat,dog: a probability for each class, or a mass for each set, that sum to 1."""
     best: list[str] = []
     best_share = 0.0
@@ -174,7 +176,9 @@ def _class_scores(table: Table, names: list[str]) -> list[SourceForm]:
     return [_scores(table, best, _class_headers(table, best))]
 
 
-def _scores_by_model(table: Table, names: list[str], options: ReadingOptions) -> list[SourceForm]:
+def _scores_by_model(
+    table: PredictionTable, names: list[str], options: ReadingOptions
+) -> list[SourceForm]:
     """id,lgbm_cat,lgbm_dog,net_cat,net_dog: each model's score for each class."""
     models: dict[str, dict[str, str]] = {}
     for name in names:
@@ -195,7 +199,9 @@ def _scores_by_model(table: Table, names: list[str], options: ReadingOptions) ->
     return sources
 
 
-def _class_logits(table: Table, names: list[str], options: ReadingOptions) -> list[SourceForm]:
+def _class_logits(
+    table: PredictionTable, names: list[str], options: ReadingOptions
+) -> list[SourceForm]:
     """id,cat,dog with --logits: any numbers."""
     if not options.logits:
         return []
@@ -207,7 +213,7 @@ def _class_logits(table: Table, names: list[str], options: ReadingOptions) -> li
 
 
 def _one_model(
-    table: Table, names: list[str], options: ReadingOptions, kept: set[str | None]
+    table: PredictionTable, names: list[str], options: ReadingOptions, kept: set[str | None]
 ) -> list[SourceForm]:
     """id,Survived or id,pred,Survived: one column of probabilities, or of labels."""
     names = _without_target(table, names, kept)
@@ -229,7 +235,7 @@ def _one_model(
 
 
 def _column_for_each_model(
-    table: Table, names: list[str], options: ReadingOptions, kept: set[str | None]
+    table: PredictionTable, names: list[str], options: ReadingOptions, kept: set[str | None]
 ) -> list[SourceForm]:
     """id,lgbm,net: each column is one model's probability, or its label."""
     names = _without_target(table, names, kept)
@@ -261,7 +267,7 @@ def _column_for_each_model(
 # The sources that the forms are made of.
 
 
-def _scores(table: Table, columns: Sequence[str], headers: Sequence[str]) -> SourceForm:
+def _scores(table: PredictionTable, columns: Sequence[str], headers: Sequence[str]) -> SourceForm:
     readings = [list(headers)]
     bare = named.without_sure_affix(headers)
     if bare is not None:
@@ -280,7 +286,7 @@ def _scores(table: Table, columns: Sequence[str], headers: Sequence[str]) -> Sou
     return SourceForm("scores", tuple(columns), spellings)
 
 
-def _one_column(table: Table, name: str, options: ReadingOptions) -> SourceForm:
+def _one_column(table: PredictionTable, name: str, options: ReadingOptions) -> SourceForm:
     if table.holds_fractions(name):
         return _probability(table, name, options)
     labels = _labels(table, name)
@@ -289,7 +295,7 @@ def _one_column(table: Table, name: str, options: ReadingOptions) -> SourceForm:
     return labels
 
 
-def _probability(table: Table, name: str, options: ReadingOptions) -> SourceForm:
+def _probability(table: PredictionTable, name: str, options: ReadingOptions) -> SourceForm:
     classes = []
     # pandas writes a Series that has no name under the header ",0", or "0".
     is_nameless = name == "0" and (table.id_column is None or is_unnamed(table.id_column))
@@ -306,7 +312,7 @@ def _probability(table: Table, name: str, options: ReadingOptions) -> SourceForm
     return SourceForm("probability", (name,), spellings, logits=logits)
 
 
-def _labels(table: Table, name: str) -> SourceForm:
+def _labels(table: PredictionTable, name: str) -> SourceForm:
     classes = table.labels(name).spellings
     if not classes:
         raise table.frame.error(f"the column {name!r} is empty; fill it in")
@@ -318,7 +324,7 @@ def _labels(table: Table, name: str) -> SourceForm:
 # What the forms ask of columns.
 
 
-def _possible_score_columns(table: Table, names: list[str]) -> list[list[str]]:
+def _possible_score_columns(table: PredictionTable, names: list[str]) -> list[list[str]]:
     """The sets of columns that might be one model's scores, the likeliest first."""
     numbers = [name for name in names if table.holds_numbers(name)]
     unanswered = [name for name in numbers if not named.ANSWER.fullmatch(name)]
@@ -335,7 +341,7 @@ def _possible_score_columns(table: Table, names: list[str]) -> list[list[str]]:
     return possible
 
 
-def _share_summing_to_one(table: Table, columns: Sequence[str]) -> float:
+def _share_summing_to_one(table: PredictionTable, columns: Sequence[str]) -> float:
     totals = np.zeros(len(table))
     for name in columns:
         totals += table.numbers(name)
@@ -345,14 +351,14 @@ def _share_summing_to_one(table: Table, columns: Sequence[str]) -> float:
     return float(1 - stray_rows(totals, len(columns)).mean())
 
 
-def _class_headers(table: Table, columns: Sequence[str]) -> list[str]:
+def _class_headers(table: PredictionTable, columns: Sequence[str]) -> list[str]:
     """Without a header, the classes are 0, 1, 2..."""
     if table.frame.has_header:
         return list(columns)
     return [str(place) for place in range(len(columns))]
 
 
-def _without_target(table: Table, names: list[str], kept: set[str | None]) -> list[str]:
+def _without_target(table: PredictionTable, names: list[str], kept: set[str | None]) -> list[str]:
     """Without labels under a name such as `target`, unless there is nothing else."""
     others = []
     for name in names:
@@ -361,7 +367,7 @@ def _without_target(table: Table, names: list[str], kept: set[str | None]) -> li
     return others or names
 
 
-def _looks_like_labels(table: Table, name: str) -> bool:
+def _looks_like_labels(table: PredictionTable, name: str) -> bool:
     """Whether numbers among logits are labels. A constant is a reference class's logit."""
     if table.holds_fractions(name):
         return False
@@ -371,7 +377,7 @@ def _looks_like_labels(table: Table, name: str) -> bool:
     return len(table) >= ENOUGH_ROWS and 0 <= np.nanmin(values) < np.nanmax(values)
 
 
-def _is_confidence(table: Table, scores: str, answers: str) -> bool:
+def _is_confidence(table: PredictionTable, scores: str, answers: str) -> bool:
     """Whether a score is that of each row's own answer, and so of no one class."""
     classes = len(table.labels(answers).spellings)
     values = table.numbers(scores)

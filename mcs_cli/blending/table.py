@@ -42,7 +42,7 @@ class ReadingOptions:
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class PredictionTable:
     frame: Frame  # without the ids
     ids: pa.Array | None
     id_column: str | None
@@ -122,7 +122,9 @@ class Table:
         return values / 100 if in_percent else values
 
 
-def open_table(path: Path, options: ReadingOptions, likely_ids: Sequence[str] = ()) -> Table:
+def open_table(
+    path: Path, options: ReadingOptions, likely_ids: Sequence[str] = ()
+) -> PredictionTable:
     """`likely_ids` are names that the id column has had elsewhere."""
     if suffix_of(path) in ARRAY_SUFFIXES:
         sheet = open_arrays(path)
@@ -152,7 +154,7 @@ def open_table(path: Path, options: ReadingOptions, likely_ids: Sequence[str] = 
         log.info(f"{path}: {note}.")
     if not frame.columns:
         raise sheet.error("it has no column beside its ids; check the file")
-    return Table(frame, ids, id_column, options.layout)
+    return PredictionTable(frame, ids, id_column, options.layout)
 
 
 def _id_candidates(sheet: Sheet, options: ReadingOptions) -> list[str]:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from mcs_cli.blending import column_names as named
 from mcs_cli.blending.files import PredictionFile
 from mcs_cli.blending.forms import SourceForm
-from mcs_cli.blending.table import ReadingOptions, Table, open_table
+from mcs_cli.blending.table import PredictionTable, ReadingOptions, open_table
 from mcs_cli.core.arrays import Array
 from mcs_cli.core.errors import InputError
 from mcs_cli.core.words import listing
@@ -91,7 +91,7 @@ def without_truth(
 
 def _open_lined_up(
     path: Path, files: Sequence[PredictionFile], ids: pa.Array, options: ReadingOptions
-) -> tuple[Table, Array]:
+) -> tuple[PredictionTable, Array]:
     """A table, and where each of its rows is among the joined rows, or -1."""
     id_columns = set()
     if options.id_column is not None:
@@ -125,7 +125,9 @@ def _file_with(column: str, files: Sequence[PredictionFile]) -> Path | None:
     return max(holders, key=lambda file: (file.rows, file.origin.name)).path
 
 
-def _label_column(table: Table, files: Sequence[PredictionFile], options: ReadingOptions) -> str:
+def _label_column(
+    table: PredictionTable, files: Sequence[PredictionFile], options: ReadingOptions
+) -> str:
     """The column of true classes: the only one, or the only one that is named like the target."""
     if options.target is not None:
         return table.require(options.target)
@@ -152,7 +154,7 @@ def _label_column(table: Table, files: Sequence[PredictionFile], options: Readin
     return likely[0]
 
 
-def _groups(table: Table, name: str, places: Array, ids: pa.Array, rows: Array) -> Array:
+def _groups(table: PredictionTable, name: str, places: Array, ids: pa.Array, rows: Array) -> Array:
     """A code for the group of each of these joined rows."""
     cells = table.labels(table.require(name))
     codes = np.full(len(ids), -1)

@@ -11,7 +11,7 @@ from mcs_cli.core.words import listing
 from mcs_cli.data.folds import FOLDS
 from mcs_cli.evaluation.gains import Gain
 from mcs_cli.report.document import Document, render
-from mcs_cli.report.table import Entry, Row, Table, plain
+from mcs_cli.report.table import Row, Table, TableCell, plain
 from mcs_cli.results.header import AboutDataset, AboutMethod, Record, Scale, header_of
 from mcs_cli.results.results import Results
 
@@ -135,14 +135,18 @@ class Verdict:
     def _row(self, name: str, score: float, is_best: bool) -> Row:
         gain = self.gains.get(name)
         if gain is None:
-            return [Entry(name), Entry(self._text(score), is_best), *plain("", "")]
+            return [TableCell(name), TableCell(self._text(score), is_best), *plain("", "")]
         sign = 0
         if self.helps(name):
             sign = 1
         elif gain.high < 0 and self.shortage is None:
             sign = -1
-        score_entry = Entry(self._text(score), is_best, sign)
-        return [Entry(name), score_entry, *plain(self._text(gain.estimate), self._interval(gain))]
+        score_entry = TableCell(self._text(score), is_best, sign)
+        return [
+            TableCell(name),
+            score_entry,
+            *plain(self._text(gain.estimate), self._interval(gain)),
+        ]
 
     def _json(self, scores: dict[str, float]) -> str:
         content = json.loads(Document(self._results(scores)).render("json"))

@@ -33,12 +33,12 @@ def show(dataset: str, form: str, **given: Any) -> None:
       mcs data show seeds
       mcs data show mine.xlsx --target diagnosis --drop comment
     """
-    from mcs_cli.data.source import Source
+    from mcs_cli.data.source import DataSource
     from mcs_cli.io.loading import load
     from mcs_cli.report.data_tables import describe_dataset
     from mcs_cli.report.formats import as_text
 
-    source = Source.parse(flags.source(dataset, given))
+    source = DataSource.parse(flags.source(dataset, given))
     loaded = load(source)
     if form == "json":
         output.emit([json.dumps(loaded.summary(), indent=2, ensure_ascii=False), "\n"])

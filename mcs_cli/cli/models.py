@@ -54,7 +54,7 @@ def fit(data: str, out: Path, spec: str, method: str | None, distil: Any, **give
     deadline = time.monotonic() + (math.inf if given["time_limit"] is None else given["time_limit"])
     from mcs_cli.api import fit as fitting
     from mcs_cli.core.threads import threads
-    from mcs_cli.data.source import Source
+    from mcs_cli.data.source import DataSource
     from mcs_cli.experiment.spec import Experiment
     from mcs_cli.experiment.spec_file import SpecFile
     from mcs_cli.io.loading import load
@@ -67,7 +67,7 @@ def fit(data: str, out: Path, spec: str, method: str | None, distil: Any, **give
     stages = {"member": chosen.members, "pool": chosen.pool, "distil": distil or chosen.distil}
     name, chosen = f"{name}, distilled," if distil else name, Method.of(stages | combiner.steps)
     dataset = load(
-        Source.parse(fitting.settings_for(experiment, Path(data)) | flags.source(data, given))
+        DataSource.parse(fitting.settings_for(experiment, Path(data)) | flags.source(data, given))
     )
     check_output(out)
     seed = experiment.spec.seed if given["seed"] is None else given["seed"]

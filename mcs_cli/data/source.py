@@ -31,7 +31,7 @@ class Format(Strict):
     dates: Literal["day-first", "month-first"] | None = None
 
 
-class Source(Format):
+class DataSource(Format):
     name: Text | None = None  # a bundled dataset, or what to call a file
     path: Text | None = None
     target: Text | None = None
@@ -52,7 +52,7 @@ class Source(Format):
         return {"path" if "." in value or "/" in value else "name": value}
 
     @model_validator(mode="after")
-    def _names_something(self) -> "Source":
+    def _names_something(self) -> "DataSource":
         if self.path is None:
             if self.name is None:
                 raise ValueError("a dataset needs a `name` or a `path`")

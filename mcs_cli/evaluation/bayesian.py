@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mcs_cli.core.arrays import Array
-from mcs_cli.evaluation.paired import NOISE, Sample
+from mcs_cli.evaluation.paired import NOISE, SplitValues
 
 DRAWS, PRIOR = 50_000, 0.5
 
@@ -19,7 +19,7 @@ class Chances(NamedTuple):
     worse: float
 
 
-def correlated_t(sample: Sample, rope: float) -> Chances:
+def correlated_t(sample: SplitValues, rope: float) -> Chances:
     """On one dataset. The posterior is Student's, with the corrected variance."""
     from scipy.special import stdtr
 

@@ -19,12 +19,12 @@ NOISE = 1e-12  # differences smaller than this come from rounding
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Significance:
     p: float
     statistic: float | None = None
 
 
-class Sample(NamedTuple):
+class SplitValues(NamedTuple):
     """One dataset's values or differences, one for each split."""
 
     values: Array
@@ -53,7 +53,7 @@ def least_variance(difference: float, rows: float) -> float:
 
 def compare(
     test: str, differences: Array, test_over_train: float, rows: float = math.inf
-) -> Outcome:
+) -> Significance:
     """A two-sided test. Under 5x2cv, a shuffle's two folds are consecutive differences.
 
     `rows` is how many distinct rows stand behind a metric that is a share of them.
@@ -61,7 +61,7 @@ def compare(
     from scipy.special import fdtrc, stdtr
 
     if np.abs(differences).max() < NOISE:
-        return Outcome(1.0, 0.0)
+        return Significance(1.0, 0.0)
     if test.startswith("5x2cv"):
         shuffles = len(differences) // 2
         variance = 2 * differences.reshape(-1, 2).var(axis=1).mean()
@@ -72,13 +72,15 @@ def compare(
             variance, least_variance(differences.mean(), rows) * (1 + test.startswith("5x2cv"))
         )
     if variance < NOISE**2:  # nothing shows how far it would vary on other rows
-        return Outcome(1.0)
+        return Significance(1.0)
     if test == "5x2cv-f":
         f = float((differences**2).mean() / variance)
-        return Outcome(float(fdtrc(2 * shuffles, shuffles, f)), f)
+        return Significance(float(fdtrc(2 * shuffles, shuffles, f)), f)
     dietterich = test == "5x2cv-t"
     t = float((differences[0] if dietterich else differences.mean()) / variance**0.5)
-    return Outcome(float(2 * stdtr(shuffles if dietterich else len(differences) - 1, -abs(t))), t)
+    return Significance(
+        float(2 * stdtr(shuffles if dietterich else len(differences) - 1, -abs(t))), t
+    )
 
 
 def variance_of_mean(values: Array, test_over_train: float) -> float:
@@ -86,7 +88,7 @@ def variance_of_mean(values: Array, test_over_train: float) -> float:
     return float((1 / len(values) + test_over_train) * values.var(ddof=1))
 
 
-def interval(samples: Sequence[Sample], exact: bool = False) -> tuple[float, float, float]:
+def interval(samples: Sequence[SplitValues], exact: bool = False) -> tuple[float, float, float]:
     """The mean over datasets of their mean values, with its 95% interval.
 
     Degrees of freedom are Welch's. Values that never vary are certain only if they are `exact`.

@@ -21,7 +21,7 @@ AHEAD = 200  # finished splits that may wait behind a slow one
 
 
 @dataclass(eq=False)
-class Outcome:
+class SplitResults:
     """A split's results, filled in as its methods finish."""
 
     case: Case
@@ -61,8 +61,8 @@ class Outcome:
 
 
 def scored(
-    outcomes: Iterable[Outcome], metrics: Mapping[str, Component[Metric]]
-) -> Iterator[Outcome]:
+    outcomes: Iterable[SplitResults], metrics: Mapping[str, Component[Metric]]
+) -> Iterator[SplitResults]:
     """With the metrics in their records. One that needs every class waits for the whole repeat."""
     waits = any(metric.built.classwise for metric in metrics.values())
     wanted = {name: metric for name, metric in metrics.items() if name != "accuracy"}
@@ -81,9 +81,9 @@ class Dispatcher:
 
     def __init__(self, plan: Plan, store: Store, advance: Callable[[bool], None]) -> None:
         self.plan, self.store, self.advance = plan, store, advance
-        self.waiting: dict[Split, Outcome] = {}
+        self.waiting: dict[Split, SplitResults] = {}
 
-    def run(self, workers: Workers) -> Iterator[Outcome]:
+    def run(self, workers: Workers) -> Iterator[SplitResults]:
         for index, outcome, missing in self.survey():
             self.waiting[outcome.split] = outcome
             for task in self._tasks(index, outcome.split, missing):
@@ -93,11 +93,11 @@ class Dispatcher:
             yield from self._release(workers, AHEAD)
         yield from self._release(workers, 0)
 
-    def survey(self) -> Iterator[tuple[int, Outcome, list[str]]]:
+    def survey(self) -> Iterator[tuple[int, SplitResults, list[str]]]:
         """Each split with what the store has of it, and the methods that it lacks."""
         for index, case in enumerate(self.plan.cases):
             for split in case.splits():
-                outcome = Outcome(case, split)
+                outcome = SplitResults(case, split)
                 for name in case.methods if self.store.folder else ():
                     if entry := self.store.load(case.keys(split, name).method):
                         outcome.add(name, cast(MethodEntry, entry))
@@ -135,7 +135,7 @@ class Dispatcher:
         for _ in {outcome.case.pool_keys[name] for name in task.methods}:
             self.advance(False)
 
-    def _release(self, workers: Workers, most_waiting: int) -> Iterator[Outcome]:
+    def _release(self, workers: Workers, most_waiting: int) -> Iterator[SplitResults]:
         while self.waiting:
             first = next(iter(self.waiting.values()))
             if first.done:

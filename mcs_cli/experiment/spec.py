@@ -14,7 +14,7 @@ from mcs_cli.core import limits
 from mcs_cli.core.arrays import Plain
 from mcs_cli.core.errors import InputError, inside, unknown
 from mcs_cli.core.strict import Strict, listed
-from mcs_cli.data.source import Source
+from mcs_cli.data.source import DataSource
 from mcs_cli.evaluation.metric import Metric
 from mcs_cli.evaluation.protocols import Protocol
 from mcs_cli.experiment.convergence import Convergence
@@ -43,7 +43,7 @@ class Choices(Strict):
     sweep: dict[str, Annotated[list[Any], Field(min_length=1)]] | None = None
 
 
-class DatasetEntry(Source):
+class DatasetEntry(DataSource):
     protocol: Any = None
     pool: Any = None  # takes the place of any pool of the same name
 

@@ -44,18 +44,18 @@ class MemberEntry(TypedDict):
     tuned: NotRequired[list[str]]
 
 
-class Entry(TypedDict):
+class StoreEntry(TypedDict):
     """What the store keeps."""
 
     warnings: list[str]
     reads: dict[str, str]  # the files that users' code read, each with its digest
 
 
-class PoolEntry(Entry):
+class PoolEntry(StoreEntry):
     members: list[MemberEntry]
 
 
-class MethodEntry(Entry):
+class MethodEntry(StoreEntry):
     labels: Array
     scores: Array
     sets: Array | None

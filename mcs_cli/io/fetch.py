@@ -11,7 +11,7 @@ from mcs_cli.core.errors import InputError, describe
 from mcs_cli.core.files import replacing, require_writable
 from mcs_cli.core.locations import data_folder
 from mcs_cli.data import bundled
-from mcs_cli.data.source import Source
+from mcs_cli.data.source import DataSource
 from mcs_cli.io import loading
 from mcs_cli.io.reading import open_sheet
 
@@ -33,7 +33,7 @@ def fetch(name: str) -> Path:
             found = pooch.retrieve(remote.url, None, name, scratch, unzip, download)
         except (OSError, KeyError, zipfile.BadZipFile) as error:
             raise InputError(f"cannot fetch {remote.url} ({describe(error)}); {remedy}") from None
-        source = Source(name=name)
+        source = DataSource(name=name)
         dataset = loading.read(open_sheet(Path(found[0] if unzip else found), source), source)
     if dataset.digest != remote.digest:
         raise InputError(f"{remote.url} does not hold the expected values; {remedy}")

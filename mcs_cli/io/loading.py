@@ -18,7 +18,7 @@ from mcs_cli.data.frame import Frame, Names, Words, as_words, gaps
 from mcs_cli.data.kinds import Overrides
 from mcs_cli.data.schema import Schema, without_words
 from mcs_cli.data.settling import Declarations, dataset_of
-from mcs_cli.data.source import Format, Source
+from mcs_cli.data.source import DataSource, Format
 from mcs_cli.data.spelling import ABSENT, match, near_miss
 from mcs_cli.io import held_out_file
 from mcs_cli.io.reading import open_sheet
@@ -31,7 +31,7 @@ class NotFetchedError(InputError):
     """A dataset that cannot be bundled has not been downloaded."""
 
 
-def load(source: Source, folder: Path = Path()) -> Dataset:
+def load(source: DataSource, folder: Path = Path()) -> Dataset:
     """Paths are relative to `folder`. What was read from a user's file is logged."""
     name = source.title
     if source.path is not None:
@@ -57,7 +57,7 @@ def load(source: Source, folder: Path = Path()) -> Dataset:
     return read(open_sheet(path, source), source, folder)
 
 
-def read(sheet: Sheet, source: Source, folder: Path = Path()) -> Dataset:
+def read(sheet: Sheet, source: DataSource, folder: Path = Path()) -> Dataset:
     find, declared, notes = sheet.lookup().require, sheet.declared, list(sheet.notes)
     named, group, time, weight = (
         name and find(name)
@@ -152,7 +152,7 @@ def read_like(frame: Frame, form: Format, schema: Schema) -> list[Array]:
     return schema.read(frame, Overrides(form.decimal, form.dates))
 
 
-def _with_test(dataset: Dataset, training: Frame, path: Path, source: Source) -> Dataset:
+def _with_test(dataset: Dataset, training: Frame, path: Path, source: DataSource) -> Dataset:
     """The test file's rows after the others. They are read as `predict` would read them."""
     schema, names = dataset.schema, dataset.class_list.names
     sheet = open_like(path, source, schema, names)
@@ -197,7 +197,7 @@ def _with_test(dataset: Dataset, training: Frame, path: Path, source: Source) ->
     return held_out_file.without_copies_of_test_rows(whole, frame)
 
 
-def _require_later(test: Frame, training: Frame, source: Source) -> None:
+def _require_later(test: Frame, training: Frame, source: DataSource) -> None:
     """Its times are read as training's were."""
     name = Names(training.columns, training.origin).find(source.time or "")
     if name is not None and name in test.columns:
@@ -217,7 +217,9 @@ def _weighted(
     return frame.rows(rows), labels[rows]
 
 
-def _labelled(frame: Frame, target: str, source: Source, notes: list[str]) -> tuple[Frame, Words]:
+def _labelled(
+    frame: Frame, target: str, source: DataSource, notes: list[str]
+) -> tuple[Frame, Words]:
     """The rows that have a label, and their labels."""
     labels = as_words(frame.columns[target])
     for place, text in enumerate(labels.spellings) if source.missing is None else ():

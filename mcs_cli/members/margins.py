@@ -10,18 +10,18 @@ PULL = 0.1  # towards the uncalibrated margins, in rows; it decides only where r
 LEAD = 1e-3  # of its margin, by which a label stays ahead where calibration would overturn it
 
 
-class Calibration(TypedDict):
+class MarginScaling(TypedDict):
     """A row's logits are slope * margins + shifts."""
 
     slope: float
     shifts: Array
 
 
-def uncalibrated(classes: int) -> Calibration:
-    return Calibration(slope=1.0, shifts=np.zeros(classes))
+def uncalibrated(classes: int) -> MarginScaling:
+    return MarginScaling(slope=1.0, shifts=np.zeros(classes))
 
 
-def fit_calibration(margins: Array, labels: Array, weights: Array) -> Calibration:
+def fit_calibration(margins: Array, labels: Array, weights: Array) -> MarginScaling:
     """Platt's scaling (1999) of held-out margins (row, class), for any number of classes."""
     from scipy.optimize import minimize
     from scipy.special import log_softmax
@@ -44,10 +44,10 @@ def fit_calibration(margins: Array, labels: Array, weights: Array) -> Calibratio
 
     bounds = [(-10, 10)] + [(None, None)] * classes
     best = minimize(loss_and_gradient, np.zeros(classes + 1), jac=True, bounds=bounds).x
-    return Calibration(slope=float(np.exp(best[0]) / unit), shifts=best[1:])
+    return MarginScaling(slope=float(np.exp(best[0]) / unit), shifts=best[1:])
 
 
-def calibrated(calibration: Calibration, margins: Array, labels: Array) -> Array:
+def calibrated(calibration: MarginScaling, margins: Array, labels: Array) -> Array:
     """Supports (row, class) in which each row's label, as the classifier gave it, is on top."""
     scaled = calibration["slope"] * margins
     logits = scaled + calibration["shifts"]

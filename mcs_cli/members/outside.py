@@ -39,7 +39,7 @@ class OutsideState(TypedDict):
     estimator: Any
     labels: list[str]  # what it was told that each class is called
     categories: NotRequired[outside_boosters.Categories]
-    calibration: NotRequired[margins.Calibration]  # if it has margins and no probabilities
+    calibration: NotRequired[margins.MarginScaling]  # if it has margins and no probabilities
 
 
 class Outside(Member[OutsideState]):
@@ -128,7 +128,7 @@ class Outside(Member[OutsideState]):
         scale: Scale = "standard" if self.parts.isdisjoint(NEED_NON_NEGATIVE) else "range"
         return fit_encoding(features, scale)
 
-    def _calibrate(self, sample: Sample, fitted: Any) -> margins.Calibration:
+    def _calibrate(self, sample: Sample, fitted: Any) -> margins.MarginScaling:
         """From the margins of copies that did not see the rows."""
         if sample.labels_only:
             return margins.uncalibrated(sample.classes)

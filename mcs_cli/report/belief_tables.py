@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from mcs_cli.core.arrays import Plain
 from mcs_cli.report.document import as_csv, render
-from mcs_cli.report.table import Entry, Row, Table, plain
+from mcs_cli.report.table import Row, Table, TableCell, plain
 
 if TYPE_CHECKING:
     from mcs_cli.report.canvas import Drawing
@@ -107,7 +107,7 @@ def _tables(example: Example, details: bool) -> list[Table]:
     rows = [
         start(one)
         + plain(one.why) * remarks
-        + ([Entry("")] * len(sets) if one.why else _numbers(one.masses.get(s, 0) for s in sets))
+        + ([TableCell("")] * len(sets) if one.why else _numbers(one.masses.get(s, 0) for s in sets))
         for one in combinations
     ]
     notes = ["* is the set of all classes."] * ("*" in sets) + example.notes

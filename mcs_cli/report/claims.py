@@ -129,7 +129,7 @@ def _findings(results: Results, claim: Claim, scale: Scale) -> list[Finding]:
                 claim,
                 scale,
                 f"against {rival}",
-                [paired.Sample(steps[claim.method] - steps.get(str(rival), 0), 0)],
+                [paired.SplitValues(steps[claim.method] - steps.get(str(rival), 0), 0)],
             )
             for rival in rivals
         ]
@@ -151,19 +151,19 @@ def _findings(results: Results, claim: Claim, scale: Scale) -> list[Finding]:
                 claim,
                 Scale("ranks"),
                 f"against {m}",
-                [paired.Sample(own - places[0][1], 0)],
+                [paired.SplitValues(own - places[0][1], 0)],
                 exact=False,
             )
             for m, own in places[1:]
         ]
 
-    def sample(dataset: str, rival: str | None) -> paired.Sample:
+    def sample(dataset: str, rival: str | None) -> paired.SplitValues:
         if scale.name not in COSTS:
             return comparison.sample(dataset, claim.method, rival)
         own, other = (
             comparison.cell(dataset, m).values(scale.name) for m in (claim.method, str(rival))
         )
-        return paired.Sample(np.log(other / own), results.datasets[dataset]["test_over_train"])
+        return paired.SplitValues(np.log(other / own), results.datasets[dataset]["test_over_train"])
 
     findings = []
     for rival in rivals:
@@ -175,7 +175,7 @@ def _findings(results: Results, claim: Claim, scale: Scale) -> list[Finding]:
 
 
 def _finding(
-    claim: Claim, scale: Scale, subject: str, samples: list[paired.Sample], exact: bool = True
+    claim: Claim, scale: Scale, subject: str, samples: list[paired.SplitValues], exact: bool = True
 ) -> Finding:
     """In the table's units. Costs compare as ratios."""
     estimate, low, high = (scale.unit * value for value in paired.interval(samples, exact))

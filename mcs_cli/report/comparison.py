@@ -18,7 +18,7 @@ class Mark:
     """A method against the baseline on one dataset."""
 
     difference: float  # positive if the method is better
-    outcome: paired.Outcome
+    outcome: paired.Significance
     adjusted_p: float
     sign: int  # 1 if it is significantly better, -1 if worse, else 0
 
@@ -143,7 +143,7 @@ class Comparison:
             ]
         return found
 
-    def sample(self, dataset: str, method: str, rival: str | None) -> paired.Sample:
+    def sample(self, dataset: str, method: str, rival: str | None) -> paired.SplitValues:
         """A method's lead over a rival, or its own scores, turned so that higher is better."""
         values = self.cell(dataset, method).for_tests(self.metric)
         if rival is not None:
@@ -154,7 +154,7 @@ class Comparison:
             if self.scale.classwise:  # one row of the rarest class moves it this much
                 counts = about["classes"].values()
                 rows *= min(1, min(counts) * len(counts) / about["rows"])
-        return paired.Sample(self.scale.direction * values, about["test_over_train"], rows)
+        return paired.SplitValues(self.scale.direction * values, about["test_over_train"], rows)
 
     def leads(self, method: str) -> Array:
         """Over the baseline, on each dataset."""

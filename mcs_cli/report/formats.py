@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Callable, Sequence
 
 from mcs_cli.core.words import printable
-from mcs_cli.report.table import Entry, Row, Table
+from mcs_cli.report.table import Row, Table, TableCell
 
 SIGNS = {1: "+", -1: "-", 0: ""}
 
@@ -67,7 +67,7 @@ def as_html(table: Table) -> str:
     return "\n".join(
         [
             f'<h2>{html.escape(table.title)}</h2>\n<div class="scroll"><table>',
-            f"<thead>{line([*map(Entry, table.header)], 'th')}</thead>",
+            f"<thead>{line([*map(TableCell, table.header)], 'th')}</thead>",
             "<tbody>",
             *map(line, table.rows),
             "</tbody>",
@@ -79,7 +79,7 @@ def as_html(table: Table) -> str:
     )
 
 
-def styled(entry: Entry, escape: Callable[[str], str], bold: str, sign: str) -> str:
+def styled(entry: TableCell, escape: Callable[[str], str], bold: str, sign: str) -> str:
     text = bold.format(escape(entry.text)) if entry.best else escape(entry.text)
     return text + sign.format(SIGNS[entry.sign]) * bool(entry.sign)
 

@@ -8,7 +8,7 @@ from mcs_cli.core.hashing import digest
 from mcs_cli.report.abridging import abridged
 from mcs_cli.report.formats import fitted, notes_of, styled
 from mcs_cli.report.latex_text import FALLBACK, FALLBACK_DEFINITION, as_printed, latex_text
-from mcs_cli.report.table import Entry, Row, Table, plain
+from mcs_cli.report.table import Row, Table, TableCell, plain
 
 WIDTH = 86  # digits of \scriptsize in the article's 345 points
 GAP = 1.25  # digits between two columns
@@ -81,7 +81,7 @@ def _packed(sizes: list[int], labels: int) -> list[list[int]]:
     return blocks
 
 
-def _size(entry: Entry) -> int:
+def _size(entry: TableCell) -> int:
     """In digits. A spread is set smaller, and bold and capitals are wider."""
     mean, _, spread = as_printed(entry.text).partition(" ± ")
     wide = (

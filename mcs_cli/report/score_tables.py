@@ -6,7 +6,7 @@ from mcs_cli.core.words import listing
 from mcs_cli.registry.components import in_words
 from mcs_cli.report import captions
 from mcs_cli.report.comparison import Comparison
-from mcs_cli.report.table import Entry, Row, Table, plain
+from mcs_cli.report.table import Row, Table, TableCell, plain
 from mcs_cli.results.presentation import View
 from mcs_cli.results.results import Results
 
@@ -29,7 +29,7 @@ def score_table(results: Results, view: View) -> Table:
     if results.presentation.ranked or len(comparison.methods) > MOST_ACROSS:
         return _methods_down(comparison, view.title)
     rows = [
-        [Entry(dataset), *_entries(comparison, dataset, spread=True).values()]
+        [TableCell(dataset), *_entries(comparison, dataset, spread=True).values()]
         for dataset in comparison.datasets
     ]
     footer = [plain(label, *cells.values()) for label, cells in _summaries(comparison).items()]
@@ -86,7 +86,7 @@ def _summaries(comparison: Comparison) -> dict[str, dict[str, str]]:
     return {label: cells for label, cells in rows.items() if any(cells.values())}
 
 
-def _entries(comparison: Comparison, dataset: str, spread: bool) -> dict[str, Entry]:
+def _entries(comparison: Comparison, dataset: str, spread: bool) -> dict[str, TableCell]:
     best, metric, entries = comparison.best(dataset), comparison.metric, {}
     for method in comparison.methods:
         cell, mark = comparison.cell(dataset, method), comparison.marks.get((dataset, method))
@@ -96,7 +96,7 @@ def _entries(comparison: Comparison, dataset: str, spread: bool) -> dict[str, En
             text = full if spread else comparison.scale.text(cell.mean(metric), brief=True)
             if not cell.complete:
                 text, full = (f"{t} ({len(cell.records)}/{cell.expected})" for t in (text, full))
-        entries[method] = Entry(text, method in best, mark.sign if mark else 0, full)
+        entries[method] = TableCell(text, method in best, mark.sign if mark else 0, full)
     return entries
 
 
@@ -127,7 +127,7 @@ def _over_sweep(results: Results, view: View) -> Table:
     whole = Comparison(results, view.model_copy(update={"methods": list(names.values())}))
     rows = []
     for dataset in whole.datasets:
-        entries: dict[str | None, Entry] = {None: Entry("")}
+        entries: dict[str | None, TableCell] = {None: TableCell("")}
         for value in map(str, view.at):
             methods = [method for (_, at), method in names.items() if at == value]
             column = Comparison(results, view.model_copy(update={"methods": methods}))

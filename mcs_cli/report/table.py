@@ -4,14 +4,14 @@ from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
-class Entry:
+class TableCell:
     text: str
     best: bool = False
     sign: int = 0  # 1 or -1: significantly better or worse than the baseline
     full: str | None = None  # with its spread, where the screen has no room for that
 
 
-Row = list[Entry]
+Row = list[TableCell]
 
 
 @dataclass
@@ -26,4 +26,4 @@ class Table:
 
 
 def plain(*texts: object) -> Row:
-    return [Entry("" if text is None else str(text)) for text in texts]
+    return [TableCell("" if text is None else str(text)) for text in texts]

@@ -7,7 +7,7 @@ from annotated_types import Ge
 
 from mcs_cli.combine.labelling import Scores, decide
 from mcs_cli.combine.rules.rule import Rule
-from mcs_cli.combine.rules.weighing import Learned, Loss, Weighing, losses_of
+from mcs_cli.combine.rules.weighing import Loss, MemberWeights, Weighing, losses_of
 from mcs_cli.combine.step import Context
 from mcs_cli.core.arrays import Array, Rng, one_hot
 from mcs_cli.core.errors import InputError
@@ -49,7 +49,7 @@ class SingleBest(Weighing):
             return each[known.accuracies.argmax()]
         return each[losses_of(known, self.loss, rng)(each).argmin()]
 
-    def predict_proba(self, state: Learned, outputs: Outputs, rng: Rng) -> Scores:
+    def predict_proba(self, state: MemberWeights, outputs: Outputs, rng: Rng) -> Scores:
         return _alone(outputs, int(np.argmax(state["weights"])))
 
 

@@ -19,11 +19,11 @@ Loss = Annotated[Literal["error"] | MetricName, "the metric to optimise"]
 MOST_ROWS = 50_000
 
 
-class Learned(TypedDict):
+class MemberWeights(TypedDict):
     weights: list[float]
 
 
-class Weighing(Rule[Learned]):
+class Weighing(Rule[MemberWeights]):
     family = "trained"
     only_weighs = True
 
@@ -34,18 +34,18 @@ class Weighing(Rule[Learned]):
     def learned_weights(self) -> bool:
         return self.learns
 
-    def fit(self, known: OutOfFold, rng: Rng) -> Learned:
+    def fit(self, known: OutOfFold, rng: Rng) -> MemberWeights:
         return {"weights": normalise(self.weigh(known, rng)).tolist()}
 
-    def predict_proba(self, state: Learned, outputs: Outputs, rng: Rng) -> Scores:
+    def predict_proba(self, state: MemberWeights, outputs: Outputs, rng: Rng) -> Scores:
         return Scores(weighted_mean(outputs, state["weights"]))
 
-    def among(self, state: Learned, kept: list[int]) -> tuple[Self, Learned] | None:
+    def among(self, state: MemberWeights, kept: list[int]) -> tuple[Self, MemberWeights] | None:
         if not self.learns:
             return super().among(state, kept)
         return self, {"weights": [state["weights"][member] for member in kept]}
 
-    def narrowed(self, state: Learned) -> tuple[list[int], Learned] | None:
+    def narrowed(self, state: MemberWeights) -> tuple[list[int], MemberWeights] | None:
         if not self.learns:
             return None
         kept = np.flatnonzero(state["weights"]).tolist()
@@ -64,14 +64,14 @@ class WeightedMean(Weighing):
     def weigh(self, known: OutOfFold, rng: Rng) -> Array:
         return known.accuracies
 
-    def predict_proba(self, state: Learned, outputs: Outputs, rng: Rng) -> Scores:
+    def predict_proba(self, state: MemberWeights, outputs: Outputs, rng: Rng) -> Scores:
         return Scores(weighted_mean(outputs, self.weights or state["weights"]))
 
 
 class WeightedVote(WeightedMean):
     """Votes weighted by each member's accuracy."""
 
-    def predict_proba(self, state: Learned, outputs: Outputs, rng: Rng) -> Scores:
+    def predict_proba(self, state: MemberWeights, outputs: Outputs, rng: Rng) -> Scores:
         return Scores(vote_shares(outputs, self.weights or state["weights"]))
 
 
