@@ -1,3 +1,5 @@
+"""Small tables, plug-ins and shorthands that many test files share."""
+
 import contextlib
 import io
 import json
@@ -7,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 
 from mcs_cli.data.features import ClassList, Features, Labelled
 from mcs_cli.data.source import DataSource
@@ -14,9 +17,11 @@ from mcs_cli.io import loading
 from mcs_cli.members.member import Sample
 from mcs_cli.pools.outputs import Outputs
 from mcs_cli.pools.training import PoolFit
+from mcs_cli.registry.catalog import CATALOG
 
 TESTS = Path(__file__).parent
 ROOT = TESTS.parent
+LABOR = ROOT / "datasets/labor.csv"
 
 
 def reference(name):
@@ -150,3 +155,64 @@ def near_copies(x, times):
     """Each row several times, with noise: exact copies would be kept together without a group."""
     repeated = x.repeat(times, axis=0)
     return repeated + np.random.default_rng(0).normal(0, 1e-3, repeated.shape)
+
+
+SIZED_POOLS = [name for name in CATALOG["pool"] if name not in ("single", "folds", "subspaces")]
+
+
+def calibrated(rows, seed=0, prior=(3, 1, 0.3)):
+    """Supports (1, row, class) that are the true chances, and classes drawn by them."""
+    rng = np.random.default_rng(seed)
+    chances = rng.dirichlet(prior, rows)
+    return chances[None], (rng.random((rows, 1)) > chances.cumsum(axis=1)).sum(axis=1)
+
+
+TWO_PREDICTIONS = "id,a,b\n01,0.8,0.2\n1,0.4,0.6\n"
+
+
+def fit_method(mcs, method, data=LABOR, status=0):
+    return mcs(
+        "fit",
+        data,
+        "--spec",
+        write("spec.yaml", yaml.dump(method)),
+        "--out",
+        "model.mcs",
+        "--no-estimate",
+        status=status,
+    )
+
+
+def central_differences(function, point, step):
+    moves = step * np.eye(len(point))
+    return np.array([function(point + move) - function(point - move) for move in moves]) / (
+        2 * step
+    )
+
+
+def random_rows(rows=300):
+    rng = np.random.default_rng(0)
+    return rng.normal(size=(rows, 5)), rng.integers(2, size=rows)
+
+
+VARIED_METHODS = {
+    "A": {"member": "evidential-net", "fusion": "murphy"},
+    "B": {"member": "bp", "pool": "subspaces", "fusion": "knora-u"},
+    "C": {"member": ["c45", "knn"], "pool": {"name": "bagging", "size": 4}, "fusion": "stacking"},
+    "D": {"member": ["c45", "knn"], "pool": {"name": "bagging", "size": 6}, "distil": "bp"},
+}
+
+
+def messy(rows=400):
+    rng = np.random.default_rng(0)
+    x, y = blobs([rows // 2, rows // 4, rows // 4], spread=3)
+    frame = pd.DataFrame(x.round(4)).add_prefix("x")
+    frame["colour"] = np.array([*"rgbk"])[(y + rng.integers(2, size=rows))]
+    frame["shop"] = [f"s{code}" for code in rng.integers(50, size=rows)]
+    frame["day"] = pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(9000, size=rows), "h")
+    frame = frame.mask(rng.random(frame.shape) < 0.05)
+    frame.assign(label=np.array([*"cab"])[y]).to_csv("t.csv", index=False)
+    return frame, np.array([*"cab"])[y]
+
+
+IRIS_BP = "dataset: iris\nmember: bp\n"

@@ -34,3 +34,20 @@ def three_classes(rows=400, skills=(1.5, 1.5), seed=0):
 
 def by_class(chances, names=("ash", "elm", "oak")):
     return dict(zip(names, chances.T, strict=True))
+
+
+def save_from_one(frame, name, **options):
+    frame.rename(lambda row: row + 1).to_csv(name, **{"index_label": "id"} | options)
+    return name
+
+
+def scored_files(prefix, seed, skills=(1.5, 1, 0), rows=1500):
+    rng = np.random.default_rng(seed)
+    truth = (rng.random(rows) < 0.2).astype(int)
+    save_from_one(pd.DataFrame({"label": truth}), "labels.csv")
+    logits = [skill * (truth - 0.5) + rng.normal(size=rows) - 1 for skill in skills]
+    frames = (pd.DataFrame({"Survived": 1 / (1 + np.exp(-own))}) for own in logits)
+    return [
+        save_from_one(f, f"{prefix}_{'abc'[i]}.csv", index_label="PassengerId")
+        for i, f in enumerate(frames)
+    ], truth

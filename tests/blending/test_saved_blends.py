@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import TESTS, table
-from made_up import by_class, save, three_classes, two_classes
+from made_up import by_class, save, scored_files, three_classes, two_classes
 from numpy.testing import assert_allclose
 from scipy.special import logit
+from sklearn.metrics import roc_auc_score
 
 TRUTH, (STRONG, WEAK) = two_classes(skills=(2.5, 1))
 
@@ -122,3 +123,23 @@ def test_what_depends_on_the_batch_is_not_saved(mcs, options):
     files = [save("a.csv", {"p": STRONG}), save("b.csv", {"p": WEAK})]
     assert "cannot be saved" in mcs("fuse", *files, *options, "--save", "b.mcs", status=2).err
     assert not Path("b.mcs").exists()
+
+
+def test_a_blend_is_learned_for_a_metric_kept_and_applied_by_name(mcs):
+    files, _ = scored_files("oof", 0)
+    options = ("--labels", "labels.csv", "--metric", "roc-auc", "--rule", "optimal")
+    learned = mcs("fuse", *files, *options, "--save", "blend.mcs")
+    assert "Fusing helps" in learned.err
+    assert learned.out.startswith("Weights of optimal: oof_a.csv 0.")
+    assert learned.out.count("\n") == 1
+    files, truth = scored_files("test", 1)
+    printed = mcs("fuse", *files[1:], files[0], "--using", "blend.mcs", "--format", "input").out
+    assert printed == mcs("fuse", *files, "--using", "blend.mcs", "--format", "input").out
+    assert table(printed).columns.tolist() == ["PassengerId", "Survived"]
+    best = roc_auc_score(truth, pd.read_csv(files[0])["Survived"])
+    assert roc_auc_score(truth, table(printed)["Survived"]) > best + 0.02
+    assert (
+        "was learned on"
+        in mcs("fuse", *files[:2], "--using", "blend.mcs", "--out", "o.csv", status=2).err
+    )
+    assert not Path("o.csv").exists()

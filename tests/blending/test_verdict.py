@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import table, write
-from made_up import by_class, save, three_classes, two_classes
+from made_up import by_class, save, save_from_one, scored_files, three_classes, two_classes
 from numpy.testing import assert_allclose
 from scipy.special import expit, logit, softmax
 from sklearn.linear_model import LogisticRegression
@@ -226,3 +226,42 @@ def test_close_scores_get_the_digits_that_tell_them_apart(mcs):
     options = ("--labels", save("y.csv", {"label": truth}), "--metric", "roc-auc")
     lines = mcs("fuse", *files, *options, *FEW_RULES).out.splitlines()
     assert len({line.split()[3].strip("*") for line in lines if line.startswith("file ")}) == 2
+
+
+def test_the_best_file_has_its_own_score_and_no_option_is_ignored(mcs):
+    files, truth = scored_files("oof", 0, (1, 1), rows=300)
+    command = ("fuse", *files, "--labels", "labels.csv", "--rule", "mean", "--rule", "max")
+    mcs(*command, "--out", "x.csv")
+    scores = pd.read_csv("x.csv").set_index("method")["mean"]
+    own = [log_loss(truth, pd.read_csv(file)["Survived"]) for file in files]
+    assert scores[["file 1: oof_a.csv", "file 2: oof_b.csv"]].tolist() == pytest.approx(own)
+    assert scores["single-best"] < min(own)
+    assert {"mean", "max"} < set(scores.index)
+    assert r"\begin{tabular}" in mcs(*command, "--format", "latex").out
+    assert "--format" in mcs("fuse", *files, "--rule", "mean", "--format", "latex", status=2).err
+
+
+@pytest.mark.parametrize(
+    ("accuracies", "least", "most"), [((0.8, 0.8, 0.8), 15, 30), ((0.8, 0.55, 0.55), 0, 2)]
+)
+def test_the_verdict_finds_a_real_gain_and_seldom_a_false_one(mcs, accuracies, least, most):
+    helps = 0
+    for seed in range(30):
+        rng = np.random.default_rng(seed)
+        truth = rng.integers(2, size=200)
+        save_from_one(pd.DataFrame({"label": truth}), "labels.csv")
+        said = (truth ^ (rng.random(200) > accuracy) for accuracy in accuracies)
+        files = [
+            save_from_one(pd.DataFrame({"prediction": own}), f"{i}.csv")
+            for i, own in enumerate(said)
+        ]
+        rules = [
+            word
+            for rule in ("vote", "bks", "bayes", "stacking", "ola", "greedy")
+            for word in ("--rule", rule)
+        ]
+        found = json.loads(
+            mcs("fuse", *files, "--labels", "labels.csv", *rules, "--format", "json").out
+        )
+        helps += found["verdict"].startswith("Fusing helps")
+    assert least <= helps <= most

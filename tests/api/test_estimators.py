@@ -1,0 +1,39 @@
+"""The members as scikit-learn estimators, under scikit-learn's own checks."""
+
+import pytest
+from helpers import blobs
+from sklearn.utils.estimator_checks import check_estimator
+
+import mcs_cli
+from mcs_cli import BPClassifier, Ensemble, InputError
+from mcs_cli.registry.catalog import CATALOG
+
+CLASSIFIERS = [getattr(mcs_cli, name) for name in mcs_cli.__all__ if name.endswith("Classifier")]
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        *(classifier() for classifier in CLASSIFIERS),
+        Ensemble(),
+        Ensemble("c45", {"name": "bagging", "size": 4}, fusion="vote"),
+        Ensemble(["naive-bayes", "knn"], correct="som", fusion="stacking", distil="bp"),
+    ],
+    ids=repr,
+)
+@pytest.mark.filterwarnings("ignore")
+def test_scikit_learns_checks(estimator):
+    results = check_estimator(estimator, on_fail=None)
+    failed = [(r["check_name"], r["exception"]) for r in results if r["status"] == "failed"]
+    # As in scikit-learn's own forests and SVMs, weights change the random draws and the scaling.
+    assert [one for one in failed if "sample_weight_equivalence" not in one[0]] == []
+    assert len(results) > 40
+
+
+def test_every_member_has_an_estimator():
+    assert {classifier.catalog_name for classifier in CLASSIFIERS} == set(CATALOG["member"])
+
+
+def test_a_bad_option_is_named():
+    with pytest.raises(InputError, match="decay of bp should be greater than or equal to 0"):
+        BPClassifier(decay=-1).fit(*blobs([5, 5]))

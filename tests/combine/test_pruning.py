@@ -1,0 +1,79 @@
+"""The selectors of members, against their definitions."""
+
+import itertools
+
+import numpy as np
+import pytest
+from helpers import local_experts
+from known_supports import noisy
+from sklearn.metrics import (
+    cohen_kappa_score,
+)
+
+from mcs_cli.combine import pruning
+from mcs_cli.combine.pruning import margin as by_margin
+
+
+def votes_and_truth():
+    _, supports, truth = local_experts(rows=60)
+    return supports.argmax(axis=2), truth
+
+
+def share_right(votes, truth):
+    """For each row: the chance that the vote is right, with ties drawn at random."""
+    tallies = np.eye(3)[votes].sum(axis=0)
+    leaders = tallies == tallies.max(axis=1, keepdims=True)
+    return leaders[np.arange(len(truth)), truth] / leaders.sum(axis=1)
+
+
+@pytest.mark.parametrize("name", ["top", "reduce_error", "complementarity"])
+def test_forward_selectors_follow_their_definitions(name):
+    (votes, truth), chosen = votes_and_truth(), []
+    merit = {
+        "top": lambda m: np.sum(votes[m] == truth),
+        "reduce_error": lambda m: share_right(votes[[*chosen, m]], truth).sum().round(9),
+        "complementarity": lambda m: np.sum(
+            (votes[m] == truth) & (share_right(votes[chosen], truth) < 1)
+        ),
+    }[name]
+    while len(chosen) < 6:
+        chosen.append(max((m for m in range(11) if m not in chosen), key=merit))
+    assert [*getattr(pruning, name)(votes, truth, 6)] == chosen
+
+
+def test_kappa_orientation_and_drep_follow_their_definitions():
+    votes, truth = votes_and_truth()
+    pairs = sorted(
+        itertools.combinations(range(11), 2), key=lambda p: cohen_kappa_score(*votes[[*p]])
+    )
+    assert pruning.kappa(votes, 5) == [*dict.fromkeys(itertools.chain(*pairs))][:5]
+
+    signatures = 2.0 * (votes == truth) - 1
+    pool = signatures.mean(axis=0)
+    reference_vector = 1 + np.linalg.lstsq(pool[:, None], -np.ones(len(pool)))[0] * pool
+    angles = np.arccos(
+        signatures @ reference_vector / np.linalg.norm(reference_vector) / len(pool) ** 0.5
+    )
+    assert pruning.orientation(votes, truth, 4).tolist() == angles.argsort()[:4].tolist()
+
+    assert set(pruning.drep(votes, truth, 4, rho=1)[:1]) == set(pruning.top(votes, truth, 1))
+    best, second = pruning.drep(votes, truth, 2, rho=0.01)
+    assert second == (votes == votes[best]).sum(axis=1).argmin()
+
+
+def test_margin_selection_follows_its_formula():
+    supports, truth = noisy(12, 80, 3, 0)
+    votes = supports.argmax(axis=2)
+    chosen = [int((votes == truth).sum(axis=1).argmax())]
+
+    def merit(member):
+        total = 0
+        for row, label in enumerate(truth):
+            counts = np.bincount(votes[chosen, row], minlength=3)
+            margin = (counts[label] - np.delete(counts, label).max()) / len(chosen)
+            total += (1 if votes[member, row] == label else -1) / (abs(margin) + 1 / len(chosen))
+        return total
+
+    while len(chosen) < 6:
+        chosen.append(max((member for member in range(12) if member not in chosen), key=merit))
+    assert by_margin(votes, truth, keep=0.5) == chosen

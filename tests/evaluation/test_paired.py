@@ -1,0 +1,85 @@
+"""Paired tests on one dataset, and Holm's correction."""
+
+import itertools
+
+import numpy as np
+import pytest
+from helpers import reference
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from mcs_cli.data.folds import BareRows, cut, hold_out
+from mcs_cli.evaluation import paired
+
+KNOWN = reference("statistics")
+
+
+@pytest.mark.parametrize("case", KNOWN["five_by_two"])
+def test_five_by_two_tests(case):
+    differences = np.subtract(case["a"], case["b"]).ravel()
+    for test, key in (("5x2cv-f", "F"), ("5x2cv-t", "t")):
+        outcome = paired.compare(test, differences, 1)
+        assert (outcome.statistic, outcome.p) == pytest.approx((case[key], case[f"{key}_p"]))
+
+
+@pytest.mark.parametrize("case", KNOWN["repeated_cv"])
+def test_corrected_and_plain_t_tests_and_the_interval(case):
+    differences, ratio = np.subtract(case["a"], case["b"]), case["test_over_train"]
+    for test, key in (("corrected-t", "corrected"), ("paired-t", "plain")):
+        outcome = paired.compare(test, differences, ratio)
+        assert (outcome.statistic, outcome.p) == pytest.approx((case[f"{key}_t"], case[f"{key}_p"]))
+    mean, low, high = paired.interval([paired.SplitValues(differences, ratio)])
+    reach = stats.t.ppf(0.975, case["df"]) * mean / case["corrected_t"]
+    assert (low, high) == pytest.approx((mean - reach, mean + reach))
+
+
+@pytest.mark.parametrize("test", paired.NAMES)
+def test_equal_methods_and_constant_differences(test):
+    assert paired.compare(test, np.zeros(10), 1).p == 1
+    scores = np.linspace(0.7, 0.9, 10)
+    assert paired.compare(test, (scores + 0.01) - scores, 1).p == 1
+
+
+def test_holm_never_gives_a_larger_p_a_smaller_adjusted_one():
+    # Scaled by 4, 3, 2 and 1 in rising order they are 0.06, 0.048, 0.04 and 0.3.
+    assert paired.holm([0.02, 0.3, 0.015, 0.016]) == pytest.approx([0.06, 0.3, 0.06, 0.06])
+
+
+@given(st.lists(st.floats(0, 1), min_size=1, max_size=6))
+def test_holm_equals_the_closed_test_of_bonferronis(p_values):
+    expected = np.zeros(len(p_values))
+    for size in range(1, len(p_values) + 1):
+        for family in itertools.combinations(range(len(p_values)), size):
+            bonferroni = min(1, size * min(p_values[place] for place in family))
+            np.maximum.at(expected, list(family), bonferroni)
+    assert paired.holm(p_values) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("protocol", "ratio"),
+    [("5x2cv", 1), ("kfold", 1 / 9), ("5-fold-3-2", 2 / 3), ("holdout", 3 / 7)],
+)
+def test_default_tests_reject_a_true_null_at_about_their_rate_or_less(protocol, ratio):
+    """Two nearest-mean classifiers on equally good features, refitted on each split."""
+    y, runs = np.tile([0, 1], 100), 1000
+    x = np.random.default_rng(0).normal(size=(runs, 2, 200, 5)) + 0.4 * y[:, None]
+    rows = BareRows(y)
+    tests = {
+        "5x2cv": [fold.test for seed in range(5) for fold in cut(rows, 2, seed)],
+        "kfold": [fold.test for seed in range(3) for fold in cut(rows, 10, seed)],
+        "5-fold-3-2": [[*a.test, *b.test] for *_, a, b in (cut(rows, 5, s) for s in range(20))],
+        "holdout": [hold_out(rows, 60, seed).test for seed in range(10)],
+    }[protocol]
+    differences = []
+    for places in tests:
+        tested = np.isin(np.arange(200), places)
+        a, b = (x[:, :, ~tested & (y == k)].mean(axis=2, keepdims=True) for k in (0, 1))
+        said = ((x[:, :, tested] - (a + b) / 2) @ (b - a).swapaxes(2, 3))[..., 0] > 0
+        differences.append((said == y[tested]).mean(axis=2) @ [1, -1])
+
+    def rate(test):
+        return np.mean([paired.compare(test, d, ratio).p < 0.05 for d in np.transpose(differences)])
+
+    assert rate(paired.default_test(protocol)) < 0.075
+    assert rate("paired-t") > 0.15

@@ -1,0 +1,60 @@
+"""Fetching the datasets that are not bundled, from a server that the tests start."""
+
+import functools
+import http.server
+import threading
+import zipfile
+from pathlib import Path
+
+import pytest
+from helpers import dataset, write
+
+from mcs_cli.data import bundled
+
+ARFF = "@relation r\n@attribute x real\n@attribute y {a,b}\n@data\n0.123456789,a\n2,b\n3,a\n"
+
+
+@pytest.fixture
+def serve(monkeypatch):
+    """Point the two remote datasets at files on a loopback server."""
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=Path.cwd())
+    with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        digest, base = (
+            dataset(write("plain.arff", ARFF)).digest,
+            f"http://127.0.0.1:{server.server_port}",
+        )
+        with zipfile.ZipFile("packed.zip", "w") as packed:
+            packed.writestr("inner.arff", ARFF)
+        monkeypatch.setitem(
+            bundled.REMOTE,
+            "vertebral",
+            bundled.Remote("", f"{base}/packed.zip", digest, "inner.arff"),
+        )
+        monkeypatch.setitem(
+            bundled.REMOTE, "diabetic-retinopathy", bundled.Remote("", f"{base}/plain.arff", digest)
+        )
+        yield digest
+        server.shutdown()
+
+
+def test_fetched_datasets_are_found_by_name(serve, mcs):
+    assert "mcs data fetch" in mcs("data", "show", "vertebral", status=2).err
+    mcs("data", "fetch")
+    assert dataset("vertebral").digest == dataset("diabetic-retinopathy").digest == serve
+
+
+def test_changed_or_absent_downloads_are_refused_and_leave_nothing(serve, mcs):
+    write("plain.arff", ARFF.replace("3,a", "4,a"))
+    Path("packed.zip").unlink()
+    message = mcs("data", "fetch", status=2).err
+    assert "does not hold the expected values" in message
+    assert "cannot fetch" in message
+    assert list(Path("fetched").iterdir()) == []
+
+
+def test_a_run_goes_on_without_a_dataset_that_is_not_fetched(mcs):
+    done = mcs("run", write("spec.yaml", "{dataset: [vertebral, iris], member: knn}"))
+    assert "not fetched" in done.out
+    assert "mcs data fetch" in " ".join(done.out.split())

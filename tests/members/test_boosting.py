@@ -1,0 +1,37 @@
+"""The `boosting` member: LightGBM's trees as arrays, and early stopping."""
+
+import lightgbm
+import numpy as np
+import pytest
+from helpers import near_copies, states
+from numpy.testing import assert_allclose
+from scipy.special import softmax
+
+from mcs_cli import Ensemble
+from mcs_cli.data.features import Features
+from mcs_cli.members.boosting import read_trees
+from mcs_cli.members.trees import leaf_sums
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_boosted_trees_as_our_arrays_give_lightgbms_answers(classes):
+    rng = np.random.default_rng(0)
+    x = np.column_stack([rng.normal(size=(2000, 2)), rng.integers(70, size=2000)])
+    y = (x[:, 2] + (x[:, 0] > 0) + (x[:, 1] > 1)).astype(int) % classes
+    x[rng.random(x.shape) < [0.1, 0, 0.1]] = np.nan
+    theirs = lightgbm.LGBMClassifier(n_estimators=20, verbose=-1, n_jobs=1, min_data_per_group=5)
+    theirs.fit(x, y, categorical_feature=[2])
+    x[:50, 1] = np.nan
+    trees = read_trees(theirs.booster_.model_to_string(), classes)
+    found = softmax(leaf_sums(trees, Features(x, np.array([0, 0, 70]))), axis=1)
+    assert_allclose(found, theirs.predict_proba(x), atol=1e-5)
+
+
+def test_boosting_stops_early_on_whole_groups():
+    rng = np.random.default_rng(0)
+    x, y = near_copies(rng.normal(size=(200, 4)), 5), rng.integers(2, size=200).repeat(5)
+    grouped, leaky = (
+        len(states(Ensemble(["boosting"]).fit(x, y, groups=groups))[0]["state"]["roots"])
+        for groups in (np.arange(1000) // 5, None)
+    )
+    assert 5 * grouped < leaky

@@ -1,0 +1,60 @@
+"""Every kind of figure is drawn, and fits a page."""
+
+import re
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import yaml
+from helpers import (
+    blobs,
+    write,
+    write_rows,
+)
+
+from mcs_cli.report.canvas import colours
+
+
+def test_every_figure_is_valid_and_fits_a_page(mcs):
+    x, y = blobs([30, 30], spread=5)
+    write_rows("t.csv", x, np.array(["a\x07b", "<c>"])[y])
+    kinds = [
+        "roc",
+        "precision-recall",
+        "reliability",
+        "kappa-error",
+        "simplex",
+        "sweep",
+        "confusion",
+        "bars",
+    ]
+    spec = {
+        "dataset": ["t.csv", "pima", "iris"],
+        "member": "c45",
+        "fusion": "mean",
+        "test": "bayesian",
+    }
+    spec["methods"] = {"truth": {"pool": "single"}, "Bag": {"sweep": {"pool.size": [1, 4, 16]}}}
+    spec |= {"baseline": "truth", "figures": [{"kind": kind} for kind in kinds]}
+    assert (
+        "Equivalent"
+        in mcs("run", write("s.yaml", yaml.dump(spec)), "--figures", "--repeats", 1).out
+    )
+    for kind in kinds:
+        assert (
+            float(ElementTree.parse(f"results/s/figures/{kind}.svg").getroot().get("width")[:-2])
+            <= 6.5 * 72
+        )
+    assert (
+        len(set(Path("results/s/predictions.csv").read_text("utf-8").splitlines()[0].split(",")))
+        == 9
+    )
+    assert len({str(colour) for colour in colours(40)}) == 40
+    assert re.search(
+        r"\\caption\{.{9,90}\}\\label\{tab:", Path("results/s/table.tex").read_text("utf-8")
+    )
+    details = mcs("report", "results/s", "--details").out
+    assert "Wilcoxon's test across datasets" in details
+    assert "Training (ms)" in details
+    assert "Correctness kappa" in details
+    assert "label kappa" in Path("results/s/figures/kappa-error.svg").read_text("utf-8")

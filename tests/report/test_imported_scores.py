@@ -1,0 +1,124 @@
+"""`mcs compare scores`: tables of scores from elsewhere."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import (
+    TESTS,
+    flat,
+    reference,
+    write,
+)
+from reported import NET_AND_BAYES
+
+from mcs_cli import run
+
+
+def test_scores_in_long_form_and_without_dataset_names_rank_every_method(mcs):
+    for file, expected in {
+        TESTS / "saved/run-format-2/summary.csv": {"Tree", "Bagging"},
+        write("wide.csv", "ours,svm,knn\n0.9,0.8,0.7\n0.8,0.7,0.75\n"): {"ours", "svm", "knn"},
+    }.items():
+        assert (
+            set(json.loads(mcs("compare", "scores", file, "--format", "json").out)["mean_ranks"])
+            == expected
+        )
+
+
+def scores_file(scores, methods="ABCD"):
+    pd.DataFrame(scores, columns=list(methods)).rename(index="set {}".format).to_csv(
+        "scores.csv", index_label="dataset"
+    )
+    return "scores.csv"
+
+
+def test_compare_scores_gives_demsars_values_and_draws_the_diagram(mcs):
+    known = reference("statistics")["demsar_table6"]["as_printed"]
+    found = json.loads(
+        mcs(
+            "compare", "scores", scores_file(known["scores"]), "--format", "json", "--out", "out"
+        ).out
+    )
+    assert list(found["mean_ranks"].values()) == pytest.approx(known["average_ranks"])
+    assert (found["friedman_chi2"], found["nemenyi_cd"]) == pytest.approx(
+        (known["chi2"], known["nemenyi_cd"]["0.05"])
+    )
+    assert Path("out/figures/critical-difference.pdf").read_bytes().startswith(b"%PDF")
+    errors = scores_file(1 - np.array(known["scores"]))
+    assert (
+        json.loads(mcs("compare", "scores", errors, "--lower-is-better", "--format", "json").out)[
+            "mean_ranks"
+        ]
+        == found["mean_ranks"]
+    )
+
+
+def test_too_few_datasets_or_trials_are_said_to_be_so(mcs):
+    printed = mcs("compare", "scores", scores_file([[0.9, 0.8]] * 5, "AB")).out
+    assert "no p below 0.0625 is possible" in " ".join(printed.split())
+    assert "too few splits" in run(NET_AND_BAYES | {"protocol": "holdout"}, repeats=1).table()
+    assert (
+        "no score on line 3"
+        in mcs("compare", "scores", scores_file([[1, 2], [1, np.nan]], "AB"), status=2).err
+    )
+
+
+SPEC = """
+dataset: [iris, seeds]
+member: naive-bayes
+pool: {name: bagging, size: 3}
+protocol: {name: holdout, repeats: 2}
+methods:
+  Ceiling: {fusion: oracle}
+  Bag: {fusion: [mean, oracle]}
+  Oracle: {fusion: vote}
+"""
+
+
+def compared(mcs, file):
+    return json.loads(mcs("compare", "scores", file, "--format", "json").out)
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("dataset,A,B,A x,1,2,3 y,3,1,2", "'A' twice"),
+        ("dataset,A,B x,1,2 y,3,1 x,2,2", "'x' is there twice, on line 2 and line 4"),
+        ("method,x,y A,1,2 B,3,1 A,2,2", "'A' is there twice, on line 2 and line 4"),
+        ("dataset,method,f1 x,A,1 x,B,2 x,A,3", "'A' on 'x' is there twice, on line 2 and line 4"),
+        ("who,where,f1 A,x,1 B,x,2 A,x,1", "'A' on 'x' is there twice"),
+        (",dataset,method,f1,std 0,x,A,1,0.1 1,x,B,2,0.2 2,x,A,3,0.3", "'A' on 'x' is there twice"),
+        ("dataset,method,fold,f1 x,A,0,1 x,A,1,2 x,B,0,2 x,A,1,3", "'x', fold 1 is there twice"),
+    ],
+)
+def test_a_name_twice_is_refused(mcs, rows, message):
+    error = mcs("compare", "scores", write("t.csv", rows.replace(" ", "\n")), status=2).err
+    assert message in error
+    assert "t.csv" in error
+
+
+@pytest.mark.parametrize("column", ["fold", "Seed", "split", "run_id"])
+def test_rows_that_a_column_tells_apart_are_averaged(mcs, column):
+    write("t.csv", f"dataset,method,{column},f1\nx,A,0,60\nx,A,1,70\nx,B,0,80\nx,B,1,84\n")
+    assert compared(mcs, "t.csv")["averages"] == {"A": 65, "B": 82}
+
+
+def test_the_oracles_of_a_run_take_no_rank_whatever_their_names(mcs):
+    ranks = json.loads(mcs("run", write("s.yaml", SPEC), "--format", "json").out)["mean_ranks"]
+    assert set(ranks) == {"Bag mean", "Oracle"}
+    assert compared(mcs, "results/s/summary.csv")["mean_ranks"] == ranks
+    assert compared(mcs, "results/s/trials.csv")["mean_ranks"] == ranks
+    shutil.copy("results/s/summary.csv", "copy.csv")
+    assert "Bag oracle" not in compared(mcs, "copy.csv")["mean_ranks"]
+
+
+def test_in_any_table_the_oracle_is_known_by_its_name(mcs):
+    write("t.csv", "dataset,Oracle,random linear oracle,vote\nx,99,80,70\ny,98,85,75\n")
+    assert compared(mcs, "t.csv")["mean_ranks"] == {"random linear oracle": 1, "vote": 2}
+    done = mcs("compare", "scores", "t.csv")
+    assert "Oracle sees the test labels, and takes no rank." in flat(done.out)
+    assert "rename it to rank it" in done.err
