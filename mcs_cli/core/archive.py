@@ -1,16 +1,22 @@
-"""Plain state as a zip of JSON and raw arrays: no pickle, and a checksum on every byte."""
+"""Plain state as a zip of JSON and raw arrays: no pickle, and a checksum on every byte.
 
+The zip holds `state.json` and `arrays.bin`. In the JSON, each array is replaced by
+`{"$array": [dtype, shape, offset]}`, which says where its bytes are in `arrays.bin`.
+"""
+
+import functools
 import json
 import zipfile
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from mcs_cli.core.arrays import Array, Plain
 
-ARRAY = "$array"
+ARRAY_KEY = "$array"
+ALIGNMENT = 8  # arrays start at multiples of this many bytes, so that they can be used in place
+FASTEST_COMPRESSION = 1
 
 
 class DamagedError(Exception):
@@ -18,41 +24,46 @@ class DamagedError(Exception):
 
 
 def write(path: Path, state: Mapping[str, object], *, compress: bool = False) -> None:
-    buffer = bytearray()
-
-    def encode(value: Array | np.generic) -> Any:
-        if isinstance(value, np.generic):
-            return value.item()
-        buffer.extend(bytes(-len(buffer) % 8))  # keeps every array aligned
-        if not isinstance(value, np.ndarray) or value.dtype.hasobject:
-            raise TypeError(f"{type(value).__name__} is not plain data")
-        place = [value.dtype.str, value.shape, len(buffer)]
-        buffer.extend(value.tobytes())
-        return {ARRAY: place}
-
-    text = json.dumps(state, default=encode)
+    """Save a nest of dicts, lists, JSON's scalars and NumPy arrays. Anything else is refused."""
+    array_bytes = bytearray()
+    text = json.dumps(state, default=functools.partial(_encode, array_bytes))
     method = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
     with zipfile.ZipFile(path, "w") as archive:
         # A bare ZipInfo carries no date, so equal state gives equal bytes.
-        archive.writestr(zipfile.ZipInfo("state.json"), text, method, 1)
-        archive.writestr(zipfile.ZipInfo("arrays.bin"), buffer, method, 1)
+        archive.writestr(zipfile.ZipInfo("state.json"), text, method, FASTEST_COMPRESSION)
+        archive.writestr(zipfile.ZipInfo("arrays.bin"), array_bytes, method, FASTEST_COMPRESSION)
 
 
 def read(path: Path) -> Plain:
+    """The state that `write` saved. A file that cannot be decoded raises DamagedError."""
     with path.open("rb") as file:
         try:
             with zipfile.ZipFile(file) as archive:
-                decode = _decoder(bytearray(archive.read("arrays.bin")))
-                return dict(json.loads(archive.read("state.json"), object_hook=decode))
+                array_bytes = bytearray(archive.read("arrays.bin"))
+                text = archive.read("state.json")
+            state = json.loads(text, object_hook=functools.partial(_decode, array_bytes))
+            return dict(state)
         except Exception as error:  # zipfile and zlib raise a dozen kinds on damaged bytes
             raise DamagedError(str(error)) from error
 
 
-def _decoder(buffer: bytearray) -> Callable[[Plain], Any]:
-    def decode(value: Plain) -> Any:
-        if ARRAY not in value:
-            return value
-        dtype, shape, offset = value[ARRAY]
-        return np.frombuffer(buffer, dtype, int(np.prod(shape)), offset).reshape(shape)
+def _encode(array_bytes: bytearray, value: object) -> object:
+    """The JSON form of a NumPy value. An array's contents are appended to `array_bytes`."""
+    if isinstance(value, np.generic):
+        return value.item()
+    if not isinstance(value, np.ndarray) or value.dtype.hasobject:
+        raise TypeError(f"{type(value).__name__} is not plain data")
+    padding = -len(array_bytes) % ALIGNMENT
+    array_bytes.extend(bytes(padding))
+    offset = len(array_bytes)
+    array_bytes.extend(value.tobytes())
+    return {ARRAY_KEY: [value.dtype.str, value.shape, offset]}
 
-    return decode
+
+def _decode(array_bytes: bytearray, json_object: Plain) -> Array | Plain:
+    """The array that a JSON object stands for, or the object itself if it stands for none."""
+    if ARRAY_KEY not in json_object:
+        return json_object
+    dtype, shape, offset = json_object[ARRAY_KEY]
+    size = int(np.prod(shape))
+    return np.frombuffer(array_bytes, dtype, count=size, offset=offset).reshape(shape)

@@ -7,22 +7,28 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+Rng = np.random.Generator
 
 # A document read from or bound for YAML or JSON, before its shape has been checked.
 Plain = dict[str, Any]
-Rng = np.random.Generator
+
+LARGE_BLOCK_BYTES = 30_000_000  # just under the 32 MiB up to which glibc adapts its threshold
+MOST_CLASSES_FOR_IDENTITY = 64  # with more, an identity matrix costs more than it saves
 
 
 def keep_freed_memory() -> None:
-    """Once glibc has freed a large block it reuses such blocks, and stops faulting in new pages."""
-    np.empty(30_000_000, np.uint8)
+    """Allocate and free one large block, which makes later allocations faster.
+
+    Once glibc has freed a large block it reuses such blocks, and stops faulting in new pages.
+    """
+    np.empty(LARGE_BLOCK_BYTES, np.uint8)
 
 
 def as_kernel_input(array: Array, dtype: type = np.float64) -> Array:
-    """C-ordered and writable, since numba would compile again for any other layout."""
-    return (
-        array if array.dtype == dtype and array.flags.carray else np.array(array, dtype, order="C")
-    )
+    """The array as C-ordered and writable, since numba would compile again for any other layout."""
+    if array.dtype == dtype and array.flags.carray:
+        return array
+    return np.array(array, dtype, order="C")
 
 
 def take_rows(values: Array | None, rows: Array | slice) -> Array | None:
@@ -39,28 +45,41 @@ def row_sums(values: Array) -> Array:
 
 def normalise(scores: Array) -> Array:
     """Scale the last axis to sum to 1. A row of zeros becomes uniform."""
-    total = row_sums(scores)
-    if total.all():
-        return scores / total
-    return np.where(total > 0, scores / np.where(total > 0, total, 1), 1 / scores.shape[-1])
+    totals = row_sums(scores)
+    if totals.all():
+        return scores / totals
+    positive = totals > 0
+    divisors = np.where(positive, totals, 1)
+    uniform = 1 / scores.shape[-1]
+    return np.where(positive, scores / divisors, uniform)
 
 
 def softmax(logs: Array) -> Array:
-    """Shares in proportion to exp(logs). A row that is -inf throughout becomes zeros."""
-    top = logs.max(axis=-1, keepdims=True)
-    powers = np.exp(logs - np.where(np.isneginf(top), 0, top))
+    """Shares in proportion to exp(logs), along the last axis.
+
+    A row that is -inf throughout becomes zeros, where SciPy's softmax would give NaN.
+    """
+    largest = logs.max(axis=-1, keepdims=True)
+    shifts = np.where(np.isneginf(largest), 0, largest)
+    powers = np.exp(logs - shifts)
+    # A row's largest power is 1, so only a row of zeros has a smaller sum.
     return powers / np.maximum(row_sums(powers), 1)
 
 
 def as_shares(scores: Array) -> Array:
-    """A user's scores. A row with a negative one is read as logarithms, which keeps their order."""
+    """Scores from a user's code, made non-negative.
+
+    A row with a negative score is read as logarithms, which keeps the order of its classes.
+    """
     if scores.min() >= 0:
         return scores
-    return np.where((scores < 0).any(axis=-1, keepdims=True), softmax(scores), scores)
+    has_negative = (scores < 0).any(axis=-1, keepdims=True)
+    return np.where(has_negative, softmax(scores), scores)
 
 
 def one_hot(labels: Array, classes: int) -> Array:
-    if classes > 64:
+    """The labels with a new last axis of length `classes`, which is 1.0 at each label."""
+    if classes > MOST_CLASSES_FOR_IDENTITY:
         return (labels[..., None] == np.arange(classes)).astype(float)
     return np.eye(classes).take(labels, axis=0)
 
@@ -68,22 +87,35 @@ def one_hot(labels: Array, classes: int) -> Array:
 def average_ranks(values: Array) -> Array:
     """Ranks from 1 along the last axis; equal values share their mean rank.
 
+    This is `scipy.stats.rankdata`, whose import takes longer than most commands.
+
     >>> average_ranks(np.array([5, 1, 5]))
     array([2.5, 1. , 2.5])
     """
-
+    count = values.shape[-1]
     order = values.argsort(axis=-1)
-    rising, places = np.take_along_axis(values, order, -1), np.arange(values.shape[-1])
-    steps = np.ones((*values.shape[:-1], len(places) + 1), bool)
-    steps[..., 1:-1] = rising[..., 1:] != rising[..., :-1]
-    first = np.maximum.accumulate(places * steps[..., :-1], axis=-1)
-    after = np.maximum.accumulate(places * steps[..., :0:-1], axis=-1)[..., ::-1]
+    rising = np.take_along_axis(values, order, axis=-1)
+
+    # Equal values form runs. There is a border between two runs, and at both ends of the axis.
+    is_border = np.ones((*values.shape[:-1], count + 1), bool)
+    is_border[..., 1:-1] = rising[..., 1:] != rising[..., :-1]
+    starts_run = is_border[..., :-1]
+    ends_run = is_border[..., 1:]
+
+    # Carry each run's first position along the run: forwards, and then on the reversed axis.
+    positions = np.arange(count)
+    smaller = np.maximum.accumulate(positions * starts_run, axis=-1)
+    larger = np.maximum.accumulate(positions * ends_run[..., ::-1], axis=-1)[..., ::-1]
+
+    # A run takes the ranks from `smaller + 1` to `count - larger`.
+    mean_ranks = (smaller - larger + count + 1) / 2
     ranks = np.empty(values.shape)
-    np.put_along_axis(ranks, order, (first - after + len(places) + 1) / 2, -1)
+    np.put_along_axis(ranks, order, mean_ranks, axis=-1)
     return ranks
 
 
 def row_blocks(rows: int, cells_per_row: int, cells: int = 1_000_000) -> Iterator[slice]:
     """Cut rows into blocks whose working arrays hold about `cells` numbers."""
-    step = max(1, cells // max(1, cells_per_row))
-    return (slice(start, start + step) for start in range(0, rows, step))
+    rows_per_block = max(1, cells // max(1, cells_per_row))
+    for start in range(0, rows, rows_per_block):
+        yield slice(start, start + rows_per_block)

@@ -1,4 +1,4 @@
-"""The one error that users are meant to see."""
+"""The one error that users are meant to see, and ways to word it."""
 
 import difflib
 import traceback
@@ -7,6 +7,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from mcs_cli.core.locations import is_users_file
+
+# These keep a message to a few lines, whatever the input.
+LONGEST_NAME = 100
+LONGEST_ERROR_TEXT = 300
+MOST_CHOICES = 40
+
+PICKLED_CODE = "<dynamic-code>"  # the file name that cloudpickle gives to code sent to a worker
 
 
 class InputError(ValueError):
@@ -29,35 +36,58 @@ def inside(*keys: str | int) -> Iterator[None]:
 
 def unknown(what: str, name: object, valid: Iterable[str], *where: str | int) -> InputError:
     """An error for a name that does not exist, with the nearest one that does."""
-    names = list(valid)
-    folded = {other.casefold(): other for other in names}
-    if nearest := difflib.get_close_matches(str(name)[:100].casefold(), folded, n=1):
-        remedy = f"did you mean {folded[nearest[0]]!r}?"
-    elif names:
-        remedy = "choose from " + ", ".join(names[:40]) + (", ..." if len(names) > 40 else "")
-    else:
-        remedy = "there are none, so remove it"
-    return InputError(f"unknown {what} {str(name)[:100]!r}; {remedy}", *where)
+    shown_name = str(name)[:LONGEST_NAME]
+    remedy = _suggestion(shown_name, list(valid))
+    return InputError(f"unknown {what} {shown_name!r}; {remedy}", *where)
+
+
+def _suggestion(name: str, choices: list[str]) -> str:
+    """What to advise in place of an unknown name: the nearest choice, or else all of them."""
+    if not choices:
+        return "there are none, so remove it"
+    by_folded_case = {choice.casefold(): choice for choice in choices}
+    nearest = difflib.get_close_matches(name.casefold(), by_folded_case, n=1)
+    if nearest:
+        return f"did you mean {by_folded_case[nearest[0]]!r}?"
+    shown = choices[:MOST_CHOICES]
+    if len(choices) > MOST_CHOICES:
+        shown.append("...")
+    return "choose from " + ", ".join(shown)
 
 
 def describe(error: BaseException) -> str:
     """One short line for an error in a member or a rule, with the user's file and line, if any."""
-    text = " ".join(str(error).split())[:300]
-    places = []
-    for frame, line in traceback.walk_tb(error.__traceback__):
-        code = frame.f_code
-        sent = code.co_filename == "<dynamic-code>"  # cloudpickle's name, in a worker
-        file = frame.f_globals.get("__file__", "your code") if sent else code.co_filename
-        if (sent or is_users_file(file)) and code.co_name != "<module>":
-            places.append(f" ({Path(file).name}, line {line})")
+    text = " ".join(str(error).split())[:LONGEST_ERROR_TEXT]
     if isinstance(error, InputError):
         return text
-    return f"{type(error).__name__}: {text}{''.join(places[-1:])}"
+    description = f"{type(error).__name__}: {text}"
+    location = _location_in_users_code(error)
+    if location is None:
+        return description
+    return f"{description} ({location})"
+
+
+def _location_in_users_code(error: BaseException) -> str | None:
+    """The file and line of the innermost function in the traceback that the user wrote."""
+    location = None
+    for frame, line in traceback.walk_tb(error.__traceback__):
+        if frame.f_code.co_name == "<module>":
+            continue
+        file = frame.f_code.co_filename
+        if file == PICKLED_CODE:
+            file = frame.f_globals.get("__file__", "your code")
+        elif not is_users_file(file):
+            continue
+        location = f"{Path(file).name}, line {line}"
+    return location
 
 
 @contextmanager
 def blaming(subject: str, remedy: str = "check it and its input") -> Iterator[None]:
-    """A user's plug-in, or another library's member, may raise anything."""
+    """Turn any error in the block into an InputError which says that `subject` failed.
+
+    This is for a user's plug-in or another library's member, which may raise anything.
+    """
     try:
         yield
     except (InputError, MemoryError):

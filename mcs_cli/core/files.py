@@ -1,7 +1,9 @@
-"""Writing files so that a crash, a full disk or a file in use never leaves half of one."""
+"""Writing files safely.
+
+A crash, a full disk or a file in use never leaves half of a file, and no input is written over.
+"""
 
 import errno
-import itertools
 import secrets
 import shutil
 import time
@@ -16,6 +18,7 @@ from mcs_cli.core.errors import InputError
 IN_USE_CODES = (5, 32, 33)
 # Seconds between tries, 2.5 in all. A virus scanner lets go within that time; Excel does not.
 PAUSES = (0.01, 0.04, 0.15, 0.3, 0.5, 0.5, 0.5, 0.5)
+OWNER_ONLY = 0o600  # the mode of a file that only its owner may read and write
 
 
 class InUseError(OSError):
@@ -42,16 +45,17 @@ def _move(source: Path, target: Path, known_as: Path | None = None) -> None:
 
 
 def _hidden_beside(path: Path) -> Path:
+    """A random, hidden name in the same folder, from which a rename to `path` is atomic."""
     return path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
 
 
 def _discard(path: Path) -> None:
-    """Delete a file of our own. A leftover is no reason to fail."""
+    """Delete a temporary file if possible. A leftover is no reason to fail."""
     with suppress(OSError):
         try:
             path.unlink()
         except PermissionError:  # Windows deletes no read-only file
-            path.chmod(0o600)
+            path.chmod(OWNER_ONLY)
             path.unlink()
 
 
@@ -61,7 +65,7 @@ def drafting(path: Path) -> Iterator[Path]:
     draft = _hidden_beside(path)
     try:
         if path.exists():  # so that a private file's new content is never readable by others
-            draft.touch(0o600)
+            draft.touch(OWNER_ONLY)
         yield draft
     finally:
         _discard(draft)
@@ -76,7 +80,8 @@ def replacing(path: Path, *, keep_work: bool = False) -> Iterator[Path]:
     if path.exists() and not path.is_file():  # a pipe or a device must not be renamed over
         yield path
         return
-    path = path.resolve() if path.is_symlink() else path  # nor must a link
+    if path.is_symlink():  # nor must a link
+        path = path.resolve()
     with drafting(path) as draft:
         yield draft
         if path.exists():
@@ -94,8 +99,13 @@ def replacing(path: Path, *, keep_work: bool = False) -> Iterator[Path]:
 
 
 def _unused_name(path: Path) -> Path:
-    names = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
-    return next(name for name in names if not name.exists())
+    """The first of NAME-2, NAME-3 and so on that does not exist, with the path's suffix."""
+    number = 2
+    while True:
+        candidate = path.with_stem(f"{path.stem}-{number}")
+        if not candidate.exists():
+            return candidate
+        number += 1
 
 
 def replace_together(drafts: Mapping[Path, Path], stale: Iterable[Path] = ()) -> None:
@@ -105,7 +115,7 @@ def replace_together(drafts: Mapping[Path, Path], stale: Iterable[Path] = ()) ->
     of the paths is the first to leave and the last to come.
     """
     set_aside = {}
-    for path in [*reversed([*drafts]), *stale]:
+    for path in [*reversed(list(drafts)), *stale]:
         if path.is_file():
             set_aside[path] = _hidden_beside(path)
     moves = list(set_aside.items())
@@ -114,6 +124,13 @@ def replace_together(drafts: Mapping[Path, Path], stale: Iterable[Path] = ()) ->
             shutil.copymode(path, draft)
         moves.append((draft, path))
 
+    _move_all_or_none(moves)
+    for hidden in set_aside.values():
+        _discard(hidden)
+
+
+def _move_all_or_none(moves: Iterable[tuple[Path, Path]]) -> None:
+    """Rename each source to its target. On any failure, undo the renames that were made."""
     done = []
     try:
         for source, target in moves:
@@ -123,13 +140,11 @@ def replace_together(drafts: Mapping[Path, Path], stale: Iterable[Path] = ()) ->
         for source, target in reversed(done):
             _move(target, source)
         raise
-    for hidden in set_aside.values():
-        _discard(hidden)
 
 
 @contextmanager
 def writing_to(path: Path) -> Iterator[None]:
-    """Turn a failure to write into a message."""
+    """Turn a failure to write in the block into an InputError that names the path."""
     try:
         yield
     except InUseError as error:
@@ -158,6 +173,7 @@ def try_writing_in(folder: Path) -> None:
 
 
 def require_writable(folder: Path) -> None:
+    """Make the folder, and refuse it if no file can be made in it."""
     with writing_to(folder):
         try_writing_in(folder)
 
@@ -175,16 +191,17 @@ def require_closed(path: Path) -> None:
             return
 
 
-_inputs: set[Path] = set()
+_inputs: set[Path] = set()  # the user's files that the current command has read
 
 
 def note_input(path: Path) -> Path:
-    """Whatever reads a user's file says so here, so that no command writes over it."""
+    """Record that a user's file is read, so that no command writes over it. Returns the path."""
     _inputs.add(path.absolute())
     return path
 
 
 def forget_inputs() -> None:
+    """Clear the record of files that were read, as a new command starts."""
     _inputs.clear()
 
 

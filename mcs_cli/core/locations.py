@@ -8,29 +8,34 @@ PACKAGE = Path(__file__).parents[1]
 
 
 def shipped(folder: str) -> Path:
-    """`configs` or `datasets`: inside the package in a wheel, beside it in a checkout."""
+    """Where `configs` or `datasets` is: inside the package in a wheel, beside it in a checkout."""
     installed = PACKAGE / folder
-    return installed if installed.is_dir() else PACKAGE.parent / folder
+    if installed.is_dir():
+        return installed
+    return PACKAGE.parent / folder
 
 
 def bundled_specs() -> dict[str, Path]:
+    """The file of each spec that comes with mcs, by the spec's name."""
     return {path.stem: path for path in sorted(shipped("configs").rglob("*.yaml"))}
 
 
 def cache_folder() -> Path:
+    """The folder for the store of finished trials."""
     import platformdirs
 
     return Path(os.environ.get("MCS_CACHE_DIR") or platformdirs.user_cache_dir("mcs-cli"))
 
 
 def data_folder() -> Path:
+    """The folder for downloaded datasets."""
     import platformdirs
 
     return Path(os.environ.get("MCS_DATA_DIR") or platformdirs.user_data_dir("mcs-cli"))
 
 
 def seen_from(folder: Path, path: Path) -> Path:
-    """The way from a folder to a path. To another drive there is none, so it is then absolute."""
+    """The path relative to a folder, or absolute if the two are on different drives."""
     try:
         return Path(os.path.relpath(path, folder))
     except ValueError:
@@ -38,9 +43,15 @@ def seen_from(folder: Path, path: Path) -> Path:
 
 
 def is_users_file(file: str) -> bool:
-    """Whether it is no part of Python, mcs or an installed package."""
-    path = Path(file)
-    if file.startswith("<") or {"site-packages", "dist-packages"} & set(path.parts):
+    """Whether a source file is no part of Python, mcs or an installed package."""
+    if file.startswith("<"):  # such as <string> or <stdin>
         return False
-    homes = (PACKAGE, Path(os.__file__).parent, Path(sys.executable).parent)
-    return path.is_file() and not any(path.is_relative_to(home) for home in homes)
+    path = Path(file)
+    if "site-packages" in path.parts or "dist-packages" in path.parts:
+        return False
+    standard_library = Path(os.__file__).parent
+    installed_scripts = Path(sys.executable).parent
+    for folder in (PACKAGE, standard_library, installed_scripts):
+        if path.is_relative_to(folder):
+            return False
+    return path.is_file()

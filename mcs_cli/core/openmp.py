@@ -10,7 +10,7 @@ REMEDIES = {
 
 
 def refuse_missing_openmp(package: str, error: Exception) -> None:
-    """If that is why the package failed to import, say how to install the library."""
+    """If a package failed to import for want of OpenMP, say how to install the library."""
     for library, remedy in REMEDIES.items():
         if library in str(error):
             raise InputError(

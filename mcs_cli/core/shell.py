@@ -33,6 +33,7 @@ def quoted(*words: object) -> str:
 
 
 def _for_cmd(text: str) -> str:
+    """One word as cmd needs it: in double quotes, unless it is plain."""
     if _BARE.fullmatch(text):
         return text
     text = re.sub(r'(\\+)(?="|\Z)', r"\1\1", text)  # a lone backslash would escape the quote
@@ -42,7 +43,8 @@ def _for_cmd(text: str) -> str:
 
 
 def _for_powershell(text: str) -> str:
+    """One word as PowerShell needs it: in single quotes, unless it is plain."""
     if _BARE.fullmatch(text):
         return text
-    doubled = re.sub("['‘’‚‛]", r"\g<0>\g<0>", text)
+    doubled = re.sub("['‘’‚‛]", r"\g<0>\g<0>", text)  # each of these would end the quotation
     return f"'{doubled}'"

@@ -4,19 +4,26 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Protocol, TypeVar
 
-A = TypeVar("A")
-B = TypeVar("B")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
 BLAS_VARIABLES = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
-THREAD_VARIABLES = (*BLAS_VARIABLES, "OMP_NUM_THREADS")  # which also holds Arrow's reader to one
-# For a worker: trials already fill the cores, and sums must not depend on the number of threads.
+THREAD_VARIABLES = (*BLAS_VARIABLES, "OMP_NUM_THREADS")  # Arrow's reader also obeys the last one
+# A worker's environment. Trials already fill the cores, and sums must not depend on the number of
+# threads.
 ONE_THREAD = dict.fromkeys(THREAD_VARIABLES, "1")
 
 
 class Mapper(Protocol):
-    def __call__(self, function: Callable[[A], B], items: Iterable[A], /) -> Iterable[B]: ...
+    """A function like the built-in `map`, which may spread the calls over threads."""
+
+    def __call__(
+        self, function: Callable[[Item], Result], items: Iterable[Item], /
+    ) -> Iterable[Result]: ...
 
 
-def in_turn(function: Callable[[A], B], items: Iterable[A], /) -> Iterable[B]:
+def in_turn(function: Callable[[Item], Result], items: Iterable[Item], /) -> Iterable[Result]:
+    """The mapper that makes its calls one after another, in the caller's thread."""
     return map(function, items)
 
 
@@ -29,11 +36,11 @@ def cores() -> int:
 
 @contextmanager
 def threads(jobs: int | None, interruptible: bool = False) -> Iterator[Mapper]:
-    """A `map` over that many threads; -1 is one for each core, and None is no threads.
+    """Yield a mapper that uses `jobs` threads; -1 is one for each core, and None is no threads.
 
     If `interruptible`, the caller's own thread only waits, and so hears Ctrl-C at once.
     """
-    count = 1 if jobs is None else jobs if jobs > 0 else cores() + 1 + jobs
+    count = _thread_count(jobs)
     if count <= 1 and not interruptible:
         yield in_turn
         return
@@ -44,3 +51,12 @@ def threads(jobs: int | None, interruptible: bool = False) -> Iterator[Mapper]:
         yield executor.map
     finally:
         executor.shutdown(wait=False, cancel_futures=True)  # Ctrl-C waits for no member
+
+
+def _thread_count(jobs: int | None) -> int:
+    """`jobs` read as scikit-learn reads `n_jobs`: -1 is all cores, and -2 is all but one."""
+    if jobs is None:
+        return 1
+    if jobs > 0:
+        return jobs
+    return cores() + 1 + jobs
