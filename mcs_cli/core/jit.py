@@ -1,4 +1,18 @@
-"""How every kernel is compiled."""
+"""The decorators by which numba compiles every kernel.
+
+A kernel is called from Python and is cached on disk. A step is called from kernels alone.
+
+    kernel           does its arithmetic exactly as written
+    fast_kernel      may reorder its arithmetic, and so can use vector instructions for sums
+    lean_kernel      a `kernel` that can make no array, and so counts no references to any
+    optional_kernel  a `kernel` that can also run as plain Python; its steps are each a `callee`
+    step, fast_step  the steps of exact and of fast kernels
+    exact_inlined    a `step` that is always copied into its caller
+    inlined          a `fast_step` that is always copied into its caller
+"""
+
+# numba's classes have no types.
+# mypy: allow-subclassing-any
 
 import functools
 import logging
@@ -17,13 +31,16 @@ from numba.extending import register_jitable
 
 from mcs_cli.core.hashing import digest
 
+# numba types a compiled function's arguments itself, and takes NumPy's numbers for Python's.
+Function = Callable[..., Any]
+
 # Full fastmath would also assume that there is no NaN, and NaN is how a missing value is held.
 REORDERED = {"contract", "reassoc", "nsz", "arcp"}
-_uncompiled = ContextVar("uncompiled", default=False)
-callee = register_jitable(error_model="numpy")
+
+_run_uncompiled = ContextVar("uncompiled", default=False)
 
 
-def kernel(function: Callable[..., Any], **options: Any) -> Any:
+def kernel(function: Function, **options: object) -> Function:
     """Compile a function that Python calls. Callers pass C-ordered, writable arrays."""
     # numba checks a cached kernel against its own file alone, and would miss a change to a
     # callee in another. The cache is filed by name, so the name carries a digest of them all.
@@ -34,23 +51,33 @@ def kernel(function: Callable[..., Any], **options: Any) -> Any:
     except RuntimeError:  # neither the package nor the home folder is writable
         return jit(function)
     if not numba.config.DISABLE_JIT:
-        dispatcher.compile = functools.partial(_compile_in_turn, dispatcher)
+        dispatcher.compile = functools.partial(_compile_under_lock, dispatcher)
     return dispatcher
 
 
-def _compile_in_turn(dispatcher: Any, signature: Any) -> Any:
-    """Compile or load a kernel while no other process does, so that each is compiled once.
+def step(function: Function, **options: object) -> Function:
+    """Compile a function that only kernels call."""
+    jit = numba.njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)
+    dispatcher = jit(function)
+    get_call_template = dispatcher.get_call_template
 
-    numba's cache has no lock: two processes that save at once can mix up each other's entries.
-    """
-    from filelock import FileLock
+    def get_template_without_literals(arguments: tuple[object, ...], keywords: object) -> object:
+        # To numba, a literal such as 1 has a type of its own, for which it would compile again.
+        plain_types = tuple(numba.types.unliteral(argument) for argument in arguments)
+        return get_call_template(plain_types, keywords)
 
-    name = f"{dispatcher.py_func.__module__}.{dispatcher.__name__}.lock"
-    # numba's own lock comes first, as it does when one kernel calls another.
-    with global_compiler_lock, ExitStack() as stack:
-        with suppress(OSError, NotImplementedError):  # some file systems have no locks
-            stack.enter_context(FileLock(Path(dispatcher.stats.cache_path, name)))
-        return type(dispatcher).compile(dispatcher, signature)
+    dispatcher.get_call_template = get_template_without_literals
+    return dispatcher
+
+
+fast_kernel = functools.partial(kernel, fastmath=REORDERED)
+fast_step = functools.partial(step, fastmath=REORDERED)
+inlined = functools.partial(step, fastmath=REORDERED, forceinline=True)
+exact_inlined = functools.partial(step, forceinline=True)
+# With numba's runtime, each step counts a reference to every array in the tuples that it is given.
+# That is slow to compile and to run. Steps inherit this option from the kernel that calls them.
+lean_kernel = functools.partial(kernel, _nrt=False)
+callee: Callable[[Function], Function] = register_jitable(error_model="numpy")
 
 
 def optional_kernel(function: Callable[..., None]) -> Callable[..., None]:
@@ -58,64 +85,70 @@ def optional_kernel(function: Callable[..., None]) -> Callable[..., None]:
     compiled = kernel(function)
 
     def call(*arguments: object) -> None:
-        if not _uncompiled.get():
-            return compiled(*arguments)
-        with np.errstate(all="ignore"):
-            return function(*arguments)
+        if _run_uncompiled.get():
+            with np.errstate(all="ignore"):  # as silent as the compiled code
+                function(*arguments)
+        else:
+            compiled(*arguments)
 
     return call
 
 
 @contextmanager
 def uncompiled(wanted: bool = True) -> Iterator[None]:
-    """A few typed-in masses are combined sooner than a kernel is compiled."""
-    token = _uncompiled.set(wanted)
+    """Run optional kernels as plain Python, which on a few masses is sooner than compiling."""
+    token = _run_uncompiled.set(wanted)
     try:
         yield
     finally:
-        _uncompiled.reset(token)
+        _run_uncompiled.reset(token)
 
 
-def step(function: Callable[..., Any], **options: Any) -> Any:
-    """Compile a function that only kernels call."""
-    wrappers = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    dispatcher = numba.njit(error_model="numpy", **wrappers, **options)(function)
-    # Otherwise it is compiled again for each whole number that a caller spells out.
-    typed = dispatcher.get_call_template
-    dispatcher.get_call_template = lambda args, kws: typed(
-        tuple(map(numba.types.unliteral, args)), kws
-    )
-    return dispatcher
+def _compile_under_lock(dispatcher: Any, signature: object) -> object:
+    """Compile or load a kernel while no other process does, so that each is compiled once.
+
+    numba's cache has no lock: two processes that save at once can mix up each other's entries.
+    """
+    from filelock import FileLock
+
+    lock_name = f"{dispatcher.py_func.__module__}.{dispatcher.__name__}.lock"
+    lock_path = Path(dispatcher.stats.cache_path, lock_name)
+    # numba's own lock comes first, as it does when one kernel calls another.
+    with global_compiler_lock, ExitStack() as stack:
+        with suppress(OSError, NotImplementedError):  # some file systems have no locks
+            stack.enter_context(FileLock(lock_path))
+        return type(dispatcher).compile(dispatcher, signature)
 
 
 @functools.cache
-def _sources_digest(name: str) -> str:
-    """Of a module and of those of ours whose functions it has imported."""
-    module = sys.modules[name]
-    homes = {getattr(value, "__module__", "") for value in vars(module).values()}
-    others = sorted(home for home in homes - {name} if str(home).startswith("mcs_cli."))
-    return digest(Path(str(module.__file__)).read_text("utf-8"), *map(_sources_digest, others))[:8]
+def _sources_digest(module_name: str) -> str:
+    """A digest of a module's source, and of each module of ours that it imports functions from."""
+    module = sys.modules[module_name]
+    imported = set()
+    for value in vars(module).values():
+        origin = str(getattr(value, "__module__", ""))
+        if origin.startswith("mcs_cli.") and origin != module_name:
+            imported.add(origin)
+    source = Path(str(module.__file__)).read_text("utf-8")
+    imported_digests = [_sources_digest(origin) for origin in sorted(imported)]
+    return digest(source, *imported_digests)[:8]
 
 
-fast_kernel = functools.partial(kernel, fastmath=REORDERED)
-fast_step = functools.partial(step, fastmath=REORDERED)
-inlined = functools.partial(step, fastmath=REORDERED, forceinline=True)
+class _CompilingListener(event.Listener):
+    """Tells the user why a first run is slow. numba calls it only when its cache has no answer."""
 
+    def on_start(self, started: event.Event) -> None:
+        function = started.data["dispatcher"].py_func
+        if function.__module__.startswith("mcs_cli."):
+            _announce_once()
 
-class _Announcer(event.Listener):
-    """numba raises this event only when its cache has no answer."""
-
-    def on_start(self, started: Any) -> None:
-        if started.data["dispatcher"].py_func.__module__.startswith("mcs_cli."):
-            _announce()
-
-    def on_end(self, ended: Any) -> None:
+    def on_end(self, ended: event.Event) -> None:
         pass
 
 
 @functools.cache
-def _announce() -> None:
+def _announce_once() -> None:
     logging.getLogger(__name__).info("Compiling kernels for this machine; later runs skip this.")
 
 
-event.register("numba:compile", _Announcer())
+event.register("numba:compile", _CompilingListener())

@@ -1,33 +1,39 @@
-"""tanh, exp and log on whole lanes."""
+"""Approximations of tanh, exp and log that work on all lanes at once."""
 
 from mcs_cli.core.jit import inlined
 from mcs_cli.core.lanes import Lanes, exponent, floor, larger, power_of_two, smaller
 
 LN2 = 0.6931471805599453
+TANH_LIMIT = 4.97  # where the fraction in `tanh` reaches 1
+LOWEST_POWER = -40.0  # `exp` stops here, so that no support is zero and no product subnormal
 
 
 @inlined
 def tanh(x: Lanes) -> Lanes:
-    """Lambert's continued fraction, cut where it reaches 1. The error is below 1e-4."""
-    x = smaller(larger(x, -4.97), 4.97)
-    s = x * x
-    return x * (135135 + s * (17325 + s * (378 + s))) / (135135 + s * (62370 + s * (3150 + s * 28)))
+    """tanh(x) by Lambert's continued fraction. The error is below 1e-4."""
+    x = smaller(larger(x, -TANH_LIMIT), TANH_LIMIT)
+    square = x * x
+    numerator = x * (135135 + square * (17325 + square * (378 + square)))
+    denominator = 135135 + square * (62370 + square * (3150 + square * 28))
+    return numerator / denominator
 
 
 @inlined
 def exp(x: Lanes) -> Lanes:
-    """For x <= 0. It stops at e^-40, so that no support is zero and no product subnormal."""
-    x = larger(x, -40.0)
-    whole = floor(x * (1 / LN2) + 0.5)
-    r = x - whole * LN2
+    """e^x for x <= 0, as 2^n e^r: n is whole, and r is small enough for Taylor's series."""
+    x = larger(x, LOWEST_POWER)
+    n = floor(x * (1 / LN2) + 0.5)
+    r = x - n * LN2
     series = 1 + r * (1 + r * (1 / 2 + r * (1 / 6 + r * (1 / 24 + r * (1 / 120 + r * (1 / 720))))))
-    return series * power_of_two(whole)
+    return series * power_of_two(n)
 
 
 @inlined
 def log(x: Lanes) -> Lanes:
-    whole = exponent(x * 2**0.5)
-    mantissa = x * power_of_two(0 - whole)
+    """The natural logarithm of x = 2^n m, where n is whole and m lies between 1/√2 and √2."""
+    n = exponent(x * 2**0.5)
+    mantissa = x * power_of_two(0 - n)  # lanes have no unary minus
+    # log(m) = 2 artanh(z), whose series is short because z is small.
     z = (mantissa - 1) / (mantissa + 1)
-    s = z * z
-    return whole * LN2 + z * (2 + s * (2 / 3 + s * (2 / 5 + s * (2 / 7))))
+    square = z * z
+    return n * LN2 + z * (2 + square * (2 / 3 + square * (2 / 5 + square * (2 / 7))))
