@@ -49,9 +49,10 @@ class WorkerProcess:
                 initargs=(their_lifeline, their_notes),
                 env=AT_START,
             )
-            with lifetime.sheltering_children():
+            with lifetime.children_ignore_interrupts():
                 self.executor.submit(serving.load_libraries)
         self._take_charge()
+        lifetime.tie_to_this_process(self.pid)
 
     def _take_charge(self) -> None:
         """Reach past loky's interface. pyproject.toml has a ceiling on joblib for this."""
@@ -150,7 +151,7 @@ def _start_trackers() -> None:
     before = {name: os.environ[name] for name in wanted if name in os.environ}
     os.environ.update(wanted)
     try:
-        with lifetime.sheltering_children():
+        with lifetime.children_ignore_interrupts():
             spawn.get_preparation_data("worker", init_main_module=False)
     finally:
         for name in wanted.keys() - before.keys():

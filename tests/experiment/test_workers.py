@@ -38,8 +38,11 @@ def breed():
 
 def hang():
     breed()
+    # No other thread runs during a call through PyDLL.
     if sys.platform == "linux":
-        ctypes.PyDLL(None).sleep(200)  # no other thread runs meanwhile
+        ctypes.PyDLL(None).sleep(200)
+    if sys.platform == "win32":
+        ctypes.PyDLL("kernel32").Sleep(200_000)
     time.sleep(200)
 
 def crash():
