@@ -4,6 +4,7 @@ import json
 import socket
 import subprocess
 import sys
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +15,17 @@ from test_faults import wait_until
 from mcs_cli.experiment import environment
 
 distributed = pytest.importorskip("distributed")
+
+
+def dask_clock_hangs():
+    """Dask's clock for Windows waits for five equal readings of the time. Wine's is too fine."""
+    if sys.platform != "win32" or sys.version_info >= (3, 13):
+        return False
+    readings = [time.time() for _ in range(1000)]
+    return len(set(readings)) > 100
+
+
+pytestmark = pytest.mark.skipif(dask_clock_hangs(), reason="Dask's clock hangs under Wine")
 
 
 @dataclass
