@@ -8,7 +8,7 @@ import os
 import secrets
 import threading
 import time
-from typing import Any
+from collections.abc import Iterator
 
 import cloudpickle
 from threadpoolctl import threadpool_limits
@@ -26,7 +26,12 @@ except ImportError:
     raise InputError("--scheduler needs Dask; install mcs with its `dask` extra") from None
 
 CONNECT_SECONDS = 10
-_runs: dict[str, Any] = {}  # on a worker: each run's work, as bytes until they are first needed
+CLOSE_SECONDS = 2
+POLL_SECONDS = 1  # how long to wait for a task before looking whether any worker is left
+RECOUNT_SECONDS = 0.5  # counting the workers is a call to the scheduler, so it is done sparingly
+
+# On a worker: each run's work by the run's name, pickled until it is first needed.
+_runs: dict[str, bytes | Work] = {}
 _one_at_a_time = threading.Lock()  # warning filters belong to the whole process
 
 
@@ -34,30 +39,37 @@ class _Delivery(distributed.WorkerPlugin):
     """Hands the datasets and methods once to every worker, also to one that joins later."""
 
     def __init__(self, name: str, work: bytes) -> None:
-        self.name, self.work = name, work
+        self.name = name
+        self.work = work
 
-    def setup(self, worker: Any) -> None:
+    def setup(self, worker: distributed.Worker) -> None:
         _runs[self.name] = self.work
 
-    def teardown(self, worker: Any) -> None:
+    def teardown(self, worker: distributed.Worker) -> None:
         _runs.pop(self.name, None)
 
 
 class ClusterWorkers:
+    """Runs tasks through the scheduler at `address`.
+
+    `patience` is how many seconds the cluster may be without any worker.
+    """
+
     def __init__(self, work: Work, address: str, patience: float) -> None:
-        """`patience` is how many seconds the cluster may be without any worker."""
         for name in ("distributed", "distributed.client"):  # their failures are reported here
             logging.getLogger(name).setLevel(logging.CRITICAL)
-        self.address, self.patience, self.name = address, patience, f"mcs-{secrets.token_hex(8)}"
-        parts = (p for case in work.cases for m in case.methods.values() for p in m.parts)
-        self.versions = environment.versions() | environment.outside_versions(parts)
-        self.running: dict[Any, Task] = {}
-        self.workers, self.counted = 0, 0.0
-        with self._reaching():
+        self.address = address
+        self.patience = patience
+        self.name = f"mcs-{secrets.token_hex(8)}"
+        self.versions = _required_versions(work)
+        self.running: dict[distributed.Future, Task] = {}
+        self.worker_count = 0
+        self.counted_at = 0.0
+        with self._scheduler_errors():
             self.client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         try:
-            with self._reaching():
-                self.client.run(_require_versions, self.versions)
+            with self._scheduler_errors():
+                self.client.run(_check_versions, self.versions)
                 self.client.register_plugin(_Delivery(self.name, packed(work)))
         except InputError:
             self.close()
@@ -66,30 +78,20 @@ class ClusterWorkers:
     @property
     def full(self) -> bool:
         # A task queued on a worker that dies shares the blame for it, so none is queued.
-        return len(self.running) >= max(1, self.workers)
+        return len(self.running) >= max(1, self.worker_count)
 
     def submit(self, task: Task) -> None:
-        with self._reaching():
+        with self._scheduler_errors():
             self._count_workers()
             future = self.client.submit(_run, self.name, self.versions, task, pure=False)
         self.running[future] = task
 
     def collect(self) -> tuple[Task, Finished]:
-        last_seen = time.monotonic()
-        with self._reaching():
-            while not (done := [future for future in self.running if future.done()]):
-                with contextlib.suppress(TimeoutError), self.client.as_current():
-                    distributed.wait(list(self.running), timeout=1, return_when="FIRST_COMPLETED")
-                if self._count_workers():
-                    last_seen = time.monotonic()
-                elif time.monotonic() - last_seen > self.patience:
-                    raise InputError(
-                        f"the cluster at {self.address} has had no worker for {self.patience:g} s; "
-                        "start some (a trial may have killed them), or set --patience higher"
-                    )
-            task = self.running.pop(done[0])
+        with self._scheduler_errors():
+            future = self._wait_for_any()
+            task = self.running.pop(future)
             try:
-                return task, done[0].result()
+                return task, future.result()
             except distributed.KilledWorker:
                 return task, failed(task, DIED)
 
@@ -98,15 +100,34 @@ class ClusterWorkers:
             if self.client.status == "running":
                 self.client.unregister_worker_plugin(self.name)
         with contextlib.suppress(Exception):
-            self.client.close(timeout=2)
+            self.client.close(timeout=CLOSE_SECONDS)
+
+    def _wait_for_any(self) -> distributed.Future:
+        """The first running task to finish. Raises if the cluster is too long without workers."""
+        worker_last_seen = time.monotonic()
+        while True:
+            for future in self.running:
+                if future.done():
+                    return future
+            with contextlib.suppress(TimeoutError), self.client.as_current():
+                distributed.wait(list(self.running), POLL_SECONDS, return_when="FIRST_COMPLETED")
+            if self._count_workers():
+                worker_last_seen = time.monotonic()
+            elif time.monotonic() - worker_last_seen > self.patience:
+                raise InputError(
+                    f"the cluster at {self.address} has had no worker for {self.patience:g} s; "
+                    "start some (a trial may have killed them), or set --patience higher"
+                )
 
     def _count_workers(self) -> int:
-        if time.monotonic() - self.counted > 0.5:
-            self.workers, self.counted = len(self.client.nthreads()), time.monotonic()
-        return self.workers
+        if time.monotonic() - self.counted_at > RECOUNT_SECONDS:
+            self.worker_count = len(self.client.nthreads())
+            self.counted_at = time.monotonic()
+        return self.worker_count
 
     @contextlib.contextmanager
-    def _reaching(self) -> Any:
+    def _scheduler_errors(self) -> Iterator[None]:
+        """Turn whatever Dask raises in the block into one short error."""
         try:
             yield
         except InputError:
@@ -118,24 +139,45 @@ class ClusterWorkers:
             ) from None
 
 
-def _require_versions(wanted: dict[str, str]) -> None:
-    ours = environment.versions()
-    for name, version in wanted.items():
-        found = ours.get(name) or getattr(importlib.import_module(name), "__version__", None)
-        if str(found) != version:
+def _required_versions(work: Work) -> dict[str, str]:
+    """The versions here of mcs, of its libraries, and of those that the methods come from."""
+    components = []
+    for case in work.cases:
+        for method in case.methods.values():
+            components += method.parts
+    return environment.versions() | environment.outside_versions(components)
+
+
+def _check_versions(required: dict[str, str]) -> None:
+    """On a worker: refuse to compute with other versions than the caller has."""
+    installed = environment.versions()
+    for name, required_version in required.items():
+        version = installed.get(name)
+        if not version:
+            version = getattr(importlib.import_module(name), "__version__", None)
+        if str(version) != required_version:
             raise InputError(
-                f"a worker has {name} version {found}, where this machine has {version}; "
-                "install the same versions on all workers"
+                f"a worker has {name} version {version}, where this machine has "
+                f"{required_version}; install the same versions on all workers"
             )
 
 
-def _run(run: str, versions: dict[str, str], task: Task) -> Finished:
-    _require_versions(versions)
+def _run(run_name: str, versions: dict[str, str], task: Task) -> Finished:
+    """On a worker: run one task of the work that was delivered under this name."""
+    _check_versions(versions)
     with _one_at_a_time:
-        if isinstance(_runs[run], bytes):
-            _runs[run] = cloudpickle.loads(_runs[run])
+        work = _unpickled_work(run_name)
         _prepare_process()
-        return run_task(_runs[run], task)
+        return run_task(work, task)
+
+
+def _unpickled_work(run_name: str) -> Work:
+    delivered = _runs[run_name]
+    if not isinstance(delivered, bytes):
+        return delivered
+    work: Work = cloudpickle.loads(delivered)
+    _runs[run_name] = work
+    return work
 
 
 @functools.cache

@@ -10,7 +10,7 @@ import numpy as np
 from mcs_cli.core import limits
 from mcs_cli.core.threads import cores
 from mcs_cli.experiment.description import describe_run, mismatches
-from mcs_cli.experiment.dispatch import Dispatcher, scored
+from mcs_cli.experiment.dispatch import Dispatcher, SplitResults, scored
 from mcs_cli.experiment.plan import Case, Plan
 from mcs_cli.experiment.store import Store
 from mcs_cli.experiment.trial import Work
@@ -20,6 +20,8 @@ from mcs_cli.report.document import Document
 from mcs_cli.results.folder import Folder
 from mcs_cli.results.header import Header, Record
 from mcs_cli.results.results import Results
+
+log = logging.getLogger(__name__)
 
 MOST_JOBS_HELPED = 4  # with more, handing out tasks is work enough for the caller
 # A trial within these sizes will not exhaust the memory, and so take the caller down with it.
@@ -39,7 +41,10 @@ def execute(
     earlier: Header | None = None,
     owns_process: bool = False,
 ) -> Document:
-    """`earlier` describes the run that this one repeats.
+    """Run a plan's trials, write them to the folder `out` if there is one, and make the report.
+
+    `advance` is called after each trial, with whether the store had it. `earlier` describes the
+    run that this one repeats, if any.
 
     `owns_process` says that this process runs nothing else and keeps BLAS to one thread, so that
     it may run trials too.
@@ -47,11 +52,15 @@ def execute(
     if out is not None:
         Folder(out).check_run()
     header = describe_run(plan, out)
-    for mismatch in mismatches(earlier, header) if earlier else ():
-        logging.getLogger(__name__).warning(f"this may not repeat that run exactly: {mismatch}")
+    if earlier:
+        for mismatch in mismatches(earlier, header):
+            log.warning(f"this may not repeat that run exactly: {mismatch}")
+
     records: list[Record] = []
     with ExitStack() as stack:
-        folder = None if out is None else stack.enter_context(Folder.locked(out))
+        folder = None
+        if out is not None:
+            folder = stack.enter_context(Folder.locked(out))
         if scheduler is None:
             workers = _local_workers(plan, jobs, owns_process)
         else:
@@ -60,17 +69,14 @@ def execute(
         if folder:
             folder.begin(header)
         store.check_writable()
-        for outcome in scored(
-            Dispatcher(plan, store, advance).run(workers), plan.experiment.metrics
-        ):
-            own = [outcome.records[method] for method in outcome.case.methods]
-            records += own
+
+        finished_splits = Dispatcher(plan, store, advance).run(workers)
+        for results in scored(finished_splits, plan.experiment.metrics):
+            split_records = [results.records[method] for method in results.case.methods]
+            records += split_records
             if folder:
-                rows, classes = (
-                    np.flatnonzero(outcome.split.tested),
-                    outcome.case.dataset.class_list.names,
-                )
-                folder.append(own, outcome.answers, rows, outcome.truth, classes)
+                _write_split(folder, results, split_records)
+
         report = Document(Results(header, records, out))
         if folder:
             folder.finish(report.files())
@@ -79,7 +85,14 @@ def execute(
     return report
 
 
+def _write_split(folder: Folder, results: SplitResults, records: list[Record]) -> None:
+    test_rows = np.flatnonzero(results.split.tested)
+    class_names = results.case.dataset.class_list.names
+    folder.append(records, results.answers, test_rows, results.truth, class_names)
+
+
 def _local_workers(plan: Plan, jobs: int | None, owns_process: bool) -> Workers:
+    """Workers on this machine. The calling process is one of them where that is safe."""
     if jobs is None or jobs <= 0:
         jobs = cores()
     work = _work(plan)
@@ -107,6 +120,7 @@ def _work(plan: Plan) -> Work:
 
 
 def _is_small(case: Case) -> bool:
+    """Whether a dataset's trials are too small to exhaust the memory."""
     rows = len(case.dataset)
     columns = len(case.dataset.schema.inputs)
     members = max(method.size(columns) for method in case.methods.values())

@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 from joblib.externals import loky
 from joblib.externals.loky.backend import get_context, spawn
@@ -22,8 +22,11 @@ from joblib.externals.loky.backend import get_context, spawn
 from mcs_cli.core.threads import ONE_THREAD
 from mcs_cli.experiment import lifetime, serving
 
+Result = TypeVar("Result")
+
 IDLE_SECONDS = 60  # how long a spare worker waits for a run, holding its memory
-AT_START = ONE_THREAD | {
+# The environment variables that a worker starts with.
+START_ENVIRONMENT = ONE_THREAD | {
     "PYTHONSAFEPATH": "1",  # or a file in the current folder could stand in for a library
     "PYTHONFAULTHANDLER": "",  # a crash is reported as a failed trial, without a traceback
     "JE_ARROW_MALLOC_CONF": "background_thread:false",
@@ -33,10 +36,10 @@ _spares: dict["WorkerProcess", threading.Timer] = {}  # each with the timer that
 
 
 class WorkerProcess:
-    """It starts loading its libraries at once, and runs what it is given in order."""
+    """A process that loads its libraries at once, and then runs what it is given in order."""
 
     def __init__(self) -> None:
-        self.owner = os.getpid()
+        self.parent_pid = os.getpid()
         self.killed = False
         their_lifeline, self.lifeline = multiprocessing.Pipe(duplex=False)
         self.notes, their_notes = multiprocessing.Pipe(duplex=False)
@@ -47,14 +50,14 @@ class WorkerProcess:
                 context=get_context("loky"),  # which never runs the caller's script again
                 initializer=serving.set_up,
                 initargs=(their_lifeline, their_notes),
-                env=AT_START,
+                env=START_ENVIRONMENT,
             )
             with lifetime.children_ignore_interrupts():
                 self.executor.submit(serving.load_libraries)
-        self._take_charge()
+        self._patch_executor()
         lifetime.tie_to_this_process(self.pid)
 
-    def _take_charge(self) -> None:
+    def _patch_executor(self) -> None:
         """Reach past loky's interface. pyproject.toml has a ceiling on joblib for this."""
         (self.pid,) = self.executor._processes
         # With our copy of this end open, half a result from a dying worker is awaited for ever.
@@ -64,15 +67,17 @@ class WorkerProcess:
         # This runs before loky's hook, which would wait for the libraries to load.
         threading._register_atexit(stop_spares)  # type: ignore[attr-defined]
 
-    def submit(self, function: Callable[..., Any], *arguments: object) -> Future[Any]:
-        """Raises `BrokenExecutor` if the process is known to be dead."""
+    def submit(self, function: Callable[..., Result], *arguments: object) -> Future[Result]:
+        """Queue a call. Raises `BrokenExecutor` if the process is known to be dead."""
         return self.executor.submit(function, *arguments)
 
-    def send_work(self, work: bytes) -> Future[Any]:
+    def send_work(self, work: bytes) -> Future[None]:
+        """Send a run's pickled work, with this process's folder, environment and import path."""
         variables = os.environ | ONE_THREAD
         return self.submit(serving.receive, work, str(Path.cwd()), variables, sys.path)
 
     def show_notes(self) -> None:
+        """Log what the worker has logged since the last call."""
         try:
             while self.notes.poll():
                 logging.getLogger(__name__).info(self.notes.recv())
@@ -80,6 +85,7 @@ class WorkerProcess:
             return  # it has died, which its trial will tell
 
     def stop(self) -> None:
+        """End the worker at once, with any process that it has started."""
         self._kill()
         self.executor.shutdown()
         self.lifeline.close()
@@ -92,9 +98,9 @@ class WorkerProcess:
 
 
 def start_spares(count: int) -> None:
-    """Called early, it lets workers load their libraries while the caller reads the data."""
+    """Start workers early, so that they load their libraries while the caller reads the data."""
     for _ in range(count - len(_spares)):
-        _hold(WorkerProcess())
+        _add_spare(WorkerProcess())
 
 
 def take() -> WorkerProcess:
@@ -112,10 +118,10 @@ def keep(worker: WorkerProcess) -> None:
     except BrokenExecutor:
         worker.stop()
     else:
-        _hold(worker)
+        _add_spare(worker)
 
 
-def _hold(worker: WorkerProcess) -> None:
+def _add_spare(worker: WorkerProcess) -> None:
     timer = threading.Timer(IDLE_SECONDS, _stop_spare, [worker])
     timer.daemon = True
     _spares[worker] = timer
@@ -133,9 +139,9 @@ def _stop_spare(worker: WorkerProcess) -> None:
 
 
 def _claim(worker: WorkerProcess) -> bool:
-    """Take it off the list. False if another thread was first, or this process is a fork."""
+    """Take a worker off the spares. False if another thread was first, or this is a fork."""
     timer = _spares.pop(worker, None)
-    if timer is None or worker.owner != os.getpid():
+    if timer is None or worker.parent_pid != os.getpid():
         return False
     timer.cancel()
     return True
@@ -147,21 +153,24 @@ def _start_trackers() -> None:
 
     They take no settings but the environment's, which is changed for that moment.
     """
-    wanted = AT_START | {"PYTHONWARNINGS": "ignore:resource_tracker"}
-    before = {name: os.environ[name] for name in wanted if name in os.environ}
-    os.environ.update(wanted)
+    variables = START_ENVIRONMENT | {"PYTHONWARNINGS": "ignore:resource_tracker"}
+    earlier = {name: os.environ[name] for name in variables if name in os.environ}
+    os.environ.update(variables)
     try:
         with lifetime.children_ignore_interrupts():
             spawn.get_preparation_data("worker", init_main_module=False)
     finally:
-        for name in wanted.keys() - before.keys():
+        for name in variables.keys() - earlier.keys():
             os.environ.pop(name, None)
-        os.environ.update(before)
+        os.environ.update(earlier)
 
 
 @contextmanager
 def _allowing_children() -> Iterator[None]:
-    """A `multiprocessing.Pool`'s worker may have no children, lest they outlive it. Ours do not."""
+    """Let a worker of the caller's `multiprocessing.Pool` start processes.
+
+    Python forbids that in case they outlive it, which ours cannot.
+    """
     caller = multiprocessing.current_process()
     was_daemon = caller.daemon
     caller.daemon = False

@@ -9,7 +9,8 @@ import math
 import os
 import pickle
 import sys
-from typing import TYPE_CHECKING, Any
+from multiprocessing.connection import Connection
+from typing import TYPE_CHECKING
 
 import joblib
 import numpy as np
@@ -30,7 +31,7 @@ _received: list[bytes] = []  # the work of the current run, until a trial first 
 class _Relay(logging.Handler):
     """Sends the package's notes to the parent, which shows them."""
 
-    def __init__(self, notes: Any) -> None:
+    def __init__(self, notes: Connection) -> None:
         super().__init__()
         self.notes = notes
 
@@ -38,8 +39,8 @@ class _Relay(logging.Handler):
         self.notes.send(record.getMessage())
 
 
-def set_up(lifeline: Any, notes: Any) -> None:
-    """Make a new process fit to be a worker."""
+def set_up(lifeline: Connection, notes: Connection) -> None:
+    """Tie a new process to its parent, and redirect its streams and its log."""
     lifetime.end_with_parent(lifeline)
     with contextlib.suppress(OSError):  # a program with a window may have no streams
         os.dup2(os.open(os.devnull, os.O_RDONLY), STDIN)
@@ -77,6 +78,7 @@ def receive(work: bytes, folder: str, variables: dict[str, str], path: list[str]
 
 
 def run(task: "Task") -> "Finished":
+    """Run one task of the work that was last received."""
     from mcs_cli.experiment.trial import run_task
 
     try:
@@ -97,7 +99,7 @@ def release() -> None:
 
 @functools.cache
 def _work() -> "Work":
-    """Unpickling may run users' code, so it happens in a trial, which any fault then fails."""
-    work = pickle.loads(_received[0])
+    """The received work. Unpickling may run users' code, so a fault in it must fail a trial."""
+    work: Work = pickle.loads(_received[0])
     _received.clear()
     return work

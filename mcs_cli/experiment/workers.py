@@ -14,25 +14,31 @@ from mcs_cli.core.errors import InputError, blaming, describe
 from mcs_cli.experiment import processes, serving
 from mcs_cli.experiment.trial import Finished, Task, Work, run_task
 
-QUEUED = 6  # tasks per worker at most, so that it has work while the parent writes results
-FALSE_STARTS = 3  # rounds of workers that may die before their first task
+MOST_QUEUED = 6  # tasks per worker at most, so that it has work while the parent writes results
+MOST_FAILED_STARTS = 3  # rounds of workers that may die before their first task
 NOTE_SECONDS = 0.2  # how long a worker's note may wait to be shown
 DIED = "its worker process died, perhaps for want of memory"
 
 
 class Workers(Protocol):
-    @property
-    def full(self) -> bool: ...
+    """What runs a plan's tasks: processes on this machine, or a cluster."""
 
-    def submit(self, task: Task) -> None: ...
+    @property
+    def full(self) -> bool:
+        """Whether a task must be collected before another is submitted."""
+
+    def submit(self, task: Task) -> None:
+        """Queue a task, without waiting for it."""
 
     def collect(self) -> tuple[Task, Finished]:
         """Wait for any one submitted task."""
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Give up the unfinished tasks, and release the workers."""
 
 
 def packed(work: Work) -> bytes:
+    """Pickle a run's work, with users' functions and classes by value."""
     import cloudpickle
 
     with blaming("sending the methods to the workers", "leave out what cannot be pickled"):
@@ -40,22 +46,30 @@ def packed(work: Work) -> bytes:
 
 
 def failed(task: Task, reason: str) -> Finished:
+    """The result of a task whose methods all failed for one reason."""
     return Finished(errors=dict.fromkeys(task.methods, reason))
 
 
 @dataclass(eq=False)
 class _Worker:
+    """A process or a thread, with the tasks that it has been given, oldest first."""
+
     start: Callable[[Task], Future[Finished]]
-    ready: Future[Any]  # done once it has the run's work
+    ready: Future[None]  # done once it has the run's work
     process: processes.WorkerProcess | None = None  # None for a thread of the caller
     tasks: deque[tuple[Task, Future[Finished]]] = field(default_factory=deque)
 
     @property
-    def awaited(self) -> Future[Any] | None:
-        """What it will finish next."""
+    def next_future(self) -> Future[Finished] | Future[None] | None:
+        """What the worker will finish next: its start or its oldest task. None if it is idle."""
         if self.tasks:
             return self.tasks[0][1]
-        return None if self.ready.done() else self.ready
+        if not self.ready.done():
+            return self.ready
+        return None
+
+    def queue_length(self) -> int:
+        return len(self.tasks)
 
 
 class LocalWorkers:
@@ -71,7 +85,7 @@ class LocalWorkers:
         self.reusable = reusable
         self.backlog: deque[Task] = deque()  # tasks that no worker has yet
         self.workers: list[_Worker] = []
-        self.false_starts = 0
+        self.failed_starts = 0
         self.thread = futures.ThreadPoolExecutor(1)
         if caller_helps:
             ready = self.thread.submit(keep_freed_memory)
@@ -79,7 +93,7 @@ class LocalWorkers:
 
     @property
     def full(self) -> bool:
-        return len(self.backlog) >= QUEUED * self.jobs
+        return len(self.backlog) >= MOST_QUEUED * self.jobs
 
     def submit(self, task: Task) -> None:
         self.backlog.append(task)
@@ -88,11 +102,12 @@ class LocalWorkers:
     def collect(self) -> tuple[Task, Finished]:
         while True:
             self._hand_out()
-            awaited = {}
-            for worker in sorted(self.workers, key=lambda worker: len(worker.tasks)):
+            awaited: dict[Future[Any], _Worker] = {}
+            # The shortest queue comes first, so that it is the first to be filled again.
+            for worker in sorted(self.workers, key=_Worker.queue_length):
                 if worker.process is not None:
                     worker.process.show_notes()
-                future = worker.awaited
+                future = worker.next_future
                 if future is not None:
                     awaited[future] = worker
             done, _ = futures.wait(awaited, NOTE_SECONDS, futures.FIRST_COMPLETED)
@@ -123,10 +138,10 @@ class LocalWorkers:
         ready = self._ready_workers()
         starting = len(self.workers) - len(ready)
         while self.backlog and ready:
-            worker = min(ready, key=lambda worker: len(worker.tasks))
+            worker = min(ready, key=_Worker.queue_length)
             # Queues shorten towards the end, so that the workers finish together.
-            room = min(QUEUED, math.ceil(len(self.backlog) / self.jobs))
-            if len(worker.tasks) >= room:
+            room = min(MOST_QUEUED, math.ceil(len(self.backlog) / self.jobs))
+            if worker.queue_length() >= room:
                 break
             try:
                 future = worker.start(self.backlog[0])
@@ -137,11 +152,12 @@ class LocalWorkers:
             else:
                 worker.tasks.append((self.backlog.popleft(), future))
         vacancies = self.jobs - len(self.workers)
-        for _ in range(min(vacancies, len(self.backlog) - starting)):
+        unclaimed_tasks = len(self.backlog) - starting
+        for _ in range(min(vacancies, unclaimed_tasks)):
             self._add_process()
 
     def _ready_workers(self) -> list[_Worker]:
-        """Those that have the run's work. Any that died before they had it are dismissed."""
+        """The workers that have the run's work. Any that died before they had it are dismissed."""
         ready = []
         for worker in list(self.workers):
             if not worker.ready.done():
@@ -151,7 +167,7 @@ class LocalWorkers:
                 ready.append(worker)
             else:
                 self._dismiss(worker)
-                self._note_false_start(error)
+                self._count_failed_start(error)
         return ready
 
     def _add_process(self) -> None:
@@ -161,14 +177,14 @@ class LocalWorkers:
             ready = process.send_work(work)
         except BrokenExecutor as error:
             process.stop()
-            self._note_false_start(error)
+            self._count_failed_start(error)
             return
         start = functools.partial(process.submit, serving.run)
         self.workers.append(_Worker(start, ready, process))
 
-    def _note_false_start(self, error: BaseException) -> None:
-        self.false_starts += 1
-        if self.false_starts >= FALSE_STARTS * self.jobs:
+    def _count_failed_start(self, error: BaseException) -> None:
+        self.failed_starts += 1
+        if self.failed_starts >= MOST_FAILED_STARTS * self.jobs:
             raise InputError("no worker could be started; check the free memory") from error
 
     def _take_result(self, worker: _Worker) -> tuple[Task, Finished]:

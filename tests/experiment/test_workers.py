@@ -177,7 +177,7 @@ def test_a_spare_worker_ends_after_a_while(others, monkeypatch):
 
 
 def test_workers_that_cannot_start_are_an_error(mcs, others, monkeypatch):
-    monkeypatch.setitem(processes.AT_START, "PYTHONHASHSEED", "none")  # Python refuses to start
+    monkeypatch.setitem(processes.START_ENVIRONMENT, "PYTHONHASHSEED", "none")  # Python refuses to start
     assert "no worker could be started" in mcs("run", "seeds", "--jobs", 1, status=2).err
 
 
