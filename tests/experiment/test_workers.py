@@ -88,6 +88,7 @@ SPEC = {"dataset": "iris", "member": ["knn", "naive-bayes"], "fusion": first}
 def mean(spec=SPEC):
     return mcs_cli.run(spec, jobs=2, repeats=1, cache=False).summary["mean"][0]
 """
+STARTED_BYTES = 80_000_000  # a worker passes this as it loads numba
 BUILT_IN = {"dataset": "iris", "member": "knn"}
 
 
@@ -177,7 +178,9 @@ def test_a_spare_worker_ends_after_a_while(others, monkeypatch):
 
 
 def test_workers_that_cannot_start_are_an_error(mcs, others, monkeypatch):
-    monkeypatch.setitem(processes.START_ENVIRONMENT, "PYTHONHASHSEED", "none")  # Python refuses to start
+    monkeypatch.setitem(
+        processes.START_ENVIRONMENT, "PYTHONHASHSEED", "none"
+    )  # Python refuses to start
     assert "no worker could be started" in mcs("run", "seeds", "--jobs", 1, status=2).err
 
 
@@ -202,7 +205,8 @@ def test_a_stop_ends_a_long_built_in_trial(how):
     write("spec.yaml", "{dataset: car, member: {name: perceptron, max_iter: 1000000}}")
     running = start(command=[*COMMAND[:5], "--jobs", "2"])
     wait_until(Path("results/spec/unfinished").exists)
-    wait_until(lambda: sum(child.cpu_times().user for child in running.children()) > 0.3)
+    # On Windows, Python itself complains if a process's parent dies while it is being created.
+    wait_until(lambda: max(child.memory_info().rss for child in running.children()) > STARTED_BYTES)
     stop(running, how)
 
 
