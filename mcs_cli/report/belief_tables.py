@@ -1,210 +1,247 @@
 """A worked example of belief rules as tables, data and a figure."""
 
+import functools
 import json
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
-from typing import TYPE_CHECKING
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict
+from typing import TYPE_CHECKING, TypedDict
 
-from mcs_cli.core.arrays import Plain
-from mcs_cli.report.document import as_csv, render
+from mcs_cli.report.document import render
+from mcs_cli.report.formats import as_csv
 from mcs_cli.report.table import Row, Table, TableCell, plain
+from mcs_cli.report.worked_example import EMPTY_SET, Combination, Example, NamedMasses
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure as Canvas
+
     from mcs_cli.report.canvas import Drawing
 
-MEASURES = {"belief": "Bel", "plausibility": "Pl", "pignistic": "BetP"}
+ALL_CLASSES = "*"
+MEASURE_SYMBOLS = {"belief": "Bel", "plausibility": "Pl", "pignistic": "BetP"}
 MOST_PANELS = 6
+RULE_MARKERS = "os^Dv"
 
 
-@dataclass(frozen=True)
-class Combination:
-    """One rule on the first few sources."""
+class _CsvLine(TypedDict):
+    """One value of an example. With details, `set` may also name a measure or the conflict."""
 
+    row: str  # the example's title
     rule: str
     sources: int
-    conflict: float
-    masses: dict[str, float] = field(default_factory=dict)
-    measures: dict[str, dict[str, float]] = field(default_factory=dict)
-    why: str | None = None  # it has no masses
-
-
-@dataclass(frozen=True)
-class Example:
-    title: str
-    frame: list[str]
-    sources: dict[str, dict[str, float]]
-    combinations: list[Combination]
-    weights: dict[str, list[float]]
-    distances: list[list[float]]
-    entropies: list[float]
-    notes: list[str]
+    set: str
+    mass: float | None
 
 
 def render_examples(examples: list[Example], form: str, details: bool, width: int) -> str:
+    """Worked examples in one format: table, markdown, latex, csv or json."""
     if form == "json":
-        data = [*map(asdict, examples)]
-        return json.dumps(data[0] if len(data) == 1 else data, indent=2, ensure_ascii=False) + "\n"
+        documents = [asdict(example) for example in examples]
+        content = documents[0] if len(documents) == 1 else documents
+        return json.dumps(content, indent=2, ensure_ascii=False) + "\n"
+
     if form == "csv":
-        columns = ["row"] * (len(examples) > 1) + ["rule", "sources", "set", "mass"]
-        return as_csv((line for example in examples for line in _lines(example, details)), columns)
-    return render((table for one in examples for table in _tables(one, details)), form, width)
+        columns = ["rule", "sources", "set", "mass"]
+        if len(examples) > 1:
+            columns.insert(0, "row")
+        lines = []
+        for example in examples:
+            lines += _csv_lines(example, details)
+        return as_csv(lines, columns)
+
+    tables = []
+    for example in examples:
+        tables += _tables(example, details)
+    return render(tables, form, width)
 
 
-def _sets(example: Example, masses: Iterable[dict[str, float]]) -> list[str]:
-    def place(name: str) -> tuple[object, ...]:
-        return (
-            name == "∅",
-            name == "*",
-            name.count("|"),
-            [example.frame.index(n) for n in name.split("|") if n in example.frame],
-        )
+def _ordered_sets(frame: list[str], mass_functions: Iterable[NamedMasses]) -> list[str]:
+    """The names of every single class and every focal set.
 
-    return sorted({*example.frame, *(name for own in masses for name in own)}, key=place)
+    Smaller sets come first, and those of one size are in the order of their classes. The set of
+    all classes and the empty set come last.
+    """
 
+    def sort_key(name: str) -> tuple[bool, bool, int, list[int]]:
+        classes = name.split("|")
+        positions = [frame.index(member) for member in classes if member in frame]
+        return name == EMPTY_SET, name == ALL_CLASSES, len(classes), positions
 
-def _lines(example: Example, details: bool) -> Iterable[Plain]:
-    sets = _sets(
-        example, [*example.sources.values(), *(one.masses for one in example.combinations)]
-    )
-    for one in example.combinations:
-        values: dict[str, float | None] = (
-            {one.why: None}
-            if one.why
-            else {s: one.masses.get(s, 0.0) for s in sets if s != "∅" or s in one.masses}
-        )
-        if details:
-            values |= {
-                f"{m}({name})": v for m, own in one.measures.items() for name, v in own.items()
-            }
-            values["conflict"] = one.conflict
-        yield from (
-            {"row": example.title, "rule": one.rule, "sources": one.sources, "set": s, "mass": v}
-            for s, v in values.items()
-        )
-    for name, masses in example.sources.items() if details else ():
-        yield from (
-            {"row": example.title, "rule": f"source {name}", "sources": 1, "set": s, "mass": v}
-            for s, v in masses.items()
-        )
+    names = set(frame)
+    for masses in mass_functions:
+        names.update(masses)
+    return sorted(names, key=sort_key)
 
 
-def _numbers(values: Iterable[float | None]) -> Row:
-    return plain(*("undefined" if v is None else f"{v:.4f}" if v else "0" for v in values))
+def _csv_lines(example: Example, details: bool) -> list[_CsvLine]:
+    """A line for each value of each combination and, with `details`, of each source."""
+
+    def lines_of(rule: str, sources: int, values: Mapping[str, float | None]) -> list[_CsvLine]:
+        return [
+            _CsvLine(row=example.title, rule=rule, sources=sources, set=name, mass=value)
+            for name, value in values.items()
+        ]
+
+    combined = [combination.masses for combination in example.combinations]
+    sets = _ordered_sets(example.frame, [*example.sources.values(), *combined])
+    lines = []
+    for combination in example.combinations:
+        values = _csv_values(combination, sets, details)
+        lines += lines_of(combination.rule, combination.sources, values)
+    if details:
+        for name, masses in example.sources.items():
+            lines += lines_of(f"source {name}", 1, masses)
+    return lines
+
+
+def _csv_values(
+    combination: Combination, sets: list[str], details: bool
+) -> dict[str, float | None]:
+    """A combination's values, by what the column `set` calls them."""
+    values: dict[str, float | None] = {}
+    if combination.why:
+        values[combination.why] = None
+    else:
+        for name in sets:
+            # The empty set has a line only under a rule that gives it mass.
+            if name != EMPTY_SET or name in combination.masses:
+                values[name] = combination.masses.get(name, 0.0)
+    if details:
+        for measure, value_of_class in combination.measures.items():
+            for name, value in value_of_class.items():
+                values[f"{measure}({name})"] = value
+        values["conflict"] = combination.conflict
+    return values
 
 
 def _tables(example: Example, details: bool) -> list[Table]:
-    combinations, frame = example.combinations, example.frame
-    stepped = len({one.sources for one in combinations}) > 1
-    lead = ["Rule", *["Sources"] * stepped]
-    sets, remarks = (
-        _sets(example, (one.masses for one in combinations)),
-        any(one.why for one in combinations),
-    )
-
-    def start(one: Combination) -> Row:
-        return plain(one.rule, *[f"1 to {one.sources}"] * stepped)
-
-    rows = [
-        start(one)
-        + plain(one.why) * remarks
-        + ([TableCell("")] * len(sets) if one.why else _numbers(one.masses.get(s, 0) for s in sets))
-        for one in combinations
-    ]
-    notes = ["* is the set of all classes."] * ("*" in sets) + example.notes
-    header = [*lead, *["Note"] * remarks, *sets]
-    tables = [
-        Table(
-            f"{example.title}: combined masses",
-            header,
-            rows,
-            notes=notes,
-            labels=len(lead) + remarks,
-        )
-    ]
     if not details:
-        return tables
-    header = [
-        *lead,
-        "Conflict",
-        *(f"{short}({name})" for short in MEASURES.values() for name in frame),
+        return [_mass_table(example)]
+    tables = [
+        _mass_table(example),
+        _measure_table(example),
+        _source_table(example),
+        _distance_table(example),
     ]
-    rows = [
-        start(one)
-        + _numbers(
-            [one.conflict, *(one.measures.get(m, {}).get(name) for m in MEASURES for name in frame)]
-        )
-        for one in combinations
-        if not one.why
-    ]
+    return [table for table in tables if table.rows]
+
+
+def _mass_table(example: Example) -> Table:
+    """The combined masses, with a row for each combination."""
+    combinations = example.combinations
+    sets = _ordered_sets(example.frame, [combination.masses for combination in combinations])
+    has_reasons = any(combination.why for combination in combinations)
+    label_headings, rows = _labelled_rows(example)
+    if has_reasons:
+        label_headings.append("Note")
+    for row, combination in zip(rows, combinations, strict=True):
+        if has_reasons:
+            row += plain(combination.why)
+        if combination.why:
+            row += [TableCell("")] * len(sets)
+        else:
+            row += [_number_cell(combination.masses.get(name, 0)) for name in sets]
+
+    notes = example.notes
+    if ALL_CLASSES in sets:
+        notes = ["* is the set of all classes.", *notes]
+    title = f"{example.title}: combined masses"
+    return Table(title, label_headings + sets, rows, notes=notes, labels=len(label_headings))
+
+
+def _measure_table(example: Example) -> Table:
+    """The conflict and each class's measures, for every combination that has masses."""
+    label_headings, labelled_rows = _labelled_rows(example)
+    header = [*label_headings, "Conflict"]
+    for symbol in MEASURE_SYMBOLS.values():
+        header += [f"{symbol}({name})" for name in example.frame]
+
+    rows = []
+    for row, combination in zip(labelled_rows, example.combinations, strict=True):
+        if combination.why:
+            continue
+        row.append(_number_cell(combination.conflict))
+        for measure in MEASURE_SYMBOLS:
+            value_of_class = combination.measures.get(measure, {})
+            row += [_number_cell(value_of_class.get(name)) for name in example.frame]
+        rows.append(row)
+    title = "Belief, plausibility and pignistic probability"
     note = "Conflict is the mass that the sources' conjunction gives to the empty set."
-    tables.append(
-        Table(
-            "Belief, plausibility and pignistic probability",
-            header,
-            rows,
-            notes=[note],
-            labels=len(lead),
-        )
-    )
-    sets = _sets(example, example.sources.values())
-    rows = [
-        plain(name)
-        + _numbers(
-            [
-                *(masses.get(s, 0) for s in sets),
-                example.entropies[i],
-                *(w[i] for w in example.weights.values()),
-            ]
-        )
-        for i, (name, masses) in enumerate(example.sources.items())
-    ]
-    header = ["Source", *sets, "Entropy", *(f"w {rule}" for rule in example.weights)]
-    tables.append(
-        Table(
-            "The sources",
-            header,
-            rows,
-            notes=["The entropy is Deng's, in bits. w is a source's weight under a rule."],
-        )
-    )
-    rows = [
-        plain(name) + _numbers(own)
-        for name, own in zip(example.sources, example.distances, strict=True)
-    ]
-    return [
-        table
-        for table in [*tables, Table("Jousselme's distances", ["Source", *example.sources], rows)]
-        if table.rows
-    ]
+    return Table(title, header, rows, notes=[note], labels=len(label_headings))
+
+
+def _labelled_rows(example: Example) -> tuple[list[str], list[Row]]:
+    """The headings of the columns that name a combination, and those cells of each one's row."""
+    combinations = example.combinations
+    has_steps = len({combination.sources for combination in combinations}) > 1
+    if not has_steps:
+        return ["Rule"], [plain(combination.rule) for combination in combinations]
+    rows = [plain(combination.rule, f"1 to {combination.sources}") for combination in combinations]
+    return ["Rule", "Sources"], rows
+
+
+def _source_table(example: Example) -> Table:
+    """Each source's masses, its entropy and its weights."""
+    sets = _ordered_sets(example.frame, example.sources.values())
+    rows = []
+    for index, (source, masses) in enumerate(example.sources.items()):
+        row = plain(source)
+        row += [_number_cell(masses.get(name, 0)) for name in sets]
+        row.append(_number_cell(example.entropies[index]))
+        row += [_number_cell(weights[index]) for weights in example.weights.values()]
+        rows.append(row)
+    header = ["Source", *sets, "Entropy"]
+    header += [f"w {rule}" for rule in example.weights]
+    note = "The entropy is Deng's, in bits. w is a source's weight under a rule."
+    return Table("The sources", header, rows, notes=[note])
+
+
+def _distance_table(example: Example) -> Table:
+    rows = []
+    for source, distances in zip(example.sources, example.distances, strict=True):
+        rows.append(plain(source) + [_number_cell(distance) for distance in distances])
+    return Table("Jousselme's distances", ["Source", *example.sources], rows)
+
+
+def _number_cell(value: float | None) -> TableCell:
+    """A number to four decimals. An exact zero is a bare 0, to tell it from a tiny mass."""
+    if value is None:
+        return TableCell("undefined")
+    if value == 0:
+        return TableCell("0")
+    return TableCell(f"{value:.4f}")
 
 
 def steps_figure(example: Example) -> "Drawing | None":
-    from matplotlib.figure import Figure as Canvas
+    """The combined mass of the first few sets, against the number of sources, under each rule."""
+    from mcs_cli.report.canvas import make_drawing
 
-    from mcs_cli.report.canvas import colours, drawn, legend, name_axes, panels
+    return make_drawing(functools.partial(_paint_steps, example=example))
 
-    def paint(canvas: Canvas) -> str:
-        rules = [*dict.fromkeys(one.rule for one in example.combinations)]
-        sets = _sets(example, example.sources.values())[:MOST_PANELS]
-        for axes, focal in zip(
-            panels(canvas, [f"m({name})" for name in sets], sharey=True), sets, strict=True
-        ):
-            for rule, colour, marker in zip(
-                rules, colours(len(rules)), "os^Dv" * len(rules), strict=False
-            ):
-                own = [one for one in example.combinations if one.rule == rule]
-                masses = [float("nan") if one.why else one.masses.get(focal, 0) for one in own]
-                axes.plot(
-                    [one.sources for one in own],
-                    masses,
-                    marker=marker,
-                    markersize=3,
-                    linewidth=1,
-                    color=colour,
-                )
-            axes.locator_params(axis="x", integer=True)
-        name_axes(canvas, "sources combined", "mass")
-        legend(canvas, [*axes.lines], rules)
-        return "Combined masses as sources accumulate"
 
-    return drawn(paint)
+def _paint_steps(canvas: "Canvas", example: Example) -> str:
+    from mcs_cli.report.canvas import add_legend, add_panels, colours, name_axes
+
+    steps_of_rule: dict[str, list[Combination]] = {}
+    for combination in example.combinations:
+        steps_of_rule.setdefault(combination.rule, []).append(combination)
+    rule_colours = colours(len(steps_of_rule))
+    sets = _ordered_sets(example.frame, example.sources.values())[:MOST_PANELS]
+
+    panels = add_panels(canvas, [f"m({name})" for name in sets], sharey=True)
+    for axes, name in zip(panels, sets, strict=True):
+        for index, steps in enumerate(steps_of_rule.values()):
+            source_counts = [step.sources for step in steps]
+            masses = [math.nan if step.why else step.masses.get(name, 0) for step in steps]
+            axes.plot(
+                source_counts,
+                masses,
+                marker=RULE_MARKERS[index % len(RULE_MARKERS)],
+                markersize=3,
+                linewidth=1,
+                color=rule_colours[index],
+            )
+        axes.locator_params(axis="x", integer=True)
+    name_axes(canvas, "sources combined", "mass")
+    add_legend(canvas, list(panels[-1].lines), list(steps_of_rule))
+    return "Combined masses as sources accumulate"

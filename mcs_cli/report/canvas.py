@@ -1,6 +1,10 @@
-"""What all figures share: the page's width, the colours, panels and the legend."""
+"""What all figures share: the page's width, the colours, panels and the legend.
+
+matplotlib's `Figure` is called `Canvas` in this package, where a `Figure` is an entry of a spec.
+"""
 
 import io
+import math
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -11,10 +15,26 @@ import numpy as np
 from matplotlib import font_manager, ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
+from matplotlib.typing import ColorType
 
 from mcs_cli.core.words import printable
 
-PAGE_WIDTH = 6.5  # inches
+# Lengths are in inches.
+PAGE_WIDTH = 6.5
+NARROW_WIDTH = 4.8  # of a figure with one panel or few bars
+USUAL_HEIGHT = 3.4
+LEGEND_HANDLE_WIDTH = 0.55
+LEGEND_LETTER_WIDTH = 0.07
+LEGEND_ROW_HEIGHT = 0.17
+FONT_SIZE = 8  # points
+
+# A longer name keeps only its two ends, since names often differ in their last option alone.
+LONGEST_LABEL = 36
+LABEL_HEAD = 20
+LABEL_TAIL = LONGEST_LABEL - LABEL_HEAD - 1
+
+LEAST_LOG_RATIO = 8  # values that span less than this factor read well on a linear axis
+
 # Okabe and Ito's colours, which colour-blind readers can tell apart, and two more.
 COLOURS = [
     "#0072B2",
@@ -28,89 +48,118 @@ COLOURS = [
     "#882255",
     "#BBBBBB",
 ]
-WIDE_FONTS = ("Noto Sans CJK", "Microsoft YaHei", "PingFang", "WenQuanYi")
+CJK_FONTS = ("Noto Sans CJK", "Microsoft YaHei", "PingFang", "WenQuanYi")
 
 
 @dataclass(frozen=True)
 class Drawing:
+    """A finished figure: its title, and the contents of its two files."""
+
     title: str
     svg: bytes
     pdf: bytes
 
 
-def drawn(paint: Callable[[Canvas], str | None]) -> Drawing | None:
-    """`paint` returns the figure's title, or None if it has nothing to show."""
-    wide = sorted(name for name in font_manager.get_font_names() if name.startswith(WIDE_FONTS))
-    style: Any = {
-        "font.family": ["DejaVu Sans", *wide[:1]],
-        "font.size": 8,
+def make_drawing(paint: Callable[[Canvas], str | None]) -> Drawing | None:
+    """Have `paint` fill a new canvas, and save that in both formats.
+
+    `paint` returns the figure's title, or None if it has nothing to show.
+    """
+    installed_fonts = sorted(font_manager.get_font_names())
+    cjk_fonts = [name for name in installed_fonts if name.startswith(CJK_FONTS)]
+    style: dict[Any, object] = {  # matplotlib's type for these keys differs between its versions
+        "font.family": ["DejaVu Sans", *cjk_fonts[:1]],
+        "font.size": FONT_SIZE,
         "text.parse_math": False,  # a $ in a name is a dollar
-        "svg.hashsalt": "mcs",
-        "pdf.fonttype": 42,
+        "svg.hashsalt": "mcs",  # with this and no dates, the same results give the same bytes
+        "pdf.fonttype": 42,  # TrueType, as publishers refuse Type 3
         "axes.spines.top": False,
         "axes.spines.right": False,
     }
     with mpl.rc_context(style), warnings.catch_warnings(action="ignore"):  # of missing glyphs
-        canvas = Canvas(figsize=(PAGE_WIDTH, 3.4), layout="constrained")
-        if (title := paint(canvas)) is None:
+        canvas = Canvas(figsize=(PAGE_WIDTH, USUAL_HEIGHT), layout="constrained")
+        title = paint(canvas)
+        if title is None:
             return None
-        svg, pdf = io.BytesIO(), io.BytesIO()
+        svg = io.BytesIO()
         canvas.savefig(svg, format="svg", metadata={"Date": None})
+        pdf = io.BytesIO()
         canvas.savefig(pdf, format="pdf", metadata={"CreationDate": None})
     return Drawing(title, svg.getvalue(), pdf.getvalue())
 
 
-def label(name: object) -> str:
+def short_label(name: object) -> str:
+    """A name as printable text that is short enough for an axis or a legend."""
     text = printable(str(name))
-    return text if len(text) <= 36 else f"{text[:20]}…{text[-15:]}"
+    if len(text) <= LONGEST_LABEL:
+        return text
+    return f"{text[:LABEL_HEAD]}…{text[-LABEL_TAIL:]}"
 
 
-def colours(count: int) -> list[Any]:
-    """All different, however many."""
+def colours(count: int) -> Sequence[ColorType]:
+    """`count` different colours, however many that is."""
     if count <= len(COLOURS):
         return COLOURS[:count]
-    return [*mpl.colormaps["turbo"].resampled(count)(np.linspace(0, 1, count))]
+    colour_map = mpl.colormaps["turbo"].resampled(count)
+    return list(colour_map(np.linspace(0, 1, count)))
 
 
-def panels(
-    canvas: Canvas, titles: Sequence[str], height: float = 2.2, across: int = 3, **shared: Any
+def add_panels(
+    canvas: Canvas,
+    titles: Sequence[str],
+    height: float = 2.2,
+    most_across: int = 3,
+    sharey: bool = False,
 ) -> list[Axes]:
-    columns = 2 if len(titles) == 4 else min(len(titles), across)
-    rows = -(-len(titles) // columns)
-    canvas.set_size_inches(
-        PAGE_WIDTH if columns > 1 else 4.8, rows * height + (0.3 if columns > 1 else 1.0)
-    )
-    grid = [*canvas.subplots(rows, columns, squeeze=False, **shared).ravel()]
-    for axes, title in zip(grid, titles, strict=False):
-        axes.set_title(label(title), fontsize=8)
+    """Size the canvas for a grid of panels, each `height` high, and add one for each title."""
+    columns = min(len(titles), most_across)
+    if len(titles) == 4:  # a square looks better than three and one
+        columns = 2
+    rows = math.ceil(len(titles) / columns)
+    if columns > 1:
+        canvas.set_size_inches(PAGE_WIDTH, rows * height + 0.3)
+    else:
+        canvas.set_size_inches(NARROW_WIDTH, rows * height + 1.0)
+
+    grid = list(canvas.subplots(rows, columns, squeeze=False, sharey=sharey).ravel())
+    panels = grid[: len(titles)]
+    for axes, title in zip(panels, titles, strict=True):
+        axes.set_title(short_label(title), fontsize=FONT_SIZE)
     for spare in grid[len(titles) :]:
         spare.set_axis_off()
-    return grid[: len(titles)]
+    return panels
 
 
-def legend(canvas: Canvas, handles: Sequence[Any], names: Sequence[str]) -> None:
-    names = [*map(label, names)]
-    columns = int(
-        np.clip(canvas.get_figwidth() / (0.55 + 0.07 * max(map(len, names))), 1, len(names))
-    )
-    canvas.set_figheight(canvas.get_figheight() + 0.17 * -(-len(names) // columns))
+def add_legend(canvas: Canvas, handles: Sequence[Any], names: Sequence[str]) -> None:
+    """Put a legend above the panels, in as many columns as fit, and grow the canvas to hold it.
+
+    `handles` are lines, dots or groups of bars, for which matplotlib has no common type.
+    """
+    labels = [short_label(name) for name in names]
+    entry_width = LEGEND_HANDLE_WIDTH + LEGEND_LETTER_WIDTH * max(map(len, labels))
+    columns = int(np.clip(canvas.get_figwidth() / entry_width, 1, len(labels)))
+    rows = math.ceil(len(labels) / columns)
+    canvas.set_figheight(canvas.get_figheight() + LEGEND_ROW_HEIGHT * rows)
     canvas.legend(
-        handles, names, loc="outside upper center", ncols=columns, frameon=False, columnspacing=1
+        handles, labels, loc="outside upper center", ncols=columns, frameon=False, columnspacing=1
     )
 
 
-def name_axes(canvas: Canvas, x: str, y: str) -> None:
-    canvas.supxlabel(printable(x), fontsize=8)
-    canvas.supylabel(printable(y), fontsize=8)
+def name_axes(canvas: Canvas, x_name: str, y_name: str) -> None:
+    """Name the two axes once for all panels."""
+    canvas.supxlabel(printable(x_name), fontsize=FONT_SIZE)
+    canvas.supylabel(printable(y_name), fontsize=FONT_SIZE)
 
 
-def use_log_axis(axes: Axes, values: Sequence[float]) -> None:
-    """If the values grow by factors and not by steps."""
+def choose_x_scale(axes: Axes, values: Sequence[float]) -> None:
+    """Make the x axis logarithmic, if its values grow more by even factors than by even steps."""
     rising = np.unique(values)
-    if len(rising) > 2 and rising[0] > 0 and rising[-1] >= 8 * rising[0]:
-        steps, factors = np.diff(rising), np.diff(np.log(rising))
-        if factors.std() / factors.mean() < steps.std() / steps.mean():
-            axes.set_xscale("log")
-            axes.xaxis.set_major_locator(ticker.FixedLocator(rising.tolist(), nbins=7))
-            axes.xaxis.set_major_formatter(ticker.StrMethodFormatter("{x:g}"))
-            axes.xaxis.set_minor_locator(ticker.NullLocator())
+    if len(rising) <= 2 or rising[0] <= 0 or rising[-1] < LEAST_LOG_RATIO * rising[0]:
+        return
+    steps = np.diff(rising)
+    log_steps = np.diff(np.log(rising))
+    if log_steps.std() / log_steps.mean() < steps.std() / steps.mean():
+        axes.set_xscale("log")
+        axes.xaxis.set_major_locator(ticker.FixedLocator(rising.tolist(), nbins=7))
+        axes.xaxis.set_major_formatter(ticker.StrMethodFormatter("{x:g}"))
+        axes.xaxis.set_minor_locator(ticker.NullLocator())

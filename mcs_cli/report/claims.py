@@ -1,7 +1,6 @@
-"""Published claims beside what was measured, each with a verdict by one rule."""
+"""Judging published claims against what was measured, all by one rule."""
 
 import math
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,14 +8,16 @@ import numpy as np
 from mcs_cli.core.words import listing
 from mcs_cli.evaluation import paired
 from mcs_cli.report.comparison import Comparison
-from mcs_cli.report.table import Table, plain
 from mcs_cli.results.header import Scale
-from mcs_cli.results.presentation import COSTS, TIMED, Claim, View
+from mcs_cli.results.presentation import COSTS, Claim, View
 from mcs_cli.results.results import Results
 
-HOLDS, FAILS, OPEN, UNMEASURED = "holds", "does not hold", "inconclusive", "not measured"
-SHOWN = "lead shown, size unconfirmed"
-VERDICTS = [FAILS, OPEN, SHOWN, HOLDS]  # from the worst
+HOLDS = "holds"
+LEAD_SHOWN = "lead shown, size unconfirmed"
+INCONCLUSIVE = "inconclusive"
+FAILS = "does not hold"
+UNMEASURED = "not measured"
+VERDICTS = [FAILS, INCONCLUSIVE, LEAD_SHOWN, HOLDS]  # from the worst
 RULE = (
     "A claim holds if our whole 95% interval is at the published figure or beyond it or, without "
     "a figure, above no difference. It does not hold if the whole interval falls short. If the "
@@ -25,32 +26,46 @@ RULE = (
     "its worst verdict, and shows its worst comparison. Intervals use the corrected variance of "
     "the paired differences."
 )
-STEPS = Scale("steps", "lower")
+ROUNDING = 1e-9  # an end of an interval that is this near to a figure is at that figure
+STEPS = Scale("steps", "lower")  # that a search takes to converge
+RANKS = Scale("ranks")
 
 
 @dataclass(frozen=True)
 class Finding:
-    """One comparison. Values are turned so that higher favours the claim."""
+    """One comparison that a claim implies: an estimate, and its 95% interval.
 
-    subject: str
+    Values are in the units of the tables, and signed so that higher favours the claim. For a cost
+    they are logarithms of ratios.
+    """
+
+    subject: str  # such as "against Bagging on wine"
     estimate: float
     low: float
     high: float
     figure: float | None  # what was published
-    is_level: bool = False
+    is_level: bool = False  # whether the values are scores, and not leads over a rival
 
     @property
     def verdict(self) -> str:
-        goal, slack = self.figure or 0, 1e-9
-        if self.high < goal - slack or (self.high < slack and not self.is_level):
+        """The verdict under `RULE`."""
+        goal = self.figure or 0
+        if self.high < goal - ROUNDING:
             return FAILS
-        if self.is_level or self.low <= slack:
-            return HOLDS if self.is_level and self.low > goal - slack else OPEN
-        return HOLDS if self.low > goal - slack else SHOWN
+        reaches_goal = self.low > goal - ROUNDING
+        if self.is_level:
+            return HOLDS if reaches_goal else INCONCLUSIVE
+        if self.high < ROUNDING:  # there is no lead at all
+            return FAILS
+        if self.low <= ROUNDING:
+            return INCONCLUSIVE
+        return HOLDS if reaches_goal else LEAD_SHOWN
 
 
 @dataclass(frozen=True)
 class Judgement:
+    """A claim and its verdict, in words: one row of the table of claims."""
+
     claim: str
     published: str
     measured: str
@@ -58,148 +73,178 @@ class Judgement:
 
 
 def judge(results: Results, claim: Claim) -> Judgement:
+    """Measure a claim, and give it the worst verdict among the comparisons that it implies."""
     metric = claim.metric or results.presentation.metrics[0]
-    scale = STEPS if metric == "steps" else results.scale(metric)
-    findings = _findings(results, claim, scale)
-    text, figure = claim.says or _in_words(claim), claim.by if claim.beats else claim.reaches
-    published = "no figure" if figure is None else f"{figure:g}"
-    if figure is not None and claim.beats:
-        published = f"{published}×" if metric in COSTS else f"+{published}"
+    if metric == "steps":
+        scale = STEPS
+        findings = _findings_on_steps(results, claim)
+        unavailable = []
+    else:
+        scale = results.scale(metric)
+        datasets = claim.datasets or list(results.datasets)
+        unavailable = [name for name in datasets if "unavailable" in results.datasets[name]]
+        available = [name for name in datasets if name not in unavailable]
+        findings = _findings_on_datasets(results, claim, scale, available)
+
+    wording = claim.says or _claim_in_words(claim)
+    published = _published_figure(claim, metric)
     if not findings:
-        return Judgement(text, published, "", UNMEASURED)
-    verdict = min((finding.verdict for finding in findings), key=VERDICTS.index)
-    worst = min(
-        (f for f in findings if verdict == HOLDS or f.verdict != HOLDS), key=lambda f: f.estimate
-    )
-    measured = _shown(worst, scale, claim.ranks)
+        return Judgement(wording, published, "", UNMEASURED)
+
+    verdicts = [finding.verdict for finding in findings]
+    doubtful = [finding for finding in findings if finding.verdict != HOLDS]
+    worst = min(doubtful or findings, key=lambda finding: finding.estimate)
+    measured = _interval_in_words(worst, scale, claim.ranks)
     if len(findings) > 1:
-        verdicts = [finding.verdict for finding in findings]
         measured += f" {worst.subject}; {verdicts.count(HOLDS)} of {len(verdicts)} hold"
-        measured += f", {verdicts.count(FAILS)} fail" * (FAILS in verdicts)
-    if absent := [
-        d for d in claim.datasets or results.datasets if "unavailable" in results.datasets[d]
-    ]:
-        measured += f" (without {listing(absent)})" * (metric != "steps")
-    return Judgement(text, published, measured, verdict)
+        if FAILS in verdicts:
+            measured += f", {verdicts.count(FAILS)} fail"
+    if unavailable:
+        measured += f" (without {listing(unavailable)})"
+    return Judgement(wording, published, measured, min(verdicts, key=VERDICTS.index))
 
 
-def claim_table(results: Results, timed: bool) -> Table:
-    """Claims about times vary from run to run, so they can be left out."""
-    claims = [c for c in results.presentation.claims if timed or c.metric not in TIMED]
-    rows = [plain(*vars(judge(results, claim)).values()) for claim in claims]
-    return Table(
-        "Claims", ["Claim", "Published", "Ours [95% interval]", "Verdict"], rows, [], [RULE], 4
-    )
-
-
-def published_table(results: Results) -> Table:
-    published, metric = results.presentation.published, results.presentation.metrics[0]
-    scale = results.scale(metric)
-    methods = [m for m in results.methods if any(m in row for row in published.values())]
-    pairs: dict[str, list[tuple[float, float]]] = {method: [] for method in methods}
-    rows = []
-    for dataset, printed in published.items():
-        cells = {method: results.cells[dataset, method].under(metric) for method in methods}
-        ours = {m: cell.status or scale.text(cell.mean(metric)) for m, cell in cells.items()}
-        rows += [
-            plain(dataset, "published", *map(printed.get, methods)),
-            plain("", "ours", *ours.values()),
-        ]
-        for method, text in printed.items():
-            if cells[method].complete and (value := re.match(r"-?\d+(\.\d+)?", text)):
-                pairs[method].append((float(value[0]) / scale.unit, cells[method].mean(metric)))
-
-    def averages(side: int) -> list[str]:
-        means = (np.mean(p, axis=0)[side] if len(p) > 1 else None for p in pairs.values())
-        return [scale.text(mean) for mean in means]
-
-    footer = [plain("Average", "published", *averages(0)), plain("", "ours", *averages(1))]
-    title, header = f"Published beside measured: {metric}", ["Dataset", "Whose", *methods]
-    return Table(title, header, rows, footer if len(published) > 1 else [], labels=2)
-
-
-def _findings(results: Results, claim: Claim, scale: Scale) -> list[Finding]:
-    rivals: list[str | None] = [*claim.beats] or [None]
-    if scale is STEPS:
-        steps = {
-            name: -np.array(runs["steps"]) for name, runs in results.header["convergence"].items()
-        }
-        return [
-            _finding(
-                claim,
-                scale,
-                f"against {rival}",
-                [paired.SplitValues(steps[claim.method] - steps.get(str(rival), 0), 0)],
-            )
-            for rival in rivals
-        ]
-    datasets = [
-        d for d in claim.datasets or results.datasets if "unavailable" not in results.datasets[d]
-    ]
-    comparison = Comparison(
-        results, View(datasets=datasets, methods=[claim.method, *claim.beats], metric=scale.name)
-    )
-    if not datasets or not all(
-        comparison.cell(d, m).complete for d in datasets for m in comparison.methods
-    ):
-        return []
-    if claim.ranks:
-        ranking = comparison.ranking
-        places = [] if ranking is None else list(zip(ranking.methods, ranking.ranks.T, strict=True))
-        return [
-            _finding(
-                claim,
-                Scale("ranks"),
-                f"against {m}",
-                [paired.SplitValues(own - places[0][1], 0)],
-                exact=False,
-            )
-            for m, own in places[1:]
-        ]
-
-    def sample(dataset: str, rival: str | None) -> paired.SplitValues:
-        if scale.name not in COSTS:
-            return comparison.sample(dataset, claim.method, rival)
-        own, other = (
-            comparison.cell(dataset, m).values(scale.name) for m in (claim.method, str(rival))
-        )
-        return paired.SplitValues(np.log(other / own), results.datasets[dataset]["test_over_train"])
-
+def _findings_on_steps(results: Results, claim: Claim) -> list[Finding]:
+    """The findings on how many steps a search takes to converge, run by run."""
+    searches = results.header["convergence"]
+    steps = np.array(searches[claim.method]["steps"])
+    if not claim.beats:
+        return [_finding(claim, STEPS, "", [paired.SplitValues(-steps, 0)], exact=True)]
     findings = []
-    for rival in rivals:
-        for group in [[dataset] for dataset in datasets] if claim.each else [datasets]:
-            subject = [f"against {rival}"] * (rival is not None) + [f"on {group[0]}"] * claim.each
-            samples = [sample(dataset, rival) for dataset in group]
-            findings.append(_finding(claim, scale, " ".join(subject), samples, scale.name in COSTS))
+    for rival in claim.beats:
+        steps_saved = paired.SplitValues(np.array(searches[rival]["steps"]) - steps, 0)
+        findings.append(_finding(claim, STEPS, f"against {rival}", [steps_saved], exact=True))
     return findings
 
 
+def _findings_on_datasets(
+    results: Results, claim: Claim, scale: Scale, datasets: list[str]
+) -> list[Finding]:
+    """The findings on scores or ranks. There are none unless every trial involved has a score."""
+    if not datasets:
+        return []
+    view = View(datasets=datasets, methods=[claim.method, *claim.beats], metric=scale.name)
+    comparison = Comparison(results, view)
+    for dataset in datasets:
+        if not all(comparison.cell(dataset, method).complete for method in view.methods):
+            return []
+    if claim.ranks:
+        return _findings_on_ranks(comparison, claim)
+    if not claim.beats:
+        return _findings_on_scores(comparison, claim, rival=None)
+    findings = []
+    for rival in claim.beats:
+        findings += _findings_on_scores(comparison, claim, rival)
+    return findings
+
+
+def _findings_on_ranks(comparison: Comparison, claim: Claim) -> list[Finding]:
+    """A finding for each rival, on how many ranks it is behind the claim's method."""
+    ranking = comparison.ranking
+    if ranking is None:
+        return []
+    _, *rivals = ranking.methods
+    method_ranks, *ranks_of_rivals = ranking.ranks.T
+    findings = []
+    for rival, rival_ranks in zip(rivals, ranks_of_rivals, strict=True):
+        leads = paired.SplitValues(rival_ranks - method_ranks, 0)
+        findings.append(_finding(claim, RANKS, f"against {rival}", [leads], exact=False))
+    return findings
+
+
+def _findings_on_scores(comparison: Comparison, claim: Claim, rival: str | None) -> list[Finding]:
+    """The finding on the average of the datasets or, if the claim says `each`, one for each."""
+    scale = comparison.scale
+    is_cost = scale.name in COSTS
+    samples = []
+    for dataset in comparison.datasets:
+        if is_cost:
+            samples.append(_log_cost_ratios(comparison, dataset, claim.method, str(rival)))
+        else:
+            samples.append(comparison.split_values(dataset, claim.method, rival))
+
+    against = "" if rival is None else f"against {rival}"
+    if not claim.each:
+        return [_finding(claim, scale, against, samples, exact=is_cost)]
+    findings = []
+    for dataset, sample in zip(comparison.datasets, samples, strict=True):
+        subject = f"{against} on {dataset}".lstrip()
+        findings.append(_finding(claim, scale, subject, [sample], exact=is_cost))
+    return findings
+
+
+def _log_cost_ratios(
+    comparison: Comparison, dataset: str, method: str, rival: str
+) -> paired.SplitValues:
+    """The logarithm of the rival's cost over the method's, on each split."""
+    costs = comparison.cell(dataset, method).values(comparison.metric)
+    rival_costs = comparison.cell(dataset, rival).values(comparison.metric)
+    test_over_train = comparison.results.datasets[dataset]["test_over_train"]
+    return paired.SplitValues(np.log(rival_costs / costs), test_over_train)
+
+
 def _finding(
-    claim: Claim, scale: Scale, subject: str, samples: list[paired.SplitValues], exact: bool = True
+    claim: Claim, scale: Scale, subject: str, samples: list[paired.SplitValues], exact: bool
 ) -> Finding:
-    """In the table's units. Costs compare as ratios."""
-    estimate, low, high = (scale.unit * value for value in paired.interval(samples, exact))
+    """The interval of the samples' mean, beside the claim's figure.
+
+    `exact` says that values which never vary are certain, as a model's size is.
+    """
+    estimate, low, high = [scale.unit * value for value in paired.interval(samples, exact)]
     if claim.reaches is not None:
-        return Finding(subject, estimate, low, high, scale.direction * claim.reaches, True)
-    figure = math.log(claim.by) if claim.by and scale.name in COSTS else claim.by
+        return Finding(subject, estimate, low, high, scale.direction * claim.reaches, is_level=True)
+    figure = claim.by
+    if figure and scale.name in COSTS:
+        figure = math.log(figure)
     return Finding(subject, estimate, low, high, figure)
 
 
-def _shown(finding: Finding, scale: Scale, ranks: bool) -> str:
+def _published_figure(claim: Claim, metric: str) -> str:
+    if claim.reaches is not None:
+        return f"{claim.reaches:g}"
+    if claim.by is None:
+        return "no figure"
+    if metric in COSTS:
+        return f"{claim.by:g}×"
+    return f"+{claim.by:g}"
+
+
+def _interval_in_words(finding: Finding, scale: Scale, is_of_ranks: bool) -> str:
+    """A finding's estimate and interval: as a factor for a cost, as a score, or as a lead."""
     values = np.array([finding.estimate, finding.low, finding.high])
     if scale.name in COSTS:
-        return "{:.1f}× [{:.1f}, {:.1f}]".format(*np.exp(values))
-    digits = 2 if scale.percent or ranks else 3
+        factor, low, high = np.exp(values)
+        return f"{factor:.1f}× [{low:.1f}, {high:.1f}]"
+
+    digits = 2 if scale.percent or is_of_ranks else 3
     if finding.is_level:
-        level, *ends = scale.direction * values
-        low, high = sorted(np.clip(ends, 0, 100) if scale.percent else ends)
-        return f"{level:.{digits}f} [{low:.{digits}f}, {high:.{digits}f}]"
-    estimate, low, high = (f"{round(value, digits) + 0:+.{digits}f}" for value in values)
-    return f"{estimate}{' ranks' * ranks} [{low}, {high}]"
+        scores = scale.direction * values
+        ends = scores[1:]
+        if scale.percent:
+            ends = np.clip(ends, 0, 100)
+        low, high = sorted(ends)
+        return f"{scores[0]:.{digits}f} [{low:.{digits}f}, {high:.{digits}f}]"
+
+    lead, low, high = [f"{value:+z.{digits}f}" for value in values.round(digits)]
+    if is_of_ranks:
+        lead += " ranks"
+    return f"{lead} [{low}, {high}]"
 
 
-def _in_words(claim: Claim) -> str:
-    what = f"beats {listing(claim.beats)}" if claim.beats else f"reaches {claim.reaches:g}"
-    where = f" on {listing(claim.datasets)}" if claim.datasets else " on each dataset" * claim.each
-    how = " in mean rank" if claim.ranks else f" in {claim.metric}" if claim.metric else ""
-    return f"{claim.method} {what}{how}{where}"
+def _claim_in_words(claim: Claim) -> str:
+    """A wording for a claim that the spec gives none."""
+    if claim.beats:
+        text = f"{claim.method} beats {listing(claim.beats)}"
+    else:
+        text = f"{claim.method} reaches {claim.reaches:g}"
+
+    if claim.ranks:
+        text += " in mean rank"
+    elif claim.metric:
+        text += f" in {claim.metric}"
+
+    if claim.datasets:
+        text += f" on {listing(claim.datasets)}"
+    elif claim.each:
+        text += " on each dataset"
+    return text

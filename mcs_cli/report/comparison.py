@@ -1,201 +1,254 @@
 """One metric for some methods on some datasets, with every test that applies."""
 
 import functools
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from mcs_cli.core.arrays import Array, Plain
+from mcs_cli.core.arrays import Array
 from mcs_cli.core.errors import InputError
 from mcs_cli.evaluation import bayesian, paired
 from mcs_cli.evaluation.ranking import Ranking, levelled
+from mcs_cli.results.cell import Cell
 from mcs_cli.results.presentation import View
-from mcs_cli.results.results import Cell, Results
+from mcs_cli.results.results import Results
+
+SIGN_DECIMALS = 12  # a mean difference beyond these comes from rounding, and has no sign
 
 
 @dataclass(frozen=True)
 class Mark:
-    """A method against the baseline on one dataset."""
+    """The test of a method against the baseline on one dataset, behind a + or - in a table."""
 
     difference: float  # positive if the method is better
-    outcome: paired.Significance
-    adjusted_p: float
-    sign: int  # 1 if it is significantly better, -1 if worse, else 0
+    significance: paired.Significance
+    adjusted_p: float  # by Holm's method, over the methods tested on the dataset
+    sign: int  # 1 if the method is significantly better, -1 if worse, else 0
+
+
+class WinTieLoss(NamedTuple):
+    """On how many datasets a method beats the baseline, ties with it, and loses to it."""
+
+    wins: int
+    ties: int
+    losses: int
 
 
 class Comparison:
+    """The part of the results that a view selects, and the statistics of that part.
+
+    `competitors` are the methods that can be best and take a rank: all but the oracles.
+    `baseline` is None unless the spec has one and the view includes it.
+    """
+
     def __init__(self, results: Results, view: View) -> None:
         presentation = results.presentation
-        self.results, self.alpha = results, presentation.alpha
+        self.results = results
         self.metric = view.metric or presentation.metrics[0]
-        self.scale, self.rope = results.scale(self.metric), presentation.rope / 100
-        self._cells: dict[tuple[str, str], Cell] = {}
+        self.scale = results.scale(self.metric)
+        self.alpha = presentation.alpha
+        self.rope = presentation.rope / 100  # from points to the metric's values
         self.datasets = view.datasets or list(results.datasets)
         self.methods = view.methods or list(results.methods)
         self.baseline = presentation.baseline if presentation.baseline in self.methods else None
-        self.rivals = [
-            name for name in self.methods if not results.methods[name].get("upper_bound")
+        self.competitors = [
+            method for method in self.methods if not results.methods[method].get("upper_bound")
         ]
+        self._cells: dict[tuple[str, str], Cell] = {}
 
     def cell(self, dataset: str, method: str) -> Cell:
+        """A method's trials on a dataset, with a status if they have no score in this metric."""
         if (dataset, method) not in self._cells:
-            self._cells[dataset, method] = self.results.cells[dataset, method].under(self.metric)
+            cell = self.results.cells[dataset, method]
+            self._cells[dataset, method] = cell.for_metric(self.metric)
         return self._cells[dataset, method]
 
-    def merit(self, dataset: str, method: str) -> float:
+    def signed_mean(self, dataset: str, method: str) -> float:
+        """A method's mean score on a dataset, negated if lower is better."""
         return self.scale.direction * self.cell(dataset, method).mean(self.metric)
 
-    def best(self, dataset: str) -> list[str]:
-        scored = [name for name in self.rivals if self.cell(dataset, name).status is None]
+    def best_methods(self, dataset: str) -> list[str]:
+        """The competitors that share the best score on a dataset. A lone one is not the best."""
+        scored = [name for name in self.competitors if self.cell(dataset, name).status is None]
         if len(scored) < 2:
             return []
-        level = levelled(np.array([self.merit(dataset, name) for name in scored]))
-        return [name for name, merit in zip(scored, level, strict=True) if merit == level.max()]
+        means = self._levelled_means(dataset, scored)
+        best = means.max()
+        return [method for method, mean in zip(scored, means, strict=True) if mean == best]
 
     @functools.cached_property
     def scored_datasets(self) -> list[str]:
-        return [d for d in self.datasets if any(self.cell(d, m).complete for m in self.methods)]
+        """The datasets on which some method has a score from all of its trials."""
+        scored = []
+        for dataset in self.datasets:
+            if any(self.cell(dataset, method).complete for method in self.methods):
+                scored.append(dataset)
+        return scored
 
     def average(self, method: str) -> float | None:
-        """Over all the datasets that have results; None if this method lacks one of them."""
+        """A method's mean score over the scored datasets, or None if it lacks one of them."""
         cells = [self.cell(dataset, method) for dataset in self.scored_datasets]
-        whole = cells and all(cell.complete for cell in cells)
-        return float(np.mean([cell.mean(self.metric) for cell in cells])) if whole else None
+        if not cells or not all(cell.complete for cell in cells):
+            return None
+        means = [cell.mean(self.metric) for cell in cells]
+        return float(np.mean(means))
 
     @functools.cached_property
     def ranking(self) -> Ranking | None:
-        ranked = [name for name in self.rivals if self.average(name) is not None]
+        """The ranking of the competitors that have an average, or None if fewer than two do."""
+        ranked = [method for method in self.competitors if self.average(method) is not None]
         if len(ranked) < 2:
             return None
-        scores = np.array([[self.merit(d, name) for name in ranked] for d in self.scored_datasets])
-        return Ranking(ranked, scores, self.alpha, self.baseline)
+        scores = []
+        for dataset in self.scored_datasets:
+            scores.append([self.signed_mean(dataset, method) for method in ranked])
+        return Ranking(ranked, np.array(scores), self.alpha, self.baseline)
 
     @property
-    def across(self) -> Ranking | None:
-        """The ranking, if there are several datasets to test it on."""
-        return self.ranking if len(self.scored_datasets) > 1 else None
+    def testable_ranking(self) -> Ranking | None:
+        """The ranking, if there are several datasets to test it across."""
+        if len(self.scored_datasets) < 2:
+            return None
+        return self.ranking
 
-    def test_for(self, dataset: str) -> str | None:
-        """None where there are no resampled splits to test on."""
-        about, asked = self.results.datasets[dataset], self.results.presentation.test
+    def paired_test_on(self, dataset: str) -> str | None:
+        """The name of the paired test for a dataset, or None if it has no resampled splits."""
+        about = self.results.datasets[dataset]
         protocol = about.get("protocol", {}).get("name", "fixed")
         if protocol == "fixed" or about["trials"] < 2:
             return None
-        if asked and asked.startswith("5x2cv") and protocol != "5x2cv":
-            raise InputError(f"the test {asked} needs the protocol 5x2cv; use corrected-t")
-        return asked if asked and asked != "bayesian" else paired.default_test(protocol)
+        requested = self.results.presentation.test
+        if requested is None or requested == "bayesian":
+            return paired.default_test(protocol)
+        if requested.startswith("5x2cv") and protocol != "5x2cv":
+            raise InputError(f"the test {requested} needs the protocol 5x2cv; use corrected-t")
+        return requested
 
     @functools.cached_property
     def marks(self) -> dict[tuple[str, str], Mark]:
-        return {
-            (dataset, method): mark
-            for dataset in self.scored_datasets
-            for method, mark in self._marks_on(dataset).items()
-        }
+        """The tests against the baseline, by dataset and method, wherever one is possible."""
+        marks = {}
+        for dataset in self.scored_datasets:
+            for method, mark in self._marks_on(dataset).items():
+                marks[dataset, method] = mark
+        return marks
 
-    def win_tie_loss(self, method: str, by_test: bool = False) -> tuple[int, int, int] | None:
-        """A method's record against the baseline: by the means, or by the marks."""
-        if self.baseline in (None, method) or method not in self.rivals:
+    def win_tie_loss(self, method: str, by_test: bool = False) -> WinTieLoss | None:
+        """A method's record against the baseline, or None if the two were never compared.
+
+        The mean scores decide each dataset. With `by_test` the paired test does, and a difference
+        that is not significant is a tie.
+        """
+        if self.baseline is None or method == self.baseline or method not in self.competitors:
             return None
         signs = []
         for dataset in self.scored_datasets:
-            if by_test and (dataset, method) in self.marks:
-                signs.append(self.marks[dataset, method].sign)
-            elif not by_test and self._both_complete(dataset, method):
-                pair = [self.merit(dataset, name) for name in (str(self.baseline), method)]
-                signs.append(int(np.sign(np.diff(levelled(np.array(pair)))[0])))
-        return (signs.count(1), signs.count(0), signs.count(-1)) if signs else None
+            if by_test:
+                if (dataset, method) in self.marks:
+                    signs.append(self.marks[dataset, method].sign)
+            elif self._both_complete(dataset, self.baseline, method):
+                baseline_mean, mean = self._levelled_means(dataset, [self.baseline, method])
+                signs.append(int(np.sign(mean - baseline_mean)))
+        if not signs:
+            return None
+        return WinTieLoss(signs.count(1), signs.count(0), signs.count(-1))
 
-    def statistics(self) -> Plain:
-        """Everything above, for JSON."""
-        found: Plain = {
-            "metric": self.metric,
-            "alpha": self.alpha,
-            "baseline": self.baseline,
-        }
-        found["averages"] = {method: self.average(method) for method in self.methods}
-        if self.ranking:
-            found["mean_ranks"] = self.ranking.mean_ranks
-        if ranking := self.across:
-            found |= ranking.friedman | {"nemenyi_cd": ranking.critical_difference}
-            found["not_different"] = ranking.cliques()
-            for key, tests in {
-                "wilcoxon": ranking.wilcoxon,
-                "all_pairs": ranking.all_pairs,
-            }.items():
-                found[key] = [
-                    {"a": a, "b": b, "p": p, "holm_p": adjusted}
-                    for (a, b), (p, adjusted) in tests.items()
-                ]
-        if self.baseline:
-            found["win_tie_loss"] = {
-                m: record for m in self.methods if (record := self.win_tie_loss(m))
-            }
-            found["marks"] = [
-                {"dataset": dataset, "method": method, "test": self.test_for(dataset)}
-                | {"difference": mark.difference, **asdict(mark.outcome)}
-                | {"holm_p": mark.adjusted_p, "sign": mark.sign}
-                for (dataset, method), mark in self.marks.items()
-            ]
-            found["bayesian"] = [
-                {"dataset": dataset, "method": method, "rope": self.rope, **chances._asdict()}
-                for (dataset, method), chances in self.chances.items()
-            ]
-        return found
+    def split_values(self, dataset: str, method: str, rival: str | None) -> paired.SplitValues:
+        """A method's lead over a rival on each split, or without a rival the method's scores.
 
-    def sample(self, dataset: str, method: str, rival: str | None) -> paired.SplitValues:
-        """A method's lead over a rival, or its own scores, turned so that higher is better."""
-        values = self.cell(dataset, method).for_tests(self.metric)
+        The values are negated if lower is better.
+        """
+        values = self.cell(dataset, method).values_for_tests(self.metric)
         if rival is not None:
-            values = values - self.cell(dataset, rival).for_tests(self.metric)
-        about, rows = self.results.datasets[dataset], np.inf
-        if self.scale.percent and "rows" in about:
-            rows = min(about["rows"], about["test_rows"] * about["trials"])
-            if self.scale.classwise:  # one row of the rarest class moves it this much
-                counts = about["classes"].values()
-                rows *= min(1, min(counts) * len(counts) / about["rows"])
-        return paired.SplitValues(self.scale.direction * values, about["test_over_train"], rows)
-
-    def leads(self, method: str) -> Array:
-        """Over the baseline, on each dataset."""
-        return np.array(
-            [
-                self.merit(d, method) - self.merit(d, str(self.baseline))
-                for d in self.scored_datasets
-            ]
+            values = values - self.cell(dataset, rival).values_for_tests(self.metric)
+        return paired.SplitValues(
+            self.scale.direction * values,
+            self.results.datasets[dataset]["test_over_train"],
+            self._rows_behind_score(dataset),
         )
 
-    @functools.cached_property
-    def chances(self) -> dict[tuple[str | None, str], bayesian.Chances]:
-        """Each method against the baseline: on each dataset and, under None, across them."""
-        found: dict[tuple[str | None, str], bayesian.Chances] = {
-            (dataset, method): bayesian.correlated_t(
-                self.sample(dataset, method, self.baseline), self.rope
-            )
-            for dataset, method in self.marks
-        }
-        ranked = self.across.methods if self.across else []
-        for method in ranked if self.baseline in ranked else ():
-            if method != self.baseline:
-                found[None, method] = bayesian.signed_rank(self.leads(method), self.rope)
-        return found
+    def leads_over_baseline(self, method: str) -> Array:
+        """By how much a method's mean score is better than the baseline's, on each dataset."""
+        assert self.baseline is not None
+        leads = []
+        for dataset in self.scored_datasets:
+            baseline_mean = self.signed_mean(dataset, self.baseline)
+            leads.append(self.signed_mean(dataset, method) - baseline_mean)
+        return np.array(leads)
 
-    def _both_complete(self, dataset: str, method: str) -> bool:
-        return all(self.cell(dataset, name).complete for name in (str(self.baseline), method))
+    @functools.cached_property
+    def chances_by_dataset(self) -> dict[tuple[str, str], bayesian.Chances]:
+        """The Bayesian correlated t test against the baseline, by dataset and method."""
+        chances = {}
+        for dataset, method in self.marks:
+            leads = self.split_values(dataset, method, self.baseline)
+            chances[dataset, method] = bayesian.correlated_t(leads, self.rope)
+        return chances
+
+    @functools.cached_property
+    def chances_across_datasets(self) -> dict[str, bayesian.Chances]:
+        """The Bayesian signed-rank test of each ranked method against the baseline."""
+        ranking = self.testable_ranking
+        if ranking is None or self.baseline not in ranking.methods:
+            return {}
+        chances = {}
+        for method in ranking.methods:
+            if method != self.baseline:
+                chances[method] = bayesian.signed_rank(self.leads_over_baseline(method), self.rope)
+        return chances
+
+    def _levelled_means(self, dataset: str, methods: list[str]) -> Array:
+        """The methods' signed means, with those that only rounding separates made equal."""
+        means = [self.signed_mean(dataset, method) for method in methods]
+        return levelled(np.array(means))
+
+    def _rows_behind_score(self, dataset: str) -> float:
+        """The distinct test rows that a score is a share of; infinite if the metric is no share.
+
+        They bound how certain a difference can be, however many splits reuse them.
+        """
+        about = self.results.datasets[dataset]
+        if not self.scale.percent or "rows" not in about:
+            return np.inf
+        rows: float = min(about["rows"], about["test_rows"] * about["trials"])
+        if self.scale.classwise:
+            # Classes count equally, so it is as if each were as small as the rarest.
+            class_sizes = about["classes"].values()
+            rows *= min(1, min(class_sizes) * len(class_sizes) / about["rows"])
+        return rows
+
+    def _both_complete(self, dataset: str, first: str, second: str) -> bool:
+        return self.cell(dataset, first).complete and self.cell(dataset, second).complete
 
     def _marks_on(self, dataset: str) -> dict[str, Mark]:
-        if self.baseline is None or (test := self.test_for(dataset)) is None:
+        """The test of each competitor against the baseline on one dataset."""
+        if self.baseline is None:
             return {}
-        rivals = (m for m in self.rivals if m != self.baseline and self._both_complete(dataset, m))
-        samples = {name: self.sample(dataset, name, self.baseline) for name in rivals}
-        samples = {name: one for name, one in samples.items() if np.isfinite(one.values).all()}
-        outcomes = [paired.compare(test, *sample) for sample in samples.values()]
+        test = self.paired_test_on(dataset)
+        if test is None:
+            return {}
+
+        leads_of = {}
+        for method in self.competitors:
+            if method != self.baseline and self._both_complete(dataset, self.baseline, method):
+                leads = self.split_values(dataset, method, self.baseline)
+                if np.isfinite(leads.values).all():
+                    leads_of[method] = leads
+        outcomes = [paired.compare(test, *leads) for leads in leads_of.values()]
         adjusted = paired.holm([outcome.p for outcome in outcomes])
+
         marks = {}
-        for (name, sample), outcome, p in zip(samples.items(), outcomes, adjusted, strict=True):
-            mean, found = float(sample.values.mean()), p < self.alpha
-            if self.results.presentation.test == "bayesian":
-                chances = bayesian.correlated_t(sample, self.rope)
-                found = max(chances.better, chances.worse) > 1 - self.alpha
-            marks[name] = Mark(mean, outcome, p, int(np.sign(round(mean, 12))) * found)
+        for method, outcome, adjusted_p in zip(leads_of, outcomes, adjusted, strict=True):
+            difference = float(leads_of[method].values.mean())
+            sign = 0
+            if self._is_significant(leads_of[method], adjusted_p):
+                sign = int(np.sign(round(difference, SIGN_DECIMALS)))
+            marks[method] = Mark(difference, outcome, adjusted_p, sign)
         return marks
+
+    def _is_significant(self, leads: paired.SplitValues, adjusted_p: float) -> bool:
+        if self.results.presentation.test == "bayesian":
+            chances = bayesian.correlated_t(leads, self.rope)
+            return max(chances.better, chances.worse) > 1 - self.alpha
+        return adjusted_p < self.alpha

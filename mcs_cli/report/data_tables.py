@@ -9,52 +9,55 @@ from mcs_cli.data.dates import times_of
 from mcs_cli.data.kinds import Column
 from mcs_cli.report.table import Table, plain
 
+MOST_CATEGORIES = 5  # that a column's row names
+
 
 def describe_dataset(dataset: Dataset, credit: str | None) -> list[Table]:
-    schema, summary, rows = dataset.schema, dataset.summary(), []
-    for column, values, gaps in zip(
-        schema.columns, dataset.values, dataset.gap_counts, strict=True
-    ):
-        kind = "nominal" if column.kind == "category" else column.kind
-        rows.append(
-            plain(
-                column.name,
-                kind,
-                _held(column, values[np.isfinite(values)] if gaps else values),
-                gaps,
-            )
-        )
-    rows += [
-        plain(name, "group" if name == dataset.group else "not used", "", "")
-        for name in dataset.unused
-    ]
+    """A table of a dataset's columns, and one of its classes. `credit` says whose data it is."""
+    summary = dataset.summary()
     title = (
         f"{dataset.name}: {summary['rows']:,} rows, {summary['features']} features "
         f"({summary['nominal']} nominal), {summary['missing']:,} missing values"
     )
-    classes = [
-        plain(label, count, f"{100 * count / len(dataset):.1f}")
-        for label, count in summary["classes"].items()
-    ]
-    notes = [f"Credit: {credit}."] if credit else []
-    notes += [f"Caution: {caution}." for caution in dataset.cautions]
+    return [_column_table(dataset, title), _class_table(dataset, summary["classes"], credit)]
+
+
+def _column_table(dataset: Dataset, title: str) -> Table:
+    rows = []
+    for column, values, missing_count in zip(
+        dataset.schema.columns, dataset.values, dataset.gap_counts, strict=True
+    ):
+        kind = "nominal" if column.kind == "category" else column.kind
+        if missing_count:
+            values = values[np.isfinite(values)]
+        rows.append(plain(column.name, kind, _values_in_words(column, values), missing_count))
+    for name in dataset.unused:
+        role = "group" if name == dataset.group else "not used"
+        rows.append(plain(name, role, "", ""))
+    return Table(title, ["Column", "Kind", "Values", "Missing"], rows, labels=3)
+
+
+def _class_table(dataset: Dataset, class_sizes: dict[str, int], credit: str | None) -> Table:
+    rows = []
+    for name, size in class_sizes.items():
+        rows.append(plain(name, size, f"{100 * size / len(dataset):.1f}"))
+    notes = []
+    if credit:
+        notes.append(f"Credit: {credit}.")
+    for caution in dataset.cautions:
+        notes.append(f"Caution: {caution}.")
     if dataset.repeats:
         notes.append(f"{dataset.repeats:,} row(s) are duplicates of others in every feature.")
-    return [
-        Table(title, ["Column", "Kind", "Values", "Missing"], rows, labels=3),
-        Table(
-            f"Target {dataset.target!r}: {len(classes)} classes",
-            ["Class", "Rows", "%"],
-            classes,
-            notes=notes,
-        ),
-    ]
+    title = f"Target {dataset.target!r}: {len(rows)} classes"
+    return Table(title, ["Class", "Rows", "%"], rows, notes=notes)
 
 
-def _held(column: Column, values: Array) -> str:
+def _values_in_words(column: Column, values: Array) -> str:
+    """A column's categories, or the range of its dates or numbers."""
     if column.categories is not None:
-        return listing(column.categories, 5)
+        return listing(column.categories, MOST_CATEGORIES)
     ends = np.array([values.min(), values.max()])
     if column.kind == "date":
-        return "{} to {}".format(*times_of(ends).astype("datetime64[D]"))
+        first_day, last_day = times_of(ends).astype("datetime64[D]")
+        return f"{first_day} to {last_day}"
     return f"{ends[0]:g} to {ends[1]:g} {column.unit}".strip()

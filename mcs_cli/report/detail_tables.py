@@ -1,16 +1,23 @@
-"""The tables that explain a result: the data, the pools, the undecided rows and the costs."""
+"""The tables that explain a result: the data, the pools, undecided rows, costs and tests.
+
+Where a table's numbers also go into JSON or CSV, one function gathers them and another lays
+them out.
+"""
 
 from collections import Counter
+from typing import TypedDict
 
 import numpy as np
 
 from mcs_cli.core.arrays import Plain
 from mcs_cli.report.abridging import abridged
 from mcs_cli.report.comparison import Comparison
+from mcs_cli.report.rank_sentences import SMALLEST_PRINTED_P
 from mcs_cli.report.table import Table, plain
+from mcs_cli.results.cell import Cell
 from mcs_cli.results.results import Results
 
-POOL_MEASURES = {
+POOL_HEADINGS = {
     "worst": "Worst",
     "mean": "Mean",
     "best": "Best",
@@ -21,18 +28,44 @@ POOL_MEASURES = {
     "q": "Q",
     "kappa": "Correctness kappa",
 }
+COEFFICIENTS = ("q", "kappa")  # the measures of a pool that are not percentages
+MOST_SETTINGS = 3  # of those that tuning chose, in one row
+
+
+class RowCounts(TypedDict):
+    """A method's test rows on a dataset, summed over the trials, and how they were decided."""
+
+    dataset: str
+    method: str
+    rows: int
+    right: int
+    tied: int
+    conflicts: int
+    abstained: int
+    coverage: float
+
+
+class MedianCosts(TypedDict):
+    """What a method costs on a dataset: one row of costs.csv."""
+
+    dataset: str
+    method: str
+    accuracy: float
+    model_bytes: int
+    predict_microseconds_per_row: float
+    fit_seconds: float | None  # mcs 0.1.0 did not record it
+
+
+class TuningChoices(TypedDict):
+    """What tuning chose for a method on a dataset."""
+
+    dataset: str
+    method: str
+    chosen: dict[str, int]  # how many fits chose each setting, from the commonest
 
 
 def dataset_table(results: Results) -> Table:
-    rows = []
-    for name, about in results.datasets.items():
-        if "rows" in about:
-            counts = sorted(about["classes"].values())
-            sizes = about["rows"], about["features"], about["nominal"], about["missing"]
-            split = f"{about['train_rows']} / {about['test_rows']}"
-            rows.append(plain(name, *sizes, len(counts), f"{counts[0]} to {counts[-1]}", split))
-        elif "unavailable" in about:
-            rows.append(plain(name, "not fetched", *[""] * 6))
+    """The size and shape of each dataset."""
     header = [
         "Dataset",
         "Rows",
@@ -43,88 +76,148 @@ def dataset_table(results: Results) -> Table:
         "Class sizes",
         "Train / test",
     ]
+    rows = []
+    for name, about in results.datasets.items():
+        if "rows" in about:
+            class_sizes = about["classes"].values()
+            row = plain(
+                name,
+                about["rows"],
+                about["features"],
+                about["nominal"],
+                about["missing"],
+                len(class_sizes),
+                f"{min(class_sizes)} to {max(class_sizes)}",
+                f"{about['train_rows']} / {about['test_rows']}",
+            )
+            rows.append(row)
+        elif "unavailable" in about:
+            blanks = [""] * (len(header) - 2)
+            rows.append(plain(name, "not fetched", *blanks))
     return Table("Datasets", header, rows)
 
 
-def pools(results: Results) -> list[Plain]:
-    """Each pool of several members on each dataset, averaged over the trials."""
-    found: dict[tuple[str, str], Plain] = {}
+def pool_measures(results: Results) -> list[Plain]:
+    """Each pool of several members on each dataset, with its measures averaged over the trials.
+
+    The measures are whichever the records hold, and two more: `fused`, the accuracy of the best
+    method that uses the pool, and `gap`, the oracle's lead over that.
+    """
+    pools: dict[tuple[str, str], Plain] = {}
     for (dataset, method), cell in results.cells.items():
         about = results.methods[method]
         if not cell.complete or about.get("upper_bound") or "pool" not in cell.records[0]:
             continue
-        pool: Plain = {"dataset": dataset, "pool": about["pool"], "fused": 0.0}
-        if (dataset, about["pool"]) not in found:
-            trials = [record["pool"] for record in cell.records]
-            for key in trials[0]:
-                values = [trial[key] for trial in trials if trial[key] is not None]
-                pool[key] = np.mean(values, axis=0).tolist() if values else None
-        pool = found.setdefault((dataset, about["pool"]), pool)
+        key = (dataset, about["pool"])
+        if key not in pools:
+            pools[key] = {"dataset": dataset, "pool": about["pool"], "fused": 0.0}
+            pools[key].update(_mean_pool_measures(cell))
+        pool = pools[key]
         pool["fused"] = max(pool["fused"], cell.mean("accuracy"))
         pool["gap"] = pool["oracle"] - pool["fused"]
-    return [pool for pool in found.values() if pool["members"] > 1]
+    return [pool for pool in pools.values() if pool["members"] > 1]
+
+
+def _mean_pool_measures(cell: Cell) -> Plain:
+    """Each measure's mean over the trials in which it is defined, or None if there are none."""
+    trials = [record["pool"] for record in cell.records]
+    means = dict.fromkeys(trials[0])
+    for measure in means:
+        values = [trial[measure] for trial in trials if trial[measure] is not None]
+        if values:
+            means[measure] = np.mean(values, axis=0).tolist()  # `accuracies` is a list
+    return means
 
 
 def pool_table(results: Results) -> Table:
-    def shown(pool: Plain, key: str) -> str | None:
-        if pool[key] is None:
-            return None
-        return f"{pool[key]:.2f}" if key in ("q", "kappa") else f"{100 * pool[key]:.1f}"
+    """The members' accuracy and diversity, for each dataset and pool."""
+    pools = pool_measures(results)
+    has_several_pools = len({pool["pool"] for pool in pools}) > 1
+    label_headings = ["Dataset"]
+    if has_several_pools:
+        label_headings.append("Pool")
 
-    found = pools(results)
-    names = list(dict.fromkeys(pool["pool"] for pool in found))
-    for pool in found:
-        pool["pool"] = _short_name(results, pool["pool"])
-    labels = ["dataset", "pool"] if len(names) > 1 else ["dataset"]
-    rows = [
-        plain(*(pool[key] for key in labels), *(shown(pool, key) for key in POOL_MEASURES))
-        for pool in found
-    ]
+    rows = []
+    for pool in pools:
+        row = plain(pool["dataset"])
+        if has_several_pools:
+            row += plain(_short_pool_name(results, pool["pool"]))
+        for measure in POOL_HEADINGS:
+            row += plain(_pool_measure_text(measure, pool[measure]))
+        rows.append(row)
     note = (
         "Worst, mean and best are the members' own test accuracies (%). The oracle is right where "
         "any member is, and the gap is its lead over the pool's best method. Disagreement (%), "
         "double fault (both wrong, %), Q and correctness kappa are means over pairs of members, "
         "and count only whether each is right or wrong."
     )
-    header = [*(label.capitalize() for label in labels), *POOL_MEASURES.values()]
-    return Table("Members and their diversity", header, rows, notes=[note], labels=len(labels))
+    header = [*label_headings, *POOL_HEADINGS.values()]
+    title = "Members and their diversity"
+    return Table(title, header, rows, notes=[note], labels=len(label_headings))
 
 
-def _short_name(results: Results, pool: str) -> str:
-    """Two pools may differ only in what is left out, so an abridged one also names a method."""
+def _pool_measure_text(measure: str, value: float | None) -> str:
+    if value is None:
+        return ""
+    if measure in COEFFICIENTS:
+        return f"{value:.2f}"
+    return f"{100 * value:.1f}"
+
+
+def _short_pool_name(results: Results, pool: str) -> str:
+    """A pool's description, abridged.
+
+    Two pools may differ only in what is left out, so an abridged one also names a method.
+    """
     short = abridged(pool)
     if short == pool:
         return pool
-    method = next(name for name, about in results.methods.items() if about.get("pool") == pool)
-    return f"{short} for {abridged(method)}"
+    methods = [name for name, about in results.methods.items() if about.get("pool") == pool]
+    return f"{short} for {abridged(methods[0])}"
 
 
-def undecided(results: Results) -> list[Plain]:
-    """For each cell, its test rows summed over the trials, and how many were hard to decide."""
-    found = []
+def row_counts(results: Results) -> list[RowCounts]:
+    """The counts of test rows of every cell that has a score."""
+    all_counts = []
     for (dataset, method), cell in results.cells.items():
-        if cell.status is None and cell.total("rows"):
-            counts = {
-                key: cell.total(key) for key in ("rows", "right", "tied", "conflicts", "abstained")
-            }
-            coverage = 1 - counts["abstained"] / counts["rows"]
-            found.append({"dataset": dataset, "method": method, **counts, "coverage": coverage})
-    return found
+        if cell.status is not None or not cell.total("rows"):
+            continue
+        counts = RowCounts(
+            dataset=dataset,
+            method=method,
+            rows=cell.total("rows"),
+            right=cell.total("right"),
+            tied=cell.total("tied"),
+            conflicts=cell.total("conflicts"),
+            abstained=cell.total("abstained"),
+            coverage=1 - cell.total("abstained") / cell.total("rows"),
+        )
+        all_counts.append(counts)
+    return all_counts
 
 
 def undecided_table(results: Results, methods: list[str], only_abstaining: bool) -> Table:
-    cells, rows = undecided(results), []
+    """Those of the methods that met ties or total conflict, or left rows without an answer."""
+    all_counts = row_counts(results)
+    rows = []
     for method in methods:
-        own = [cell for cell in cells if cell["method"] == method]
-        count, right, tied, conflicts, abstained = (
-            sum(cell[key] for cell in own)
-            for key in ("rows", "right", "tied", "conflicts", "abstained")
-        )
-        if abstained or ((tied or conflicts) and not only_abstaining):
-            answered = count - abstained
-            accuracy = f"{100 * right / answered:.2f}" if answered else None
-            counts = (f"{number:,}" for number in (count, tied, conflicts, abstained))
-            rows.append(plain(method, *counts, f"{100 * answered / count:.2f}", accuracy))
+        total = right = tied = conflicts = abstained = 0
+        for counts in all_counts:
+            if counts["method"] == method:
+                total += counts["rows"]
+                right += counts["right"]
+                tied += counts["tied"]
+                conflicts += counts["conflicts"]
+                abstained += counts["abstained"]
+        if only_abstaining and not abstained:
+            continue
+        if not (abstained or tied or conflicts):
+            continue
+        answered = total - abstained
+        coverage = f"{100 * answered / total:.2f}"
+        accuracy = f"{100 * right / answered:.2f}" if answered else ""
+        count_texts = [f"{count:,}" for count in (total, tied, conflicts, abstained)]
+        rows.append(plain(method, *count_texts, coverage, accuracy))
     header = ["Method", "Rows", "Tied", "Total conflict", "Abstained", "Coverage (%)", "Right (%)"]
     note = (
         "Test rows are summed over trials and datasets. Right is the accuracy on the rows that got "
@@ -133,36 +226,50 @@ def undecided_table(results: Results, methods: list[str], only_abstaining: bool)
     return Table("Ties, conflict and coverage", header, rows, notes=[note])
 
 
-def costs(results: Results) -> list[Plain]:
-    """Medians over the trials. They depend on the machine, so a run does not print them."""
-    return [
-        {
-            "dataset": dataset,
-            "method": method,
-            "accuracy": cell.mean("accuracy"),
-            "model_bytes": round(float(np.median(cell.values("model-size")))),
-            "predict_microseconds_per_row": 1e6 * float(np.median(cell.values("prediction-time"))),
-            "fit_seconds": float(np.median(cell.values("fit-time")))
-            if "fit-time" in cell.records[0]["scores"]
-            else None,
-        }
-        for (dataset, method), cell in results.cells.items()
-        if cell.status is None and "model-size" in cell.records[0]["scores"]
-    ]
+def costs(results: Results) -> list[MedianCosts]:
+    """Each cell's median costs. They depend on the machine, so a run does not print them."""
+    all_costs = []
+    for (dataset, method), cell in results.cells.items():
+        if cell.status is not None:
+            continue
+        recorded = cell.records[0]["scores"]
+        if "model-size" not in recorded:
+            continue
+        fit_seconds = None
+        if "fit-time" in recorded:
+            fit_seconds = _median(cell, "fit-time")
+        medians = MedianCosts(
+            dataset=dataset,
+            method=method,
+            accuracy=cell.mean("accuracy"),
+            model_bytes=round(_median(cell, "model-size")),
+            predict_microseconds_per_row=1e6 * _median(cell, "prediction-time"),
+            fit_seconds=fit_seconds,
+        )
+        all_costs.append(medians)
+    return all_costs
+
+
+def _median(cell: Cell, metric: str) -> float:
+    return float(np.median(cell.values(metric)))
 
 
 def cost_table(results: Results) -> Table:
-    rows = [
-        plain(
-            dataset,
-            method,
-            f"{100 * accuracy:.2f}",
-            fit and f"{1000 * fit:,.1f}",
-            f"{time:.2f}",
-            f"{size / 1000:,.1f}",
+    """Each method's accuracy on each dataset, beside its times and its size."""
+    rows = []
+    for medians in costs(results):
+        fit_milliseconds = ""
+        if medians["fit_seconds"] is not None:
+            fit_milliseconds = f"{1000 * medians['fit_seconds']:,.1f}"
+        row = plain(
+            medians["dataset"],
+            medians["method"],
+            f"{100 * medians['accuracy']:.2f}",
+            fit_milliseconds,
+            f"{medians['predict_microseconds_per_row']:.2f}",
+            f"{medians['model_bytes'] / 1000:,.1f}",
         )
-        for dataset, method, accuracy, size, time, fit in map(dict.values, costs(results))
-    ]
+        rows.append(row)
     header = [
         "Dataset",
         "Method",
@@ -175,60 +282,73 @@ def cost_table(results: Results) -> Table:
     return Table("Costs", header, rows, notes=[note], labels=2)
 
 
-def tuned(results: Results) -> list[Plain]:
-    """How often tuning chose each setting."""
-    return [
-        {"dataset": dataset, "method": method, "chosen": dict(counts.most_common())}
-        for (dataset, method), cell in results.cells.items()
-        if (counts := Counter(text for record in cell.records for text in record.get("tuned", ())))
-    ]
+def tuning_choices(results: Results) -> list[TuningChoices]:
+    """How often tuning chose each setting, for every cell in which something was tuned."""
+    all_choices = []
+    for (dataset, method), cell in results.cells.items():
+        settings = []
+        for record in cell.records:
+            settings += record.get("tuned", [])
+        if settings:
+            chosen = dict(Counter(settings).most_common())
+            all_choices.append(TuningChoices(dataset=dataset, method=method, chosen=chosen))
+    return all_choices
 
 
 def tuning_table(results: Results) -> Table:
+    """The settings that tuning chose most often."""
     rows = []
-    for dataset, method, chosen in map(dict.values, tuned(results)):
-        shares = [f"{text} ({count / sum(chosen.values()):.0%})" for text, count in chosen.items()]
-        rows.append(plain(dataset, method, "; ".join(shares[:3]) + "; ..." * (len(shares) > 3)))
-    return Table(
-        "Chosen by tuning", ["Dataset", "Method", "Setting (share of the fits)"], rows, labels=3
-    )
+    for choices in tuning_choices(results):
+        chosen = choices["chosen"]
+        fit_count = sum(chosen.values())
+        shares = [f"{setting} ({count / fit_count:.0%})" for setting, count in chosen.items()]
+        if len(shares) > MOST_SETTINGS:
+            shares = [*shares[:MOST_SETTINGS], "..."]
+        rows.append(plain(choices["dataset"], choices["method"], "; ".join(shares)))
+    header = ["Dataset", "Method", "Setting (share of the fits)"]
+    return Table("Chosen by tuning", header, rows, labels=len(header))
 
 
 def pairwise_table(comparison: Comparison) -> Table:
-    methods, tests = (
-        (comparison.across.methods, comparison.across.all_pairs) if comparison.across else ([], {})
-    )
-
-    def p(row: str, column: str) -> str:
-        raw, adjusted = tests.get((row, column)) or tests[column, row]
-        value = raw if (row, column) in tests else adjusted
-        return f"{value:.3f}" if value >= 0.001 else "<0.001"
-
-    rows = [plain(a, *(p(a, b) if a != b else "" for b in methods)) for a in methods]
+    """The p of Wilcoxon's test for every pair of methods. It has no rows on a single dataset."""
+    ranking = comparison.testable_ranking
+    methods = []
+    p_texts = {}  # by the row's method and the column's
+    if ranking is not None:
+        methods = ranking.methods
+        for (first, second), (p, adjusted_p) in ranking.all_pairs.items():
+            p_texts[first, second] = _p_text(p)
+            p_texts[second, first] = _p_text(adjusted_p)
+    rows = []
+    for method in methods:
+        texts = [p_texts.get((method, other), "") for other in methods]
+        rows.append(plain(method, *texts))
+    title = f"Wilcoxon's test across datasets: {comparison.metric}"
     note = "Above the diagonal p is plain. Below it, it is Holm-adjusted over all pairs."
-    return Table(
-        f"Wilcoxon's test across datasets: {comparison.metric}",
-        ["Method", *methods],
-        rows,
-        notes=[note],
-    )
+    return Table(title, ["Method", *methods], rows, notes=[note])
+
+
+def _p_text(p: float) -> str:
+    if p >= SMALLEST_PRINTED_P:
+        return f"{p:.3f}"
+    return f"<{SMALLEST_PRINTED_P}"
 
 
 def bayesian_table(comparison: Comparison) -> Table:
-    rows = [
-        plain(
-            "all" if dataset is None else dataset, method, *(f"{chance:.3f}" for chance in chances)
-        )
-        for (dataset, method), chances in sorted(
-            comparison.chances.items(), key=lambda item: item[0][0] is not None
-        )
-    ]
+    """The Bayesian tests against the baseline: across the datasets, and then on each."""
+    tests = []
+    for method, chances in comparison.chances_across_datasets.items():
+        tests.append((("all", method), chances))
+    tests += comparison.chances_by_dataset.items()
+    rows = []
+    for (dataset, method), chances in tests:
+        texts = [f"{chance:.3f}" for chance in chances]
+        rows.append(plain(dataset, method, *texts))
     note = (
         f"The probability that a method is better than {comparison.baseline}, within "
         f"{comparison.rope * comparison.scale.unit:g} of it, or worse: by the correlated t test on "
         "one dataset, and by the signed-rank test across all (Benavoli et al. 2017)."
     )
+    title = f"Bayesian comparison: {comparison.scale.heading}"
     header = ["Dataset", "Method", "Better", "Equivalent", "Worse"]
-    return Table(
-        f"Bayesian comparison: {comparison.scale.heading}", header, rows, notes=[note], labels=2
-    )
+    return Table(title, header, rows, notes=[note], labels=2)

@@ -1,55 +1,82 @@
-"""Demšar's critical-difference diagram."""
+"""Demšar's critical-difference diagram.
 
-from matplotlib.figure import Figure
+The x axis is in ranks. The y axis points down from the line of ranks, and one unit of it is the
+distance from one method's label to the next.
+"""
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure as Canvas
 
 from mcs_cli.evaluation.ranking import Ranking
-from mcs_cli.report.canvas import PAGE_WIDTH, label
+from mcs_cli.report.canvas import COLOURS, PAGE_WIDTH, short_label
 
-LINE = 0.19  # inches from one label to the next, which is one unit of the y axis
-BAR = 0.55  # units from one bar to the next
+INCHES_PER_UNIT = 0.19
+TOP_Y = -3
+RULER_Y = -2  # of the line that is as long as the critical difference
+FIRST_BAR_Y = 0.7
+BAR_SPACING = 0.55
+MOST_NUMBERED = 15  # of more ranks, only every fifth has its number
 
 
-def difference_diagram(canvas: Figure, ranking: Ranking, cliques: list[list[str]]) -> None:
-    """Each clique gets a bar."""
-    ranks = ranking.mean_ranks
-    ordered, count = sorted(ranks, key=ranks.__getitem__), len(ranks)
-    first_label, half = 1.4 + BAR * len(cliques), (count + 1) // 2
-    reach, margin = max(count, 1 + ranking.critical_difference), 0.03 * count
-    canvas.set_size_inches(PAGE_WIDTH, LINE * (first_label + half + 3.5))
-    axes = canvas.add_subplot(
-        xlim=(1 - 2 * margin, reach + 2 * margin), ylim=(first_label + half, -3)
-    )
+def difference_diagram(canvas: Canvas, ranking: Ranking, cliques: list[list[str]]) -> None:
+    """Draw each method at its mean rank, and a bar over each clique.
+
+    A clique lists, in order of rank, methods that no test separates.
+    """
+    count = len(ranking.methods)
+    left_count = (count + 1) // 2  # the better half is labelled on the left
+    first_label_y = 2 * FIRST_BAR_Y + BAR_SPACING * len(cliques)
+    bottom_y = first_label_y + left_count
+    right_x = max(count, 1 + ranking.critical_difference)
+    margin = 0.03 * count
+
+    canvas.set_size_inches(PAGE_WIDTH, INCHES_PER_UNIT * (bottom_y + 3.5))
+    axes = canvas.add_subplot(xlim=(1 - 2 * margin, right_x + 2 * margin), ylim=(bottom_y, TOP_Y))
     axes.set_axis_off()
+    _draw_line_of_ranks(axes, count)
+    _draw_ruler(axes, ranking.critical_difference)
 
-    axes.plot([1, count], [0, 0], color="black", linewidth=1)
-    for tick in range(1, count + 1):
-        axes.plot([tick, tick], [0, -0.3], color="black", linewidth=0.8)
-        if count <= 15 or tick == 1 or tick % 5 == 0:
-            axes.text(tick, -0.5, str(tick), ha="center", va="bottom")
-    difference = ranking.critical_difference
-    axes.plot([1, 1 + difference], [-2, -2], color="black", marker="|", linewidth=1)
-    axes.text(1 + difference / 2, -2.2, f"CD = {difference:.2f}", ha="center", va="bottom")
+    # On each side the outermost method has the top label, so that no two lines cross.
+    ranks = ranking.mean_ranks
+    for position, method in enumerate(sorted(ranks, key=lambda name: ranks[name])):
+        rank = ranks[method]
+        if position < left_count:
+            x = 1 - margin
+            y = first_label_y + position
+            text = f"{short_label(method)} ({rank:.2f}) "
+            alignment = "right"
+        else:
+            x = count + margin
+            y = first_label_y + (count - 1 - position)
+            text = f" ({rank:.2f}) {short_label(method)}"
+            alignment = "left"
+        axes.plot([rank, rank, x], [0, y, y], color="#666666", linewidth=0.7)
+        axes.text(x, y, text, ha=alignment, va="center")
 
-    for place, method in enumerate(ordered):
-        left = place < half
-        x = 1 - margin if left else count + margin
-        y = first_label + (place if left else count - 1 - place)
-        axes.plot([ranks[method], ranks[method], x], [0, y, y], color="#666666", linewidth=0.7)
-        text = (
-            f"{label(method)} ({ranks[method]:.2f}) "
-            if left
-            else f" ({ranks[method]:.2f}) {label(method)}"
-        )
-        axes.text(x, y, text, ha="right" if left else "left", va="center")
     for level, clique in enumerate(cliques):
-        # A bar ends exactly at its methods, so it never touches a neighbour's line.
-        ends, y = [ranks[clique[0]], ranks[clique[-1]]], 0.7 + BAR * level
-        axes.plot(
-            ends,
-            [y, y],
-            "o-",
-            color="#0072B2",
-            linewidth=2.5,
-            markersize=2.5,
-            solid_capstyle="butt",
-        )
+        _draw_bar(axes, ranks[clique[0]], ranks[clique[-1]], FIRST_BAR_Y + BAR_SPACING * level)
+
+
+def _draw_line_of_ranks(axes: Axes, count: int) -> None:
+    axes.plot([1, count], [0, 0], color="black", linewidth=1)
+    for rank in range(1, count + 1):
+        axes.plot([rank, rank], [0, -0.3], color="black", linewidth=0.8)
+        if count <= MOST_NUMBERED or rank == 1 or rank % 5 == 0:
+            axes.text(rank, -0.5, str(rank), ha="center", va="bottom")
+
+
+def _draw_ruler(axes: Axes, difference: float) -> None:
+    axes.plot([1, 1 + difference], [RULER_Y, RULER_Y], color="black", marker="|", linewidth=1)
+    axes.text(1 + difference / 2, RULER_Y - 0.2, f"CD = {difference:.2f}", ha="center", va="bottom")
+
+
+def _draw_bar(axes: Axes, first_rank: float, last_rank: float, y: float) -> None:
+    axes.plot(
+        [first_rank, last_rank],
+        [y, y],
+        "o-",
+        color=COLOURS[0],
+        linewidth=2.5,
+        markersize=2.5,
+        solid_capstyle="butt",  # it ends exactly at its methods, and touches no neighbour's line
+    )

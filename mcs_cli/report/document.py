@@ -4,43 +4,76 @@ import json
 import textwrap
 from collections.abc import Iterable
 from dataclasses import asdict
+from typing import TypedDict
 
-from mcs_cli.core.arrays import Plain
-from mcs_cli.core.words import csv_field
-from mcs_cli.report import captions, claims, detail_tables, formats
+from mcs_cli.report import captions, detail_tables, formats
+from mcs_cli.report.claims import judge
 from mcs_cli.report.comparison import Comparison
+from mcs_cli.report.json_statistics import JsonObject, statistics_of
 from mcs_cli.report.latex import as_latex
-from mcs_cli.report.score_tables import overview, score_table, views
+from mcs_cli.report.published_tables import claim_table, published_table
+from mcs_cli.report.rank_sentences import conclusion
+from mcs_cli.report.score_tables import score_table, screen_ranking, table_views
 from mcs_cli.report.table import Table
+from mcs_cli.results.header import TrialKey
 from mcs_cli.results.presentation import TIMED, View
 from mcs_cli.results.results import Results
 
-SUMMARY = ["dataset", "method", "metric", "mean", "std", "trials"]
-TRIAL_KEYS = ["dataset", "method", "repeat", "fold"]
 MOST_PAIRED = 20  # of more methods, a run's details leave out the tables of pairs
+MOST_POOL_ROWS = 7  # under a ranking on the screen
+
+
+class SummaryRow(TypedDict):
+    """One row of summary.csv. A cell with a failed trial has no mean and no deviation."""
+
+    dataset: str
+    method: str
+    metric: str
+    mean: float | None
+    std: float | None
+    trials: int  # those that finished
+
+
+SUMMARY_COLUMNS = list(SummaryRow.__annotations__)
+TRIAL_KEY_COLUMNS = list(TrialKey._fields)  # in trials.csv, a column for each metric follows
 
 
 class Document:
+    """The report on some results.
+
+    `scores` holds its tables of scores. `comparison` is of all methods on all datasets, in the
+    first metric.
+    """
+
     def __init__(self, results: Results) -> None:
         self.results = results
         self.comparison = Comparison(results, View())
-        self.scores = [score_table(results, view) for view in views(results)]
+        self.scores = [score_table(results, view) for view in table_views(results)]
 
     def tables(self, details: bool = False, timed: bool = False) -> list[Table]:
-        """`timed` adds what was measured with a clock, and so differs from run to run."""
-        results, presentation = self.results, self.results.presentation
-        shown = {m: None for v in views(results) if not v.at for m in v.methods or results.methods}
-        tables = [*self.scores, detail_tables.tuning_table(results)]
-        tables.append(detail_tables.undecided_table(results, [*shown], not details))
-        if presentation.published:
-            tables.append(claims.published_table(results))
-        tables.append(claims.claim_table(results, timed))
-        if presentation.test == "bayesian" or (details and len(results.methods) <= MOST_PAIRED):
+        """The report's tables that have any rows, the scores first.
+
+        `timed` adds what was measured with a clock, and so differs from run to run.
+        """
+        results = self.results
+        has_few_methods = len(results.methods) <= MOST_PAIRED
+        tables = [
+            *self.scores,
+            detail_tables.tuning_table(results),
+            detail_tables.undecided_table(
+                results, _tabulated_methods(results), only_abstaining=not details
+            ),
+        ]
+        if results.presentation.published:
+            tables.append(published_table(results))
+        tables.append(claim_table(results, timed))
+        if results.presentation.test == "bayesian" or (details and has_few_methods):
             tables.append(detail_tables.bayesian_table(self.comparison))
-        if details and (timed or len(results.methods) <= MOST_PAIRED):
-            tables.append(detail_tables.pairwise_table(self.comparison))
         if details:
-            tables += [detail_tables.pool_table(results), detail_tables.dataset_table(results)]
+            if timed or has_few_methods:
+                tables.append(detail_tables.pairwise_table(self.comparison))
+            tables.append(detail_tables.pool_table(results))
+            tables.append(detail_tables.dataset_table(results))
         if timed:
             tables.append(detail_tables.cost_table(results))
         return [table for table in tables if table.rows]
@@ -48,68 +81,126 @@ class Document:
     def render(
         self, form: str, details: bool = False, width: int = 100, timed: bool = False
     ) -> str:
+        """The report in one format: table, markdown, latex, csv or json."""
         if form == "csv":
-            return as_csv(summary(self.results), SUMMARY)
+            return formats.as_csv(summary(self.results), SUMMARY_COLUMNS)
         if form == "json":
-            return json.dumps(self._data(), indent=2, ensure_ascii=False) + "\n"
+            return json.dumps(_json_report(self.results), indent=2, ensure_ascii=False) + "\n"
         text = render(self.tables(details, timed), form, width)
         if form == "markdown" and details:
             text += _warnings_as_markdown(self.results)
         return text
 
     def ranking(self, details: bool, whole: bool, width: int) -> str:
-        """What `mcs compare` prints: tables that fit a screen, and last what they show."""
-        tables, results = self.tables(details), self.results
+        """What `mcs compare` prints: tables that fit a screen, and last what they show.
+
+        `whole` keeps every method's row, and `details` prints the full tables instead.
+        """
+        results = self.results
+        tables = self.tables(details)
         if not details:
-            tables[: len(self.scores)] = [
-                overview(Comparison(results, view), whole) for view in views(results)
-            ]
-            if len(results.datasets) < 8:
-                tables += [
-                    table
-                    for table in [detail_tables.pool_table(results)]
-                    if 0 < len(table.rows) < 8
-                ]
-        conclusion = captions.conclusion(self.comparison)
-        ending = (
-            f"\n{textwrap.fill(conclusion, width, break_on_hyphens=False)}\n" if conclusion else ""
-        )
-        return render(tables, "table", width) + ending
+            comparisons = [Comparison(results, view) for view in table_views(results)]
+            rankings = [screen_ranking(comparison, whole) for comparison in comparisons]
+            tables = rankings + tables[len(self.scores) :]
+            if len(results.datasets) <= MOST_POOL_ROWS:
+                pool_table = detail_tables.pool_table(results)
+                if 0 < len(pool_table.rows) <= MOST_POOL_ROWS:
+                    tables.append(pool_table)
+        text = render(tables, "table", width)
+        ending = conclusion(self.comparison)
+        if ending is not None:
+            text += f"\n{textwrap.fill(ending, width, break_on_hyphens=False)}\n"
+        return text
 
     def files(self) -> dict[str, str]:
-        """What every run writes beside its records."""
+        """The tables that every run writes beside its records, by file name."""
         results = self.results
+        costs = detail_tables.costs(results)
+        cost_columns = list(costs[0]) if costs else []
         return {
             "table.txt": self.render("table"),
             "table.md": self.render("markdown", details=True),
             "table.tex": self.render("latex"),
             "summary.csv": self.render("csv"),
-            "trials.csv": as_csv(trials(results), trial_columns(results)),
-            "costs.csv": as_csv(
-                costs := detail_tables.costs(results), [*costs[0]] if costs else []
-            ),
-        }
-
-    def _data(self) -> Plain:
-        results = self.results
-        comparisons = [Comparison(results, View(metric=m)) for m in results.presentation.metrics]
-        first, *others = (comparison.statistics() for comparison in comparisons)
-        judged = [c for c in results.presentation.claims if c.metric not in TIMED]
-        return first | {
-            "other_metrics": others,
-            "summary": summary(results),
-            "tuned": detail_tables.tuned(results),
-            "pools": detail_tables.pools(results),
-            "rows": detail_tables.undecided(results),
-            "claims": [asdict(claims.judge(results, claim)) for claim in judged],
-            "notes": captions.caption(comparisons[0]),
-            "warnings": captions.warnings(results),
+            "trials.csv": formats.as_csv(trials(results), _trial_columns(results)),
+            "costs.csv": formats.as_csv(costs, cost_columns),
         }
 
 
 def render(tables: Iterable[Table], form: str, width: int = 100) -> str:
-    write = {"markdown": formats.as_markdown, "latex": as_latex}.get(form)
-    return "\n\n".join(write(t) if write else formats.as_text(t, width) for t in tables) + "\n"
+    """Tables one after another: as markdown, as latex, or else as text of at most `width`."""
+    texts = []
+    for table in tables:
+        if form == "markdown":
+            texts.append(formats.as_markdown(table))
+        elif form == "latex":
+            texts.append(as_latex(table))
+        else:
+            texts.append(formats.as_text(table, width))
+    return "\n\n".join(texts) + "\n"
+
+
+def summary(results: Results) -> list[SummaryRow]:
+    """The rows of summary.csv: one for each dataset, method and metric."""
+    rows = []
+    for (dataset, method), cell in results.cells.items():
+        finished = len(cell.records) - len(cell.errors)
+        for metric in results.presentation.metrics:
+            mean = std = None
+            if cell.for_metric(metric).status is None:
+                mean = cell.mean(metric)
+                std = cell.std(metric)
+            row = SummaryRow(
+                dataset=dataset, method=method, metric=metric, mean=mean, std=std, trials=finished
+            )
+            rows.append(row)
+    return rows
+
+
+def trials(results: Results) -> list[dict[str, object]]:
+    """The rows of trials.csv: one for each trial, with None for the scores of one that failed."""
+    columns = _trial_columns(results)
+    rows = []
+    for cell in results.cells.values():
+        for record in cell.records:
+            fields: dict[str, object] = {**record, **record.get("scores", {})}
+            rows.append({column: fields.get(column) for column in columns})
+    return rows
+
+
+def _trial_columns(results: Results) -> list[str]:
+    return TRIAL_KEY_COLUMNS + results.presentation.metrics
+
+
+def _tabulated_methods(results: Results) -> list[str]:
+    """The methods that the tables of scores show, those of sweeps aside, each once."""
+    methods: list[str] = []
+    for view in table_views(results):
+        if not view.at:
+            methods += view.methods or results.methods
+    return list(dict.fromkeys(methods))
+
+
+def _json_report(results: Results) -> JsonObject:
+    """The statistics in the first metric, followed by everything else that needs no clock."""
+    presentation = results.presentation
+    comparisons = [Comparison(results, View(metric=metric)) for metric in presentation.metrics]
+    statistics = [statistics_of(comparison) for comparison in comparisons]
+    judgements = []
+    for claim in presentation.claims:
+        if claim.metric not in TIMED:
+            judgements.append(asdict(judge(results, claim)))
+    return {
+        **statistics[0],
+        "other_metrics": statistics[1:],
+        "summary": summary(results),
+        "tuned": detail_tables.tuning_choices(results),
+        "pools": detail_tables.pool_measures(results),
+        "rows": detail_tables.row_counts(results),
+        "claims": judgements,
+        "notes": captions.caption(comparisons[0]),
+        "warnings": captions.warnings(results),
+    }
 
 
 def _warnings_as_markdown(results: Results) -> str:
@@ -117,38 +208,3 @@ def _warnings_as_markdown(results: Results) -> str:
     if not items:
         return ""
     return "\n### Warnings\n\n" + "".join(items)
-
-
-def summary(results: Results) -> list[Plain]:
-    """A cell with a failed trial has no mean, and counts the trials that did finish."""
-    rows = []
-    for (dataset, method), cell in results.cells.items():
-        for metric in results.presentation.metrics:
-            scores = (
-                (None, None) if cell.under(metric).status else (cell.mean(metric), cell.std(metric))
-            )
-            values = (dataset, method, metric, *scores, len(cell.records) - len(cell.errors))
-            rows.append(dict(zip(SUMMARY, values, strict=True)))
-    return rows
-
-
-def trial_columns(results: Results) -> list[str]:
-    return [*TRIAL_KEYS, *results.presentation.metrics]
-
-
-def trials(results: Results) -> list[Plain]:
-    columns = trial_columns(results)
-    records = (
-        {**r, **r.get("scores", {})} for cell in results.cells.values() for r in cell.records
-    )
-    return [{column: record.get(column) for column in columns} for record in records]
-
-
-def as_csv(rows: Iterable[Plain], columns: list[str]) -> str:
-    def cell(value: object) -> str:
-        if isinstance(value, float):
-            return f"{value:.12f}"
-        return "" if value is None else csv_field(str(value))
-
-    lines = [columns, *([cell(row[column]) for column in columns] for row in rows)]
-    return "".join(",".join(line) + "\n" for line in lines)

@@ -1,136 +1,231 @@
-"""Tables as LaTeX floats that fit an A4 article, and need only the booktabs package."""
+"""Tables as LaTeX floats that fit an A4 article, and need only the booktabs package.
 
+TeX is not run, so sizes are estimates: widths in digits of the smallest font, heights in lines.
+"""
+
+import math
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from mcs_cli.core.hashing import digest
 from mcs_cli.report.abridging import abridged
-from mcs_cli.report.formats import fitted, notes_of, styled
+from mcs_cli.report.formats import marked_up, narrow_columns, notes_paragraph
 from mcs_cli.report.latex_text import FALLBACK, FALLBACK_DEFINITION, as_printed, latex_text
 from mcs_cli.report.table import Row, Table, TableCell, plain
 
-WIDTH = 86  # digits of \scriptsize in the article's 345 points
-GAP = 1.25  # digits between two columns
-LINES = 62  # of a float
+PAGE_WIDTH = 86  # digits of \scriptsize in the article's 345 points
+POINTS_PER_DIGIT = 4
+COLUMN_GAP = 1.25  # digits
+FLOAT_HEIGHT = 62  # lines
+TABULAR_OVERHEAD = 3  # the lines that a tabular's header and rules take
+MOST_ROW_LINES = FLOAT_HEIGHT - TABULAR_OVERHEAD - 1  # one line is the caption's
 MOST_HELD_BACK = 3  # LaTeX can hold only so many floats back
+WORDS_IN_LABEL = 8
+
+# A table that takes less than this share of the page's width is set in a larger font, with wider
+# gaps, of which a float holds fewer lines.
+LARGE_FONT_WIDTH_SHARE = 0.75
+LARGE_FONT_COLUMN_GAP = 2
+LARGE_FONT_LINE_SHARE = 0.8
+
+# Widths of characters, beside that of a digit.
+WIDE_LETTERS = "mw%"  # and the capitals
+WIDE_EXCESS = 0.5
+NARROW_LETTERS = ".-iljft"
+NARROW_SAVING = 0.4
+BOLD_FACTOR = 1.15
+TINY_FACTOR = 0.85  # of a standard deviation, which is set in \tiny
+
+
+@dataclass(frozen=True)
+class _Layout:
+    """How a table's columns are set."""
+
+    natural_widths: list[int]
+    widths: list[int]  # a column that is narrower than its natural width wraps its cells
+    blocks: list[list[int]]  # the columns that stand side by side in one tabular
+    large_font: bool
+
+
+class _Tabular(NamedTuple):
+    """The source of one tabular environment, and the lines that it takes on the page."""
+
+    source: list[str]
+    height: int
 
 
 def as_latex(table: Table) -> str:
-    """A wide table is cut into blocks of columns, and a tall one goes on in further floats."""
-    table = replace(table, header=[abridged(name) for name in table.header])
-    rows = []
-    for row in [*table.rows, *table.footer]:
-        rows.append([replace(entry, text=abridged(entry.full or entry.text)) for entry in row])
-    columns = zip(plain(*table.header), *rows, strict=True)
-    natural = [max(map(_size, column)) for column in columns]
-    sizes = fitted(natural, table.labels, WIDTH)
-    blocks = _packed(sizes, table.labels)
-    roomy = len(blocks) == 1 and sum(sizes) + 2 * len(sizes) < 0.75 * WIDTH
-    pages = _pages(_tabulars(table, rows, blocks, sizes, natural, roomy), notes_of(table))
+    """A table as floats. A wide one is cut into blocks of columns, and a tall one is continued."""
+    table = replace(
+        table,
+        title=table.full_title or table.title,
+        header=[abridged(name) for name in table.header],
+        rows=[_with_full_texts(row) for row in table.rows],
+        footer=[_with_full_texts(row) for row in table.footer],
+    )
+    layout = _lay_out(table)
+    tabulars = []
+    for columns in layout.blocks:
+        tabulars += _tabulars(table, layout, columns)
+    bodies = _fill_floats(tabulars, notes_paragraph(table))
 
-    title = table.full_title or table.title
-    words = re.findall("[a-z0-9]+", title.lower())[:8]
-    slug = "-".join(words) + "-" + digest(title, table.header, [row[0].text for row in rows])[:4]
-    size = r"\scriptsize\setlength{\tabcolsep}{2.5pt}"
-    if roomy:
-        size = r"\footnotesize"
-    floats = []
-    for page, lines in enumerate(pages, start=1):
-        caption = latex_text(title)
-        label = slug
-        if page > 1:
+    first_label = _reference_label(table)
+    lines = []
+    for number, body in enumerate(bodies, start=1):
+        caption = latex_text(table.title)
+        label = first_label
+        if number > 1:
             caption += " (continued)"
-            label += f"-{page}"
-        body = [rf"\caption{{{caption}.}}\label{{tab:{label}}}", rf"\medskip\centering{size}"]
-        body += lines
-        if any(FALLBACK in line for line in body):
-            body.insert(0, FALLBACK_DEFINITION)
-        floats += [r"\begin{table}[htbp]", *body, r"\end{table}"]
-        if len(pages) > MOST_HELD_BACK:
-            floats.append(r"\clearpage")
-    return "\n".join(floats)
+            label += f"-{number}"
+        lines += _float_source(caption, label, body, layout.large_font)
+        if len(bodies) > MOST_HELD_BACK:
+            lines.append(r"\clearpage")
+    return "\n".join(lines)
 
 
-def _pages(tabulars: Iterable[tuple[list[str], int]], notes: str) -> list[list[str]]:
-    """The lines of each float, from tabulars with their heights. The notes come last."""
-    pages: list[list[str]] = [[]]
-    room = LINES
-    for lines, height in tabulars:
-        if height > room and pages[-1]:
-            pages.append([])
-            room = LINES
-        pages[-1] += lines
-        room -= height
+def _with_full_texts(row: Row) -> Row:
+    return [replace(cell, text=abridged(cell.full_text or cell.text)) for cell in row]
+
+
+def _reference_label(table: Table) -> str:
+    r"""A name for \ref: the title's first words, and a digest that tells such tables apart."""
+    words = re.findall("[a-z0-9]+", table.title.lower())[:WORDS_IN_LABEL]
+    row_names = [row[0].text for row in table.rows + table.footer]
+    return "-".join(words) + "-" + digest(table.title, table.header, row_names)[:4]
+
+
+def _float_source(caption: str, label: str, body: list[str], large_font: bool) -> list[str]:
+    if large_font:
+        font = r"\footnotesize"
+    else:
+        font = r"\scriptsize\setlength{\tabcolsep}{2.5pt}"
+    lines = [rf"\caption{{{caption}.}}\label{{tab:{label}}}", rf"\medskip\centering{font}", *body]
+    if any(FALLBACK in line for line in lines):
+        lines.insert(0, FALLBACK_DEFINITION)
+    return [r"\begin{table}[htbp]", *lines, r"\end{table}"]
+
+
+def _fill_floats(tabulars: list[_Tabular], notes: str) -> list[list[str]]:
+    """The body of each float: as many tabulars as fit, and after the last of them the notes."""
+    bodies: list[list[str]] = [[]]
+    lines_left = FLOAT_HEIGHT
+    for tabular in tabulars:
+        if tabular.height > lines_left and bodies[-1]:
+            bodies.append([])
+            lines_left = FLOAT_HEIGHT
+        bodies[-1] += tabular.source
+        lines_left -= tabular.height
     if notes:
-        if len(as_printed(notes)) / WIDTH > room:
-            pages.append([])
+        if len(as_printed(notes)) / PAGE_WIDTH > lines_left:
+            bodies.append([])
         text = latex_text(notes)
-        pages[-1].append(rf"\begin{{minipage}}{{\linewidth}}\scriptsize {text}\end{{minipage}}")
-    return pages
+        bodies[-1].append(rf"\begin{{minipage}}{{\linewidth}}\scriptsize {text}\end{{minipage}}")
+    return bodies
 
 
-def _packed(sizes: list[int], labels: int) -> list[list[int]]:
+def _lay_out(table: Table) -> _Layout:
+    natural_widths = []
+    for column in zip(plain(*table.header), *table.rows, *table.footer, strict=True):
+        natural_widths.append(max(map(_cell_width, column)))
+    widths = narrow_columns(natural_widths, table.labels, PAGE_WIDTH)
+    blocks = _full_blocks(widths, table.labels)
+    spaced_width = sum(widths) + LARGE_FONT_COLUMN_GAP * len(widths)
+    large_font = len(blocks) == 1 and spaced_width < LARGE_FONT_WIDTH_SHARE * PAGE_WIDTH
+    return _Layout(natural_widths, widths, blocks, large_font)
+
+
+def _full_blocks(widths: list[int], label_count: int) -> list[list[int]]:
     """Blocks of columns, each as full as the page allows and each starting with the labels."""
-    lead = [*range(labels)]
-    blocks = [[*lead]]
-    for column in range(labels, len(sizes)):
-        if len(blocks[-1]) > labels and sum(sizes[i] + GAP for i in [*blocks[-1], column]) > WIDTH:
-            blocks.append([*lead])
+    blocks = [list(range(label_count))]
+    for column in range(label_count, len(widths)):
+        has_values = len(blocks[-1]) > label_count
+        width = sum(widths[other] + COLUMN_GAP for other in [*blocks[-1], column])
+        if has_values and width > PAGE_WIDTH:
+            blocks.append(list(range(label_count)))
         blocks[-1].append(column)
     return blocks
 
 
-def _size(entry: TableCell) -> int:
-    """In digits. A spread is set smaller, and bold and capitals are wider."""
-    mean, _, spread = as_printed(entry.text).partition(" ± ")
-    wide = (
-        sum(sign.isupper() or sign in "mw%" for sign in mean) / 2
-        - sum(sign in ".-iljft" for sign in mean) * 0.4
-    )
-    return round(
-        (len(mean) + wide) * (1.15 if entry.best else 1) + 0.85 * (len(spread) + 1) * bool(spread)
-    )
+def _cell_width(cell: TableCell) -> int:
+    """A cell's estimated width on one line, in digits."""
+    text, _, deviation = as_printed(cell.text).partition(" ± ")
+    wide_count = sum(letter.isupper() or letter in WIDE_LETTERS for letter in text)
+    narrow_count = sum(letter in NARROW_LETTERS for letter in text)
+    width = len(text) + (wide_count * WIDE_EXCESS - narrow_count * NARROW_SAVING)
+    if cell.best:
+        width *= BOLD_FACTOR
+    if deviation:
+        width += TINY_FACTOR * len(f"±{deviation}")
+    return round(width)
 
 
-def _tabulars(
-    table: Table,
-    rows: list[Row],
-    blocks: list[list[int]],
-    sizes: list[int],
-    natural: list[int],
-    roomy: bool,
-) -> Iterator[tuple[list[str], int]]:
-    def column(i: int) -> str:
-        return (
-            f"p{{{4 * sizes[i]}pt}}" if sizes[i] < natural[i] else "l" if i < table.labels else "r"
-        )
+def _tabulars(table: Table, layout: _Layout, columns: list[int]) -> list[_Tabular]:
+    """One block of a table's columns, in as many tabulars as its rows need floats."""
+    rows = table.rows + table.footer
+    heights = [_row_height(row, columns, layout.widths) for row in rows]
+    most_lines: float = MOST_ROW_LINES
+    if layout.large_font:
+        most_lines *= LARGE_FONT_LINE_SHARE
+    column_types = "".join(_column_type(column, table.labels, layout) for column in columns)
+    header = " & ".join(latex_text(table.header[column]) for column in columns)
 
-    def escape(text: str) -> str:
-        mean, _, spread = map(latex_text, text.partition(" ± "))
-        return latex_text(text) if roomy or not spread else rf"{mean}{{\tiny$\pm${spread}}}"
+    tabulars = []
+    for stretch in _stretches_of_rows(heights, most_lines):
+        source = [rf"\begin{{tabular}}{{{column_types}}}", r"\toprule", rf"{header} \\"]
+        height = TABULAR_OVERHEAD
+        for index in stretch:
+            starts_footer = index == len(table.rows)
+            if index == stretch.start or starts_footer:
+                source.append(r"\midrule")
+            cells = [_cell_source(rows[index][column], layout.large_font) for column in columns]
+            source.append(" & ".join(cells) + r" \\")
+            height += heights[index]
+        source += [r"\bottomrule", r"\end{tabular}\par\medskip"]
+        tabulars.append(_Tabular(source, height))
+    return tabulars
 
-    for block in blocks:
-        # A line is as tall as its longest wrapped cell.
-        heights = [max(-(-_size(row[i]) // max(1, sizes[i])) for i in block) or 1 for row in rows]
-        start = 0
-        while start < len(rows):
-            end = start + 1
-            while end < len(rows) and sum(heights[start : end + 1]) <= (LINES - 4) * (
-                0.8 if roomy else 1
-            ):
-                end += 1
-            lines = [rf"\begin{{tabular}}{{{''.join(map(column, block))}}}", r"\toprule"]
-            lines.append(" & ".join(latex_text(table.header[i]) for i in block) + r" \\")
-            for place in range(start, end):
-                lines += [r"\midrule"] * (place in (start, len(table.rows)))
-                cells = (
-                    styled(rows[place][i], escape, r"\textbf{{{}}}", r"\rlap{{$^{}$}}")
-                    for i in block
-                )
-                lines.append(" & ".join(cells) + r" \\")
-            yield (
-                [*lines, r"\bottomrule", r"\end{tabular}\par\medskip"],
-                sum(heights[start:end]) + 3,
-            )
-            start = end
+
+def _row_height(row: Row, columns: list[int], widths: list[int]) -> int:
+    """The lines that a row takes, which are those of its longest wrapped cell."""
+    height = 1
+    for column in columns:
+        lines = math.ceil(_cell_width(row[column]) / max(1, widths[column]))
+        height = max(height, lines)
+    return height
+
+
+def _stretches_of_rows(heights: list[int], most_lines: float) -> list[range]:
+    """Consecutive rows that take at most `most_lines` together. A taller row stands alone."""
+    stretches = []
+    start = 0
+    while start < len(heights):
+        stop = start + 1
+        while stop < len(heights) and sum(heights[start : stop + 1]) <= most_lines:
+            stop += 1
+        stretches.append(range(start, stop))
+        start = stop
+    return stretches
+
+
+def _column_type(column: int, label_count: int, layout: _Layout) -> str:
+    """A column's entry in the argument of a tabular: wrapped, flush left or flush right."""
+    width = layout.widths[column]
+    if width < layout.natural_widths[column]:
+        return f"p{{{POINTS_PER_DIGIT * width}pt}}"
+    if column < label_count:
+        return "l"
+    return "r"
+
+
+def _cell_source(cell: TableCell, large_font: bool) -> str:
+    escape = latex_text if large_font else _with_tiny_deviation
+    return marked_up(cell, escape, bold=r"\textbf{{{}}}", sign=r"\rlap{{$^{}$}}")
+
+
+def _with_tiny_deviation(text: str) -> str:
+    """Text as LaTeX, with what follows a ± set smaller."""
+    mean, _, deviation = text.partition(" ± ")
+    if not deviation:
+        return latex_text(text)
+    return rf"{latex_text(mean)}{{\tiny$\pm${latex_text(deviation)}}}"

@@ -3,6 +3,7 @@
 import itertools
 import re
 import unicodedata
+from typing import NamedTuple
 
 from mcs_cli.core.words import printable
 
@@ -13,13 +14,19 @@ FALLBACK_DEFINITION = rf"\providecommand{{{FALLBACK}}}[2]{{\ifdefined\Uchar#1\el
 
 
 def _commands(pairs: str) -> dict[str, str]:
-    """From words that are each a character, and then the name of its command."""
+    """LaTeX commands by character, from words such as "αalpha": a character, then its command."""
     return {word[0]: "\\" + word[1:] for word in pairs.split()}
 
 
 _RESERVED = str.maketrans(
     {
-        **{sign: "\\" + sign for sign in "&%$#_{}"},
+        "&": r"\&",
+        "%": r"\%",
+        "$": r"\$",
+        "#": r"\#",
+        "_": r"\_",
+        "{": r"\{",
+        "}": r"\}",
         "\\": r"\textbackslash{}",
         "~": r"\textasciitilde{}",
         "^": r"\textasciicircum{}",
@@ -30,6 +37,7 @@ _RESERVED = str.maketrans(
         "*": "{*}",
     }
 )
+# These are set in maths mode.
 _MATHS = _commands(
     """
     αalpha βbeta γgamma δdelta εvarepsilon ϵepsilon ζzeta ηeta θtheta ϑvartheta ιiota κkappa
@@ -43,7 +51,8 @@ _MATHS = _commands(
     →rightarrow ←leftarrow ↔leftrightarrow ↑uparrow ↓downarrow ↗nearrow ↘searrow ↦mapsto
     ⇒Rightarrow ⇐Leftarrow ⇔Leftrightarrow
     """
-) | {"−": "-", "∕": "/", "⁄": "/", "ο": "o", "′": "{}'", "°": r"{}^\circ"}
+)
+_MATHS |= {"−": "-", "∕": "/", "⁄": "/", "ο": "o", "′": "{}'", "°": r"{}^\circ"}
 # These Greek capitals look like Latin ones, and have no command.
 _LOOKALIKES = dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧ", "ABEZHIKMNOPTX", strict=True))
 _SYMBOLS = _commands(
@@ -87,39 +96,52 @@ _MATHS_ACCENTS = {
 _SCRIPTS = {"<super>": r"\textsuperscript", "<sub>": r"\textsubscript"}
 
 
+class _Stretch(NamedTuple):
+    """Consecutive characters, of which pdflatex can print all or none."""
+
+    is_printable: bool
+    characters: list[str]
+
+
 def latex_text(text: str) -> str:
-    r"""With what LaTeX reserves escaped, and other signs as commands.
+    r"""Text as LaTeX: what LaTeX reserves is escaped, and other signs become commands.
 
     >>> print(latex_text("λ ≤ 5% in Besançon"))
     $\lambda$ $\leq$ 5\% in Besan\c{c}on
     """
-    parts = []
-    for known, characters in _runs(text):
-        if known:
-            parts += [str(_typeset(character)) for character in characters]
+    source = ""
+    for stretch in _stretches(text):
+        if stretch.is_printable:
+            for character in stretch.characters:
+                source += str(_typeset(character))
         else:
-            run = "".join(characters)
-            parts.append(f"{FALLBACK}{{{run.translate(_RESERVED)}}}{{{{{_code_points(run)}}}}}")
-    return re.sub("-(?=-)", "-{}", "".join(parts))
+            original = "".join(stretch.characters)
+            escaped = original.translate(_RESERVED)
+            source += FALLBACK + "{" + escaped + "}{{" + _code_points(original) + "}}"
+    return re.sub("-(?=-)", "-{}", source)  # or TeX would join two hyphens into a dash
 
 
 def as_printed(text: str) -> str:
-    """With code points wherever pdflatex prints those, for measuring its width."""
-    parts = []
-    for known, characters in _runs(text):
-        run = "".join(characters)
-        if not known:
-            run = _code_points(run)
-        parts.append(run)
-    return "".join(parts)
+    """Text with code points wherever pdflatex prints those, for measuring its width."""
+    printed = ""
+    for stretch in _stretches(text):
+        original = "".join(stretch.characters)
+        if stretch.is_printable:
+            printed += original
+        else:
+            printed += _code_points(original)
+    return printed
 
 
-def _code_points(run: str) -> str:
-    return "[" + " ".join(f"U+{ord(sign):04X}" for sign in run) + "]"
+def _code_points(text: str) -> str:
+    return "[" + " ".join(f"U+{ord(sign):04X}" for sign in text) + "]"
 
 
-def _runs(text: str) -> list[tuple[bool, list[str]]]:
-    """Stretches that pdflatex can and cannot print. A character is a sign with its accents."""
+def _stretches(text: str) -> list[_Stretch]:
+    """Text cut where pdflatex starts or stops being able to print it.
+
+    A character here is a sign together with its combining accents.
+    """
     characters: list[str] = []
     for sign in printable(text):
         if characters and unicodedata.combining(sign):
@@ -127,19 +149,19 @@ def _runs(text: str) -> list[tuple[bool, list[str]]]:
         else:
             characters.append(sign)
     groups = itertools.groupby(characters, key=lambda character: _typeset(character) is not None)
-    return [(known, list(run)) for known, run in groups]
+    return [_Stretch(is_printable, list(group)) for is_printable, group in groups]
 
 
 def _typeset(character: str) -> str | None:
-    """None if LaTeX's own fonts lack it."""
+    """One character as LaTeX, or None if LaTeX's own fonts lack it."""
     if character.isascii():
         return character.translate(_RESERVED)
+    if character == "≠":  # Unicode takes it for an = with an accent
+        return r"$\neq$"
     base, *accents = list(unicodedata.normalize("NFD", character))
     if base in _MATHS:
         formula = _accented(_MATHS[base], accents, _MATHS_ACCENTS)
-        return formula and f"${formula}$"
-    if character == "≠":
-        return r"$\neq$"
+        return None if formula is None else f"${formula}$"
     if accents:
         letter = _typeset(base)
         if letter is None or not base.isalpha():
@@ -151,10 +173,11 @@ def _typeset(character: str) -> str | None:
         return f"{{{_SYMBOLS[base]}}}"
     if base in _T1_SYMBOLS:
         return rf"\UseTextSymbol{{T1}}{{{_T1_SYMBOLS[base]}}}"
-    return _in_plain_signs(base)
+    return _typeset_variant(base)
 
 
 def _accented(base: str, accents: list[str], commands: dict[str, str]) -> str | None:
+    """LaTeX source wrapped in each accent's command, or None if an accent has no command."""
     # Unicode lists a mark below before one above, but TeX must place the one above first.
     for accent in sorted(accents, key=unicodedata.combining, reverse=True):
         if accent not in commands:
@@ -163,18 +186,20 @@ def _accented(base: str, accents: list[str], commands: dict[str, str]) -> str | 
     return base
 
 
-def _in_plain_signs(sign: str) -> str | None:
-    """A variant, such as ², ½, µ or a ligature, by the signs that Unicode gives for it."""
-    plain = unicodedata.normalize("NFKC", sign)
-    if plain == sign:
+def _typeset_variant(sign: str) -> str | None:
+    """A variant, such as ², ½, µ or a ligature, set as the plain signs that it stands for."""
+    plain_signs = unicodedata.normalize("NFKC", sign)
+    if plain_signs == sign:
         return None
-    parts = [_typeset(part) for part in plain]
-    if None in parts:
-        return None
-    text = "".join(map(str, parts))
+    source = ""
+    for plain_sign in plain_signs:
+        part = _typeset(plain_sign)
+        if part is None:
+            return None
+        source += part
     kind = unicodedata.decomposition(sign).partition(" ")[0]
     if kind in _SCRIPTS:
-        return f"{_SCRIPTS[kind]}{{{text}}}"
+        return f"{_SCRIPTS[kind]}{{{source}}}"
     if kind == "<fraction>":
-        return rf"\,{text}"  # or 1½ would read as 11/2
-    return text
+        return rf"\,{source}"  # or 1½ would read as 11/2
+    return source

@@ -3,17 +3,29 @@
 import base64
 import html
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from mcs_cli.core.locations import seen_from
-from mcs_cli.report import captions, claims, formats
-from mcs_cli.report.comparison import Comparison
+from mcs_cli.report import captions, claims
 from mcs_cli.report.document import Document
+from mcs_cli.report.formats import as_html, as_markdown, join_paragraphs, markdown_text
+from mcs_cli.report.published_tables import claim_table, published_table
 from mcs_cli.report.table import Table, plain
 from mcs_cli.results.folder import PAGE
-from mcs_cli.results.presentation import View
 from mcs_cli.results.results import Results
 
+if TYPE_CHECKING:
+    from mcs_cli.report.canvas import Drawing
+
+VERDICT_COLUMNS = [
+    claims.HOLDS,
+    claims.LEAD_SHOWN,
+    claims.FAILS,
+    claims.INCONCLUSIVE,
+    claims.UNMEASURED,
+]
 STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1a1a1a; background: white;
        max-width: 62rem; margin: 2rem auto; padding: 0 1rem; }
@@ -32,73 +44,102 @@ img { max-width: 100%; }
 
 
 def illustrated(document: Document) -> dict[str, bytes]:
-    """The figures as SVG and PDF, and a report.html that needs no other file."""
-    from mcs_cli.report.figures import draw
+    """A report's figures as SVG and PDF, and a report.html that needs no other file, by name."""
+    from mcs_cli.report.figures import draw_figures
 
-    results, figures = document.results, []
-    files: dict[str, bytes] = {}
-    for name, drawing in draw(results).items():
-        files |= {
-            f"figures/{name}.svg": drawing.svg,
-            f"figures/{name}.pdf": drawing.pdf,
-        }
-        title, image = html.escape(drawing.title), base64.b64encode(drawing.svg).decode()
-        figures.append(
-            f'<figure><img alt="{title}" src="data:image/svg+xml;base64,{image}">'
-            f"<figcaption>{title}.</figcaption></figure>"
-        )
-    presentation = results.presentation
-    tables = [*map(formats.as_html, document.tables(details=True, timed=True))]
+    drawings = draw_figures(document.results)
+    files = {}
+    for name, drawing in drawings.items():
+        files[f"figures/{name}.svg"] = drawing.svg
+        files[f"figures/{name}.pdf"] = drawing.pdf
+    files[PAGE] = _html_page(document, drawings.values()).encode()
+    return files
+
+
+def _html_page(document: Document, drawings: Iterable["Drawing"]) -> str:
+    """The prose, the tables of scores, the figures, and then all the other tables."""
+    presentation = document.results.presentation
     title = html.escape(presentation.title or "Results")
-    paragraphs = [
-        presentation.source,
-        captions.paragraph(results, Comparison(results, View())),
-        *presentation.notes,
-    ]
-    paragraphs += [f"Warning: {warning}." for warning in captions.warnings(results)]
-    page = [
-        '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">',
+    tables = [as_html(table) for table in document.tables(details=True, timed=True)]
+    paragraphs = [presentation.source, captions.methods_paragraph(document.comparison)]
+    paragraphs += presentation.notes
+    paragraphs += [f"Warning: {warning}." for warning in captions.warnings(document.results)]
+
+    lines = [
+        "<!doctype html>",
+        '<html lang="en"><head><meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
-        f"<title>{title}</title><style>{STYLE}</style></head><body>\n<h1>{title}</h1>",
-        *(f"<p>{html.escape(text)}</p>" for text in paragraphs if text),
-        *tables[: len(document.scores)],
-        *figures,
-        *tables[len(document.scores) :],
-        "</body></html>\n",
+        f"<title>{title}</title><style>{STYLE}</style></head><body>",
+        f"<h1>{title}</h1>",
     ]
-    return files | {PAGE: "\n".join(page).encode()}
+    lines += [f"<p>{html.escape(text)}</p>" for text in paragraphs if text]
+    lines += tables[: len(document.scores)]
+    lines += [_html_figure(drawing) for drawing in drawings]
+    lines += tables[len(document.scores) :]
+    lines.append("</body></html>")
+    return "\n".join(lines) + "\n"
 
 
-def claims_page(runs: dict[Path, Results], home: Path) -> str:
-    """Markdown on several runs' claims, with links that work from the folder `home`."""
-    text, overview, sections = formats.markdown_text, [], []
-    verdicts = [claims.HOLDS, claims.SHOWN, claims.FAILS, claims.OPEN, claims.UNMEASURED]
+def _html_figure(drawing: "Drawing") -> str:
+    title = html.escape(drawing.title)
+    image = base64.b64encode(drawing.svg).decode()
+    return (
+        f'<figure><img alt="{title}" src="data:image/svg+xml;base64,{image}">'
+        f"<figcaption>{title}.</figcaption></figure>"
+    )
+
+
+def claims_page(runs: dict[Path, Results], page_folder: Path) -> str:
+    """A Markdown page on several runs' claims, with links that work from `page_folder`.
+
+    It opens with a count of each run's verdicts, and then has a section for each run.
+    """
+    count_rows = []
+    sections = []
     for folder, results in runs.items():
-        presentation = results.presentation
-        way = seen_from(home, folder)
-        link = way.as_uri() if way.is_absolute() else way.as_posix()
-        title, table = presentation.title or folder.name, claims.claim_table(results, timed=True)
-        counts = Counter(row[-1].text for row in table.rows)
-        overview += [plain(title, *(counts[verdict] for verdict in verdicts))] * bool(table.rows)
-        table.notes = [
-            f"Not fetched: {d['unavailable']}."
-            for d in results.datasets.values()
-            if "unavailable" in d
-        ]
-        figures = [
-            f"[{p.stem}](<{link}/figures/{p.name}>)" for p in sorted(folder.glob("figures/*.svg"))
-        ]
-        sections += [
-            f"## {text(title)}",
-            text(presentation.source or ""),
-            " · ".join(
-                [f"[All tables](<{link}/table.md>)", f"[costs](<{link}/costs.csv>)", *figures]
-            ),
-            *(formats.as_markdown(t) for t in (table, claims.published_table(results)) if t.rows),
-            "### Notes, and the choices that were ours" * bool(presentation.notes),
-            "\n".join(f"- {text(note)}" for note in presentation.notes),
-        ]
-    header = ["Paper", *(verdict.capitalize() for verdict in verdicts)]
-    opening = ["# Published claims, checked", "Generated by `mcs claims`.", text(claims.RULE)]
-    summary = formats.as_markdown(Table("Verdicts", header, overview))
-    return "\n\n".join(filter(None, [*opening, summary, *sections])) + "\n"
+        title = results.presentation.title or folder.name
+        table = claim_table(results, timed=True)
+        if table.rows:
+            counts = Counter(row[-1].text for row in table.rows)
+            verdict_counts = [counts[verdict] for verdict in VERDICT_COLUMNS]
+            count_rows.append(plain(title, *verdict_counts))
+        sections.append(_claims_section(results, title, table, _file_links(folder, page_folder)))
+
+    header = ["Paper"] + [verdict.capitalize() for verdict in VERDICT_COLUMNS]
+    paragraphs = [
+        "# Published claims, checked",
+        "Generated by `mcs claims`.",
+        markdown_text(claims.RULE),
+        as_markdown(Table("Verdicts", header, count_rows)),
+        *sections,
+    ]
+    return join_paragraphs(paragraphs) + "\n"
+
+
+def _claims_section(results: Results, title: str, verdicts: Table, links: str) -> str:
+    """One run's source, claims, published scores and notes."""
+    presentation = results.presentation
+    paragraphs = [f"## {markdown_text(title)}", markdown_text(presentation.source or ""), links]
+
+    verdicts.notes = []  # the rule is stated once, at the top of the page
+    for dataset in results.datasets.values():
+        if "unavailable" in dataset:
+            verdicts.notes.append(f"Not fetched: {dataset['unavailable']}.")
+    for table in (verdicts, published_table(results)):
+        if table.rows:
+            paragraphs.append(as_markdown(table))
+
+    if presentation.notes:
+        paragraphs.append("### Notes, and the choices that were ours")
+        paragraphs.append("\n".join(f"- {markdown_text(note)}" for note in presentation.notes))
+    return join_paragraphs(paragraphs)
+
+
+def _file_links(folder: Path, page_folder: Path) -> str:
+    """A line of Markdown links to a run's tables and figures."""
+    path = seen_from(page_folder, folder)
+    address = path.as_uri() if path.is_absolute() else path.as_posix()
+    links = [f"[All tables](<{address}/table.md>)", f"[costs](<{address}/costs.csv>)"]
+    for figure in sorted(folder.glob("figures/*.svg")):
+        links.append(f"[{figure.stem}](<{address}/figures/{figure.name}>)")
+    return " · ".join(links)

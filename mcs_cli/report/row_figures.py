@@ -1,7 +1,11 @@
-"""Figures made from every test row's answer: the confusion matrix, and curves of the scores."""
+"""Figures made from every test row's answer: the confusion matrix, and curves of the scores.
+
+Each `paint_` function is a painter, as `figures.py` defines one.
+"""
 
 import functools
 import logging
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.figure import Figure as Canvas
@@ -10,98 +14,160 @@ from mcs_cli.core.arrays import Array, one_hot
 from mcs_cli.core.errors import InputError
 from mcs_cli.evaluation.built_in_metrics import curve, reliability
 from mcs_cli.evaluation.metric import Answers
-from mcs_cli.report.canvas import PAGE_WIDTH, colours, label, legend, name_axes, panels
+from mcs_cli.report.canvas import (
+    PAGE_WIDTH,
+    add_legend,
+    add_panels,
+    colours,
+    name_axes,
+    short_label,
+)
 from mcs_cli.report.comparison import Comparison
+from mcs_cli.results.header import TrialKey
 from mcs_cli.results.presentation import Figure
-from mcs_cli.results.row_answers import place_of, read_answers
+from mcs_cli.results.row_answers import read_answers
 
-MOST_POINTS, MOST_LABELLED = 400, 14
-AXES = {
-    "roc": ("ROC curves", "false positive rate", "true positive rate"),
-    "precision-recall": ("Precision against recall", "recall", "precision"),
-    "reliability": ("Reliability", "top score", "share of rows that are right"),
+# A confusion matrix of more classes than these has no room for its counts, or for their names.
+MOST_CLASSES_WITH_COUNTS = 14
+MOST_CLASSES_WITH_NAMES = 42
+LONGEST_LEVEL_NAME = 5  # longer names of classes are turned upright under the matrix
+INCHES_PER_CLASS = 0.4
+
+MOST_POINTS = 400  # of one curve, as more would only make the files larger
+LEAST_ROWS_IN_BIN = 5  # the accuracy of fewer rows says little about reliability
+
+
+class _Wording(NamedTuple):
+    title: str
+    x_name: str
+    y_name: str
+
+
+WORDINGS = {
+    "roc": _Wording("ROC curves", "false positive rate", "true positive rate"),
+    "precision-recall": _Wording("Precision against recall", "recall", "precision"),
+    "reliability": _Wording("Reliability", "top score", "share of rows that are right"),
 }
-_stored = functools.lru_cache(maxsize=1)(read_answers)
+
+# Several figures of one kind in a row read the file once.
+_read_answers_once = functools.lru_cache(maxsize=1)(read_answers)
 
 
-def _pooled(comparison: Comparison, needs_scores: str | None) -> dict[str, dict[str, Answers]]:
-    """By dataset and method, over all trials."""
-    try:
-        stored = _stored(comparison.results, needs_scores) if comparison.results.folder else {}
-    except InputError as error:
-        logging.getLogger(__name__).warning(f"a figure is left out: {error}")
-        stored = {}
-    return {
-        dataset: {
-            method: Answers.joined([stored[place_of(record)] for record in cell.records])
-            for method in comparison.methods
-            if not (cell := comparison.results.cells[dataset, method]).status
-        }
-        for dataset in (comparison.scored_datasets if stored else ())
-    }
-
-
-def confusion(canvas: Canvas, comparison: Comparison, figure: Figure) -> str | None:
-    dataset, method = comparison.datasets[0], comparison.methods[0]
-    if (answers := _pooled(comparison, None).get(dataset, {}).get(method)) is None:
+def paint_confusion(canvas: Canvas, comparison: Comparison, figure: Figure) -> str | None:
+    """Paint the confusion matrix of the first method on the first dataset."""
+    dataset = comparison.datasets[0]
+    method = comparison.methods[0]
+    answers_by_method = _joined_answers(comparison, scores_needed_by=None).get(dataset, {})
+    if method not in answers_by_method:
         return None
-    classes = [*map(label, comparison.results.datasets[dataset]["classes"])]
-    count, cells = len(classes), answers.truth * len(classes) + answers.predictions
-    matrix = np.bincount(cells[answers.predictions >= 0], minlength=count**2).reshape(count, count)
-    canvas.set_size_inches(*np.minimum([2.4 + 0.4 * count, 2 + 0.4 * count], PAGE_WIDTH))
+    names = [short_label(name) for name in comparison.results.datasets[dataset]["classes"]]
+    count = len(names)
+    matrix = _confusion_matrix(answers_by_method[method], count)
+
+    side = INCHES_PER_CLASS * count
+    canvas.set_size_inches(min(2.4 + side, PAGE_WIDTH), min(2 + side, PAGE_WIDTH))
     axes = canvas.add_subplot(xlabel="predicted class", ylabel="true class")
     axes.imshow(matrix, cmap="Blues")
-    if count <= 3 * MOST_LABELLED:
-        axes.set_xticks(range(count), classes, rotation=90 * (max(map(len, classes)) > 5))
-        axes.set_yticks(range(count), classes)
-    for (row, place), rows in np.ndenumerate(matrix) if count <= MOST_LABELLED else ():
-        colour = "white" if rows > matrix.max() / 2 else "black"
-        axes.text(place, row, str(rows), ha="center", va="center", color=colour)
+    if count <= MOST_CLASSES_WITH_NAMES:
+        rotation = 90 if max(map(len, names)) > LONGEST_LEVEL_NAME else 0
+        axes.set_xticks(range(count), names, rotation=rotation)
+        axes.set_yticks(range(count), names)
+    if count <= MOST_CLASSES_WITH_COUNTS:
+        for (true, predicted), row_count in np.ndenumerate(matrix):
+            colour = "white" if row_count > matrix.max() / 2 else "black"
+            axes.text(predicted, true, str(row_count), ha="center", va="center", color=colour)
     return f"Confusion matrix of {method} on {dataset}, summed over the trials"
 
 
-def curves(canvas: Canvas, comparison: Comparison, figure: Figure) -> str | None:
-    pooled, methods = _pooled(comparison, f"the {figure.kind} figure"), comparison.rivals
-    if not pooled or not methods:
+def _confusion_matrix(answers: Answers, class_count: int) -> Array:
+    """Counts of the rows that got an answer, as (true class, predicted class)."""
+    # scikit-learn's would cost a report the import of all of scikit-learn.
+    answered = answers.predictions >= 0
+    flat_positions = answers.truth[answered] * class_count + answers.predictions[answered]
+    counts = np.bincount(flat_positions, minlength=class_count**2)
+    return counts.reshape(class_count, class_count)
+
+
+def paint_curves(canvas: Canvas, comparison: Comparison, figure: Figure) -> str | None:
+    """Paint ROC, precision-recall or reliability curves, with a panel for each dataset."""
+    kind = figure.kind
+    answers_by_dataset = _joined_answers(comparison, scores_needed_by=f"the {kind} figure")
+    methods = comparison.competitors
+    if not answers_by_dataset or not methods:
         return None
-    title, x, y = AXES[figure.kind]
-    for axes, own in zip(panels(canvas, [*pooled]), pooled.values(), strict=True):
-        style = "o-" if figure.kind == "reliability" else "-"
-        lines = [
-            axes.plot(
-                *_points(figure.kind, own.get(method)),
-                style,
-                color=colour,
-                linewidth=1,
-                markersize=2,
-            )[0]
-            for method, colour in zip(methods, colours(len(methods)), strict=True)
-        ]
-        if figure.kind != "precision-recall":
+
+    style = "o-" if kind == "reliability" else "-"
+    panels = add_panels(canvas, list(answers_by_dataset))
+    for axes, answers_by_method in zip(panels, answers_by_dataset.values(), strict=True):
+        handles = []
+        for method, colour in zip(methods, colours(len(methods)), strict=True):
+            x, y = _curve_points(kind, answers_by_method.get(method))
+            handles += axes.plot(x, y, style, color=colour, linewidth=1, markersize=2)
+        if kind != "precision-recall":  # the diagonal is chance, or perfect calibration
             axes.plot([0, 1], [0, 1], ":", color="black", linewidth=0.6)
         axes.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
-    name_axes(canvas, x, y)
-    legend(canvas, lines, methods)
-    whose = "; without a positive class, every class of every row counts" * (
-        figure.kind != "reliability"
-    )
-    return f"{title}, on the rows of all trials{whose}"
+
+    wording = WORDINGS[kind]
+    name_axes(canvas, wording.x_name, wording.y_name)
+    add_legend(canvas, handles, methods)
+    title = f"{wording.title}, on the rows of all trials"
+    if kind != "reliability":
+        title += "; without a positive class, every class of every row counts"
+    return title
 
 
-def _points(kind: str, answers: Answers | None) -> Array:
+def _curve_points(kind: str, answers: Answers | None) -> Array:
+    """A curve as (x or y, point). Without answers it is empty, and serves only the legend."""
     if answers is None:
         return np.zeros((2, 0))
-    scores, positive = answers.shares, answers.positive
+    scores = answers.shares
     if kind == "reliability":
-        rows, confidence, right = reliability(answers.truth, scores)
-        return np.array([confidence, right])[:, rows >= 5] / rows[rows >= 5]
-    columns = slice(None) if positive is None else positive
-    hits, misses = curve(
-        one_hot(answers.truth, scores.shape[1])[:, columns].ravel(), scores[:, columns].ravel()
-    )
+        row_counts, summed_top_scores, right_counts = reliability(answers.truth, scores)
+        is_filled = row_counts >= LEAST_ROWS_IN_BIN
+        return np.array([summed_top_scores, right_counts])[:, is_filled] / row_counts[is_filled]
+
+    is_true_class = one_hot(answers.truth, scores.shape[1])
+    if answers.positive is not None:
+        is_true_class = is_true_class[:, answers.positive]
+        scores = scores[:, answers.positive]
+    # Both counts rise as the threshold falls, from 0 to all the rows of their kind.
+    true_positives, false_positives = curve(is_true_class.ravel(), scores.ravel())
+    recall = true_positives / (true_positives[-1] or 1)
     if kind == "roc":
-        points = np.array([misses / (misses[-1] or 1), hits / (hits[-1] or 1)])
-    else:
-        points = np.array([hits[1:] / (hits[-1] or 1), hits[1:] / (hits + misses)[1:]])
-    along = np.abs(np.diff(points, prepend=points[:, :1])).sum(axis=0).cumsum()
-    return points[:, np.unique(np.searchsorted(along, np.linspace(0, along[-1], MOST_POINTS)))]
+        false_positive_rate = false_positives / (false_positives[-1] or 1)
+        return _thinned(np.array([false_positive_rate, recall]))
+    # At the first threshold no row is called positive, and there is no precision.
+    precision = true_positives[1:] / (true_positives + false_positives)[1:]
+    return _thinned(np.array([recall[1:], precision]))
+
+
+def _thinned(points: Array) -> Array:
+    """At most `MOST_POINTS` of a curve's (x or y, point), evenly spaced along its length."""
+    steps = np.abs(np.diff(points, prepend=points[:, :1])).sum(axis=0)
+    distances = steps.cumsum()
+    kept = np.searchsorted(distances, np.linspace(0, distances[-1], MOST_POINTS))
+    return points[:, np.unique(kept)]
+
+
+def _joined_answers(
+    comparison: Comparison, scores_needed_by: str | None
+) -> dict[str, dict[str, Answers]]:
+    """The answers of all trials together, by dataset and method. Empty if none were saved."""
+    results = comparison.results
+    if results.folder is None:
+        return {}
+    try:
+        saved = _read_answers_once(results, scores_needed_by)
+    except InputError as error:
+        logging.getLogger(__name__).warning(f"a figure is left out: {error}")
+        return {}
+
+    joined: dict[str, dict[str, Answers]] = {}
+    for dataset in comparison.scored_datasets:
+        joined[dataset] = {}
+        for method in comparison.methods:
+            cell = results.cells[dataset, method]
+            if cell.status is None:
+                trials = [saved[TrialKey.of(record)] for record in cell.records]
+                joined[dataset][method] = Answers.joined(trials)
+    return joined

@@ -1,181 +1,258 @@
 """The tables of scores that a paper would print."""
 
+import math
 from collections import Counter
+from typing import NamedTuple
 
 from mcs_cli.core.words import listing
-from mcs_cli.registry.components import in_words
 from mcs_cli.report import captions
 from mcs_cli.report.comparison import Comparison
+from mcs_cli.report.sweeps import sweep_series, swept_option
 from mcs_cli.report.table import Row, Table, TableCell, plain
 from mcs_cli.results.presentation import View
 from mcs_cli.results.results import Results
 
-MOST_ACROSS = 10  # with more methods than this, they go down the page
-SCREEN_ROWS, SCREEN_COLUMNS = 32, 13
-SHORT = {"Mean rank": "Rank", "Average": "Mean", "W/T/L, by mean": "W/T/L"}  # as column headings
+MOST_METHODS_ACROSS = 10  # with more methods than this, they go down the page
+MOST_DATASETS_WITH_STD = 3  # more columns than this have no room for standard deviations
+
+# What fits a screen, in the ranking that `mcs compare` prints.
+SCREEN_ROWS = 32
+SCREEN_COLUMNS = 13
+BEST_OF_FAMILY = 4
+MOST_SUMMARY_COLUMNS = 4  # the method, Rank, Mean and W/T/L
+USERS_FAMILY = "own"
 
 
-def views(results: Results) -> list[View]:
+class _Summary(NamedTuple):
+    """One statistic over the datasets, with a text for each method."""
+
+    row_label: str
+    column_heading: str | None  # None if it is shown only where the methods go across
+    texts: dict[str, str]
+
+
+def table_views(results: Results) -> list[View]:
+    """The tables that the spec asks for, or else one for each metric."""
     presentation = results.presentation
-    return presentation.tables or [
-        View(title=presentation.title, metric=metric) for metric in presentation.metrics
-    ]
+    if presentation.tables:
+        return presentation.tables
+    return [View(title=presentation.title, metric=metric) for metric in presentation.metrics]
 
 
 def score_table(results: Results, view: View) -> Table:
+    """The scores that a view selects, in the layout that suits them."""
     if view.at:
-        return _over_sweep(results, view)
+        return _sweep_table(results, view)
     comparison = Comparison(results, view)
-    if results.presentation.ranked or len(comparison.methods) > MOST_ACROSS:
+    if results.presentation.ranked or len(comparison.methods) > MOST_METHODS_ACROSS:
         return _methods_down(comparison, view.title)
-    rows = [
-        [TableCell(dataset), *_entries(comparison, dataset, spread=True).values()]
-        for dataset in comparison.datasets
-    ]
-    footer = [plain(label, *cells.values()) for label, cells in _summaries(comparison).items()]
-    title = _title(comparison, view.title, spread=True)
+    return _methods_across(comparison, view.title)
+
+
+def screen_ranking(comparison: Comparison, every_row: bool) -> Table:
+    """A ranking that fits a screen.
+
+    Of many methods it keeps the best few of each family, unless `every_row` is set. Of many
+    datasets it keeps only the summaries.
+    """
+    results = comparison.results
+    table = _methods_down(comparison, results.presentation.title)
+
+    if len(table.rows) > SCREEN_ROWS and not every_row:
+        best_rows = _best_of_each_family(results, table.rows)
+        if len(best_rows) < len(table.rows):
+            table.notes.insert(
+                0,
+                f"These are the best of each family, of {len(table.rows)} ranked. --family shows a "
+                "whole one, and --format csv all.",
+            )
+            table.rows = best_rows
+
+    if len(table.header) > SCREEN_COLUMNS:
+        kept = len(table.header) - len(comparison.datasets)
+        table.header = table.header[:kept]
+        table.rows = [row[:kept] for row in table.rows]
+        table.footer = [row[:kept] for row in table.footer]
+        datasets = listing(comparison.datasets, captions.MOST_DATASETS_NAMED)
+        table.notes.insert(0, f"Over {datasets}; --details shows each.")
+
+    if len(table.header) <= MOST_SUMMARY_COLUMNS:
+        table.notes = [note for note in table.notes if not note.startswith("+ and -")]
+    return table
+
+
+def _best_of_each_family(results: Results, ranked_rows: list[Row]) -> list[Row]:
+    """The first few rows of each family of rules, and every row of a user's own rule."""
+    rows_seen: Counter[str] = Counter()
+    best_rows = []
+    for row in ranked_rows:
+        method = row[0].text
+        family = results.methods[method].get("family", USERS_FAMILY)
+        rows_seen[family] += 1
+        if family == USERS_FAMILY or rows_seen[family] <= BEST_OF_FAMILY:
+            best_rows.append(row)
+    return best_rows
+
+
+def _methods_across(comparison: Comparison, title: str | None) -> Table:
+    """A row for each dataset and a column for each method, with the summaries below."""
+    rows = []
+    for dataset in comparison.datasets:
+        cells = _score_cells(comparison, dataset, with_std=True)
+        rows.append([TableCell(dataset), *cells.values()])
+    footer = []
+    for summary in _summaries(comparison):
+        footer.append(plain(summary.row_label, *summary.texts.values()))
     return Table(
-        title, ["Dataset", *comparison.methods], rows, footer, captions.caption(comparison)
+        _title(comparison, title, with_std=True),
+        ["Dataset", *comparison.methods],
+        rows,
+        footer,
+        notes=captions.caption(comparison),
     )
 
 
 def _methods_down(comparison: Comparison, title: str | None) -> Table:
-    spread = len(comparison.datasets) < 4
-    columns = [_entries(comparison, dataset, spread) for dataset in comparison.datasets]
-    summaries = {
-        SHORT[label]: cells for label, cells in _summaries(comparison).items() if label in SHORT
-    }
+    """A row for each method, with its summaries and then its score on each dataset."""
+    with_std = len(comparison.datasets) <= MOST_DATASETS_WITH_STD
+    score_columns = [_score_cells(comparison, dataset, with_std) for dataset in comparison.datasets]
+
     methods = comparison.methods
-    if comparison.results.presentation.ranked and comparison.ranking:
-        ranks = comparison.ranking.mean_ranks
-        methods = sorted(methods, key=lambda name: ranks.get(name, len(ranks) + 1))
-        summaries = {
-            "Rank": {m: f"{ranks[m]:.2f}" if m in ranks else "" for m in methods}
-        } | summaries
+    summary_columns = {}
+    if comparison.results.presentation.ranked and comparison.ranking is not None:
+        mean_ranks = comparison.ranking.mean_ranks
+        methods = sorted(methods, key=lambda method: mean_ranks.get(method, math.inf))
+        summary_columns["Rank"] = _rank_texts(comparison)  # it comes first, even on one dataset
+    for summary in _summaries(comparison):
+        if summary.column_heading is not None:
+            summary_columns[summary.column_heading] = summary.texts
 
-    def row(method: str) -> Row:
-        overall = plain(method, *(cells[method] for cells in summaries.values()))
-        return overall + [column[method] for column in columns]
-
+    competitor_rows = []
+    oracle_rows = []
+    for method in methods:
+        row = [TableCell(method)]
+        row += [TableCell(texts[method]) for texts in summary_columns.values()]
+        row += [cells[method] for cells in score_columns]
+        if method in comparison.competitors:
+            competitor_rows.append(row)
+        else:
+            oracle_rows.append(row)
     return Table(
-        _title(comparison, title, spread),
-        ["Method", *summaries, *comparison.datasets],
-        [row(method) for method in methods if method in comparison.rivals],
-        [row(method) for method in methods if method not in comparison.rivals],
-        captions.caption(comparison),
-        full_title=_title(comparison, title, spread=True),
+        _title(comparison, title, with_std),
+        ["Method", *summary_columns, *comparison.datasets],
+        competitor_rows,
+        footer=oracle_rows,
+        notes=captions.caption(comparison),
+        full_title=_title(comparison, title, with_std=True),
     )
 
 
-def _summaries(comparison: Comparison) -> dict[str, dict[str, str]]:
-    """The rows below a table of several datasets; one with nothing to say is left out."""
-    if len(comparison.scored_datasets) < 2:
-        return {}
-    ranks = comparison.ranking.mean_ranks if comparison.ranking else {}
+def _sweep_table(results: Results, view: View) -> Table:
+    """A row for each dataset and series, and a column for each of the view's swept values."""
 
-    def record(method: str, by_test: bool) -> str:
-        return "/".join(map(str, comparison.win_tie_loss(method, by_test) or ()))
+    def comparison_of(methods: list[str]) -> Comparison:
+        return Comparison(results, view.model_copy(update={"methods": methods}))
 
-    methods = comparison.methods
-    rows = {
-        "Average": {m: comparison.scale.text(comparison.average(m)) for m in methods},
-        "W/T/L, by mean": {m: record(m, by_test=False) for m in methods},
-        "W/T/L, by test": {m: record(m, by_test=True) for m in methods},
-        "Mean rank": {m: f"{ranks[m]:.2f}" if m in ranks else "" for m in methods},
-    }
-    return {label: cells for label, cells in rows.items() if any(cells.values())}
+    all_series = sweep_series(results, view)
+    method_at = {}  # by the series' name, and the value as text
+    for name, series in all_series.items():
+        for method, swept_value in series.items():
+            method_at[name, str(swept_value)] = method
+    whole = comparison_of(list(method_at.values()))
+    values = [str(value) for value in view.at]
 
-
-def _entries(comparison: Comparison, dataset: str, spread: bool) -> dict[str, TableCell]:
-    best, metric, entries = comparison.best(dataset), comparison.metric, {}
-    for method in comparison.methods:
-        cell, mark = comparison.cell(dataset, method), comparison.marks.get((dataset, method))
-        text = full = cell.status or comparison.scale.text(cell.mean(metric))
-        if cell.status is None:
-            full += f" ± {comparison.scale.text(cell.std(metric))}" * (cell.std(metric) is not None)
-            text = full if spread else comparison.scale.text(cell.mean(metric), brief=True)
-            if not cell.complete:
-                text, full = (f"{t} ({len(cell.records)}/{cell.expected})" for t in (text, full))
-        entries[method] = TableCell(text, method in best, mark.sign if mark else 0, full)
-    return entries
-
-
-def swept(results: Results, view: View) -> dict[str, dict[str, object]]:
-    """Lines of methods, each with its value of the first swept option.
-
-    A sweep over several options has a line for each value of the others.
-    """
-    lines: dict[str, dict[str, object]] = {}
-    for name, about in results.methods.items():
-        if about.get("sweep") in sweeps(results, view):
-            (_, value), *others = about["values"].items()
-            fixed = ", ".join(f"{key.rpartition('.')[2]}={in_words(v)}" for key, v in others)
-            lines.setdefault(about["sweep"] + f" ({fixed})" * bool(others), {})[name] = value
-    return lines
-
-
-def sweeps(results: Results, view: View) -> list[str]:
-    return view.methods or [
-        *dict.fromkeys(m["sweep"] for m in results.methods.values() if "sweep" in m)
-    ]
-
-
-def _over_sweep(results: Results, view: View) -> Table:
-    """Swept methods down and the chosen values across, the best marked within each column."""
-    lines = swept(results, view)
-    names = {(line, str(v)): m for line, points in lines.items() for m, v in points.items()}
-    whole = Comparison(results, view.model_copy(update={"methods": list(names.values())}))
-    rows = []
+    rows: list[Row] = []
     for dataset in whole.datasets:
-        entries: dict[str | None, TableCell] = {None: TableCell("")}
-        for value in map(str, view.at):
-            methods = [method for (_, at), method in names.items() if at == value]
-            column = Comparison(results, view.model_copy(update={"methods": methods}))
+        dataset_rows = {name: plain(dataset, name) for name in all_series}
+        for value in values:
+            # The best is marked within each column, and nothing is tested against the baseline.
+            methods = [method_at[name, value] for name in all_series if (name, value) in method_at]
+            column = comparison_of(methods)
             column.baseline = None
-            entries.update(_entries(column, dataset, spread=True))
-        for sweep in lines:
-            rows.append(
-                plain(dataset, sweep) + [entries[names.get((sweep, str(v)))] for v in view.at]
-            )
-    option = next(iter(results.methods[whole.methods[0]]["values"]))
-    title = f"{_title(whole, view.title, spread=True)}, by {option}"
-    return Table(
-        title, ["Dataset", "Method", *map(str, view.at)], rows, [], captions.setup(whole), 2
-    )
+            cells = _score_cells(column, dataset, with_std=True)
+            for name, row in dataset_rows.items():
+                if (name, value) in method_at:
+                    row.append(cells[method_at[name, value]])
+                else:
+                    row.append(TableCell(""))
+        rows += dataset_rows.values()
+
+    first_series = next(iter(all_series.values()))
+    title = f"{_title(whole, view.title, with_std=True)}, by {swept_option(results, first_series)}"
+    header = ["Dataset", "Method", *values]
+    return Table(title, header, rows, notes=captions.describe_setup(whole), labels=2)
 
 
-def _title(comparison: Comparison, title: str | None, spread: bool) -> str:
-    metric = comparison.scale.heading
-    repeated = any(about.get("trials", 0) > 1 for about in comparison.results.datasets.values())
-    measure = metric + (", mean ± std" if spread else ", mean") * repeated
-    return f"{title}: {measure}" if title else measure[0].upper() + measure[1:]
-
-
-def overview(comparison: Comparison, every_row: bool) -> Table:
-    """A ranking that fits a screen: if the methods are many, the best few of each family."""
-    whole, methods = (
-        _methods_down(comparison, comparison.results.presentation.title),
-        comparison.results.methods,
-    )
-    if len(whole.rows) > SCREEN_ROWS and not every_row:
-        seen, shown = Counter[str](), []
-        for row in whole.rows:
-            seen[family := methods[row[0].text].get("family", "own")] += 1
-            shown += [row] * (seen[family] <= 4 or family == "own")
-        if len(shown) < len(whole.rows):
-            note = (
-                f"These are the best of each family, of {len(whole.rows)} ranked. --family shows a "
-                "whole one, and --format csv all."
-            )
-            whole.rows, whole.notes = shown, [note, *whole.notes]
-    if len(whole.header) > SCREEN_COLUMNS:
-        kept = len(whole.header) - len(comparison.datasets)
-        whole.header = whole.header[:kept]
-        whole.rows, whole.footer = (
-            [row[:kept] for row in part] for part in (whole.rows, whole.footer)
+def _score_cells(comparison: Comparison, dataset: str, with_std: bool) -> dict[str, TableCell]:
+    """Each method's score on a dataset, or the reason that it has none, with its marks."""
+    scale = comparison.scale
+    best_methods = comparison.best_methods(dataset)
+    table_cells = {}
+    for method in comparison.methods:
+        cell = comparison.cell(dataset, method)
+        if cell.status is None:
+            mean = cell.mean(comparison.metric)
+            std = cell.std(comparison.metric)
+            brief_text = scale.text(mean, brief=True)
+            full_text = scale.text(mean)
+            if std is not None:
+                full_text += f" ± {scale.text(std)}"
+            if not cell.complete:
+                progress = f" ({len(cell.records)}/{cell.expected_trials})"
+                brief_text += progress
+                full_text += progress
+        else:
+            brief_text = full_text = cell.status
+        mark = comparison.marks.get((dataset, method))
+        table_cells[method] = TableCell(
+            full_text if with_std else brief_text,
+            best=method in best_methods,
+            sign=0 if mark is None else mark.sign,
+            full_text=full_text,
         )
-        whole.notes.insert(0, f"Over {listing(comparison.datasets, 30)}; --details shows each.")
-    whole.notes = [
-        note for note in whole.notes if len(whole.header) > 4 or not note.startswith("+ and -")
+    return table_cells
+
+
+def _summaries(comparison: Comparison) -> list[_Summary]:
+    """The statistics over a table's datasets, if it has several. An empty one is left out."""
+    if len(comparison.scored_datasets) < 2:
+        return []
+    averages = {}
+    for method in comparison.methods:
+        averages[method] = comparison.scale.text(comparison.average(method))
+    summaries = [
+        _Summary("Average", "Mean", averages),
+        _Summary("W/T/L, by mean", "W/T/L", _win_tie_loss_texts(comparison, by_test=False)),
+        _Summary("W/T/L, by test", None, _win_tie_loss_texts(comparison, by_test=True)),
+        _Summary("Mean rank", "Rank", _rank_texts(comparison)),
     ]
-    return whole
+    return [summary for summary in summaries if any(summary.texts.values())]
+
+
+def _win_tie_loss_texts(comparison: Comparison, by_test: bool) -> dict[str, str]:
+    texts = dict.fromkeys(comparison.methods, "")
+    for method in comparison.methods:
+        counts = comparison.win_tie_loss(method, by_test)
+        if counts is not None:
+            texts[method] = f"{counts.wins}/{counts.ties}/{counts.losses}"
+    return texts
+
+
+def _rank_texts(comparison: Comparison) -> dict[str, str]:
+    texts = dict.fromkeys(comparison.methods, "")
+    if comparison.ranking is not None:
+        for method, rank in comparison.ranking.mean_ranks.items():
+            texts[method] = f"{rank:.2f}"
+    return texts
+
+
+def _title(comparison: Comparison, title: str | None, with_std: bool) -> str:
+    """A table's title: the spec's, if it gives one, and then what the numbers are."""
+    measure = comparison.scale.heading
+    if any(about.get("trials", 0) > 1 for about in comparison.results.datasets.values()):
+        measure += ", mean"
+        if with_std:
+            measure += " ± std"
+    if title:
+        return f"{title}: {measure}"
+    return measure[0].upper() + measure[1:]

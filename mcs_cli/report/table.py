@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True)
 class TableCell:
+    """A cell's text, and the marks that each format shows in its own way."""
+
     text: str
     best: bool = False
     sign: int = 0  # 1 or -1: significantly better or worse than the baseline
-    full: str | None = None  # with its spread, where the screen has no room for that
+    full_text: str | None = None  # with the standard deviation, for which LaTeX has room
 
 
 Row = list[TableCell]
@@ -16,14 +18,21 @@ Row = list[TableCell]
 
 @dataclass
 class Table:
+    """Rows of cells, with a title above them, and a footer of summary rows and notes below."""
+
     title: str
     header: list[str]
     rows: list[Row]
     footer: list[Row] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     labels: int = 1  # leading columns that hold words, and are repeated when the table is cut
-    full_title: str | None = None
+    full_title: str | None = None  # the title that goes with the cells' `full_text`
 
 
-def plain(*texts: object) -> Row:
-    return [TableCell("" if text is None else str(text)) for text in texts]
+def plain(*values: object) -> Row:
+    """A row of cells without marks. None makes an empty cell."""
+    row = []
+    for value in values:
+        text = "" if value is None else str(value)
+        row.append(TableCell(text))
+    return row

@@ -1,7 +1,7 @@
 """What `mcs combine` works out: a few mass functions under several rules."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -17,70 +17,188 @@ from mcs_cli.evidence.mass_function import is_small, set_name
 from mcs_cli.evidence.masses import Masses
 from mcs_cli.io.mass_file import read_masses
 from mcs_cli.registry.components import Component, component, runnable
-from mcs_cli.report.belief_tables import Combination, Example
 
+EMPTY_SET = "∅"
 UNDEFINED = "undefined: the sources are in total conflict"
+ROUNDING = 1e-15  # a smaller mass is only what rounding left, and is not shown
+
+RuleChoice = Component[Rule[Any]]  # a rule with its options, whatever it learns
+NamedMasses = dict[str, float]  # by the name of each focal set, such as "a|b"
 
 
 @dataclass(frozen=True)
 class Sources:
+    """The mass functions to combine. Each `Masses` has one row."""
+
     title: str
     names: list[str]
-    frame: list[str]
+    frame: list[str]  # the names of the classes
     masses: list[Masses]
 
 
+@dataclass(frozen=True)
+class Combination:
+    """What one rule makes of the first few sources. The fields are keys of `--format json`."""
+
+    rule: str
+    sources: int  # how many were combined
+    conflict: float
+    masses: NamedMasses = field(default_factory=dict)
+    # Belief, plausibility and pignistic probability, each by class.
+    measures: dict[str, dict[str, float]] = field(default_factory=dict)
+    why: str | None = None  # the reason, if there are no masses
+
+
+@dataclass(frozen=True)
+class Example:
+    """Some sources and their combinations. The fields are keys of `--format json`."""
+
+    title: str
+    frame: list[str]
+    sources: dict[str, NamedMasses]
+    combinations: list[Combination]
+    weights: dict[str, list[float]]  # of the sources, under each rule that averages them
+    distances: list[list[float]]  # Jousselme's, between each two sources
+    entropies: list[float]  # Deng's, of each source
+    notes: list[str]
+
+
 def examples() -> dict[str, Path]:
-    return {path.stem: path for path in sorted((shipped("datasets") / "masses").glob("*.csv"))}
+    """The bundled files of masses, by name."""
+    folder = shipped("datasets") / "masses"
+    return {path.stem: path for path in sorted(folder.glob("*.csv"))}
 
 
 def typed_sources(name: str, form: Format) -> Sources:
-    path = Path(name) if Path(name).exists() else examples().get(name, Path(name))
-    typed = read_masses(path, form)
-    masses = [Masses(tuple(typed.sets), row[None], len(typed.frame)) for row in typed.values]
-    return Sources(path.stem, typed.names, typed.frame, masses)
+    """The sources in a file of masses, or in the bundled example of that name."""
+    path = Path(name)
+    if not path.exists():
+        path = examples().get(name, path)
+    table = read_masses(path, form)
+    masses = [Masses(tuple(table.sets), row[None], len(table.frame)) for row in table.values]
+    return Sources(path.stem, table.names, table.frame, masses)
 
 
-def belief_rules() -> list[Component[Rule[Any]]]:
-    rules = (component(Rule, name) for name in runnable("rule"))
+def belief_rules() -> list[RuleChoice]:
+    """The rules to show when none is named: those that read masses, and the user's own."""
+    rules = [component(Rule, name) for name in runnable("rule")]
     return [rule for rule in rules if rule.built.reads_masses or rule.built.family == "own"]
 
 
 def work_out(
-    sources: Sources,
-    rules: Sequence[Component[Rule[Any]]],
-    reliabilities: Sequence[float],
-    steps: bool,
+    sources: Sources, rules: Sequence[RuleChoice], reliabilities: Sequence[float], steps: bool
 ) -> Example:
+    """Discount the sources by their reliabilities, if any, and combine them under each rule.
+
+    With `steps`, each rule combines the first two sources, then the first three, and so on.
+    """
     from mcs_cli.core.jit import uncompiled
 
-    masses, count = sources.masses, len(sources.masses)
-    if reliabilities:
-        if len(reliabilities) not in (1, count):
-            raise InputError(f"give one --discount for all sources, or one for each of the {count}")
-        masses = [
-            m.discounted(r)
-            for m, r in zip(masses, np.broadcast_to(reliabilities, count), strict=True)
-        ]
-    sizes = range(min(2, count), count + 1) if steps else [count]
-    with uncompiled(is_small(masses)):
-        combinations = [
-            _combined(rule, masses[:size], sources.frame) for rule in rules for size in sizes
-        ]
-    weights = {
-        rule.label(): rule.built.source_weights(masses)[:, 0].tolist()
-        for rule in rules
-        if isinstance(rule.built, Murphy) and not rule.built.discount
-    }
+    masses = _discounted(sources.masses, reliabilities)
+    source_counts = [len(masses)]
+    if steps and len(masses) > 2:
+        source_counts = list(range(2, len(masses) + 1))
+    combinations = []
+    with uncompiled(is_small(masses)):  # a small example takes less time than compiling would
+        for rule in rules:
+            for count in source_counts:
+                combinations.append(_combine(rule, masses[:count], sources.frame))
+
+    weights = {}
+    for rule in rules:
+        if isinstance(rule.built, Murphy) and not rule.built.discount:
+            weights[rule.label()] = rule.built.source_weights(masses)[:, 0].tolist()
+    named_sources = {}
+    for name, source in zip(_numbered_if_repeated(sources.names), masses, strict=True):
+        named_sources[name] = _named_masses(source, sources.frame)
+    return Example(
+        title=sources.title,
+        frame=sources.frame,
+        sources=named_sources,
+        combinations=combinations,
+        weights=weights,
+        distances=averaging.distances(masses)[0].tolist(),
+        entropies=[float(averaging.entropy(source)[0]) for source in masses],
+        notes=_notes_on_ignorance(rules, masses),
+    )
+
+
+def _discounted(sources: list[Masses], reliabilities: Sequence[float]) -> list[Masses]:
+    """The sources, discounted by one reliability for all or by one for each."""
+    if not reliabilities:
+        return sources
+    count = len(sources)
+    if len(reliabilities) not in (1, count):
+        raise InputError(f"give one --discount for all sources, or one for each of the {count}")
+    discounted = []
+    for source, reliability in zip(sources, np.broadcast_to(reliabilities, count), strict=True):
+        discounted.append(source.discounted(reliability))
+    return discounted
+
+
+def _combine(rule: RuleChoice, sources: list[Masses], frame: list[str]) -> Combination:
+    """One rule's combination of the sources, or the reason why there is none."""
+    label = rule.label()
+    count = len(sources)
+    reliabilities = rule.options.get("discount")
+    if isinstance(reliabilities, list) and len(reliabilities) > count:  # an early one of the steps
+        rule = rule.with_options(discount=reliabilities[:count])
+    built = rule.built
+    conflict = float(conjunctive.dempster(sources).conflict[0])
+
+    try:
+        combined = built.combine(sources, frame)
+    except InputError as error:
+        return Combination(label, count, conflict, why=f"cannot apply: {error}")
+    except Exception as error:  # a user's rule must not take the others with it
+        return Combination(label, count, conflict, why=f"failed: {describe(error)}")
+
+    masses = _named_masses(combined.masses, frame)
+    if combined.keeps_conflict and combined.conflict[0] > ROUNDING:
+        masses[EMPTY_SET] = float(combined.conflict[0])
+    if not masses:
+        return Combination(label, count, conflict, why=UNDEFINED)
+    return Combination(label, count, conflict, masses, _measures(combined.masses, frame))
+
+
+def _measures(masses: Masses, frame: list[str]) -> dict[str, dict[str, float]]:
+    """Each class's belief and plausibility and, where it is defined, its pignistic probability."""
+    values_of = {"belief": masses.belief()[0], "plausibility": masses.plausibility()[0]}
+    pignistic = masses.pignistic()[0]
+    if pignistic.any():
+        values_of["pignistic"] = pignistic / pignistic.sum()
+    measures = {}
+    for measure, values in values_of.items():
+        measures[measure] = dict(zip(frame, values.tolist(), strict=True))
+    return measures
+
+
+def _named_masses(masses: Masses, frame: list[str]) -> NamedMasses:
+    named = {}
+    for focal_set, mass in sorted(zip(masses.sets, masses.values[0].tolist(), strict=True)):
+        if mass > ROUNDING:
+            named[set_name(focal_set, frame)] = mass
+    return named
+
+
+def _numbered_if_repeated(names: list[str]) -> list[str]:
+    """The names, with its position after each one that occurs more than once."""
+    distinct = []
+    for position, name in enumerate(names, start=1):
+        if names.count(name) > 1:
+            distinct.append(f"{name} ({position})")
+        else:
+            distinct.append(name)
+    return distinct
+
+
+def _notes_on_ignorance(rules: Sequence[RuleChoice], sources: list[Masses]) -> list[str]:
+    """Notes on the rules that have to alter these sources before they can combine them."""
     notes = []
-    if dogmatic := [
-        r.name
-        for r in rules
-        if isinstance(r.built, Cautious)
-        and any(not m.values[0, [s.bit_count() == m.classes for s in m.sets]].any() for m in masses)
-    ]:
+    cautious = [rule.name for rule in rules if isinstance(rule.built, Cautious)]
+    if cautious and any(map(_is_dogmatic, sources)):
         notes.append(
-            f"For {' and '.join(dogmatic)}, a source with no mass on * is first discounted by "
+            f"For {' and '.join(cautious)}, a source with no mass on * is first discounted by "
             "`ignorance`."
         )
     if any(isinstance(rule.built, Bold) for rule in rules):
@@ -88,55 +206,10 @@ def work_out(
             "For bold, each source first gives `ignorance` to the empty set, and the result is "
             "normalised."
         )
-    return Example(
-        sources.title,
-        sources.frame,
-        dict(
-            zip(_distinct(sources.names), (_by_name(m, sources.frame) for m in masses), strict=True)
-        ),
-        combinations,
-        weights,
-        averaging.distances(masses)[0].tolist(),
-        [float(averaging.entropy(source)[0]) for source in masses],
-        notes,
-    )
+    return notes
 
 
-def _distinct(names: list[str]) -> list[str]:
-    return [f"{name} ({i + 1})" if names.count(name) > 1 else name for i, name in enumerate(names)]
-
-
-def _by_name(masses: Masses, frame: list[str]) -> dict[str, float]:
-    pairs = sorted(zip(masses.sets, masses.values[0].tolist(), strict=True))
-    return {set_name(focal, frame): mass for focal, mass in pairs if mass > 1e-15}
-
-
-def _combined(rule: Component[Rule[Any]], sources: list[Masses], frame: list[str]) -> Combination:
-    built, label = rule.built, rule.label()
-    if isinstance(reliabilities := rule.options.get("discount"), list) and len(reliabilities) > len(
-        sources
-    ):
-        built = rule.with_options(discount=reliabilities[: len(sources)]).built
-    conflict = float(conjunctive.dempster(sources).conflict[0])
-    try:
-        combined = built.combine(sources, frame)
-    except Exception as error:  # a user's rule must not take the others with it
-        why = (
-            f"cannot apply: {error}"
-            if isinstance(error, InputError)
-            else f"failed: {describe(error)}"
-        )
-        return Combination(label, len(sources), conflict, why=why)
-    masses, found = combined.masses, _by_name(combined.masses, frame)
-    if combined.keeps_conflict and combined.conflict[0] > 1e-15:
-        found["∅"] = float(combined.conflict[0])
-    if not found:
-        return Combination(label, len(sources), conflict, why=UNDEFINED)
-    pignistic, measures = (
-        masses.pignistic()[0],
-        {"belief": masses.belief()[0], "plausibility": masses.plausibility()[0]},
-    )
-    if pignistic.any():
-        measures["pignistic"] = pignistic / pignistic.sum()
-    by_class = {name: dict(zip(frame, own.tolist(), strict=True)) for name, own in measures.items()}
-    return Combination(label, len(sources), conflict, found, by_class)
+def _is_dogmatic(source: Masses) -> bool:
+    """Whether a source has no mass on the set of all classes."""
+    is_whole_frame = [focal_set.bit_count() == source.classes for focal_set in source.sets]
+    return not source.values[0, is_whole_frame].any()

@@ -1,94 +1,149 @@
-"""The shape of a run's description and of its records, as they are saved."""
+"""The shape of a run's description and of its records, as they are saved.
 
-from dataclasses import asdict, dataclass
-from typing import Literal, NotRequired, Required, TypedDict
+The keys of these dicts are part of the format of a result folder.
+"""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, NotRequired, Required, TypedDict
 
 from mcs_cli.core.arrays import Plain
 from mcs_cli.core.version import __version__
 from mcs_cli.evaluation.metric import Cost, Metric
 
 FORMAT = 3
-HEADER, RECORDS = "resolved-spec.yaml", "outcomes.jsonl"
-PREDICTIONS, SCORES = "predictions.csv", "scores.parquet"
+HEADER = "resolved-spec.yaml"
+RECORDS = "outcomes.jsonl"
+PREDICTIONS = "predictions.csv"
+SCORES = "scores.parquet"
 UNFINISHED = "unfinished"  # the subfolder in which a run collects its files
+
+
+class SavedScale(TypedDict):
+    """The fields of a `Scale`, as a header holds them."""
+
+    name: str
+    better: Literal["higher", "lower"]
+    percent: bool
+    classwise: bool
+    digits: str
 
 
 @dataclass(frozen=True)
 class Scale:
-    """What a report needs to know of a metric, so that it needs no plug-in."""
+    """How a metric is ranked and printed. It is saved, so that a report needs no plug-in."""
 
     name: str
     better: Literal["higher", "lower"] = "higher"
     percent: bool = False
-    classwise: bool = False
-    digits: str = ".3f"
+    classwise: bool = False  # whether the metric needs rows of every class
+    digits: str = ".3f"  # the format of a value that is not a percentage
 
     @classmethod
     def of(cls, name: str, metric: Metric) -> "Scale":
+        """The scale of a metric that tables call `name`."""
         digits = ".4g" if isinstance(metric, Cost) else ".3f"
         return cls(name, metric.better, metric.percent, metric.classwise, digits)
 
     @property
     def direction(self) -> int:
+        """What to multiply a value by, so that higher is better."""
         return -1 if self.better == "lower" else 1
 
     @property
     def unit(self) -> int:
+        """What to multiply a value by, to get the number that tables print."""
         return 100 if self.percent else 1
 
     @property
     def heading(self) -> str:
-        return self.name + " (%)" * self.percent
+        """The metric's name, with its unit."""
+        if self.percent:
+            return f"{self.name} (%)"
+        return self.name
 
     def text(self, value: float | None, brief: bool = False) -> str:
+        """A value as tables print it. With `brief`, a percentage has one decimal instead of two."""
         if value is None:
             return ""
-        return f"{100 * value:.{1 if brief else 2}f}" if self.percent else f"{value:{self.digits}}"
+        if not self.percent:
+            return format(value, self.digits)
+        if brief:
+            return f"{100 * value:.1f}"
+        return f"{100 * value:.2f}"
+
+    def as_saved(self) -> SavedScale:
+        return SavedScale(
+            name=self.name,
+            better=self.better,
+            percent=self.percent,
+            classwise=self.classwise,
+            digits=self.digits,
+        )
+
+
+class ScatterPoints(TypedDict):
+    """A sample of a dataset's rows, kept for the scatter figure."""
+
+    columns: dict[str, list[float]]
+    labels: list[int]  # positions in the list of classes
 
 
 class AboutDataset(TypedDict, total=False):
+    """What a header records of one dataset and its splits."""
+
     name: Required[str]
     unavailable: str  # why it was not run; then nothing else is known
     rows: int
     features: int
-    nominal: int
-    missing: int
-    classes: dict[str, int]
+    nominal: int  # how many of the features are
+    missing: int  # how many values are
+    classes: dict[str, int]  # each class's number of rows
     positive: str | None
     cautions: list[str]
     digest: str
-    protocol: Plain
-    design: str
-    trials: int
-    train_rows: int
+    protocol: Plain  # its name and options
+    design: str  # the protocol in words
+    trials: int  # the number of splits
+    train_rows: int  # this and the next two are from means over the splits
     test_rows: int
     test_over_train: float
-    skipped: dict[str, str]
-    points: Plain
+    skipped: dict[str, str]  # the methods that cannot run on it, each with the reason
+    points: ScatterPoints
 
 
 class AboutMethod(TypedDict, total=False):
+    """What a header records of one method."""
+
     name: Required[str]
-    pool: str
-    family: str
-    upper_bound: bool
-    sweep: str
-    values: Plain
+    pool: str  # in words
+    family: str  # of its fusion rule
+    upper_bound: bool  # whether it sees the test labels, as an oracle does
+    sweep: str  # the name of the sweep that it is a point of
+    values: dict[str, object]  # each swept option's value at that point
+
+
+class SearchHistory(TypedDict):
+    """How one search converged, over several runs on a benchmark function."""
+
+    median: list[float]  # the runs' median best value at each step
+    steps: list[int]  # how many each run took to come within the tolerance
 
 
 class Header(TypedDict):
+    """The description of a run: all that a report needs, apart from the records."""
+
     format: int
-    versions: dict[str, str]
+    versions: dict[str, str]  # of mcs and the libraries
     plugins: dict[str, str]  # each file's digest
     spec: Plain
-    metrics: list[Plain]  # scales
+    metrics: list[SavedScale]
     datasets: list[AboutDataset]
     methods: list[AboutMethod]
-    convergence: NotRequired[Plain]
+    convergence: NotRequired[dict[str, SearchHistory]]
 
 
 class Record(TypedDict, total=False):
-    """One method on one split: an error, or else its scores and counts."""
+    """One trial, which is one method on one split: an error, or else its scores and counts."""
 
     dataset: Required[str]
     method: Required[str]
@@ -96,17 +151,31 @@ class Record(TypedDict, total=False):
     fold: int
     error: str
     scores: dict[str, float | None]  # None where a metric is undefined
-    spread: dict[str, float | None]  # for tests, where a score is of the repeat's pooled rows
-    rows: int
+    # Where a score is of the repeat's pooled rows, the value that tests use for this fold.
+    spread: dict[str, float | None]
+    rows: int  # test rows, of which the next five are counts
     right: int
     abstained: int
     tied: int
-    conflicts: int
-    majority: int
-    pool: Plain
-    kappa_error: list[list[float]]
-    tuned: list[str]
+    conflicts: int  # rows on which the members' evidence was in total conflict
+    majority: int  # rows that always answering the majority class gets right
+    pool: Plain  # the members' accuracies and diversity, from `diversity.describe_pool`
+    kappa_error: list[list[float]]  # (kappa or error, pair of members), on the first split only
+    tuned: list[str]  # the settings that tuning chose, in words
     warnings: list[str]
+
+
+class TrialKey(NamedTuple):
+    """What tells one trial of a run from the others."""
+
+    dataset: str
+    method: str
+    repeat: int
+    fold: int
+
+    @classmethod
+    def of(cls, record: Record) -> "TrialKey":
+        return cls(record["dataset"], record["method"], record["repeat"], record["fold"])
 
 
 def header_of(
@@ -117,12 +186,13 @@ def header_of(
     versions: dict[str, str] | None = None,
     plugins: dict[str, str] | None = None,
 ) -> Header:
+    """A header in the current format."""
     return Header(
         format=FORMAT,
         versions=versions or {"mcs-cli": __version__},
         plugins=plugins or {},
         spec=spec,
-        metrics=[*map(asdict, scales)],
+        metrics=[scale.as_saved() for scale in scales],
         datasets=datasets,
         methods=methods,
     )

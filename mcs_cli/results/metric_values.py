@@ -3,71 +3,100 @@
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
 
 from mcs_cli.core.errors import InputError, blaming
 from mcs_cli.evaluation.metric import Answers, Cost, Metric
 from mcs_cli.evaluation.pooled_folds import lacks_a_class, score_folds
 from mcs_cli.registry.components import Component, component
-from mcs_cli.results.header import Record, Scale
+from mcs_cli.results.header import Record, Scale, TrialKey
 from mcs_cli.results.results import Results
-from mcs_cli.results.row_answers import place_of, read_answers
+from mcs_cli.results.row_answers import read_answers
+
+# These parts of a spec are about the spec's metrics, and make no sense under others.
+TIED_TO_METRICS = ("tables", "claims", "published", "figures")
 
 
 def metrics_of(choices: Sequence[object]) -> dict[str, Component[Metric]]:
-    """By the names that tables give them."""
-    found = [component(Metric, choice) for choice in choices]
-    return {one.label().removeprefix(one.name.rpartition(".")[0] + "."): one for one in found}
+    """The metrics that a spec or `--metric` chooses, by the names that tables give them."""
+    metrics = {}
+    for choice in choices:
+        metric = component(Metric, choice)
+        module = metric.name.rpartition(".")[0]  # of a metric that is named by its import path
+        metrics[metric.label().removeprefix(f"{module}.")] = metric
+    return metrics
 
 
 def score_repeat(
     records: Sequence[Record], folds: Sequence[Answers], metrics: Mapping[str, Component[Metric]]
 ) -> None:
-    """Of one method, on folds of one repeat."""
+    """Score one method's answers on the folds of one repeat, into those folds' records."""
     pooled = len(folds) > 1 and lacks_a_class([fold.truth for fold in folds])
     for name, metric in metrics.items():
-        if isinstance(metric.built, Cost):
+        if isinstance(metric.built, Cost):  # it was measured as the trial ran
             continue
         with blaming(f"the metric {name}"):
             values, spread = score_folds(metric.built, folds, pooled)
-        for place, record in enumerate(records):
-            record["scores"][name] = _finite(values[place])
+        for fold, record in enumerate(records):
+            record["scores"][name] = _finite_or_none(values[fold])
             if spread is not None:
-                record.setdefault("spread", {})[name] = _finite(spread[place])
+                record.setdefault("spread", {})[name] = _finite_or_none(spread[fold])
 
 
 def with_metrics(results: Results, choices: Sequence[object]) -> Results:
-    """The same run under other metrics. One that it has recorded is not computed again."""
-    recorded = [c for c in choices if isinstance(c, str) and c in results.scales]
-    metrics = metrics_of([choice for choice in choices if choice not in recorded])
-    finished = [record for record in results.records if "error" not in record]
-    new = {
-        name: one for name, one in metrics.items() if any(name not in r["scores"] for r in finished)
+    """A saved run under other metrics. A metric that the run recorded is not computed again."""
+    # A name in the header is not looked up, since its plug-in may not be loaded.
+    in_header = [name for name in choices if isinstance(name, str) and name in results.scales]
+    other_metrics = metrics_of([choice for choice in choices if choice not in in_header])
+    _add_missing_scores(results, other_metrics)
+
+    other_scales = [Scale.of(name, metric.built) for name, metric in other_metrics.items()]
+    scales = []
+    for choice in choices:
+        if choice in in_header:
+            scales.append(results.scales[str(choice)])
+        elif other_scales:  # they run out early if a metric was chosen twice
+            scales.append(other_scales.pop(0))
+
+    header = results.header.copy()
+    header["spec"] = {
+        key: value for key, value in header["spec"].items() if key not in TIED_TO_METRICS
     }
-    for name in (name for name, one in new.items() if isinstance(one.built, Cost)):
-        raise InputError(
-            f"{results.folder} did not record {name}, as mcs 0.1.0 wrote it; run it again"
-        )
-    if new:
-        needy = next((name for name, one in new.items() if one.built.needs_scores), None)
-        answers, repeats = read_answers(results, needy), defaultdict(list)
-        for record in finished:
-            repeats[place_of(record)[:3]].append(record)
-        for records in repeats.values():
-            score_repeat(records, [answers[place_of(record)] for record in records], new)
-    others = iter([Scale.of(name, one.built) for name, one in metrics.items()])
-    scales = filter(
-        None, (results.scales[str(c)] if c in recorded else next(others, None) for c in choices)
-    )
-    # The spec's own tables, claims and published figures are about its own metrics.
-    spec = {
-        k: v
-        for k, v in results.header["spec"].items()
-        if k not in ("tables", "claims", "published", "figures")
-    }
-    header = results.header | {"spec": spec, "metrics": [*map(asdict, scales)]}
+    header["metrics"] = [scale.as_saved() for scale in scales]
     return Results(header, results.records, results.folder)
 
 
-def _finite(value: float) -> float | None:
+def _add_missing_scores(results: Results, metrics: Mapping[str, Component[Metric]]) -> None:
+    """Compute, from the saved answers, those of the metrics that some record lacks."""
+    finished = [record for record in results.records if "error" not in record]
+    missing = {}
+    for name, metric in metrics.items():
+        if all(name in record["scores"] for record in finished):
+            continue
+        if isinstance(metric.built, Cost):
+            raise InputError(
+                f"{results.folder} did not record {name}, as mcs 0.1.0 wrote it; run it again"
+            )
+        missing[name] = metric
+    if not missing:
+        return
+
+    answers = read_answers(results, scores_needed_by=_first_to_need_scores(missing))
+    repeats = defaultdict(list)
+    for record in finished:
+        repeats[record["dataset"], record["method"], record["repeat"]].append(record)
+    for records in repeats.values():
+        folds = [answers[TrialKey.of(record)] for record in records]
+        score_repeat(records, folds, missing)
+
+
+def _first_to_need_scores(metrics: Mapping[str, Component[Metric]]) -> str | None:
+    """The name of the first metric that cannot be computed from predicted classes alone."""
+    for name, metric in metrics.items():
+        if metric.built.needs_scores:
+            return name
+    return None
+
+
+def _finite_or_none(value: float) -> float | None:
+    """A value as JSON can hold it, which has no NaN and no infinity."""
     return value if math.isfinite(value) else None

@@ -1,18 +1,15 @@
 """A run's description and its trials' records: all that a report is made from."""
 
-import functools
 import json
-from dataclasses import dataclass, field
 from pathlib import Path
 
-import numpy as np
 import yaml
 
-from mcs_cli.core.arrays import Array
 from mcs_cli.core.errors import InputError
 from mcs_cli.core.files import note_input, unreadable
 from mcs_cli.evaluation.metric import Metric
 from mcs_cli.registry.components import component
+from mcs_cli.results.cell import Absence, Cell
 from mcs_cli.results.header import (
     FORMAT,
     HEADER,
@@ -22,101 +19,59 @@ from mcs_cli.results.header import (
     Header,
     Record,
     Scale,
+    TrialKey,
 )
 from mcs_cli.results.presentation import Presentation
 
 
-@dataclass
-class Cell:
-    """One method on one dataset."""
-
-    expected: int
-    absent: tuple[str, str] | None = None  # why it has no score: a word, and the reason
-    records: list[Record] = field(default_factory=list)
-    _values: dict[str, Array] = field(default_factory=dict, repr=False)
-    _means: dict[str, float] = field(default_factory=dict, repr=False)
-
-    @functools.cached_property
-    def errors(self) -> list[str]:
-        return [record["error"] for record in self.records if "error" in record]
-
-    @functools.cached_property
-    def status(self) -> str | None:
-        """None if it has a score. The trials that survive a failure are never averaged."""
-        if self.absent:
-            return self.absent[0]
-        if self.errors:
-            return f"failed {len(self.errors)}/{self.expected}"
-        return None if self.records else "not run"
-
-    @property
-    def complete(self) -> bool:
-        return self.status is None and len(self.records) == self.expected
-
-    def under(self, metric: str) -> "Cell":
-        if self.status or np.isfinite(self.values(metric)).all():
-            return self
-        why = f"{metric} has no value on some test rows, perhaps for want of a class"
-        return Cell(self.expected, ("undefined", why), self.records)
-
-    def values(self, metric: str) -> Array:
-        if metric not in self._values:
-            self._values[metric] = np.array([r["scores"].get(metric) for r in self.records], float)
-        return self._values[metric]
-
-    def is_pooled(self, metric: str) -> bool:
-        return any(metric in record.get("spread", ()) for record in self.records)
-
-    def for_tests(self, metric: str) -> Array:
-        """Values that vary from fold to fold as far as the score is uncertain."""
-        pairs = zip(self.records, self.values(metric), strict=True)
-        return np.array([record.get("spread", {}).get(metric, own) for record, own in pairs], float)
-
-    def mean(self, metric: str) -> float:
-        if metric not in self._means:  # tables and tests ask for it again and again
-            self._means[metric] = float(self.values(metric).mean())
-        return self._means[metric]
-
-    def std(self, metric: str) -> float | None:
-        values = self.values(metric)
-        if self.is_pooled(metric):  # a repeat then has one score
-            values = np.array(
-                [*{r["repeat"]: v for r, v in zip(self.records, values, strict=True)}.values()]
-            )
-        return float(values.std(ddof=1)) if len(values) > 1 else None
-
-    def total(self, count: str) -> int:
-        return sum(record.get(count, 0) for record in self.records)  # type: ignore[misc]
-
-
 class Results:
+    """A run's records, sorted into `cells` by dataset and method.
+
+    `scales`, `datasets` and `methods` hold the header's entries by name. `folder` is None for
+    results that are not on disk.
+    """
+
     def __init__(self, header: Header, records: list[Record], folder: Path | None = None) -> None:
-        self.header, self.records, self.folder = header, records, folder
-        shown = {
-            key: value for key, value in header["spec"].items() if key in Presentation.model_fields
-        }
-        self.scales = {about["name"]: Scale(**about) for about in header["metrics"]}
-        self.presentation = Presentation.parse(shown | {"metrics": [*self.scales]})
+        self.header = header
+        self.records = records
+        self.folder = folder
+
+        settings = {}
+        for key, value in header["spec"].items():
+            if key in Presentation.model_fields:
+                settings[key] = value
+        self.scales = {saved["name"]: Scale(**saved) for saved in header["metrics"]}
+        settings["metrics"] = list(self.scales)
+        self.presentation = Presentation.parse(settings)
+
         self.datasets = {about["name"]: about for about in header["datasets"]}
         self.methods = {about["name"]: about for about in header["methods"]}
-        self.cells = {
-            (dataset, method): Cell(about.get("trials", 0), _absence(about, method))
-            for dataset, about in self.datasets.items()
-            for method in self.methods
-        }
+        self.cells: dict[tuple[str, str], Cell] = {}
+        for dataset, about in self.datasets.items():
+            for method in self.methods:
+                self.cells[dataset, method] = Cell(about.get("trials", 0), _absence(about, method))
         for record in records:
             self.cells[record["dataset"], record["method"]].records.append(record)
 
     @property
     def failed(self) -> bool:
+        """Whether any trial failed."""
         return any(cell.errors for cell in self.cells.values())
 
+    @property
+    def was_trained(self) -> bool:
+        """Whether these are the results of a run, and not a table of scores from elsewhere."""
+        return "seed" in self.header["spec"]
+
     def scale(self, metric: str) -> Scale:
-        return self.scales.get(metric) or Scale.of(metric, component(Metric, metric).built)
+        """The scale that the header records for a metric, or else the one from the catalog."""
+        if metric in self.scales:
+            return self.scales[metric]
+        return _scale_from_catalog(metric)
 
     @classmethod
     def read(cls, folder: Path) -> "Results":
-        """A finished run, or what a stopped one had done."""
+        """The finished run in a folder, or else what a stopped one had done."""
         if not (folder / HEADER).is_file() and (folder / UNFINISHED / HEADER).is_file():
             folder /= UNFINISHED
         if not (folder / HEADER).is_file():
@@ -135,71 +90,90 @@ class Results:
 
 
 def read_header(path: Path) -> Header:
+    """A saved header, with the entries that its format lacks filled in."""
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)  # faster, but not in every PyYAML
     try:
-        header = yaml.load(
-            note_input(path).read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-        )
+        header: Header = yaml.load(note_input(path).read_bytes(), loader)
         if header["format"] > FORMAT:
             raise InputError(f"{path.parent} was written by a newer mcs; upgrade to read it")
         if header["format"] == 1:
-            names = header["spec"].get("metrics", ["accuracy"])
-            scales = [vars(Scale.of(name, component(Metric, name).built)) for name in names]
-            header |= {"metrics": scales, "plugins": {}}
+            metrics = header["spec"].get("metrics", ["accuracy"])
+            header["metrics"] = [_scale_from_catalog(name).as_saved() for name in metrics]
+            header["plugins"] = {}
         return header
     except InputError:
         raise
     except PermissionError as error:
         raise unreadable(path, error) from None
     except yaml.MarkedYAMLError as error:
-        raise _damaged(
-            path, f"line {error.problem_mark.line + 1 if error.problem_mark else 1}"
-        ) from None
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise _damaged(path, f"line {line}") from None
     except (OSError, ValueError, LookupError, TypeError, AttributeError, yaml.YAMLError) as error:
-        raise _damaged(path, getattr(error, "strerror", None) or type(error).__name__) from None
+        reason = getattr(error, "strerror", None) or type(error).__name__
+        raise _damaged(path, reason) from None
 
 
 def _read_records(path: Path, header: Header) -> list[Record]:
-    try:  # what follows the last line break was cut off when the run was stopped
-        lines = note_input(path).read_bytes().split(b"\n")[:-1]
-    except PermissionError as error:
-        raise unreadable(path, error) from None
-    except OSError as error:
-        raise _damaged(path, str(error.strerror)) from None
-    room = {
-        (dataset["name"], method["name"]): dataset.get("trials", 0)
-        for dataset in header["datasets"]
-        for method in header["methods"]
-    }
-    records, seen = [], dict[tuple[object, ...], int]()
+    """The saved records, each checked to be one of the trials that the header describes."""
+    lines = _whole_lines(path)
+    metrics = [saved["name"] for saved in header["metrics"]]
+    trials_left = {}
+    for dataset in header["datasets"]:
+        for method in header["methods"]:
+            trials_left[dataset["name"], method["name"]] = dataset.get("trials", 0)
+
+    records = []
+    line_of_trial: dict[TrialKey, int] = {}
     for number, line in enumerate(lines, start=1):
         try:
             record: Record = json.loads(line)
-            cell = (record["dataset"], record["method"])
-            first = seen.setdefault((*cell, record["repeat"], record["fold"]), number)
-            room[cell] -= 1
-            if "error" in record:
-                sound = isinstance(record["error"], str)
-            else:
-                values = [record["scores"][about["name"]] for about in header["metrics"]]
-                sound = all(isinstance(value, int | float | None) for value in values)
-                sound &= all(isinstance(n, int) for n in (record["rows"], record["right"]))
+            trial = TrialKey.of(record)
+            first_line = line_of_trial.setdefault(trial, number)
+            trials_left[trial.dataset, trial.method] -= 1
+            is_well_formed = _has_right_types(record, metrics)
         except (ValueError, LookupError, TypeError):
-            sound = False
-        if not sound or first != number or room[cell] < 0:
-            why = (
-                f"repeats line {first}" if sound and first != number else "is no record of this run"
-            )
-            raise _damaged(path, f"line {number} {why}")
+            is_well_formed = False
+        if is_well_formed and first_line != number:
+            raise _damaged(path, f"line {number} repeats line {first_line}")
+        if not is_well_formed or trials_left[trial.dataset, trial.method] < 0:
+            raise _damaged(path, f"line {number} is no record of this run")
         records.append(record)
     return records
 
 
-def _damaged(path: Path, why: str) -> InputError:
-    return InputError(f"{path} is missing or damaged ({why}); mend it, or run the spec again")
+def _whole_lines(path: Path) -> list[bytes]:
+    """A file's lines. What follows the last line break was cut off when the run was stopped."""
+    try:
+        return note_input(path).read_bytes().split(b"\n")[:-1]
+    except PermissionError as error:
+        raise unreadable(path, error) from None
+    except OSError as error:
+        raise _damaged(path, str(error.strerror)) from None
 
 
-def _absence(dataset: AboutDataset, method: str) -> tuple[str, str] | None:
+def _has_right_types(record: Record, metrics: list[str]) -> bool:
+    """Whether a record's values are of the types that reports need. A missing key raises."""
+    if "error" in record:
+        return isinstance(record["error"], str)
+    for metric in metrics:
+        if not isinstance(record["scores"][metric], int | float | None):
+            return False
+    return isinstance(record["rows"], int) and isinstance(record["right"], int)
+
+
+def _scale_from_catalog(metric: str) -> Scale:
+    return Scale.of(metric, component(Metric, metric).built)
+
+
+def _damaged(path: Path, reason: str) -> InputError:
+    return InputError(f"{path} is missing or damaged ({reason}); mend it, or run the spec again")
+
+
+def _absence(dataset: AboutDataset, method: str) -> Absence | None:
+    """Why a method was never tried on a dataset, or None if it was."""
     if "unavailable" in dataset:
-        return "not fetched", dataset["unavailable"]
+        return Absence("not fetched", dataset["unavailable"])
     reason = dataset.get("skipped", {}).get(method)
-    return ("skipped", reason) if reason else None
+    if reason:
+        return Absence("skipped", reason)
+    return None

@@ -1,0 +1,38 @@
+"""Sorting the methods that a sweep made into series, for a table's rows or a figure's lines."""
+
+from mcs_cli.registry.components import in_words
+from mcs_cli.results.presentation import View
+from mcs_cli.results.results import Results
+
+Series = dict[str, object]  # methods that differ in one option, each with its value of that option
+
+
+def sweep_series(results: Results, view: View) -> dict[str, Series]:
+    """The series of the sweeps that a view names, or of all sweeps, by the series' names.
+
+    A series runs along a sweep's first option. A sweep over several options has a series for each
+    combination of the others' values.
+    """
+    series: dict[str, Series] = {}
+    for method, about in results.methods.items():
+        if "sweep" not in about:
+            continue
+        if view.methods and about["sweep"] not in view.methods:
+            continue
+        values = about["values"]
+        first_option, *other_options = values
+        settings = []
+        for option in other_options:
+            short_name = option.rpartition(".")[2]
+            settings.append(f"{short_name}={in_words(values[option])}")
+        name = about["sweep"]
+        if settings:
+            name += f" ({', '.join(settings)})"
+        series.setdefault(name, {})[method] = values[first_option]
+    return series
+
+
+def swept_option(results: Results, series: Series) -> str:
+    """The name of the option that a series runs along."""
+    first_method = next(iter(series))
+    return next(iter(results.methods[first_method]["values"]))
