@@ -10,18 +10,20 @@ from mcs_cli.core.locations import shipped
 
 @dataclass(frozen=True)
 class Remote:
+    """A dataset that cannot be bundled, and where to download it."""
+
     credit: str
     url: str
     digest: str  # of the parsed values, since copies differ in their headers
     member: str | None = None  # the file's name inside a zip
 
 
+# The credit for each dataset of `generated`.
 GENERATED = {
     "discs": "generated after He, Han and Yang 2018",
-    **{
-        f"discs-{step}": f"discs with centres at steps of 0.{step}, not 0.75"
-        for step in (50, 30, 15)
-    },
+    "discs-50": "discs with centres at steps of 0.50, not 0.75",
+    "discs-30": "discs with centres at steps of 0.30, not 0.75",
+    "discs-15": "discs with centres at steps of 0.15, not 0.75",
     "waveform": "generated after Breiman, Friedman, Olshen and Stone 1984",
 }
 
@@ -42,20 +44,27 @@ REMOTE = {
 
 @functools.cache
 def manifest() -> dict[str, dict[str, str]]:
+    """The row of manifest.csv for each shipped dataset, by its name."""
     with (shipped("datasets") / "manifest.csv").open(encoding="utf-8", newline="") as file:
         return {row["name"]: row for row in csv.DictReader(file)}
 
 
 def names() -> list[str]:
+    """The names of all datasets: shipped, generated and remote."""
     return [*manifest(), *GENERATED, *REMOTE]
 
 
 def require_known(name: str) -> None:
+    """Refuse a name that no dataset has."""
     if name not in names():
         raise unknown("dataset", name, names(), "name")
 
 
 def credit(name: str) -> str:
+    """Who made a dataset, and where it comes from."""
     if name in manifest():
-        return f"{manifest()[name]['credit']} ({manifest()[name]['origin']})"
-    return GENERATED.get(name) or f"{REMOTE[name].credit} (needs `mcs data fetch`)"
+        row = manifest()[name]
+        return f"{row['credit']} ({row['origin']})"
+    if name in GENERATED:
+        return GENERATED[name]
+    return f"{REMOTE[name].credit} (needs `mcs data fetch`)"

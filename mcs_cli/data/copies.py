@@ -1,4 +1,7 @@
-"""Rows with the very same features: copies of one case, or cases that happen to be alike."""
+"""Rows with the very same features: copies of one case, or cases that happen to be alike.
+
+All such rows are called twins. They are called copies when chance cannot explain them.
+"""
 
 from collections.abc import Iterable, Sequence
 
@@ -10,15 +13,16 @@ from mcs_cli.core.arrays import Array
 CHANCE_SHARE = 0.01
 # Repeats can move an estimate once they are this share of some class's rows.
 NOTABLE_SHARE = 0.05
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
+_MIXER = np.uint64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio, as in Fibonacci hashing
 
 
 def find_twins(columns: Sequence[Array] | Array) -> Array | None:
-    """A code for each row, which equal rows share. None if all rows differ."""
-    keys = _row_keys(columns, len(columns[0]))
-    if keys is None:
+    """A code for each row of these columns, which equal rows share. None if all rows differ."""
+    hashes = _row_hashes(columns, len(columns[0]))
+    if hashes is None:
         return None
-    return np.unique(keys, return_inverse=True)[1]
+    _, codes = np.unique(hashes, return_inverse=True)
+    return codes
 
 
 def find_copies(values: Array) -> Array | None:
@@ -37,8 +41,9 @@ def find_copies(values: Array) -> Array | None:
     if twins is None:
         return None
     rng = np.random.default_rng(0)
-    shuffled = _row_keys((rng.permutation(column) for column in values.T), len(values))
-    if shuffled is not None and count_repeats(shuffled) > CHANCE_SHARE * count_repeats(twins):
+    shuffled_columns = (rng.permutation(column) for column in values.T)
+    by_chance = _row_hashes(shuffled_columns, len(values))
+    if by_chance is not None and count_repeats(by_chance) > CHANCE_SHARE * count_repeats(twins):
         return None
     return twins
 
@@ -51,7 +56,8 @@ def count_repeats(codes: Array) -> int:
 
 def first_of_each(codes: Array) -> Array:
     """The rows that have no earlier row's code, in their order."""
-    return np.sort(np.unique(codes, return_index=True)[1])
+    _, first_rows = np.unique(codes, return_index=True)
+    return np.sort(first_rows)
 
 
 def are_notable(twins: Array | None, labels: Array) -> bool:
@@ -63,20 +69,20 @@ def are_notable(twins: Array | None, labels: Array) -> bool:
     return bool((sizes - distinct > NOTABLE_SHARE * sizes).any())
 
 
-def _row_keys(columns: Iterable[Array], rows: int) -> Array | None:
+def _row_hashes(columns: Iterable[Array], rows: int) -> Array | None:
     """A hash of each row, or None as soon as the columns so far tell all rows apart."""
-    keys = np.zeros(rows, np.uint64)
-    next_check = 3
+    hashes = np.zeros(rows, np.uint64)
+    next_check = 3  # a check sorts the rows, so each waits longer than the one before
     for done, column in enumerate(columns, start=1):
         values = np.add(column, 0.0, dtype=float)  # -0.0 and 0.0 differ in their bits
         values[np.isnan(values)] = np.nan  # and so may two NaNs
-        keys ^= keys >> np.uint64(29)
-        keys += values.view(np.uint64)
-        keys *= _MIXER
+        hashes ^= hashes >> np.uint64(29)
+        hashes += values.view(np.uint64)
+        hashes *= _MIXER
         if done == next_check:
-            if count_repeats(keys) == 0:
+            if count_repeats(hashes) == 0:
                 return None
             next_check *= 4
-    if count_repeats(keys) == 0:
+    if count_repeats(hashes) == 0:
         return None
-    return keys
+    return hashes

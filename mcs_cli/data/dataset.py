@@ -15,13 +15,16 @@ from mcs_cli.data.copies import are_notable, count_repeats, find_twins, first_of
 from mcs_cli.data.features import ClassList, Labelled, relative_weights
 from mcs_cli.data.folds import by_appearance
 from mcs_cli.data.giveaways import decides_label
-from mcs_cli.data.kinds import Column
 from mcs_cli.data.schema import Schema
+
+log = logging.getLogger(__name__)
 
 FEWEST_NAMED_ROWS = 3  # a model keeps no category that fewer rows have, as it may be a person
 
 
 class Summary(TypedDict):
+    """A dataset's description, as `mcs data show` prints it and a run's header keeps it."""
+
     name: str
     rows: int
     features: int
@@ -39,14 +42,16 @@ class Summary(TypedDict):
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
+    """A table as it was read: its columns' values, its labels, and what was guessed."""
+
     name: str
     schema: Schema
-    values: list[Array]  # for each of the schema's columns
-    labels: Array
+    values: list[Array]  # for each of the schema's columns, as `Column.read` gives them
+    labels: Array  # codes into the class list
     class_list: ClassList
-    target: str = "y"
-    group: str | None = None
-    groups: Array | None = None
+    target: str = "y"  # the name of the label column
+    group: str | None = None  # the name of the group column
+    groups: Array | None = None  # each row's group, as a code
     weights: Array | None = None
     times: Array | None = None
     test_rows: int = 0  # with a fixed test file, its rows are the last ones
@@ -58,12 +63,13 @@ class Dataset:
 
     @functools.cached_property
     def rows(self) -> Labelled:
+        """The rows as training sees them."""
         features = self.schema.features(self.values)
         weights = relative_weights(self.weights)
         return Labelled(features, self.labels, self.class_list, self.groups, weights, self.times)
 
     def rows_for(self, wants_raw: bool) -> Labelled:
-        """With the named columns too, if some member prepares them itself."""
+        """The rows, with the raw columns too if some member prepares them itself."""
         return self._with_raw if wants_raw else self.rows
 
     @functools.cached_property
@@ -73,12 +79,16 @@ class Dataset:
 
     @functools.cached_property
     def digest(self) -> str:
-        """Of the coded values, so neither a file's name nor a label's spelling counts."""
+        """A hash of the coded values, so neither a file's name nor a label's spelling counts."""
         features = self.rows.features
-        values = np.where(np.isnan(features.values), np.nan, features.values + 0.0)  # one NaN and 0
+        # NaN and 0 have several patterns of bits, which must hash alike.
+        values = np.where(np.isnan(features.values), np.nan, features.values + 0.0)
         content = hashlib.sha256(str(self.test_rows).encode())
         for array in (values, features.levels, by_appearance(self.labels), self.groups):
-            content.update(b"-" if array is None else repr(array.shape).encode() + array.tobytes())
+            if array is None:
+                content.update(b"-")
+            else:
+                content.update(repr(array.shape).encode() + array.tobytes())
         for role, array in {"weights": self.weights, "times": self.times}.items():
             if array is not None:
                 content.update(role.encode() + array.tobytes())
@@ -101,9 +111,12 @@ class Dataset:
 
     @functools.cached_property
     def deciding_columns(self) -> list[str]:
-        """Those that alone tell the label."""
-        pairs = zip(self.schema.columns, self.values, strict=True)
-        return [column.name for column, own in pairs if decides_label(column, own, self.labels)]
+        """The names of the columns that each tell the label alone."""
+        names = []
+        for column, values in zip(self.schema.columns, self.values, strict=True):
+            if decides_label(column, values, self.labels):
+                names.append(column.name)
+        return names
 
     @property
     def cautions(self) -> list[str]:
@@ -116,11 +129,11 @@ class Dataset:
             "predicting, the scores are too high, so list it under `drop`"
         ]
 
-    def only(self, rows: Array) -> "Dataset":
-        """With these rows alone."""
+    def take(self, rows: Array) -> "Dataset":
+        """The dataset with only the rows at these positions."""
         return replace(
             self,
-            values=[own[rows] for own in self.values],
+            values=[values[rows] for values in self.values],
             labels=self.labels[rows],
             groups=take_rows(self.groups, rows),
             weights=take_rows(self.weights, rows),
@@ -128,39 +141,45 @@ class Dataset:
         )
 
     def without_rare_categories(self) -> "Dataset":
-        """As a model may keep it: a category of very few rows is missing, and has no name."""
+        """The dataset as a model may keep it: a category of very few rows becomes a gap."""
         if not self.schema.nominal:
             return self
         copies = self.rows.copies
-        counted = slice(None) if copies is None else first_of_each(copies)
-        columns = []
-        values = []
-        notes = []
-        for column, own in zip(self.schema.columns, self.values, strict=True):
-            if column.categories is not None:
-                before = len(column.categories)
-                column, own = _common_categories(column, own, counted)
-                lost = before - len(column.categories or ())
-                if lost:
-                    notes.append(f"{lost:,} of {column.name!r}")
-            if column.categories != []:
-                columns.append(column)
-                values.append(own)
-        if not columns:
+        originals = slice(None) if copies is None else first_of_each(copies)
+        kept_columns = []
+        kept_values = []
+        losses = []
+        for column, values in zip(self.schema.columns, self.values, strict=True):
+            if column.categories is None:
+                kept_columns.append(column)
+                kept_values.append(values)
+                continue
+            common, codes = _common_categories(column.categories, values, originals)
+            lost = len(column.categories) - len(common)
+            if lost:
+                losses.append(f"{lost:,} of {column.name!r}")
+            if common:
+                kept_columns.append(replace(column, categories=common))
+                kept_values.append(codes)
+
+        if not kept_columns:
             raise InputError(
                 f"{self.name}: no category is seen in {FEWEST_NAMED_ROWS} rows, and a model keeps "
                 "no rarer one; give more rows, or a column of numbers"
             )
-        if not notes:
+        if not losses:
             return self
-        logging.getLogger(__name__).info(
+        log.info(
             f"Categories seen in fewer than {FEWEST_NAMED_ROWS} rows count as missing, so that the "
-            f"model does not name them: {listing(notes, 5)}."
+            f"model does not name them: {listing(losses, 5)}."
         )
-        return replace(self, schema=replace(self.schema, columns=columns), values=values)
+        return replace(self, schema=replace(self.schema, columns=kept_columns), values=kept_values)
 
     def summary(self) -> Summary:
-        names, positive = self.class_list.names, self.class_list.positive
+        """Describe the dataset in plain values."""
+        names = self.class_list.names
+        positive = self.class_list.positive
+        date_columns = [column.name for column in self.schema.columns if column.kind == "date"]
         counts = np.bincount(self.labels, minlength=len(names)).tolist()
         return {
             "name": self.name,
@@ -171,7 +190,7 @@ class Dataset:
             "target": self.target,
             "classes": dict(zip(names, counts, strict=True)),
             "nominal_columns": self.schema.nominal,
-            "date_columns": [c.name for c in self.schema.columns if c.kind == "date"],
+            "date_columns": date_columns,
             "unused_columns": self.unused,
             "group": self.group,
             "positive": None if positive is None else names[positive],
@@ -180,17 +199,17 @@ class Dataset:
 
     @functools.cached_property
     def gap_counts(self) -> list[int]:
-        return [len(own) - int(np.count_nonzero(np.isfinite(own))) for own in self.values]
+        """How many values are missing in each column."""
+        return [int(np.count_nonzero(~np.isfinite(values))) for values in self.values]
 
 
 def _common_categories(
-    column: Column, codes: Array, counted: Array | slice
-) -> tuple[Column, Array]:
-    """The column with only the categories that enough of the counted rows have."""
-    names = column.categories or []
+    names: list[str], codes: Array, counted_rows: Array | slice
+) -> tuple[list[str], Array]:
+    """The categories that enough of the counted rows have, and each row's code among them."""
     places = np.nan_to_num(codes, nan=len(names)).astype(int)  # a gap has the last place
-    counts = np.bincount(places[counted], minlength=len(names) + 1)[:-1]
+    counts = np.bincount(places[counted_rows], minlength=len(names) + 1)[:-1]
     common = np.flatnonzero(counts >= FEWEST_NAMED_ROWS)
-    recoded = np.full(len(names) + 1, np.nan)
-    recoded[common] = np.arange(len(common))
-    return replace(column, categories=[names[place] for place in common]), recoded[places]
+    new_codes = np.full(len(names) + 1, np.nan)
+    new_codes[common] = np.arange(len(common))
+    return [names[place] for place in common], new_codes[places]

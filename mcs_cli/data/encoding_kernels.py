@@ -1,84 +1,186 @@
-"""Kernels for scaling and one-hot coding. In NumPy these took as long as training a small net."""
+"""Kernels for scaling and one-hot coding. In NumPy these took as long as training a small net.
+
+The inner loops run along a row and choose by conditional expressions, so that they vectorise.
+"""
 
 import math
 
 import numpy as np
-from numpy import uint64 as u  # an unsigned index needs no check for a negative one
+from numpy import uint64  # an unsigned index needs no check for a negative one
 
 from mcs_cli.core.arrays import Array
 from mcs_cli.core.jit import kernel, step
 
 FARTHEST = 1e6  # scaled values stop here, so that an absurd one cannot overflow float32
+# A range below this share of the values, or near the smallest floats, is only rounding.
+ROUNDING_SHARE = 1e-15
+TINIEST_RANGE = 1e-300
+# A column's core is its values within this many standard deviations of the mean.
+CORE_REACH = 1.5
+# An ordinary core is about 3 standard deviations wide. Under this, far values make the spread.
+NARROW_CORE = 0.7
 
+# The rows of `scaling` (5, column), which is saved with a model. A value is clipped to the fences
+# and becomes (value - origin) * factor. A gap becomes the filler.
+ORIGIN, FACTOR, FILLER, LOW_FENCE, HIGH_FENCE = range(5)
 
-@step
-def _fenced(value: float, low: float, high: float) -> float:
-    """NaN stays NaN."""
-    return low if value < low else high if value > high else value
+# The rows of `summary` (SUMMARY_ROWS, column). The mean and the deviation are of shares of the
+# range, (value - low) * per_range, so that no offset or scale loses digits or overflows.
+SUMMARY_ROWS = 9
+GAPS, LOW, HIGH, PER_RANGE, MEAN, DEVIATION, CORE_LOW, CORE_HIGH, HAS_OUTLIERS = range(SUMMARY_ROWS)
 
 
 @kernel
-def measure(values: Array, by_range: bool, out: Array) -> tuple[bool, bool]:
-    """Fill lines 0 to 2 of `out` with the scaling of the values within the fences in 3 and 4.
+def fit_scaling(values: Array, by_range: bool, scaling: Array, summary: Array) -> tuple[bool, bool]:
+    """Fill `summary`, and the origin, factor and filler of `scaling`, whose fences must be set.
 
-    Line 5 flags columns whose spread comes from a few far values, and line 6 counts gaps. The
-    rest is scratch. Returns whether either has any.
+    `values` is (row, column). Returns whether any column has outliers, and whether any has gaps.
+    """
+    _find_ranges(values, scaling, summary)
+    _find_moments(values, scaling, summary)
+    _flag_outliers(values, summary)
+
+    any_outliers = False
+    any_gaps = False
+    for column in range(values.shape[1]):
+        any_outliers |= summary[HAS_OUTLIERS, column] > 0
+        any_gaps |= summary[GAPS, column] > 0
+        low = summary[LOW, column]
+        per_range = summary[PER_RANGE, column]
+        mean = summary[MEAN, column]
+        if by_range or per_range == 0:
+            scaling[ORIGIN, column] = low
+            scaling[FACTOR, column] = per_range
+            scaling[FILLER, column] = mean
+        else:
+            scaling[ORIGIN, column] = low + mean / per_range
+            scaling[FACTOR, column] = per_range / summary[DEVIATION, column]
+            scaling[FILLER, column] = 0.0
+    return any_outliers, any_gaps
+
+
+@step
+def _find_ranges(values: Array, scaling: Array, summary: Array) -> None:
+    """Fill in each column's GAPS, LOW, HIGH and PER_RANGE, which is 0 for a constant column."""
+    rows, width = values.shape
+    low_fence = scaling[LOW_FENCE]
+    high_fence = scaling[HIGH_FENCE]
+    gaps = summary[GAPS]
+    low = summary[LOW]
+    high = summary[HIGH]
+    for column in range(width):
+        gaps[column] = 0.0
+        low[column] = np.inf
+        high[column] = -np.inf
+
+    for row in range(rows):
+        for column in range(width):
+            value = _clipped(values[row, column], low_fence[column], high_fence[column])
+            gaps[column] += 1.0 if math.isnan(value) else 0.0
+            low[column] = value if value < low[column] else low[column]
+            high[column] = value if value > high[column] else high[column]
+
+    for column in range(width):
+        if gaps[column] == rows:
+            low[column] = 0.0
+        if high[column] - low[column] > ROUNDING_SHARE * abs(low[column]) + TINIEST_RANGE:
+            half_range = high[column] / 2 - low[column] / 2  # the whole range might overflow
+            summary[PER_RANGE, column] = 0.5 / half_range
+        else:
+            summary[PER_RANGE, column] = 0.0
+
+
+@step
+def _find_moments(values: Array, scaling: Array, summary: Array) -> None:
+    """Fill in each column's MEAN and DEVIATION, as they are once the mean has filled the gaps."""
+    rows, width = values.shape
+    low_fence = scaling[LOW_FENCE]
+    high_fence = scaling[HIGH_FENCE]
+    low = summary[LOW]
+    per_range = summary[PER_RANGE]
+    # The sums are gathered in the rows that their results will take.
+    sums = summary[MEAN]
+    squares = summary[DEVIATION]
+    for column in range(width):
+        sums[column] = 0.0
+        squares[column] = 0.0
+
+    for row in range(rows):
+        for column in range(width):
+            value = _clipped(values[row, column], low_fence[column], high_fence[column])
+            share = (value - low[column]) * per_range[column]
+            share = 0.0 if math.isnan(share) else share
+            sums[column] += share
+            squares[column] += share * share
+
+    for column in range(width):
+        known = rows - summary[GAPS, column]
+        mean = sums[column] / known if known else 0.0
+        variance = abs(squares[column] - known * mean * mean) / rows
+        summary[MEAN, column] = mean
+        summary[DEVIATION, column] = math.sqrt(variance)
+
+
+@step
+def _flag_outliers(values: Array, summary: Array) -> None:
+    """Find each column's core, and set HAS_OUTLIERS where the spread comes from outside it.
+
+    This is a cheap screen: only the columns that it flags are sorted to find their fences.
     """
     rows, width = values.shape
-    mean, unit, squares, gaps = out[0], out[1], out[2], out[6]
-    low, high, core_low, core_high = out[7], out[8], out[9], out[10]
-    for i in range(width):
-        mean[i] = squares[i] = gaps[i] = 0.0
-        low[i] = core_low[i] = np.inf
-        high[i] = core_high[i] = -np.inf
+    low = summary[LOW]
+    per_range = summary[PER_RANGE]
+    mean = summary[MEAN]
+    deviation = summary[DEVIATION]
+    core_low = summary[CORE_LOW]
+    core_high = summary[CORE_HIGH]
+    for column in range(width):
+        core_low[column] = np.inf
+        core_high[column] = -np.inf
+
     for row in range(rows):
-        for i in range(width):
-            value = _fenced(values[row, i], out[3, i], out[4, i])
-            gaps[i] += 0.0 if value == value else 1.0
-            low[i] = value if value < low[i] else low[i]
-            high[i] = value if value > high[i] else high[i]
-    for i in range(width):
-        # Sums are in shares of the range, so that no offset or scale loses digits or overflows.
-        low[i] = low[i] if gaps[i] < rows else 0.0
-        varies = high[i] - low[i] > 1e-15 * abs(low[i]) + 1e-300  # less is only rounding
-        unit[i] = 0.5 / (high[i] / 2 - low[i] / 2) if varies else 0.0
-    for row in range(rows):
-        for i in range(width):
-            share = (_fenced(values[row, i], out[3, i], out[4, i]) - low[i]) * unit[i]
-            mean[i] += share if share == share else 0.0
-            squares[i] += share * share if share == share else 0.0
-    for i in range(width):
-        known = rows - gaps[i]
-        mean[i] /= known if known else 1.0
-        squares[i] = math.sqrt(abs(squares[i] - known * mean[i] * mean[i]) / rows)
-    for row in range(rows):
-        for i in range(width):
-            value = values[row, i]
-            core = abs((value - low[i]) * unit[i] - mean[i]) <= 1.5 * squares[i]
-            core_low[i] = value if core & (value < core_low[i]) else core_low[i]
-            core_high[i] = value if core & (value > core_high[i]) else core_high[i]
-    doubts = gapped = False
-    for i in range(width):
-        deviation, width_of_core = squares[i], core_high[i] - core_low[i]
-        out[5, i] = (width_of_core > 0) & (width_of_core * unit[i] < 0.7 * deviation)
-        doubts, gapped = doubts | (out[5, i] > 0), gapped | (gaps[i] > 0)
-        if by_range or unit[i] == 0:
-            out[0, i], out[2, i] = low[i], mean[i]
-        else:
-            out[0, i], out[1, i], out[2, i] = low[i] + mean[i] / unit[i], unit[i] / deviation, 0.0
-    return doubts, gapped
+        for column in range(width):
+            value = values[row, column]
+            share = (value - low[column]) * per_range[column]
+            in_core = abs(share - mean[column]) <= CORE_REACH * deviation[column]
+            # With both tests before both stores, the compiler branches, and this is far slower.
+            is_lowest = in_core & (value < core_low[column])
+            core_low[column] = value if is_lowest else core_low[column]
+            is_highest = in_core & (value > core_high[column])
+            core_high[column] = value if is_highest else core_high[column]
+
+    for column in range(width):
+        core_width = core_high[column] - core_low[column]
+        is_narrow = core_width * per_range[column] < NARROW_CORE * deviation[column]
+        summary[HAS_OUTLIERS, column] = (core_width > 0) & is_narrow
 
 
 @kernel
 def encode_rows(
     numbers: Array, scaling: Array, values: Array, columns: Array, categories: Array, out: Array
 ) -> None:
-    first = numbers.shape[1]
+    """Fill `out` (row, input) with the scaled `numbers`, and then with the flags.
+
+    Flag i is 1 where column `columns[i]` of `values` holds `categories[i]`, which may be NaN.
+    """
+    low_fence = scaling[LOW_FENCE]
+    high_fence = scaling[HIGH_FENCE]
+    first_flag = numbers.shape[1]
     for row in range(len(values)):
-        for i in range(first):
-            value = _fenced(numbers[row, i], scaling[3, i], scaling[4, i])
-            value = (value - scaling[0, i]) * scaling[1, i]
-            out[row, i] = _fenced(value if value == value else scaling[2, i], -FARTHEST, FARTHEST)
-        for i in range(len(columns)):
-            value, wanted = values[row, u(columns[i])], categories[i]
-            out[row, u(first + i)] = (value == wanted) | ((value != value) & (wanted != wanted))
+        for column in range(first_flag):
+            value = _clipped(numbers[row, column], low_fence[column], high_fence[column])
+            scaled = (value - scaling[ORIGIN, column]) * scaling[FACTOR, column]
+            filled = scaling[FILLER, column] if math.isnan(scaled) else scaled
+            out[row, column] = _clipped(filled, -FARTHEST, FARTHEST)
+        for flag in range(len(columns)):
+            value = values[row, uint64(columns[flag])]
+            category = categories[flag]
+            both_missing = math.isnan(value) & math.isnan(category)
+            out[row, uint64(first_flag + flag)] = (value == category) | both_missing
+
+
+@step
+def _clipped(value: float, low: float, high: float) -> float:
+    """The value within its bounds. NaN stays NaN."""
+    capped = high if value > high else value
+    return low if value < low else capped

@@ -15,28 +15,23 @@ from mcs_cli.data.spelling import match, natural_order
 if TYPE_CHECKING:
     import pandas as pd
 
-Columns = tuple[int, ...]
-AFFIRMATIVE = [
-    "1",
-    "yes",
-    "y",
-    "true",
-    "positive",
-    "pos",
-]  # positive, of two equally common classes
+Columns = tuple[int, ...]  # positions among the features
+# Of two equally common classes, one with such a name is the positive one.
+AFFIRMATIVE = ["1", "yes", "y", "true", "positive", "pos"]
 
 
 @dataclass(frozen=True, eq=False)
 class Features:
-    """float64 (row, column). NaN is missing, and a nominal column holds codes 0, 1, ..."""
+    """Rows of features. NaN is missing, and a nominal column holds the codes 0, 1, ..."""
 
-    values: Array
+    values: Array  # float64 (row, column)
     levels: Array  # per column: how many categories, or 0 for numbers
     raw: "pd.DataFrame | Array | None" = None  # as the user gave them, if a member wants that
     _views: dict[Columns, "Features"] = field(default_factory=dict, repr=False)
 
     @classmethod
     def of_numbers(cls, values: Array) -> "Features":
+        """From a matrix (row, column) in which no column is nominal."""
         return cls(as_kernel_input(values), np.zeros(values.shape[1], np.int64))
 
     def __len__(self) -> int:
@@ -47,12 +42,21 @@ class Features:
         return self.values.shape[1]
 
     def rows(self, index: Array | slice) -> "Features":
-        values = self.values[index] if isinstance(index, slice) else self.values.take(index, axis=0)
-        raw = None if self.raw is None else getattr(self.raw, "iloc", self.raw)[index]
-        return Features(values, self.levels, raw)
+        """The rows at these positions. Their categories keep their codes."""
+        if isinstance(index, slice):
+            values = self.values[index]
+        else:
+            values = self.values.take(index, axis=0)
+        if self.raw is None:
+            return Features(values, self.levels)
+        by_position = getattr(self.raw, "iloc", self.raw)  # of a DataFrame or an array
+        return Features(values, self.levels, by_position[index])
 
     def columns(self, chosen: Columns | None) -> "Features":
-        """Some columns, or all. The latest choice is kept, so that its members share one sort."""
+        """The chosen columns, or all for None.
+
+        The latest choice is kept, so that members on the same columns share one `order`.
+        """
         if chosen is None:
             return self
         view = self._views.get(chosen)
@@ -64,6 +68,7 @@ class Features:
 
     @functools.cached_property
     def by_column(self) -> Array:
+        """The values as a contiguous (column, row)."""
         return np.ascontiguousarray(self.values.T)
 
     @functools.cached_property
@@ -77,38 +82,44 @@ class Features:
 
     @functools.cached_property
     def memo(self) -> dict[object, Any]:
-        """What members work out from these rows once, and share."""
+        """A cache for what members work out from these rows once, and share."""
         return {}
 
     @functools.cached_property
     def order(self) -> Array:
-        """For each numeric column, its rows by rising value, the missing ones last."""
+        """The rows by rising value, the missing ones last, as (numeric column, rank)."""
         return self.by_column[self.levels == 0].argsort(axis=1).astype(np.uint32)
 
     def split(self, train: Array, test: Array) -> tuple["Features", "Features"]:
-        """Both parts, with categories coded from the training rows alone.
+        """The training rows and the test rows, with categories coded from the training rows alone.
 
         A category that only test rows have becomes a missing value.
         """
-        seen, unseen, levels = self.rows(train), self.rows(test), self.levels.copy()
+        training = self.rows(train)
+        testing = self.rows(test)
+        levels = self.levels.copy()
         for column in np.flatnonzero(levels):
-            codes = seen.values[:, column]
-            present, first = np.unique(codes[~np.isnan(codes)].astype(int), return_index=True)
-            recoded = np.full(levels[column] + 1, np.nan)
-            recoded[present[first.argsort()]] = np.arange(len(present))
-            for part in (seen.values, unseen.values):
-                part[:, column] = recoded[np.nan_to_num(part[:, column], nan=-1).astype(int)]
+            codes = training.values[:, column]
+            present, first_rows = np.unique(codes[~np.isnan(codes)].astype(int), return_index=True)
+            new_codes = np.full(levels[column] + 1, np.nan)  # the last entry is for a gap
+            new_codes[present[first_rows.argsort()]] = np.arange(len(present))
+            for values in (training.values, testing.values):
+                old_codes = np.nan_to_num(values[:, column], nan=-1).astype(int)
+                values[:, column] = new_codes[old_codes]
             levels[column] = max(1, len(present))
-        return Features(seen.values, levels, seen.raw), Features(unseen.values, levels, unseen.raw)
+        return (
+            Features(training.values, levels, training.raw),
+            Features(testing.values, levels, testing.raw),
+        )
 
 
 @dataclass(frozen=True, eq=False)
 class ClassList:
-    """The classes. A class's code is its place here, which is in natural sorted order."""
+    """The classes, in natural sorted order. A class's code is its place in `names`."""
 
     names: list[str]
-    first: Array  # the codes by first appearance, which decides whatever spelling must not
-    positive: int | None = None
+    first: Array  # the codes by first appearance; ties go by this, so that spelling decides none
+    positive: int | None = None  # the code of the class that f1 and the like are about
     values: Array | None = None  # the labels as Python gave them
     _subsets: dict[bytes, "ClassList"] = field(default_factory=dict, init=False, repr=False)
 
@@ -116,27 +127,35 @@ class ClassList:
     def of(
         cls, names: Sequence[str], codes: Array, positive: str | None = None
     ) -> tuple["ClassList", Array]:
-        """From names in order of appearance; also each row's code in the sorted list."""
+        """The class list and each row's label, from names in order of appearance.
+
+        `codes` is each row's place in `names`, and a label is its place in the sorted list.
+        """
         order = natural_order(names)
-        first, ordered = np.argsort(order), [names[place] for place in order]
+        sorted_names = [names[place] for place in order]
+        first = np.argsort(order)
         labels = first[codes]
-        return cls(ordered, first).with_positive(positive, labels), labels
+        return cls(sorted_names, first).with_positive(positive, labels), labels
 
     @classmethod
     def numbered(cls, count: int) -> "ClassList":
-        return cls([*map(str, range(count))], np.arange(count), 1 if count == 2 else None)
+        """Classes named 0, 1, ... Of two, 1 is the positive one."""
+        names = [str(code) for code in range(count)]
+        positive = 1 if count == 2 else None
+        return cls(names, np.arange(count), positive)
 
     def __len__(self) -> int:
         return len(self.names)
 
     def code(self, name: str, what: str = "class") -> int:
+        """The code of a named class. The error for an unknown name calls it `what`."""
         (place,) = match(self.names, [name])
         if place < 0:
             raise unknown(what, name, self.names)
         return int(place)
 
     def with_positive(self, name: str | None, labels: Array) -> "ClassList":
-        """By default the rarer of two classes is the positive one."""
+        """The list with the named class as the positive one, or else the rarer of two."""
         if name is not None:
             return replace(self, positive=self.code(name, "`positive` class"))
         if len(self) != 2:
@@ -144,9 +163,10 @@ class ClassList:
         counts = np.bincount(labels, minlength=2)
         if counts[0] != counts[1]:
             return replace(self, positive=int(counts.argmin()))
-        if not len(labels) or match(AFFIRMATIVE, self.names[1:])[0] >= 0:
+        second_is_affirmative = match(AFFIRMATIVE, [self.names[1]])[0] >= 0
+        if second_is_affirmative or not len(labels):
             return replace(self, positive=1)
-        return replace(self, positive=int(self.first[1]))  # which no spelling changes
+        return replace(self, positive=int(self.first[1]))  # the second to appear
 
     @functools.cached_property
     def labels(self) -> Array:
@@ -159,17 +179,21 @@ class ClassList:
             numbers = np.array([float(name) for name in self.names])
         except ValueError:
             return np.array(self.names)
-        whole = (numbers % 1 == 0).all() and len(set(numbers)) == len(numbers)
-        return numbers.astype(int) if whole else np.array(self.names)
+        are_whole = (numbers % 1 == 0).all()
+        stay_distinct = len(set(numbers)) == len(numbers)  # 01 and 1 would not
+        if are_whole and stay_distinct:
+            return numbers.astype(int)
+        return np.array(self.names)
 
     def top(self, scores: Array) -> Array:
         """The class with the highest score along the last axis; of equals, the first to appear."""
-        if (self.first[:-1] < self.first[1:]).all():
+        appear_in_order = (self.first[:-1] < self.first[1:]).all()
+        if appear_in_order:
             return scores.argmax(axis=-1)
         return self.first[scores.take(self.first, axis=-1).argmax(axis=-1)]
 
     def subset(self, codes: Array) -> "ClassList":
-        """These classes, coded in this order."""
+        """A list of the classes with these codes, which are coded anew in the order given."""
         key = codes.tobytes()
         if key not in self._subsets:
             kept = codes.tolist()
@@ -194,6 +218,7 @@ class Labelled:
 
     @property
     def classes(self) -> int:
+        """The number of classes, whether or not these rows have them all."""
         return len(self.class_list)
 
     @property
@@ -206,20 +231,22 @@ class Labelled:
 
     def split(self, train: Array, test: Array) -> tuple["Labelled", Features]:
         """The training part with its labels, and the test part without."""
-        seen, unseen = self.features.split(train, test)
+        training_features, test_features = self.features.split(train, test)
         training = Labelled(
-            seen,
+            training_features,
             self.labels[train],
             self.class_list,
             groups=take_rows(self.groups, train),
             weights=relative_weights(take_rows(self.weights, train)),
             times=take_rows(self.times, train),
         )
-        return training, unseen
+        return training, test_features
 
 
 def relative_weights(weights: Array | None) -> Array | None:
     """Positive weights scaled to a mean of 1, so that their unit changes nothing.
+
+    Weights that are all equal become None.
 
     >>> relative_weights(np.array([20.1, 60.3]))
     array([0.5, 1.5])

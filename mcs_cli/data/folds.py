@@ -32,7 +32,7 @@ class Rows(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class BareRows:
-    """Rows with only as much as a cut is to heed."""
+    """`Rows` without features, for a caller that chooses what a cut is to heed."""
 
     labels: Array
     groups: Array | None = None
@@ -51,8 +51,8 @@ class Fold(NamedTuple):
 def cut(rows: Rows, count: int, seed: int) -> list[Fold]:
     """Up to `count` folds. There are fewer, or none, where the rows allow no more.
 
-    Rows without times are dealt at random, with the classes spread evenly. Rows with times are
-    cut into `count` + 1 stretches, and each but the first is held out from those before it.
+    Rows without times are split at random, with the classes spread evenly. Rows with times are
+    cut into `count` + 1 periods, and each but the first is held out from those before it.
 
     >>> [fold.test for fold in cut(BareRows(np.zeros(6, int), times=np.arange(6)), 2, 0)]
     [array([2, 3]), array([4, 5])]
@@ -67,12 +67,15 @@ def cut_lazily(rows: Rows, count: int, seed: int) -> Iterator[Fold]:
         return
     forward = is_timed(counted)
     if forward:
-        parts = _stretches(counted, count + 1)
+        part_of_row = _periods(counted, count + 1)
     else:
-        parts = _dealt(counted, count, np.random.default_rng(seed))
-    for part in np.flatnonzero(np.bincount(parts)):
-        test = parts == part
-        train = parts < part if forward else ~test
+        part_of_row = _random_parts(counted, count, np.random.default_rng(seed))
+    for part in np.flatnonzero(np.bincount(part_of_row)):
+        test = part_of_row == part
+        if forward:
+            train = part_of_row < part
+        else:
+            train = ~test
         train &= ~_related(counted, test)
         if train.any():
             yield Fold(places[train], places[test])
@@ -85,17 +88,19 @@ def hold_out(rows: Rows, count: int, seed: int) -> Fold:
     labels = by_appearance(counted.labels)
     share = count / len(labels)
     if counted.groups is not None:
-        test = _deal_groups(labels, counted.groups, np.array([1 - share, share]), rng) == 1
+        part_of_row = _assign_groups(labels, counted.groups, np.array([1 - share, share]), rng)
+        test = part_of_row == 1
     elif counted.copies is not None:
-        originals, original = _originals(counted.copies)
-        test = _pick(labels[originals], max(1, round(share * len(originals))), rng)[original]
+        originals, original_of_row = _originals(counted.copies)
+        test_count = max(1, round(share * len(originals)))
+        test = _stratified_sample(labels[originals], test_count, rng)[original_of_row]
     else:
-        test = _pick(labels, count, rng)
+        test = _stratified_sample(labels, count, rng)
     return Fold(places[~_related(counted, test)], places[test])
 
 
 def with_every_class(folds: Sequence[Fold], rows: Rows) -> list[Fold]:
-    """For a learner that needs all classes: one that a fold's training lacks is moved there."""
+    """Folds for a learner that needs all classes: a class that training lacks is moved there."""
     places, _ = _without_weightless(rows)
     mended = []
     for fold in folds:
@@ -108,7 +113,7 @@ def with_every_class(folds: Sequence[Fold], rows: Rows) -> list[Fold]:
 
 
 def tested_rows(folds: Sequence[Fold]) -> tuple[Array, Array]:
-    """The rows that some fold holds out, and what puts the folds' joined results in their order."""
+    """The rows that some fold holds out, sorted, and the index that sorts the folds' results."""
     rows = np.concatenate([fold.test for fold in folds])
     order = rows.argsort(kind="stable")
     return rows[order], order
@@ -117,7 +122,8 @@ def tested_rows(folds: Sequence[Fold]) -> tuple[Array, Array]:
 def cross_predict(folds: Sequence[Fold], predict: Callable[[Fold], Array]) -> tuple[Array, Array]:
     """The rows that some fold holds out, and what `predict` gives for each of them."""
     rows, order = tested_rows(folds)
-    return rows, np.concatenate([predict(fold) for fold in folds])[order]
+    predictions = [predict(fold) for fold in folds]
+    return rows, np.concatenate(predictions)[order]
 
 
 def is_timed(rows: Rows) -> bool:
@@ -127,13 +133,14 @@ def is_timed(rows: Rows) -> bool:
 
 def by_appearance(labels: Array) -> Array:
     """Codes in order of first appearance, so that how classes are spelt changes no split."""
-    first = np.full(labels.max() + 1, len(labels))
-    first[labels[::-1]] = np.arange(len(labels))[::-1]
-    return first.argsort().argsort()[labels]
+    first_row = np.full(labels.max() + 1, len(labels))
+    first_row[labels[::-1]] = np.arange(len(labels))[::-1]  # the earliest row is written last
+    rank_of_class = first_row.argsort().argsort()
+    return rank_of_class[labels]
 
 
 def _without_weightless(rows: Rows) -> tuple[Array, Rows]:
-    """The positions of the rows that count, and those rows."""
+    """The positions of the rows whose weight is not 0, and those rows."""
     if rows.weights is None or rows.weights.all():
         return np.arange(len(rows.labels)), rows
     places = np.flatnonzero(rows.weights)
@@ -154,67 +161,75 @@ def _related(rows: Rows, chosen: Array) -> Array:
     return related
 
 
-def _stretches(rows: Rows, count: int) -> Array:
-    """Each row's stretch of time, all of about equal size. Rows of one time stay together."""
+def _periods(rows: Rows, count: int) -> Array:
+    """Each row's period of time, all of about equal size. Rows of one time stay together."""
     assert rows.times is not None
     earlier_rows = np.searchsorted(np.sort(rows.times), rows.times)
-    stretches = earlier_rows * count // len(earlier_rows)
-    if not stretches.any():  # nearly all rows have the last time
+    periods = earlier_rows * count // len(earlier_rows)
+    if not periods.any():  # nearly all rows have the last time
         return (rows.times == rows.times.max()).astype(int)
-    return stretches
+    return periods
 
 
-def _dealt(rows: Rows, count: int, rng: Rng) -> Array:
+def _random_parts(rows: Rows, count: int, rng: Rng) -> Array:
     """Each row's part. A group stays whole, and a copy goes where its original goes."""
     labels = by_appearance(rows.labels)
     if rows.groups is not None:
-        return _deal_groups(labels, rows.groups, np.full(count, 1 / count), rng)
+        return _assign_groups(labels, rows.groups, np.full(count, 1 / count), rng)
     if rows.copies is not None:
-        originals, original = _originals(rows.copies)
-        return _deal_rows(labels[originals], count, rng)[original]
-    return _deal_rows(labels, count, rng)
+        originals, original_of_row = _originals(rows.copies)
+        return _assign_rows(labels[originals], count, rng)[original_of_row]
+    return _assign_rows(labels, count, rng)
 
 
 def _originals(copies: Array) -> tuple[Array, Array]:
     """The first row of each set of copies, in rising order, and each row's place among those."""
-    _, firsts, sets = np.unique(copies, return_index=True, return_inverse=True)
-    originals = np.sort(firsts)
-    return originals, np.searchsorted(originals, firsts[sets])
+    _, first_of_set, set_of_row = np.unique(copies, return_index=True, return_inverse=True)
+    originals = np.sort(first_of_set)
+    return originals, np.searchsorted(originals, first_of_set[set_of_row])
 
 
-def _deal_rows(labels: Array, count: int, rng: Rng) -> Array:
+def _assign_rows(labels: Array, count: int, rng: Rng) -> Array:
+    """Each row's part. The parts take the rows of each class in turn, which stratifies them."""
     in_turn = rng.permutation(count)[np.arange(len(labels)) % count]
     parts = np.empty(len(labels), np.int64)
     parts[_shuffled_by_class(labels, rng)] = in_turn
     return parts
 
 
-def _pick(labels: Array, count: int, rng: Rng) -> Array:
+def _stratified_sample(labels: Array, count: int, rng: Rng) -> Array:
     """Whether each row is among `count` random ones, with the classes in proportion."""
-    evenly = (np.arange(count) * len(labels) + rng.integers(len(labels))) // count
+    evenly_spaced = (np.arange(count) * len(labels) + rng.integers(len(labels))) // count
     picked = np.zeros(len(labels), bool)
-    picked[_shuffled_by_class(labels, rng)[evenly]] = True
+    picked[_shuffled_by_class(labels, rng)[evenly_spaced]] = True
     return picked
 
 
 def _shuffled_by_class(labels: Array, rng: Rng) -> Array:
+    """The rows sorted by class, and in random order within each class."""
     order = rng.permutation(len(labels))
     return order[labels[order].argsort(kind="stable")]
 
 
-def _deal_groups(labels: Array, groups: Array, shares: Array, rng: Rng) -> Array:
-    """Each group goes to the part that is furthest behind in that group's classes."""
-    groups = np.unique(groups, return_inverse=True)[1]
-    counts = np.zeros((groups.max() + 1, labels.max() + 1))
-    np.add.at(counts, (groups, labels), 1)
-    counts /= np.maximum(counts.sum(axis=0), 1)
-    filled = np.zeros((len(shares), counts.shape[1]))
-    parts = np.empty(len(counts), np.int64)
-    for turn, group in enumerate(rng.permutation(len(counts))):
+def _assign_groups(labels: Array, groups: Array, shares: Array, rng: Rng) -> Array:
+    """Each row's part, where the parts are to get these `shares` of the rows.
+
+    Each group in turn goes to the part that is furthest behind in that group's classes.
+    """
+    _, group_of_row = np.unique(groups, return_inverse=True)
+    group_count = group_of_row.max() + 1
+    class_count = labels.max() + 1
+    holdings = np.zeros((group_count, class_count))  # each group's share of each class's rows
+    np.add.at(holdings, (group_of_row, labels), 1)
+    holdings /= np.maximum(holdings.sum(axis=0), 1)
+
+    filled = np.zeros((len(shares), class_count))  # 1 where a part has its due of a class
+    part_of_group = np.empty(group_count, np.int64)
+    for turn, group in enumerate(rng.permutation(len(holdings))):
         if turn < len(shares):  # the first groups open one part each, so that none stays empty
             part = turn
         else:
-            part = (filled @ counts[group]).argmin()
-        parts[group] = part
-        filled[part] += counts[group] / shares[part]
-    return parts[groups]
+            part = (filled @ holdings[group]).argmin()
+        part_of_group[group] = part
+        filled[part] += holdings[group] / shares[part]
+    return part_of_group[group_of_row]

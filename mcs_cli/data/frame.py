@@ -11,83 +11,109 @@ import numpy as np
 
 from mcs_cli.core.arrays import Array
 from mcs_cli.core.errors import InputError, unknown
-from mcs_cli.data.spelling import MISSING, distinct, spelt
+from mcs_cli.data.spelling import MISSING, merge_spellings, spelt
 
 TIME = "datetime64[s]"
+LARGEST_EXACT_INTEGER = 2**53  # in float64; longer ids are kept as text, so that they stay apart
+_TO_THE_SECOND = len("2024-03-31 23:59:59")
 
 
 @dataclass(frozen=True, eq=False)
 class Words:
-    """A column of text: each row's place among its distinct spellings, or -1 for an empty cell."""
+    """A column of text, held as its distinct spellings and a code for each row."""
 
-    codes: Array
+    codes: Array  # each row's place in `spellings`, or -1 for an empty cell
     spellings: list[str]
 
     @classmethod
     def of(cls, codes: Array, spellings: Iterable[str]) -> "Words":
+        """From raw spellings, which are stripped. Those that always mean missing become gaps."""
         return cls(codes, [text.strip() for text in spellings]).without(MISSING)
 
     def __len__(self) -> int:
         return len(self.codes)
 
     def __getitem__(self, rows: Array) -> "Words":
+        """Some rows, with only the spellings that they have, in order of first appearance."""
         codes = self.codes[rows]
-        present, first = np.unique(codes[codes >= 0], return_index=True)
-        return Words(codes, self.spellings)._keeping(present[first.argsort()])
+        present, first_rows = np.unique(codes[codes >= 0], return_index=True)
+        return Words(codes, self.spellings)._keeping(present[first_rows.argsort()])
 
     def without(self, missing: Collection[str]) -> "Words":
+        """The column with the `missing` spellings turned into gaps."""
         if set(missing).isdisjoint(self.spellings):
             return self
-        return self._keeping([i for i, text in enumerate(self.spellings) if text not in missing])
+        kept = [place for place, text in enumerate(self.spellings) if text not in missing]
+        return self._keeping(kept)
 
     def merged(self) -> "Words":
-        """With one spelling for each value."""
-        values, places = distinct(self.spellings)
+        """The column with one spelling for each value, so that 1 and 1.0 share a code."""
+        values, places = merge_spellings(self.spellings)
         return Words(self.by_row(places, -1), values)
 
-    def by_row(self, each: Array | Sequence[float], empty: float = np.nan) -> Array:
-        """Something that is known of each spelling, for each row."""
-        return np.append(each, empty).astype(type(empty), copy=False)[self.codes]
+    def by_row(self, per_spelling: Array | Sequence[float], empty: float = np.nan) -> Array:
+        """Spread a value for each spelling over the rows. The result has the type of `empty`."""
+        lookup = np.append(per_spelling, empty)  # a gap's code, -1, finds the last entry
+        return lookup.astype(type(empty), copy=False)[self.codes]
 
     def counts(self) -> Array:
+        """How many rows have each spelling."""
         return np.bincount(self.codes + 1, minlength=len(self.spellings) + 1)[1:]
 
     def first_row(self, place: int) -> int:
+        """The first row that has the spelling at `place`."""
         return int((self.codes == place).argmax())
 
     def _keeping(self, kept: Array | list[int]) -> "Words":
-        places = np.full(len(self.spellings), -1)
-        places[kept] = np.arange(len(kept))
-        return Words(self.by_row(places, -1), [self.spellings[i] for i in kept])
+        """The column with only the spellings at these places, in this order."""
+        new_codes = np.full(len(self.spellings), -1)
+        new_codes[kept] = np.arange(len(kept))
+        return Words(self.by_row(new_codes, -1), [self.spellings[place] for place in kept])
 
 
 Cells = Array | Words  # an array holds float64 numbers, or times
 
 
 def cells_of(values: Sequence[object] | Array) -> Cells:
-    """Python values, with None for an empty cell, as numbers, times or text."""
-    kinds = set(map(type, values)) - {type(None)}
-    if all(issubclass(kind, numbers.Real | Decimal) and kind is not bool for kind in kinds):
+    """Python values, with None for an empty cell, as a column of numbers, times or text."""
+    types: set[type] = set(map(type, values)) - {type(None)}
+    if bool not in types and all(issubclass(kind, numbers.Real | Decimal) for kind in types):
         floats = np.array(values, float)
-        if float in kinds or not (np.abs(floats) > 2**53).any():  # long ids must stay apart
+        if float in types or not (np.abs(floats) > LARGEST_EXACT_INTEGER).any():
             return floats
-    elif all(issubclass(kind, datetime.date) for kind in kinds):
-        return np.array([value and str(value)[:19] for value in values], TIME)
-    places: dict[str, int] = {}
-    texts = ("" if value is None else spelt(value) for value in values)
-    return Words.of(np.array([places.setdefault(text, len(places)) for text in texts]), places)
+    elif all(issubclass(kind, datetime.date) for kind in types):
+        # Cutting the text drops a time zone, so the hour stays the local one.
+        times = ["NaT" if value is None else str(value)[:_TO_THE_SECOND] for value in values]
+        return np.array(times, TIME)
+
+    code_of_text: dict[str, int] = {}
+    codes = []
+    for value in values:
+        text = "" if value is None else spelt(value)
+        codes.append(code_of_text.setdefault(text, len(code_of_text)))
+    return Words.of(np.array(codes), code_of_text)
+
+
+def holds_times(cells: Array) -> bool:
+    """Whether an array of cells holds times, and not numbers."""
+    return cells.dtype.kind == "M"
 
 
 def gaps(cells: Cells) -> Array:
-    return cells.codes < 0 if isinstance(cells, Words) else np.isnan(cells)
+    """Whether each cell is empty."""
+    if isinstance(cells, Words):
+        return cells.codes < 0
+    return np.isnan(cells)
 
 
 def as_words(cells: Cells) -> Words:
+    """Any column as text. Numbers and times are spelt out, in order of first appearance."""
     if isinstance(cells, Words):
         return cells
     values, codes = np.unique(cells, return_inverse=True)
-    texts = [spelt(value).removesuffix("T00:00:00") for value in values]
-    return Words(np.where(gaps(cells), -1, codes), texts)[np.arange(len(cells))]
+    spellings = [spelt(value).removesuffix("T00:00:00") for value in values]
+    by_value = Words(np.where(gaps(cells), -1, codes), spellings)
+    return by_value[np.arange(len(cells))]  # taking rows puts the spellings in their order
 
 
 @dataclass(frozen=True)
@@ -100,50 +126,72 @@ class Declared:
     weight: str | None = None
 
 
+def row_number(row: int) -> str:
+    """What an error calls a row of a table that has no lines."""
+    return f"row {row + 1}"
+
+
 @dataclass(frozen=True, eq=False)
 class Frame:
+    """Named columns of cells, with what is known of the file that they came from."""
+
     columns: dict[str, Cells]
-    origin: str  # what errors call it
-    place: Callable[[int], str] = lambda row: f"row {row + 1}"
+    origin: str  # what errors call the table
+    place: Callable[[int], str] = row_number  # what errors call a row, such as "line 12"
     separator: str = ","  # under a semicolon, 8.500 may well be thousands
     decimal: str | None = None  # the mark that the file's numbers have shown
     has_header: bool = True
     declared: Declared = field(default_factory=Declared)
 
     def __len__(self) -> int:
-        return len(next(iter(self.columns.values()), ()))
+        if not self.columns:
+            return 0
+        first_column = next(iter(self.columns.values()))
+        return len(first_column)
 
     def rows(self, kept: Array) -> "Frame":
+        """The rows at these positions. Errors still name their places in the file."""
         columns = {name: cells[kept] for name, cells in self.columns.items()}
         return replace(self, columns=columns, place=lambda row: self.place(int(kept[row])))
 
     def error(self, message: str) -> InputError:
+        """An error that names the table."""
         return InputError(f"{self.origin}: {message}")
 
     def quote(self, name: str, words: Words, place: int) -> str:
-        """A spelling with where it first stands, for an error."""
+        """A phrase for an error: the column's spelling at `place`, and where it first stands."""
         where = self.place(words.first_row(place))
         return f"{name!r} has {words.spellings[place]!r:.40} on {where}"
 
 
 class Names:
-    """Finds a column by its name, or failing that by the only one that differs just in case."""
+    """Finds a column by its name, or else by the only name that differs just in case or spaces."""
 
     def __init__(self, names: Iterable[str], origin: object) -> None:
-        self.exact, self.origin = dict.fromkeys(names), origin
-        self.folded: dict[str, str | None] = {}
+        self.exact = dict.fromkeys(names)  # a set that keeps its order
+        self.origin = origin
+        self._by_folded: dict[str, str | None] = {}
         for name in self.exact:
-            self.folded[_folded(name)] = None if _folded(name) in self.folded else name
+            folded = _folded(name)
+            if folded in self._by_folded:
+                self._by_folded[folded] = None  # two candidates are no match
+            else:
+                self._by_folded[folded] = name
 
     def find(self, name: str) -> str | None:
-        return name if name in self.exact else self.folded.get(_folded(name))
+        """The column's name as the table spells it, or None if there is no such column."""
+        if name in self.exact:
+            return name
+        return self._by_folded.get(_folded(name))
 
     def require(self, name: str) -> str:
-        found = self.find(name)
-        if found is None:
+        """The column's name as the table spells it. An unknown name is an error."""
+        column = self.find(name)
+        if column is None:
             raise unknown(f"column of {self.origin}:", name, self.exact)
-        return found
+        return column
 
 
 def _folded(name: str) -> str:
+    """A name without what may differ between files: case, spacing and Unicode's variants."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

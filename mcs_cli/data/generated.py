@@ -4,37 +4,55 @@ import numpy as np
 
 from mcs_cli.core.arrays import Array
 
+DISC_ROWS = 100  # of each class
+DISC_STEP = 0.75  # between centres, unless the name gives another in hundredths
+WAVEFORM_ROWS = 5000
+WAVE_POINTS = 21
+NOISE_FEATURES = 19
 
-def columns_of(name: str) -> dict[str, Array]:
+
+def generate(name: str) -> dict[str, Array]:
+    """The columns of "waveform", "discs" or the like of "discs-50", with "class" last."""
     if name == "waveform":
         return waveform()
-    return discs(int(name.partition("-")[2] or 75) / 100)
+    if name == "discs":
+        return discs(DISC_STEP)
+    return discs(int(name.removeprefix("discs-")) / 100)
 
 
 def discs(step: float) -> dict[str, Array]:
     """Three classes of unit discs in three planes; each plane puts another pair farthest apart."""
     rng = np.random.RandomState(0)
-    labels = np.repeat([0, 1, 2], 100)
+    labels = np.repeat([0, 1, 2], DISC_ROWS)
     # Centres lie on the diagonal, step * √2 apart. Below 0.71 even the outer two overlap.
-    places = [(0, 1, 2), (0, 2, 1), (1, 0, 2)]
+    class_positions = [(0, 1, 2), (0, 2, 1), (1, 0, 2)]
     columns = {}
-    for plane, place in enumerate(places, start=1):
-        centre = step * np.array(place)[labels]
-        radius, angle = rng.uniform(size=300), rng.uniform(0, 2 * np.pi, size=300)
-        columns[f"x{plane}"] = centre + radius * np.cos(angle)
-        columns[f"y{plane}"] = centre + radius * np.sin(angle)
-    return {name: values.round(6) for name, values in columns.items()} | {"class": labels + 1.0}
+    for plane, position_of_class in enumerate(class_positions, start=1):
+        centre = step * np.array(position_of_class)[labels]
+        radius = rng.uniform(size=len(labels))
+        angle = rng.uniform(0, 2 * np.pi, size=len(labels))
+        columns[f"x{plane}"] = (centre + radius * np.cos(angle)).round(6)
+        columns[f"y{plane}"] = (centre + radius * np.sin(angle)).round(6)
+    columns["class"] = labels + 1.0
+    return columns
 
 
 def waveform() -> dict[str, Array]:
     """Breiman's waveforms: a mix of two of three triangles, and 19 features of pure noise."""
     rng = np.random.RandomState(0)
-    positions = np.arange(1, 22)
-    triangles = np.array([np.maximum(6 - abs(positions - peak), 0) for peak in (7, 15, 11)])
-    labels = rng.randint(3, size=5000)
-    first, second = triangles[np.array([(0, 1), (0, 2), (1, 2)])[labels].T]
-    share = rng.uniform(size=(5000, 1))
-    values = rng.normal(size=(5000, 40))
-    values[:, :21] += share * first + (1 - share) * second
-    columns = {f"x{i + 1}": column for i, column in enumerate(values.round(2).T.copy())}
-    return columns | {"class": labels + 0.0}
+    positions = np.arange(1, WAVE_POINTS + 1)
+    peaks = np.array([[7], [15], [11]])
+    triangles = np.maximum(6 - abs(positions - peaks), 0)  # (triangle, position)
+    triangles_of_class = np.array([(0, 1), (0, 2), (1, 2)])
+
+    labels = rng.randint(3, size=WAVEFORM_ROWS)
+    first = triangles[triangles_of_class[labels, 0]]
+    second = triangles[triangles_of_class[labels, 1]]
+    share = rng.uniform(size=(WAVEFORM_ROWS, 1))
+    values = rng.normal(size=(WAVEFORM_ROWS, WAVE_POINTS + NOISE_FEATURES))
+    values[:, :WAVE_POINTS] += share * first + (1 - share) * second
+
+    by_column = np.ascontiguousarray(values.round(2).T)
+    columns = {f"x{number}": column for number, column in enumerate(by_column, start=1)}
+    columns["class"] = labels.astype(float)
+    return columns

@@ -1,6 +1,7 @@
 """Columns that give the label away: by naming a group of rows, or by deciding it alone.
 
-Both show in the labels of the rows as a column orders them: neighbours then hardly ever differ.
+Both show when the rows are sorted by the column: neighbours then hardly ever differ in label. Each
+test compares how many neighbours differ with how many would by chance.
 """
 
 import numpy as np
@@ -14,13 +15,15 @@ GROUP_SLACK = 0.1  # a group's rows may differ in label this often, as a share o
 DECIDING_SLACK = 0.03  # and so may the neighbours under a column that decides the label
 ROWS_PER_VALUE = 5  # with this many, a column may decide value by value, and not by thresholds
 LARGEST_GROUP = 0.2  # a value with more of the rows than a fold has is a category
+RANDOM_CHANGES = 0.5  # labels that change this often, as a share of chance, follow no thresholds
+COUNTER_FILLED = 0.9  # a counter has a value in at least this share of the rows
 
 
 def rows_share_labels(values: Array, labels: Array, fewest_chances: float = FEWEST_CHANCES) -> bool:
     """Whether rows with the same value nearly always have the same label."""
-    if len(values) > SAMPLE_ROWS:
-        some = _sample(len(values))
-        differing, by_chance = _disagreements(values[some], labels[some])
+    if len(values) > SAMPLE_ROWS:  # a sample, with twice the slack, clears most columns quickly
+        sample = _sample_rows(len(values))
+        differing, by_chance = _disagreements(values[sample], labels[sample])
         if differing > max(FEWEST_CHANCES, 2 * GROUP_SLACK * by_chance):
             return False
     differing, by_chance = _disagreements(values, labels)
@@ -28,23 +31,25 @@ def rows_share_labels(values: Array, labels: Array, fewest_chances: float = FEWE
 
 
 def could_name_groups(column: Column, values: Array, labels: Array) -> bool:
-    """Whether its values look like names of groups, and not like amounts that set the label."""
+    """Whether a column's values look like names of groups, and not amounts that set the label."""
     known = ~np.isnan(values)
-    _, firsts, counts = np.unique(values[known], return_index=True, return_counts=True)
+    _, first_rows, counts = np.unique(values[known], return_index=True, return_counts=True)
     if counts.max() > LARGEST_GROUP * len(values):
         return False
-    if column.kind == "category" or (np.diff(values[known]) >= 0).all():
+    rises_down_the_file = (np.diff(values[known]) >= 0).all()
+    if column.kind == "category" or rises_down_the_file:
         return True
     # Under an amount, the label changes at a few thresholds. Under a name, it changes at random.
-    by_value = labels[known][firsts]
-    return _changes(by_value) > 0.5 * _chance_to_differ(by_value) * len(by_value)
+    label_of_value = labels[known][first_rows]
+    by_chance = _chance_to_differ(label_of_value) * len(label_of_value)
+    return _count_changes(label_of_value) > RANDOM_CHANGES * by_chance
 
 
 def decides_label(column: Column, values: Array, labels: Array) -> bool:
-    """Whether it alone tells the label: by its categories, by thresholds, or by its gaps."""
-    some = _sample(len(values))
-    values = values[some]
-    labels = labels[some]
+    """Whether a column alone tells the label: by its categories, by thresholds, or by its gaps."""
+    sample = _sample_rows(len(values))
+    values = values[sample]
+    labels = labels[sample]
     by_chance = _chance_to_differ(labels) * len(labels)
     if by_chance < FEWEST_CHANCES:
         return False
@@ -56,13 +61,14 @@ def decides_label(column: Column, values: Array, labels: Array) -> bool:
         return differing <= allowed and might_differ > by_chance / 2
     if column.kind == "category":  # coded by first appearance, which in a sorted file is by class
         codes = np.random.default_rng(0).permutation(len(distinct))[codes]
-    return _changes(labels[_ordered(codes)]) <= allowed + labels.max()
+    thresholds = labels.max()  # even perfect ones change the label between each two classes
+    return _count_changes(labels[_rows_by_value(codes)]) <= allowed + thresholds
 
 
 def counts_rows(column: Column, values: Array) -> bool:
-    """Whether it runs one way down the file and never repeats, as a counter or a clock does."""
+    """Whether a column runs one way down the file and never repeats, like a counter or a clock."""
     known = values[~np.isnan(values)]
-    if column.kind == "category" or len(known) < 0.9 * len(values):
+    if column.kind == "category" or len(known) < COUNTER_FILLED * len(values):
         return False
     if column.kind == "number" and (known % 1).any():
         return False
@@ -70,30 +76,32 @@ def counts_rows(column: Column, values: Array) -> bool:
     return bool((steps > 0).all() or (steps < 0).all())
 
 
-def _sample(rows: int) -> Array:
+def _sample_rows(rows: int) -> Array:
+    """Up to SAMPLE_ROWS positions, spread evenly over the table."""
     return np.linspace(0, rows - 1, min(rows, SAMPLE_ROWS)).astype(int)
 
 
-def _ordered(values: Array) -> Array:
+def _rows_by_value(values: Array) -> Array:
     """The rows by rising value. Equal ones are shuffled, as a file may be sorted by class."""
     shuffled = np.random.default_rng(0).permutation(len(values))
     return shuffled[values[shuffled].argsort(kind="stable")]
 
 
 def _disagreements(values: Array, labels: Array) -> tuple[int, float]:
-    """Among neighbours with the same value: how many differ in label, and how many might."""
-    order = _ordered(values)
-    paired = values[order[1:]] == values[order[:-1]]
-    first = labels[order[:-1][paired]]
-    second = labels[order[1:][paired]]
+    """Among neighbours with one value: how many differ in label, and how many would by chance."""
+    order = _rows_by_value(values)
+    same_value = values[order[1:]] == values[order[:-1]]
+    first = labels[order[:-1][same_value]]
+    second = labels[order[1:][same_value]]
     return int(np.count_nonzero(first != second)), _chance_to_differ(first) * len(first)
 
 
-def _changes(labels: Array) -> int:
+def _count_changes(labels: Array) -> int:
+    """How many labels differ from the one before."""
     return int(np.count_nonzero(labels[1:] != labels[:-1]))
 
 
 def _chance_to_differ(labels: Array) -> float:
-    """How often two of these labels differ."""
+    """The probability that two of the labels, drawn at random, differ."""
     shares = np.bincount(labels) / max(1, len(labels))
     return float(1 - shares @ shares)

@@ -6,27 +6,45 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 CURRENCIES = "$€£¥₹₩₽"
+
 _NUMBER = re.compile(
-    rf"(?P<bracket>\()?(?P<sign>[-+])? ?(?P<before>(?:R|US)?[{CURRENCIES}]|(?:USD|EUR|GBP|CHF) )? ?"
-    r"(?P<inner>[-+])?(?P<digits>\d(?:[\d.,]|[ '’]\d{3})*|[.,]\d+)(?P<power>[eE][-+]?\d+)?"
+    r"(?P<bracket>\()?"  # accountants write (5) for -5
+    r"(?P<sign>[-+])? ?"
+    rf"(?P<before>(?:R|US)?[{CURRENCIES}]|(?:USD|EUR|GBP|CHF) )? ?"
+    r"(?P<inner_sign>[-+])?"  # as in $-5
+    r"(?P<digits>\d(?:[\d.,]|[ '’]\d{3})*|[.,]\d+)"
+    r"(?P<exponent>[eE][-+]?\d+)?"
+    # A trailing minus, or a unit such as %, €, kg, °C, km/h or m2.
     rf"(?P<after>-| ?[%‰{CURRENCIES}]| ?°?[^\W\d_]{{1,8}}(?:/[^\W\d_]{{1,4}})?[23]?| ?°)?"
     r"(?(bracket)\))"
 )
-_PLAIN = re.compile(r"-?\d+(\.(?:\d\d?|\d{4,}))?", re.ASCII)  # which most cells are
+# Most cells are as plain as this. Three decimals are left out, since 1.234 may be a thousand.
+_PLAIN = re.compile(r"-?\d+(?P<fraction>\.(?:\d\d?|\d{4,}))?", re.ASCII)
 _INFINITE = re.compile(r"[-+]?(inf(inity)?|∞)", re.IGNORECASE)
-_UNDER = {
-    mark: re.compile(
-        rf"(\d*|[1-9]\d{{0,2}}([{group} '’]\d{{2,3}})*[{group} '’]\d{{3}})([{mark}]\d*)?"
-    )
-    for mark, group in (".,", ",.")
-}
-_UNGROUPED = {
-    mark: str.maketrans({mark: ".", **dict.fromkeys(f"{group} '’")}) for mark, group in (".,", ",.")
-}
 
 
-class Written(NamedTuple):
-    """What a cell is worth under each decimal mark; None where it is no number under that one."""
+class _Notation:
+    """A way to write digits: a decimal mark, and the signs that may then group thousands."""
+
+    def __init__(self, mark: str, grouping: str) -> None:
+        # Groups of two digits are for India's 12,34,567.
+        grouped = rf"[1-9]\d{{0,2}}([{grouping}]\d{{2,3}})*[{grouping}]\d{{3}}"
+        self._pattern = re.compile(rf"(\d*|{grouped})([{mark}]\d*)?")
+        self._to_python = str.maketrans(mark, ".", grouping)
+
+    def value(self, digits: str, exponent: str, sign: int) -> float | None:
+        """What the digits are worth in this notation, or None if they do not follow it."""
+        if not self._pattern.fullmatch(digits):
+            return None
+        return sign * float(digits.translate(self._to_python) + exponent)
+
+
+_DECIMAL_POINT = _Notation(".", grouping=", '’")
+_DECIMAL_COMMA = _Notation(",", grouping=". '’")
+
+
+class ParsedNumber(NamedTuple):
+    """What a cell is worth under each decimal mark; None where it is no number under that mark."""
 
     point: float | None
     comma: float | None
@@ -34,44 +52,57 @@ class Written(NamedTuple):
 
     @property
     def mark(self) -> str | None:
-        """The decimal mark that it proves."""
-        return "." if self.comma is None else "," if self.point is None else None
+        """The decimal mark that the cell proves, by being a number under that mark alone."""
+        if self.comma is None:
+            return "."
+        if self.point is None:
+            return ","
+        return None
 
     @property
     def ambiguous(self) -> bool:
+        """Whether the cell is a different number under each mark, as 1,234 is."""
         return self.mark is None and self.point != self.comma
 
     def under(self, mark: str | None) -> float | None:
+        """The value under a decimal mark, which by default is the point."""
         return self.comma if mark == "," else self.point
 
 
-def written(text: str) -> Written | None:
-    """None for a word.
+def written(text: str) -> ParsedNumber | None:
+    """Parse a cell as a number. Returns None if the cell is not one.
 
     >>> written("$1,234"), written("2,5 kg").mark
-    (Written(point=1234.0, comma=1.234, unit='$'), ',')
+    (ParsedNumber(point=1234.0, comma=1.234, unit='$'), ',')
     """
-    if plain := _PLAIN.fullmatch(text):
-        return Written(value := float(text), None if plain[1] else value)
-    if not text.isascii():  # full-width digits, and spaces that do not break
+    plain = _PLAIN.fullmatch(text)
+    if plain:
+        value = float(text)
+        if plain["fraction"]:
+            return ParsedNumber(value, None)
+        return ParsedNumber(value, value)
+
+    if not text.isascii():  # full-width digits, spaces that do not break, and typeset minus signs
         text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("–", "-")
-    found = _NUMBER.fullmatch(text)
-    if found is None:
-        return Written(float("inf"), float("inf")) if _INFINITE.fullmatch(text) else None
-    bracket, sign, before, inner, digits, power, after = found.groups("")
-    factor = -1 if bracket or "-" in (sign, inner, after) else 1
-    point, comma = (
-        factor * float(digits.translate(_UNGROUPED[mark]) + power)
-        if _UNDER[mark].fullmatch(digits)
-        else None
-        for mark in ".,"
-    )
+    parts = _NUMBER.fullmatch(text)
+    if parts is None:
+        if _INFINITE.fullmatch(text):
+            return ParsedNumber(float("inf"), float("inf"))
+        return None
+
+    bracket, outer_sign, before, inner_sign, digits, exponent, after = parts.groups("")
+    is_negative = bracket or "-" in (outer_sign, inner_sign, after)
+    sign = -1 if is_negative else 1
+    point = _DECIMAL_POINT.value(digits, exponent, sign)
+    comma = _DECIMAL_COMMA.value(digits, exponent, sign)
     if point is None and comma is None:
         return None
-    return Written(point, comma, (before + after).strip(" -"))
+    return ParsedNumber(point, comma, unit=(before + after).strip(" -"))
 
 
-def proven_mark(numbers: Iterable[Written | None]) -> str | None:
-    """The decimal mark that most of these prove, if any does."""
+def proven_mark(numbers: Iterable[ParsedNumber | None]) -> str | None:
+    """The decimal mark that more of the numbers prove, or None if none proves either."""
     marks = [number.mark for number in numbers if number]
-    return max(".,", key=marks.count) if any(marks) else None
+    if not any(marks):
+        return None
+    return "," if marks.count(",") > marks.count(".") else "."

@@ -1,4 +1,7 @@
-"""What a column is for: the target, an id, a group of rows, or a feature."""
+"""What a column is for: the target, an id, a group of rows, or a feature.
+
+Files are often sorted by class, so an id that is taken for a feature gives the label away.
+"""
 
 import re
 from typing import Literal
@@ -6,97 +9,121 @@ from typing import Literal
 import numpy as np
 
 from mcs_cli.core.arrays import Array
-from mcs_cli.data.frame import Frame, Words, as_words
+from mcs_cli.data.column_inference import GLANCE
+from mcs_cli.data.frame import Cells, Frame, Words, as_words
 from mcs_cli.data.giveaways import could_name_groups, rows_share_labels
-from mcs_cli.data.kinds import GLANCE, Column
+from mcs_cli.data.kinds import Column
 from mcs_cli.data.numbers import written
 from mcs_cli.data.spelling import lookalikes
 
 ID_NAME = re.compile(
-    r"(?i:(.*[ _.-])?(id|uuid|guid)|(row[ _.-]?)?(idx|index|key)|row[ _.-]?names?"
+    r"(?i:(.*[ _.-])?(id|uuid|guid)"
+    r"|(row[ _.-]?)?(idx|index|key)"
+    r"|row[ _.-]?names?"
     r"|(row|case|sample|record|serial|patient|subject)?[ _.-]?(no\.?|nr|number|id)"
-    r"|row|#|unnamed.*|__index_level_0__|编号|序号)|.*[a-z](Id|ID)|(?i:id[ _.-].*)"
+    r"|row|#|unnamed.*|__index_level_0__|编号|序号)"
+    r"|.*[a-z](Id|ID)"  # here case counts: PassengerId, but not "acid"
+    r"|(?i:id[ _.-].*)"
 )
+# Names that mark a column as the target wherever it stands.
 _TARGET_NAME = re.compile(
     r"(?i)(class|label|target|diagnosis|outcome|survived|species|churn)(es|s)?"
     r"([ _.-]?(label|class|name|variable))?"
 )
+# Names that are good enough for a column that stands last.
 _MAY_BE_TARGET = re.compile(
     rf"{_TARGET_NAME.pattern}|y|kind|type|category|result|.*[ _.-](class|label|target)"
 )
+# A "category" is a feature that must be read as categories, though it may hold numbers.
 Role = Literal["feature", "category", "id", "group"]
 
 MOSTLY_DISTINCT = 0.8  # with more distinct values for each row than this, a column is an id
 FEWEST_IDS = 20  # with fewer values, an id must be named like one
-FEWEST_NAMED_IDS = 5
+FEWEST_NAMED_IDS = 5  # with fewer, a column is a category though it is named like an id
 FEWEST_GROUPS = 10  # for a column of words; with fewer it is a category that decides the label
+GROUPS_PER_CLASS = 2  # with fewer, no class could have a group on both sides of a split
+COUNTER_SPAN = 1.1  # row numbers span at most this many times the rows, as a few may be gone
+SMALLEST_SERIAL = 1000  # distinct numbers from here up, in an unnamed first column, are serials
+
+MANY_CLASSES = 10  # more values than this are one sign that a column is not the classes
+# Fewer rows for each value are another sign. Numbers are the likelier to be measurements.
+ROWS_PER_NUMBERED_CLASS = 4
+ROWS_PER_NAMED_CLASS = 2
 
 
 def role_of(column: Column, values: Array, labels: Array, unnamed_first: bool) -> Role:
-    """Files are often sorted by class, so an id would give the label away."""
-    glanced = values[:GLANCE]
-    if column.kind == "date" or (glanced != np.floor(glanced))[~np.isnan(glanced)].any():
+    """A column's role by its name and values. `unnamed_first`: it opens a file with no header."""
+    first_values = values[:GLANCE]
+    first_known = first_values[~np.isnan(first_values)]
+    has_fractions = (first_known != np.floor(first_known)).any()
+    if column.kind == "date" or has_fractions:
         return "feature"
     if ID_NAME.fullmatch(column.name):
         return _role_of_named_id(values, labels)
+
     if column.kind == "category":
-        count = len(column.categories or ())
-        rows = np.count_nonzero(~np.isnan(values))
-        return "id" if count >= FEWEST_IDS and count > MOSTLY_DISTINCT * rows else "feature"
-    if len(np.unique(glanced)) == len(glanced) and _numbers_rows(values, unnamed_first):
-        return "id"
-    return "feature"
+        distinct = len(column.categories or ())
+        filled_rows = int(np.count_nonzero(~np.isnan(values)))
+        is_id = distinct >= FEWEST_IDS and distinct > MOSTLY_DISTINCT * filled_rows
+    else:
+        starts_distinct = len(np.unique(first_values)) == len(first_values)
+        is_id = starts_distinct and _are_serial_numbers(values, unnamed_first)
+    return "id" if is_id else "feature"
 
 
 def names_groups(column: Column, values: Array, labels: Array) -> bool:
     """Whether a column that is not named like an id is one of groups: its rows share a label."""
-    glanced = values[:GLANCE]
-    if column.kind == "date" or (glanced % 1 > 0).any():
+    has_fractions = (values[:GLANCE] % 1 > 0).any()
+    if column.kind == "date" or has_fractions:
         return False
     fewest = FEWEST_GROUPS if column.kind == "category" else FEWEST_IDS
     if column.categories is not None and len(column.categories) < fewest:
         return False
     if not rows_share_labels(values, labels):
         return False
-    count = len(np.unique(values[~np.isnan(values)]))
-    enough = count >= fewest and count >= 2 * (labels.max() + 1)
-    return enough and could_name_groups(column, values, labels)
+    groups = len(np.unique(values[~np.isnan(values)]))
+    classes = labels.max() + 1
+    if groups < max(fewest, GROUPS_PER_CLASS * classes):
+        return False
+    return could_name_groups(column, values, labels)
 
 
 def _role_of_named_id(values: Array, labels: Array) -> Role:
+    """The role of a column that is named like an id. Its numbers are never amounts."""
     known = values[~np.isnan(values)]
-    count = len(np.unique(known))
-    if count < FEWEST_NAMED_IDS:
+    distinct = len(np.unique(known))
+    if distinct < FEWEST_NAMED_IDS:
         return "category"
-    if count > labels.max() + 1 and rows_share_labels(values, labels, fewest_chances=0):
+    classes = labels.max() + 1
+    if distinct > classes and rows_share_labels(values, labels, fewest_chances=0):
         return "group"
-    return "id" if count > MOSTLY_DISTINCT * len(known) else "category"
+    if distinct > MOSTLY_DISTINCT * len(known):
+        return "id"
+    return "category"
 
 
-def _numbers_rows(values: Array, unnamed_first: bool) -> bool:
-    """Whether these are distinct whole numbers that lie close together, or come in even steps."""
+def _are_serial_numbers(values: Array, unnamed_first: bool) -> bool:
+    """Whether the values are distinct whole numbers that lie close together or step evenly."""
     known = values[~np.isnan(values)]
     distinct = np.unique(known)
     if len(distinct) < max(FEWEST_IDS, len(known)) or (distinct % 1).any():
         return False
-    if np.ptp(distinct) < 1.1 * len(known) or np.ptp(np.diff(known)) == 0:
+    lie_close = np.ptp(distinct) < COUNTER_SPAN * len(known)
+    if lie_close or np.ptp(np.diff(known)) == 0:
         return True
-    return bool(unnamed_first and distinct[0] >= 1000)
+    return bool(unnamed_first and distinct[0] >= SMALLEST_SERIAL)
 
 
 def default_target(frame: Frame, candidates: list[str]) -> str:
-    """The last column, unless another is likelier."""
+    """The last of the candidate columns. If another looks more like the classes, it is an error."""
     *others, last = candidates
-    if frame.has_header:
-        rivals = [] if _MAY_BE_TARGET.fullmatch(last) else filter(_TARGET_NAME.fullmatch, others)
+    if not frame.has_header:
+        rivals = _rivals_by_content(frame, candidates)
+    elif _MAY_BE_TARGET.fullmatch(last):
+        rivals = []
     else:
-        levels = [_wordiness(frame.columns[name]) for name in candidates]
-        lone = levels.count(max(levels)) == 1
-        rivals = [
-            name
-            for name, level in zip(others[:2], levels, strict=False)
-            if lone and level == max(levels)
-        ]
+        rivals = [name for name in others if _TARGET_NAME.fullmatch(name)]
+
     for rival in rivals:
         if not _why_not_classes(as_words(frame.columns[rival])):
             raise frame.error(
@@ -106,39 +133,68 @@ def default_target(frame: Frame, candidates: list[str]) -> str:
     return last
 
 
-def _wordiness(cells: Array | Words) -> int:
-    """0 for numbers, 1 for single letters and 2 for words."""
-    words = (
-        [t for t in cells.spellings[:GLANCE] if not written(t)] if isinstance(cells, Words) else []
-    )
-    return min(2, max(map(len, words), default=0))
+def _rivals_by_content(frame: Frame, candidates: list[str]) -> list[str]:
+    """The first or second column, if it alone is the wordiest: labels often lead or follow ids."""
+    wordiness = [_wordiness(frame.columns[name]) for name in candidates]
+    most = max(wordiness)
+    place = wordiness.index(most)
+    is_last = place == len(candidates) - 1
+    if wordiness.count(most) == 1 and place < 2 and not is_last:
+        return [candidates[place]]
+    return []
+
+
+def _wordiness(cells: Cells) -> int:
+    """A column's rank: 0 for numbers, 1 for single letters and 2 for words."""
+    if not isinstance(cells, Words):
+        return 0
+    lengths = [len(text) for text in cells.spellings[:GLANCE] if not written(text)]
+    longest = max(lengths, default=0)
+    return min(longest, 2)
 
 
 def check_target(frame: Frame, name: str, labels: Words, declared_nominal: bool) -> None:
+    """Refuse a target with one class and, unless it is declared nominal, one that looks wrong."""
     remedy = "name the class column with `target`"
     if len(labels.spellings) < 2:
         raise frame.error(
             f"the target {name!r} has the single class {labels.spellings[0]!r}; {remedy}"
         )
-    if not declared_nominal and (why := _why_not_classes(labels)):
+    if declared_nominal:
+        return
+
+    appearance = _why_not_classes(labels)
+    if appearance:
         raise frame.error(
-            f"the target {name!r} looks {why} ({len(labels.spellings):,} values in "
+            f"the target {name!r} looks {appearance} ({len(labels.spellings):,} values in "
             f"{len(labels):,} rows); {remedy}, or list this one under `nominal` if these are its "
             "classes"
         )
-    if not declared_nominal and (pair := lookalikes(labels.spellings)):
+    pair = lookalikes(labels.spellings)
+    if pair:
+        earlier, later = pair
         raise frame.error(
-            f"the target {frame.quote(name, labels, pair[1])} beside "
-            f"{labels.spellings[pair[0]]!r}; "
+            f"the target {frame.quote(name, labels, later)} beside {labels.spellings[earlier]!r}; "
             "spell them alike, or list the column under `nominal` if they are two classes"
         )
 
 
 def _why_not_classes(labels: Words) -> str | None:
-    numbers, count = [*map(written, labels.spellings[:GLANCE])], len(labels.spellings)
-    numeric = all(numbers)
-    fractional = numeric and any(n and (n.under(n.mark) or 0) % 1 for n in numbers)
-    sparse = count > len(labels) / (4 if numeric else 2)
-    if sum([fractional, sparse, count > 10]) < 2:
+    """How a column looks if it does not look like classes: "continuous" or "like an id".
+
+    It takes two of three signs: fractions, many values, and few rows for each value.
+    """
+    first_spellings = labels.spellings[:GLANCE]
+    numbers = [number for number in map(written, first_spellings) if number]
+    is_numeric = len(numbers) == len(first_spellings)
+    has_fractions = False
+    if is_numeric:
+        values = [number.under(number.mark) or 0 for number in numbers]
+        has_fractions = any(value % 1 for value in values)
+
+    distinct = len(labels.spellings)
+    rows_per_class = ROWS_PER_NUMBERED_CLASS if is_numeric else ROWS_PER_NAMED_CLASS
+    signs = [has_fractions, distinct > MANY_CLASSES, distinct > len(labels) / rows_per_class]
+    if signs.count(True) < 2:
         return None
-    return "continuous" if numeric else "like an id"
+    return "continuous" if is_numeric else "like an id"

@@ -21,138 +21,182 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-Warned = set[tuple[str, str]]  # a column, and the kind of surprise in it
+# Columns are turned into rows in blocks that stay in the cache. A wide table is counted as
+# narrower, since blocks of very few rows would cost more in calls than they save.
+BLOCK_CELLS = 50_000
+WIDEST_BLOCK = 100
+
+# New numbers are suspected of another unit if most lie far outside training's usual range,
+FAR_RANGES = 2
+FAR_SHARE = 0.5
+# or if there are enough of them to judge by, and nearly all lie outside it.
+FEWEST_TO_JUDGE = 10
+OUTSIDE_SHARE = 0.9
+
+Warned = set[tuple[str, str]]  # pairs of a column's name and the kind of surprise in it
 
 
 class _Surprise(NamedTuple):
+    """A way in which new rows of a column differ from training's."""
+
     kind: str
-    text: str
+    text: str  # follows the column's name in a warning
 
 
 @dataclass(frozen=True)
 class Schema:
-    columns: list[Column]
+    """What training settled about a table. The fields' names are keys of a saved model."""
+
+    columns: list[Column]  # those that give features
     header: list[str] = field(default_factory=list)  # the training file's, for one that has none
     target: str | None = None
     identifier: str | None = None  # the unused column that names each row
-    encoding: str | None = None
+    encoding: str | None = None  # of the training file's text, if it was set or guessed
     missing: list[str] = field(default_factory=list)  # words that the user calls missing
 
     @classmethod
     @functools.lru_cache(maxsize=8)
     def of_numbers(cls, width: int) -> "Schema":
+        """The schema of an array of numbers, whose columns are named 0, 1, ..."""
         return cls([Column(str(position)) for position in range(width)])
 
     @functools.cached_property
     def names(self) -> list[str]:
+        """The columns' names."""
         return [column.name for column in self.columns]
 
     @functools.cached_property
     def inputs(self) -> list[str]:
-        """The features' names: a date has several."""
-        return [name for column in self.columns for name in column.inputs]
+        """The features' names. A column of dates has several."""
+        names = []
+        for column in self.columns:
+            names += column.inputs
+        return names
 
     @functools.cached_property
     def nominal(self) -> list[str]:
+        """The names of the columns of categories."""
         return [column.name for column in self.columns if column.kind == "category"]
 
     @functools.cached_property
     def levels(self) -> Array:
-        levels = (
-            0 if column.categories is None else max(1, len(column.categories))
-            for column in self.columns
-            for _ in column.inputs
-        )
-        return np.fromiter(levels, np.int64)
+        """For each feature, how many categories it has, or 0 for numbers."""
+        levels = []
+        for column in self.columns:
+            count = 0 if column.categories is None else max(1, len(column.categories))
+            levels += [count] * len(column.inputs)
+        return np.array(levels, np.int64)
 
     @functools.cached_property
     def is_plain(self) -> bool:
-        """Whether an array of numbers is all that it would make of a table."""
-        numbers = all(column.kind == "number" for column in self.columns)
-        return numbers and (self.target is not None or len(self.header) in (0, len(self.columns)))
+        """Whether an array of numbers can be taken as the features just as it is."""
+        if any(column.kind != "number" for column in self.columns):
+            return False
+        # An array for an estimator also has the columns that training left out.
+        return self.target is not None or len(self.header) in (0, len(self.columns))
 
     def read(self, frame: Frame, overrides: Overrides, warned: Warned | None = None) -> list[Array]:
-        """Other rows' values, with a warning for each column that is not as it was in training.
+        """Each column's values in new rows, with a warning of those that are unlike training's.
 
         A warning that is in `warned` is not given again, and each new one is added to it.
         """
-        warned = set() if warned is None else warned
-        values = []
-        surprises = []
+        if warned is None:
+            warned = set()
+        columns = []
+        warnings = []
         for column in self.columns:
-            values.append(column.read(frame, overrides))
-            surprise = _surprise(column, values[-1], frame)
+            values = column.read(frame, overrides)
+            columns.append(values)
+            surprise = _find_surprise(column, values, frame)
             if surprise and (column.name, surprise.kind) not in warned:
                 warned.add((column.name, surprise.kind))
-                surprises.append(f"{column.name!r} {surprise.text}")
-        if surprises:
-            log.warning(f"in {frame.origin}, {listing(surprises, 10)}")
-        return values
+                warnings.append(f"{column.name!r} {surprise.text}")
+        if warnings:
+            log.warning(f"in {frame.origin}, {listing(warnings, 10)}")
+        return columns
 
     def features(self, values: Sequence[Array]) -> Features:
+        """The columns' values as one matrix, with the parts of dates added. Infinity is a gap."""
         inputs = []
-        for column, own in zip(self.columns, values, strict=True):
-            inputs += [own, *(dates.calendar(own)[: column.parts] if column.parts else ())]
-        stacked = np.empty((len(inputs[0]), len(inputs)))
-        for rows in row_blocks(len(stacked), min(len(inputs), 100), cells=50_000):
-            stacked[rows] = np.array([own[rows] for own in inputs]).T  # a block stays in cache
-        stacked[np.isinf(stacked)] = np.nan
-        return Features(stacked, self.levels)
+        for column, column_values in zip(self.columns, values, strict=True):
+            inputs.append(column_values)
+            if column.parts:
+                inputs += dates.calendar_parts(column_values)[: column.parts]
+
+        matrix = np.empty((len(inputs[0]), len(inputs)))
+        for rows in row_blocks(len(matrix), min(len(inputs), WIDEST_BLOCK), cells=BLOCK_CELLS):
+            block = [feature[rows] for feature in inputs]
+            matrix[rows] = np.array(block).T
+        matrix[np.isinf(matrix)] = np.nan
+        return Features(matrix, self.levels)
 
     def as_dataframe(self, values: Sequence[Array]) -> "pd.DataFrame":
         """The columns under their names, for a pipeline that prepares them itself."""
         import pandas as pd
 
-        def typed(column: Column, own: Array) -> Array:
+        decoded = {}
+        for column, column_values in zip(self.columns, values, strict=True):
             if column.categories is not None:
-                codes = np.nan_to_num(own, nan=-1).astype(int)
-                return np.array([*column.categories, None], object)[codes]
-            return dates.times_of(own) if column.kind == "date" else own
+                codes = np.nan_to_num(column_values, nan=-1).astype(int)
+                decoded[column.name] = np.array([*column.categories, None], object)[codes]
+            elif column.kind == "date":
+                decoded[column.name] = dates.times_of(column_values)
+            else:
+                decoded[column.name] = column_values
+        return pd.DataFrame(decoded)
 
-        pairs = zip(self.columns, values, strict=True)
-        return pd.DataFrame({column.name: typed(column, own) for column, own in pairs})
 
-
-def without_words(frame: Frame, missing: Sequence[str]) -> Frame:
-    """With the cells that the user calls missing emptied. They may be numbers, such as -999."""
+def with_missing_emptied(frame: Frame, missing: Sequence[str]) -> Frame:
+    """The frame with gaps for the cells that the user calls missing, be they words or -999."""
     if not missing:
         return frame
     numbers = [number.point for number in map(written, missing) if number]
+    missing_numbers = np.array(numbers, float)
     columns = dict(frame.columns)
-    for name, cells in columns.items():
+    for name, cells in frame.columns.items():
         if isinstance(cells, Words):
             columns[name] = cells.without(missing)
         elif cells.dtype.kind == "f":
-            columns[name] = np.where(np.isin(cells, np.array(numbers, float)), np.nan, cells)
+            columns[name] = np.where(np.isin(cells, missing_numbers), np.nan, cells)
     return replace(frame, columns=columns)
 
 
-def _surprise(column: Column, values: Array, frame: Frame) -> _Surprise | None:
-    if len(values) == 1 and _is_usual(column, float(values[0])):  # quickly, for a served model
-        return None
-    cells = frame.columns[column.name]
+def _find_surprise(column: Column, values: Array, frame: Frame) -> _Surprise | None:
+    """What is odd about a column's new values: unknown categories, none at all, or their size."""
+    if len(values) == 1:  # a short cut for a model that serves single rows
+        low, high = column.usual or (-np.inf, np.inf)
+        if low <= float(values[0]) <= high:
+            return None
+
     if column.categories is not None:
-        new = np.flatnonzero(np.isnan(values) & ~gaps(cells))
-        if len(new):
-            example = as_words(cells[new[:1]]).spellings[0]
-            text = (
-                f"has {len(new):,} value(s) that the model does not know, such as {example!r:.40}"
+        cells = frame.columns[column.name]
+        unknown_rows = np.flatnonzero(np.isnan(values) & ~gaps(cells))
+        if len(unknown_rows):
+            example = as_words(cells[unknown_rows[:1]]).spellings[0]
+            return _Surprise(
+                "new",
+                f"has {len(unknown_rows):,} value(s) that the model does not know, such as "
+                f"{example!r:.40}, which count as missing",
             )
-            return _Surprise("new", f"{text}, which count as missing")
+
     known = values[np.isfinite(values)]
     if not len(known):
         return _Surprise("empty", "is wholly empty")
     if column.usual is None:
         return None
     low, high = column.usual
-    outside = np.maximum(low - known, known - high)
-    far = np.mean(outside > 2 * (high - low)) > 0.5 and high > low
-    if far or (len(known) >= 10 and np.mean(outside > 0) > 0.9):
-        text = f"is around {np.median(known):.6g}, far outside training's {low:.6g} to {high:.6g}"
-        return _Surprise("far", f"{text} (is its unit the same?)")
-    return None
+    if not _lie_far_outside(known, low, high):
+        return None
+    return _Surprise(
+        "far",
+        f"is around {np.median(known):.6g}, far outside training's {low:.6g} to {high:.6g} "
+        "(is its unit the same?)",
+    )
 
 
-def _is_usual(column: Column, value: float) -> bool:
-    low, high = column.usual or (-np.inf, np.inf)
-    return low <= value <= high
+def _lie_far_outside(values: Array, low: float, high: float) -> bool:
+    """Whether the values as a whole are so far from a range as to suggest another unit."""
+    distance = np.maximum(low - values, values - high)  # negative within the range
+    if high > low and np.mean(distance > FAR_RANGES * (high - low)) > FAR_SHARE:
+        return True
+    return len(values) >= FEWEST_TO_JUDGE and bool(np.mean(distance > 0) > OUTSIDE_SHARE)

@@ -1,18 +1,19 @@
 """How a frame becomes a dataset: each column's kind, and whether it is a feature at all."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mcs_cli.core import limits
 from mcs_cli.core.arrays import Array
 from mcs_cli.core.words import listing
-from mcs_cli.data import kinds, roles
+from mcs_cli.data import roles
+from mcs_cli.data.column_inference import GLANCE, as_categories, infer_column
 from mcs_cli.data.copies import find_copies, first_of_each
 from mcs_cli.data.dataset import Dataset
 from mcs_cli.data.features import ClassList
-from mcs_cli.data.frame import Frame, as_words
+from mcs_cli.data.frame import Frame, Words, as_words
 from mcs_cli.data.giveaways import counts_rows, decides_label
 from mcs_cli.data.kinds import Column, Overrides
 from mcs_cli.data.schema import Schema
@@ -21,19 +22,29 @@ from mcs_cli.data.spelling import lookalikes
 
 @dataclass(frozen=True)
 class Declarations:
-    """What the user has said about columns, which no guess overrides."""
+    """What the user has declared about columns, which no guess overrides."""
 
     nominal: Collection[str] = ()
     kept: Collection[str] = ()  # features, whatever they look like
     time: str | None = None
     has_groups: bool = False
 
+    def vouch_for(self, name: str) -> bool:
+        """Whether a column may stay a feature though it seems to give the label away."""
+        return name in self.kept or name == self.time
+
 
 @dataclass(eq=False)
-class _Settled:
+class _SettledColumn:
+    """A column with its values and its role."""
+
     column: Column
     values: Array
     role: roles.Role | None  # None if it holds nothing
+
+    @property
+    def name(self) -> str:
+        return self.column.name
 
 
 def dataset_of(
@@ -45,119 +56,147 @@ def dataset_of(
 ) -> Dataset:
     """Settle the kind and the role of each column of the frame, which is without its target."""
     limits.require(len(class_list), limits.CLASSES, "classes", "check the target column")
-    settled = {name: _settle(name, frame, labels, overrides, declared) for name in frame.columns}
-    _mark_groups(settled, labels, declared)
+    columns = [_settle_column(name, frame, labels, overrides, declared) for name in frame.columns]
+    _mark_groups(columns, labels, declared)
 
-    def having(role: roles.Role | None) -> list[str]:
-        return [name for name, one in settled.items() if one.role == role]
-
-    features = [settled[name] for name in having("feature")]
+    features = _with_role(columns, "feature")
     if not features:
         raise frame.error("no feature column is left; list one under `keep`")
     notes = []
-    for one in features:
-        _refuse_counter(one, frame, labels, declared)
-        notes += _notes_on(one)
+    for feature in features:
+        _refuse_counter(feature, frame, labels, declared)
+        notes += _notes_on(feature)
 
-    group = None
-    if having("group") and not declared.has_groups:  # the coarsest keeps the others whole too
-        group = min(having("group"), key=lambda name: len(np.unique(settled[name].values)))
-        notes.append(
-            f"took {group!r} as the group, which no split separates, as its rows share their "
-            "label (`keep` overrides)"
-        )
-    ids = [name for name in having("id") + having("group") if name != group]
-    notes += [f"left out {name!r}, which looks like an id (`keep` overrides)" for name in ids]
-    empty = having(None)
-    if empty:
-        notes.append(f"left out {listing([repr(name) for name in empty])}, which held nothing")
+    group = None if declared.has_groups else _coarsest_group(columns)
+    ids = _with_role(columns, "id") + _with_role(columns, "group")
+    identifiers = [settled.name for settled in ids if settled is not group]
+    empty = [settled.name for settled in _with_role(columns, None)]
+    notes += _notes_on_unused(group, identifiers, empty)
+    if group is not None:
+        identifiers.append(group.name)
 
-    identifiers = ids if group is None else [*ids, group]
-    return Dataset(
-        frame.origin,
-        Schema([one.column for one in features], identifier=next(iter(identifiers), None)),
-        [one.values for one in features],
-        labels,
-        class_list,
-        group=group,
-        groups=None if group is None else group_codes(settled[group].values),
-        unused=identifiers + empty,
-        notes=notes,
+    identifier = identifiers[0] if identifiers else None
+    schema = Schema([feature.column for feature in features], identifier=identifier)
+    values = [feature.values for feature in features]
+    dataset = Dataset(
+        frame.origin, schema, values, labels, class_list, unused=identifiers + empty, notes=notes
     )
+    if group is None:
+        return dataset
+    return replace(dataset, group=group.name, groups=_group_codes(group.values))
 
 
-def group_codes(values: Array) -> Array:
-    """A row without a value is a group of its own."""
+def _with_role(columns: list[_SettledColumn], role: roles.Role | None) -> list[_SettledColumn]:
+    return [settled for settled in columns if settled.role == role]
+
+
+def _coarsest_group(columns: list[_SettledColumn]) -> _SettledColumn | None:
+    """The group column with the fewest groups, which keeps the finer ones whole too."""
+    candidates = _with_role(columns, "group")
+    return min(candidates, key=lambda settled: len(np.unique(settled.values)), default=None)
+
+
+def _group_codes(values: Array) -> Array:
+    """Each row's group as a code. A row without a value is a group by itself."""
     codes = as_words(values).codes.copy()
-    codes[codes < 0] = codes.max() + 1 + np.arange(np.count_nonzero(codes < 0))
+    is_gap = codes < 0
+    codes[is_gap] = codes.max() + 1 + np.arange(np.count_nonzero(is_gap))
     return codes
 
 
-def _settle(
+def _settle_column(
     name: str, frame: Frame, labels: Array, overrides: Overrides, declared: Declarations
-) -> _Settled:
+) -> _SettledColumn:
+    """A column's kind and role, as far as that column alone shows them."""
     is_kept = name in declared.kept
-    is_text = not isinstance(frame.columns[name], np.ndarray)
-    if name in declared.nominal or (is_text and not is_kept and roles.ID_NAME.fullmatch(name)):
-        column, values = kinds.as_category(name, frame)
+    # An id such as 12A or 03-04-05 is not to be parsed as a number or a date.
+    is_text_id = isinstance(frame.columns[name], Words) and roles.ID_NAME.fullmatch(name)
+    if name in declared.nominal or (is_text_id and not is_kept):
+        column, values = as_categories(name, frame)
     else:
-        column, values = kinds.settle(name, frame, overrides)
+        column, values = infer_column(name, frame, overrides)
 
+    # The first value nearly always spares a look at the rest.
     if not np.isfinite(values[0]) and not np.isfinite(values).any():
-        return _Settled(column, values, None)
+        return _SettledColumn(column, values, None)
     if is_kept:
-        return _Settled(column, values, "feature")
+        return _SettledColumn(column, values, "feature")
+
     unnamed_first = not frame.has_header and name == next(iter(frame.columns))
     role = roles.role_of(column, values, labels, unnamed_first)
     if role == "category":
-        return _Settled(*kinds.as_category(name, frame), "feature")
-    return _Settled(column, values, role)
+        column, values = as_categories(name, frame)
+        role = "feature"
+    return _SettledColumn(column, values, role)
 
 
-def _mark_groups(settled: dict[str, _Settled], labels: Array, declared: Declarations) -> None:
-    """Find the columns whose rows share their label, whatever their names."""
-    features = [one for one in settled.values() if one.role == "feature"]
+def _mark_groups(columns: list[_SettledColumn], labels: Array, declared: Declarations) -> None:
+    """Give the role "group" to the columns whose rows share their label, whatever their names."""
+    features = _with_role(columns, "feature")
     candidates = []
-    for one in settled.values():
-        name = one.column.name
-        if name in declared.kept or name == declared.time or one.role not in ("feature", "id"):
+    for settled in columns:
+        if declared.vouch_for(settled.name) or settled.role not in ("feature", "id"):
             continue
-        if roles.names_groups(one.column, one.values, labels):
-            candidates.append(one)
+        if roles.names_groups(settled.column, settled.values, labels):
+            candidates.append(settled)
     if not candidates or not features:
         return
 
     # Copies of a row share every value and their label, which shows nothing about a column.
-    copies = find_copies(np.column_stack([one.values for one in features]))
+    feature_values = [feature.values for feature in features]
+    copies = find_copies(np.column_stack(feature_values))
     originals = slice(None) if copies is None else first_of_each(copies)
-    for one in candidates:
-        if roles.names_groups(one.column, one.values[originals], labels[originals]):
-            one.role = "group"
+    for candidate in candidates:
+        if roles.names_groups(candidate.column, candidate.values[originals], labels[originals]):
+            candidate.role = "group"
 
 
-def _refuse_counter(one: _Settled, frame: Frame, labels: Array, declared: Declarations) -> None:
-    name = one.column.name
-    if name in declared.kept or name == declared.time:
+def _refuse_counter(
+    feature: _SettledColumn, frame: Frame, labels: Array, declared: Declarations
+) -> None:
+    """Refuse a feature that may tell the label only because the file is sorted by class."""
+    if declared.vouch_for(feature.name):
         return
-    if decides_label(one.column, one.values, labels) and counts_rows(one.column, one.values):
+    column = feature.column
+    if decides_label(column, feature.values, labels) and counts_rows(column, feature.values):
         raise frame.error(
-            f"{name!r} runs through the rows like a counter, and alone decides the label, as it "
-            "would in any table sorted by class; list it under `drop`, or under `keep` if it is "
-            "a real feature"
+            f"{feature.name!r} runs through the rows like a counter, and alone decides the label, "
+            "as it would in any table sorted by class; list it under `drop`, or under `keep` if "
+            "it is a real feature"
         )
 
 
-def _notes_on(feature: _Settled) -> list[str]:
+def _notes_on(feature: _SettledColumn) -> list[str]:
+    """What the user should know about how a feature was read."""
     column = feature.column
     notes = []
     infinite = np.count_nonzero(np.isinf(feature.values))
     if infinite:
         notes.append(f"took {infinite:,} infinite value(s) of {column.name!r} as missing")
-    categories = (column.categories or [])[: kinds.GLANCE]
+    categories = (column.categories or [])[:GLANCE]
     pair = lookalikes(categories)
     if pair:
-        one, other = (categories[place] for place in pair)
-        notes.append(f"took {one!r} and {other!r} of {column.name!r} as two categories")
+        earlier, later = pair
+        notes.append(
+            f"took {categories[earlier]!r} and {categories[later]!r} of {column.name!r} as two "
+            "categories"
+        )
     if column.unit:
         notes.append(f"read {column.name!r} as numbers in {column.unit!r}")
+    return notes
+
+
+def _notes_on_unused(group: _SettledColumn | None, ids: list[str], empty: list[str]) -> list[str]:
+    """What the user should know about the columns that were not taken as features."""
+    notes = []
+    if group is not None:
+        notes.append(
+            f"took {group.name!r} as the group, which no split separates, as its rows share their "
+            "label (`keep` overrides)"
+        )
+    for name in ids:
+        notes.append(f"left out {name!r}, which looks like an id (`keep` overrides)")
+    if empty:
+        quoted = [repr(name) for name in empty]
+        notes.append(f"left out {listing(quoted)}, which held nothing")
     return notes

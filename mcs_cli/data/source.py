@@ -2,7 +2,7 @@
 
 import codecs
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -11,7 +11,9 @@ from mcs_cli.data import bundled
 
 
 def _known_encoding(name: str) -> str:
+    """Python's name for a text encoding. Anything else is an error."""
     try:
+        # A lookup alone would also accept codecs that give no text, such as base64.
         b"ab  ".decode(name, "ignore")
     except (LookupError, ValueError):
         raise ValueError(f"{name!r} is not an encoding; try utf-8, cp1252 or gbk") from None
@@ -32,6 +34,8 @@ class Format(Strict):
 
 
 class DataSource(Format):
+    """A dataset's entry in a spec. docs/data-files.md explains each key."""
+
     name: Text | None = None  # a bundled dataset, or what to call a file
     path: Text | None = None
     target: Text | None = None
@@ -46,13 +50,16 @@ class DataSource(Format):
 
     @model_validator(mode="before")
     @classmethod
-    def _from_word(cls, value: Any) -> Any:
+    def _from_word(cls, value: object) -> object:
+        """Take a bare word as a path if it looks like one, and else as a name."""
         if not isinstance(value, str):
             return value
-        return {"path" if "." in value or "/" in value else "name": value}
+        if "." in value or "/" in value:
+            return {"path": value}
+        return {"name": value}
 
     @model_validator(mode="after")
-    def _names_something(self) -> "DataSource":
+    def _require_name_or_path(self) -> "DataSource":
         if self.path is None:
             if self.name is None:
                 raise ValueError("a dataset needs a `name` or a `path`")
@@ -61,4 +68,8 @@ class DataSource(Format):
 
     @property
     def title(self) -> str:
-        return self.name or Path(Path(self.path or "").name.removesuffix(".gz")).stem
+        """What tables call the dataset: its name, or else its file's stem."""
+        if self.name:
+            return self.name
+        file_name = Path(self.path or "").name.removesuffix(".gz")
+        return Path(file_name).stem

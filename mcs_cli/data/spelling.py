@@ -8,93 +8,126 @@ import numpy as np
 
 from mcs_cli.core.arrays import Array
 
+# Missing in any column.
 MISSING = frozenset(["", "?"])
 # Missing in a column of numbers, and doubtful as a label.
 ABSENT = frozenset(["NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>", "<null>"])
+# All that is missing in a column of numbers or dates.
 MISSING_NUMBER = MISSING | ABSENT | {"na", "None", "-", "--", "–", "—", ".", "NaT", "\\N"}
+# Names for the set of all classes, in a table of masses.
 WHOLE_FRAME = ("*", "Θ", "θ", "Ω", "Theta", "Omega")
 
+# A whole number as programs write it: 12, 12.0, 12,00 or 1.2e+01.
 _WHOLE = re.compile(r"[-+]?(0|[1-9]\d*)(\.0*|,00?|\.\d+[eE]\+\d\d?)?", re.ASCII)
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+# What joins two words, and the stops and quotes around them.
+_IDLE_PUNCTUATION = re.compile(r"(?<=\w)[ _-](?=\w)|[.;,'\"]+$|^['\"]+")
 
 
 def spelt(value: object) -> str:
-    """A Python value as text. pandas turns whole numbers into floats as soon as one is missing."""
+    """A Python value as text.
+
+    A whole float is spelt as an integer, since pandas turns a column of whole numbers into floats
+    as soon as one is missing.
+    """
     if isinstance(value, float | np.floating) and float(value).is_integer():
-        return f"{value + 0.0:.0f}"
+        return f"{value + 0.0:.0f}"  # adding 0.0 turns -0.0 into 0.0
     return str(value).strip()
 
 
-def _strict(text: str) -> str:
-    """Equal for spellings that are one value even within one column: 1 and 1.0, TRUE and True."""
+def _strict_key(text: str) -> str:
+    """A key shared by spellings that are one value even in one column: 1 and 1.0, TRUE and True."""
     text = " ".join(unicodedata.normalize("NFC", text).split())
     if _WHOLE.fullmatch(text):
         if "e" in text.lower():
             return spelt(float(text))
-        return re.split("[.,]", text)[0].lstrip("+")
-    return text.lower() if text.lower() in ("true", "false") else text
+        before_mark = re.split("[.,]", text)[0]
+        return before_mark.lstrip("+")
+    if text.lower() in ("true", "false"):
+        return text.lower()
+    return text
 
 
-def _loose(text: str) -> str:
-    """Equal for spellings that are one value in two files: cat and CAT, 01 and 1."""
-    text = unicodedata.normalize("NFKC", _strict(text)).casefold().replace("−", "-")
+def _loose_key(text: str) -> str:
+    """A key shared by spellings that are one value in two files: cat and CAT, 01 and 1."""
+    text = unicodedata.normalize("NFKC", _strict_key(text)).casefold().replace("−", "-")
     if text.isascii() and text.isdigit():
         return text.lstrip("0") or "0"
-    pointed = text.replace(",", ".")
-    return spelt(float(pointed)) if _NUMBER.fullmatch(pointed) else text
+    with_point = text.replace(",", ".")
+    if _NUMBER.fullmatch(with_point):
+        return spelt(float(with_point))
+    return text
 
 
-def distinct(spellings: Sequence[str]) -> tuple[list[str], Array]:
+def _unpunctuated_key(text: str) -> str:
+    """A key shared by spellings that are suspiciously alike: yes and Yes., no-show and no_show."""
+    return _IDLE_PUNCTUATION.sub("", _loose_key(text))
+
+
+def merge_spellings(spellings: Sequence[str]) -> tuple[list[str], Array]:
     """One column's values, each in its first spelling, and every spelling's place among them.
 
-    >>> distinct(["1", "01", "1.0"])
+    >>> merge_spellings(["1", "01", "1.0"])
     (['1', '01'], array([0, 1, 0]))
     """
-    places: dict[str, int] = {}
-    codes = np.array([places.setdefault(_strict(text), len(places)) for text in spellings], int)
-    return [spellings[i] for i in np.unique(codes, return_index=True)[1]], codes
+    values: list[str] = []
+    place_of_key: dict[str, int] = {}
+    places = []
+    for text in spellings:
+        key = _strict_key(text)
+        if key not in place_of_key:
+            place_of_key[key] = len(values)
+            values.append(text)
+        places.append(place_of_key[key])
+    return values, np.array(places, int)
 
 
-def match(known: Sequence[str], found: Sequence[str]) -> Array:
+def match(known: Sequence[str], spellings: Sequence[str]) -> Array:
     """Where each of another file's spellings is among the known values, or -1.
 
     >>> match(["cat", "1"], [" CAT", "1.0", "dog"])
     array([ 0,  1, -1])
     """
-    return Vocabulary(known).match(found)
+    return Vocabulary(known).match(spellings)
 
 
 class Vocabulary:
     """Known values, indexed once for many calls of `match`."""
 
     def __init__(self, known: Sequence[str]) -> None:
-        self.known, self.indices = known, dict[Callable[[str], str], dict[str, int]]()
+        self._known = known
+        self._indices: dict[Callable[[str], str], dict[str, int]] = {}
 
-    def match(self, found: Sequence[str]) -> Array:
-        places = [-1] * len(found)
-        for key in (str, _strict, _loose):
+    def match(self, spellings: Sequence[str]) -> Array:
+        """Each spelling's place among the known values, or -1. The closest kind of match wins."""
+        places = [-1] * len(spellings)
+        for key_of in (str, _strict_key, _loose_key):
             if -1 not in places:
                 break
-            if key not in self.indices:
-                index: dict[str, int] = {}
-                for place, text in enumerate(map(key, self.known)):
-                    index[text] = -1 if text in index else place  # two candidates are no match
-                self.indices[key] = index
-            pairs = zip(places, found, strict=True)
-            places = [
-                place if place >= 0 else self.indices[key].get(key(text), -1)
-                for place, text in pairs
-            ]
+            index = self._index(key_of)
+            for position, text in enumerate(spellings):
+                if places[position] < 0:
+                    places[position] = index.get(key_of(text), -1)
         return np.array(places, int)
 
-
-def _bare(text: str) -> str:
-    return re.sub(r"(?<=\w)[ _-](?=\w)|[.;,'\"]+$|^['\"]+", "", _loose(text))
+    def _index(self, key_of: Callable[[str], str]) -> dict[str, int]:
+        """Each known value's place by its key, worked out when it is first needed."""
+        if key_of not in self._indices:
+            index: dict[str, int] = {}
+            for place, text in enumerate(self._known):
+                key = key_of(text)
+                index[key] = -1 if key in index else place  # two candidates are no match
+            self._indices[key_of] = index
+        return self._indices[key_of]
 
 
 def near_miss(known: Sequence[str], text: str) -> str | None:
-    """A known value that differs from this one only in punctuation that means nothing."""
-    return next((other for other in known if _bare(other) == _bare(text)), None)
+    """A known value that differs from the text only in punctuation that means nothing."""
+    key = _unpunctuated_key(text)
+    for value in known:
+        if _unpunctuated_key(value) == key:
+            return value
+    return None
 
 
 def lookalikes(spellings: Sequence[str]) -> tuple[int, int] | None:
@@ -102,32 +135,42 @@ def lookalikes(spellings: Sequence[str]) -> tuple[int, int] | None:
 
     Numbers and short codes do not count: `a` and `A` may well be two classes.
     """
-    first: dict[str, int] = {}
+    place_of_key: dict[str, int] = {}
     for place, text in enumerate(spellings):
-        key = _bare(text)
-        if sum(map(str.isalpha, key)) > 1 and first.setdefault(key, place) != place:
-            return first[key], place
+        key = _unpunctuated_key(text)
+        letters = sum(map(str.isalpha, key))
+        if letters <= 1:
+            continue
+        if key in place_of_key:
+            return place_of_key[key], place
+        place_of_key[key] = place
     return None
 
 
 def classes_in(focal: str) -> list[str] | None:
-    """The classes that a set names, as people type it; None for all of them.
+    """The classes that a focal set names, as people type it; None for the set of all classes.
 
     >>> classes_in("m({A, C})"), classes_in("A∪C"), classes_in("*")
     (['A', 'C'], ['A', 'C'], None)
     """
-    bare = re.sub(r"^m\d*\((.*)\)$", r"\1", focal.strip()).strip("{} ")
-    return None if bare in WHOLE_FRAME else [name.strip() for name in re.split("[|,;∪]", bare)]
+    without_m = re.sub(r"^m\d*\((.*)\)$", r"\1", focal.strip())
+    members = without_m.strip("{} ")
+    if members in WHOLE_FRAME:
+        return None
+    return [name.strip() for name in re.split("[|,;∪]", members)]
 
 
 def natural_order(names: Sequence[str]) -> list[int]:
-    """Positions that sort numbers by value, and words with their digits by value: c2 before c10."""
+    """Positions that sort numbers by value, and then words by their parts: c2 before c10."""
+    return sorted(range(len(names)), key=lambda place: _natural_key(names[place]))
 
-    def key(place: int) -> tuple[object, ...]:
-        text = names[place]
-        if _NUMBER.fullmatch(text):
-            return 0, float(text), text
-        parts = re.split(r"([0-9]+)", text.casefold())
-        return 1, [float(part) if i % 2 else part for i, part in enumerate(parts)], text
 
-    return sorted(range(len(names)), key=key)
+def _natural_key(text: str) -> tuple[object, ...]:
+    """A key to sort by: numbers before words, then by value, and last by the text itself."""
+    if _NUMBER.fullmatch(text):
+        return 0, float(text), text
+    parts: list[object] = []
+    for position, part in enumerate(re.split(r"([0-9]+)", text.casefold())):
+        is_digits = position % 2 == 1  # the split puts them between the other parts
+        parts.append(float(part) if is_digits else part)
+    return 1, parts, text

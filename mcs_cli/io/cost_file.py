@@ -11,16 +11,20 @@ from mcs_cli.io.reading import open_sheet
 
 
 def read_costs(path: Path) -> dict[str, dict[str, float]]:
+    """The cost of each answer for each true class, as `costs[true class][answer]`."""
     sheet = open_sheet(path, Format(header=True))
-    first, *answers = sheet.names
-    frame = sheet.read([first])
-    truth = as_words(frame.columns[first])
-    costs = np.array([Column(name).read(frame, Overrides()) for name in answers]).T
-    if not len(answers) == len(truth) == len(truth.spellings) or not np.isfinite(costs).all():
+    class_column, *answers = sheet.names
+    frame = sheet.read(as_text=[class_column])
+    true_classes = as_words(frame.columns[class_column]).spellings
+    columns = [Column(answer).read(frame, Overrides()) for answer in answers]
+    matrix = np.array(columns).T  # (true class, answer)
+
+    is_square = len(answers) == len(frame) == len(true_classes)
+    if not is_square or not np.isfinite(matrix).all():
         raise sheet.error(
             "it needs each true class once down its first column, and a cost for each answer"
         )
-    return {
-        name: dict(zip(answers, own, strict=True))
-        for name, own in zip(truth.spellings, costs.tolist(), strict=True)
-    }
+    costs = {}
+    for true_class, row in zip(true_classes, matrix.tolist(), strict=True):
+        costs[true_class] = dict(zip(answers, row, strict=True))
+    return costs

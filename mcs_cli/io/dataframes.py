@@ -1,7 +1,7 @@
 """pandas and polars frames as ours, so that their columns get the kinds that a file's would."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -9,17 +9,22 @@ from mcs_cli.core.errors import InputError
 from mcs_cli.data.features import Features
 from mcs_cli.data.frame import TIME, Cells, Declared, Frame, Names, Words, cells_of
 from mcs_cli.data.kinds import Overrides
-from mcs_cli.data.schema import Schema, Warned, without_words
+from mcs_cli.data.schema import Schema, Warned, with_missing_emptied
 from mcs_cli.data.spelling import spelt
 
-MOST_CODES = 20
-FEW_ROWS = 8
+if TYPE_CHECKING:
+    import pandas as pd
+
+AnyDataFrame = Any  # of pandas or of polars, which is no dependency and so cannot be named here
+
+MOST_CODES = 20  # a column of text with up to this many whole numbers is one of categories
+FEW_ROWS = 8  # up to here, pandas takes longer to hand over columns than a model to predict
 
 
 def is_dataframe(table: object) -> bool:
-    return type(table).__module__.startswith(("pandas", "polars", "geopandas")) and hasattr(
-        table, "columns"
-    )
+    """Whether an object is a DataFrame. Its library is not imported to find out."""
+    library = type(table).__module__
+    return library.startswith(("pandas", "polars", "geopandas")) and hasattr(table, "columns")
 
 
 def as_table(rows: Any) -> Any:
@@ -29,6 +34,7 @@ def as_table(rows: Any) -> Any:
         return rows
     if not all(_is_record(record) for record in records):
         raise InputError("X mixes records with other rows; give each row as a dict")
+
     import pandas as pd
 
     table = pd.DataFrame([dict(record) for record in records])
@@ -39,65 +45,85 @@ def as_table(rows: Any) -> Any:
 
 
 def _is_record(row: object) -> bool:
-    """A dict, or a row of a DataFrame. SciPy has a sparse matrix that is a dict too."""
+    """Whether a row is a dict, or a pandas Series that is indexed by column names."""
     if type(row).__name__ == "Series" and hasattr(row, "iloc"):
         return all(isinstance(key, str) for key in getattr(row, "index", ()))
-    return isinstance(row, Mapping) and not hasattr(row, "toarray")
+    is_sparse_matrix = hasattr(row, "toarray")  # SciPy has one that is a dict too
+    return isinstance(row, Mapping) and not is_sparse_matrix
 
 
-def features_of(table: Any, schema: Schema, by_name: bool, warned: Warned) -> Features:
-    """Other rows of a table. Its columns are found by name, or else are training's in order."""
-    names = [*map(str, table.columns)]
-    lookup = Names(names, "X")
-    if by_name and (schema.header or all(map(lookup.find, schema.names))):
-        places = {name: place for place, name in enumerate(names)}
-        wanted = [places[lookup.require(name)] for name in schema.names]
-    else:
-        header = next(
-            (own for own in (schema.header, schema.names) if len(own) == len(names)), None
-        )
-        if header is None:
-            raise InputError(
-                f"X has {len(names)} features, but the model expects {len(schema.names)}"
-            )
-        places = {name: place for place, name in enumerate(header)}
-        wanted = [places[name] for name in schema.names]
-    table = table if hasattr(table, "iloc") else table.to_pandas()
-    if not len(table):
-        raise InputError("X has no rows")
-    if len(table) <= FEW_ROWS:  # pandas takes longer to hand over a column than a model to predict
-        rows = table.to_numpy(object, na_value=None).T
-        cells = (cells_of(rows[place].tolist()) for place in wanted)
-    else:
-        cells = (_cells(table.iloc[:, place]) for place in wanted)
-    frame = without_words(Frame(dict(zip(schema.names, cells, strict=True)), "X"), schema.missing)
-    return schema.features(schema.read(frame, Overrides(), warned))
-
-
-def frame_of(table: Any) -> Frame:
-    if not hasattr(table, "iloc"):  # polars
-        table = table.to_pandas()
-    columns, nominal = {}, set()
-    for label, series in table.items():
-        cells = columns[str(label)] = _cells(series)
-        # Small whole numbers that were typed as text are codes.
-        texts = cells.spellings if isinstance(cells, Words) else []
-        codes = 0 < len(texts) <= MOST_CODES and all(map(str.isdecimal, texts))
-        if codes or series.dtype.name == "category":
-            nominal.add(str(label))
+def frame_of(table: AnyDataFrame) -> Frame:
+    """A training table as a frame, which declares the columns that its types make nominal."""
+    columns = {}
+    nominal = set()
+    for label, series in _as_pandas(table).items():
+        name = str(label)
+        columns[name] = _cells_of_series(series)
+        if series.dtype.name == "category" or _are_codes(columns[name]):
+            nominal.add(name)
     return Frame(columns, "X", declared=Declared(nominal=frozenset(nominal)))
 
 
-def _cells(series: Any) -> Cells:
+def _are_codes(cells: Cells) -> bool:
+    """Whether a column is a few whole numbers that the user has chosen to hold as text."""
+    if not isinstance(cells, Words) or not 0 < len(cells.spellings) <= MOST_CODES:
+        return False
+    return all(text.isdecimal() for text in cells.spellings)
+
+
+def features_of(table: AnyDataFrame, schema: Schema, by_name: bool, warned: Warned) -> Features:
+    """The features of new rows. Their columns are found by name, or are training's in order."""
+    names = [str(label) for label in table.columns]
+    places = _find_columns(names, schema, by_name)
+    table = _as_pandas(table)
+    if not len(table):
+        raise InputError("X has no rows")
+
+    if len(table) <= FEW_ROWS:
+        by_column = table.to_numpy(object, na_value=None).T
+        cells = [cells_of(by_column[place].tolist()) for place in places]
+    else:
+        cells = [_cells_of_series(table.iloc[:, place]) for place in places]
+    frame = Frame(dict(zip(schema.names, cells, strict=True)), "X")
+    frame = with_missing_emptied(frame, schema.missing)
+    return schema.features(schema.read(frame, Overrides(), warned))
+
+
+def _find_columns(names: list[str], schema: Schema, by_name: bool) -> list[int]:
+    """Where each of the schema's columns is in a table whose columns have these names."""
+    if by_name:
+        lookup = Names(names, "X")
+        # Without a header, training had an array, whose made-up names a table need not have.
+        if schema.header or all(lookup.find(name) for name in schema.names):
+            place_of = {name: place for place, name in enumerate(names)}
+            return [place_of[lookup.require(name)] for name in schema.names]
+
+    # The table has all of training's columns, or only those that give features.
+    for layout in (schema.header, schema.names):
+        if len(layout) == len(names):
+            place_of = {name: place for place, name in enumerate(layout)}
+            return [place_of[name] for name in schema.names]
+    raise InputError(f"X has {len(names)} features, but the model expects {len(schema.names)}")
+
+
+def _as_pandas(table: AnyDataFrame) -> "pd.DataFrame":
+    return table if hasattr(table, "iloc") else table.to_pandas()
+
+
+def _cells_of_series(series: "pd.Series") -> Cells:
+    """A pandas column as numbers, times or text."""
     kind = series.dtype.kind
-    if kind == "M":
+    if kind == "M":  # times, which keep their local hour
         return series.dt.tz_localize(None).to_numpy().astype(TIME)
-    if kind == "m":
+    if kind == "m":  # durations
         return series.dt.total_seconds().to_numpy(float)
     if kind in "fiu":
         return np.array(series.to_numpy(float, na_value=np.nan))
-    codes, values = series.factorize()
-    cells = cells_of([*values.tolist(), None])
+
+    # Objects may be anything, and only the distinct ones need a look.
+    codes, distinct = series.factorize()
+    values = distinct.tolist()
+    cells = cells_of([*values, None])  # a gap's code, -1, finds the last
     if isinstance(cells, Words) or series.dtype.name == "category":
-        return Words.of(codes, map(spelt, values.tolist()))
+        return Words.of(codes, map(spelt, values))
     return cells[codes]

@@ -1,4 +1,7 @@
-"""Decisions as CSV: `id,prediction`, then each class's score."""
+"""Decisions as CSV: `id,prediction`, then each class's score.
+
+Cells are made a column at a time, as Arrow's text, so that a million rows are written quickly.
+"""
 
 import re
 from collections.abc import Sequence
@@ -9,16 +12,23 @@ import pyarrow.compute as pc
 
 from mcs_cli.core.arrays import Array
 from mcs_cli.core.words import csv_field, unguarded
-from mcs_cli.io.arrow import arrow_numbers, arrow_texts
+from mcs_cli.io.arrow import arrow_texts, texts_by_code
 
-DIGITS = 9
+DIGITS = 9  # of a score, after the point; a multiple of three
 SET_SEPARATOR = "|"
+# The columns that stand for no class.
 OWN_COLUMNS = re.compile(r"(?is)id|prediction|set|conflict|(belief|plausibility)\(.*\)")
-_THREE_DIGITS = np.array([f"{n:03d}" for n in range(1000)], "S3")
+
+_THREE_DIGITS = np.array([f"{number:03d}" for number in range(1000)], "S3")
+_COMMA_AND_UNITS = np.array([b",0.", b",1."])
+_MAY_NEED_GUARDING = r"[\",\r\n]|^['\s=+@-]"  # whatever `csv_field` might quote or guard
 
 
 def column_of(name: str) -> str:
-    """A backslash keeps a class from being read as a set, or as one of the file's own columns."""
+    """A class's name in the header.
+
+    A backslash keeps a class from being read as a set, or as one of the file's other columns.
+    """
     if OWN_COLUMNS.fullmatch(name):
         return "\\" + _escaped(name)
     return _escaped(name)
@@ -29,50 +39,67 @@ def _escaped(name: str) -> str:
 
 
 def classes_of(column: str) -> tuple[str, ...]:
-    """What `column_of` wrote, or a set such as cat|dog."""
-    parts = re.findall(r"(?s)(?:^|\|)((?:\\.|[^|])*)", unguarded(column))
-    return tuple(re.sub(r"(?s)\\(.)", r"\1", part.strip()) for part in parts)
+    """The class whose name `column_of` wrote, or the classes of a set such as cat|dog."""
+    escaped_names = re.findall(r"(?s)(?:^|\|)((?:\\.|[^|])*)", unguarded(column))
+    return tuple(re.sub(r"(?s)\\(.)", r"\1", name.strip()) for name in escaped_names)
 
 
 def header_line(names: Sequence[str]) -> bytes:
-    return (",".join(map(csv_field, names)) + "\n").encode()
+    """The first line of a file with these columns."""
+    fields = [csv_field(name) for name in names]
+    return (",".join(fields) + "\n").encode()
 
 
 def words_at(codes: Array, words: Sequence[str]) -> pa.Array:
-    """-1 is an empty cell."""
-    return arrow_texts([*map(csv_field, words), ""]).take(arrow_numbers(codes % (len(words) + 1)))
+    """A cell with the word of each code. The code -1 gives an empty cell."""
+    return texts_by_code(codes, [csv_field(word) for word in words])
 
 
 def set_cells(sets: Array, classes: Sequence[str]) -> pa.Array:
-    kinds, codes = np.unique(sets, axis=0, return_inverse=True)
+    """A cell such as cat|dog for each row of the boolean `sets` (row, class)."""
+    distinct_sets, codes = np.unique(sets, axis=0, return_inverse=True)
     names = np.array([_escaped(name) for name in classes])
-    return words_at(codes, [SET_SEPARATOR.join(names[kind]) for kind in kinds])
+    words = [SET_SEPARATOR.join(names[members]) for members in distinct_sets]
+    return words_at(codes, words)
 
 
 def id_cells(ids: pa.Array) -> pa.Array:
-    if ids.null_count or pc.any(pc.match_substring_regex(ids, r"[\",\r\n]|^['\s=+@-]")).as_py():
-        return arrow_texts([csv_field(unguarded(text or "")) for text in ids.to_pylist()])
+    """Ids as cells. They pass through Python only if some are null or may need quotes."""
+    if ids.null_count or pc.any(pc.match_substring_regex(ids, _MAY_NEED_GUARDING)).as_py():
+        texts = [unguarded(text or "") for text in ids.to_pylist()]
+        return arrow_texts([csv_field(text) for text in texts])
     return ids
 
 
 def share_cells(shares: Array) -> pa.Array:
-    """Rows of numbers in [0, 1] as "0.123456789,...": far faster than formatting each."""
-    rest = np.rint(shares.clip(0, 1) * 10**DIGITS).astype(np.uint32)
-    cells = np.empty((*shares.shape, 1 + DIGITS // 3), "S3")
-    for place in range(DIGITS // 3, 0, -1):
-        higher = rest // 1000
-        cells[..., place], rest = _THREE_DIGITS.take(rest - higher * 1000), higher
-    cells[..., 0] = np.array([b",0.", b",1."]).take(rest)
-    text = np.ascontiguousarray(cells.reshape(len(shares), -1).view(np.uint8)[:, 1:])
-    ends = np.arange(len(shares) + 1, dtype=np.int32) * text.shape[1]
-    return pa.Array.from_buffers(
-        pa.string(), len(shares), [None, pa.py_buffer(ends), pa.py_buffer(text)]
-    )
+    """Each row of `shares` (row, column), all in [0, 1], as one text: "0.123456789,...".
+
+    The text is put together from a table of pieces of three bytes, which is far faster than
+    formatting each number: ",0." and then the digits in threes.
+    """
+    rows = len(shares)
+    groups = DIGITS // 3
+    pieces = np.empty((*shares.shape, 1 + groups), "S3")
+    remaining = np.rint(shares.clip(0, 1) * 10**DIGITS).astype(np.uint32)
+    for group in range(groups, 0, -1):
+        higher = remaining // 1000
+        pieces[..., group] = _THREE_DIGITS.take(remaining - higher * 1000)
+        remaining = higher
+    pieces[..., 0] = _COMMA_AND_UNITS.take(remaining)
+
+    row_bytes = pieces.reshape(rows, -1).view(np.uint8)
+    text = np.ascontiguousarray(row_bytes[:, 1:])  # without each row's first comma
+    offsets = np.arange(rows + 1, dtype=np.int32) * text.shape[1]
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(text)]
+    return pa.Array.from_buffers(pa.string(), rows, buffers)
 
 
 def lines(cells: Sequence[pa.Array]) -> bytes:
-    comma, nothing, end = arrow_texts([",", "", "\n"])
-    joined = pc.binary_join_element_wise(pc.binary_join_element_wise(*cells, comma), nothing, end)
-    return joined.buffers()[2][
-        : np.frombuffer(joined.buffers()[1], np.int32)[len(joined)]
-    ].to_pybytes()
+    """Columns of finished cells as lines of CSV."""
+    comma, nothing, line_break = arrow_texts([",", "", "\n"])
+    rows = pc.binary_join_element_wise(*cells, comma)  # the last argument is what joins
+    ended_rows = pc.binary_join_element_wise(rows, nothing, line_break)
+    # Arrow keeps all of an array's text in one buffer, which may be longer than needed.
+    _, offsets, text = ended_rows.buffers()
+    end = np.frombuffer(offsets, np.int32)[len(ended_rows)]
+    return text[:end].to_pybytes()

@@ -9,26 +9,27 @@ import pyarrow.compute as pc
 from mcs_cli.core.arrays import Array
 from mcs_cli.core.errors import InputError
 from mcs_cli.core.words import unguarded
+from mcs_cli.data.copies import first_of_each
 from mcs_cli.data.frame import Words, as_words
 from mcs_cli.data.spelling import match
-from mcs_cli.io.arrow import arrow_numbers, arrow_texts, cells_of_arrow, numbers_of
+from mcs_cli.io.arrow import arrow_numbers, cells_of_arrow, numbers_of, texts_by_code
 from mcs_cli.io.sheet import Stored
 
-INT64_DIGITS = 18
+INT64_DIGITS = 18  # any number of this many digits fits
 
 
 def ids_of(column: Stored) -> pa.Array:
+    """A column of any type as ids, which are text."""
     if isinstance(column, np.ndarray | Words):
         words = as_words(column)
-        return arrow_texts([*words.spellings, ""]).take(
-            arrow_numbers(words.codes % (len(words.spellings) + 1))
-        )
+        return texts_by_code(words.codes, words.spellings)
     if pa.types.is_string(column.type) or pa.types.is_integer(column.type):
         return pc.utf8_trim_whitespace(column.cast(pa.string()).combine_chunks())
     return ids_of(cells_of_arrow(column))
 
 
 def numbered(count: int) -> pa.Array:
+    """The ids 1, 2, ... for rows that have none."""
     return arrow_numbers(np.arange(1, count + 1)).cast(pa.string())
 
 
@@ -39,14 +40,15 @@ def locate(ids: pa.Array, among: pa.Array) -> Array:
     id_numbers = _as_whole_numbers(ids)
     among_numbers = _as_whole_numbers(among)
     if id_numbers is None or among_numbers is None:
-        found = pc.index_in(ids, among)
+        exact = pc.index_in(ids, among)
     else:
-        found = pc.index_in(id_numbers, among_numbers)  # numbers are hashed far sooner than text
-    places = numbers_of(found, np.int32, -1).astype(int)
+        exact = pc.index_in(id_numbers, among_numbers)  # numbers are hashed far sooner than text
+    places = numbers_of(exact, np.int32, -1).astype(int)
 
     # Only the ids that are left over on both sides need the slow comparison of spellings.
     unmatched = np.flatnonzero(places < 0)
-    free = np.flatnonzero(np.bincount(places + 1, minlength=len(among) + 1)[1:] == 0)
+    times_matched = np.bincount(places + 1, minlength=len(among) + 1)[1:]
+    free = np.flatnonzero(times_matched == 0)
     if len(free) and len(unmatched):
         alike = match(_texts(among, free), _texts(ids, unmatched))
         places[unmatched] = np.where(alike < 0, -1, free[alike])
@@ -54,7 +56,9 @@ def locate(ids: pa.Array, among: pa.Array) -> Array:
 
 
 def _texts(ids: pa.Array, rows: Array) -> list[str]:
-    return [unguarded(text or "") for text in ids.take(arrow_numbers(rows)).to_pylist()]
+    """The ids of some rows, without the apostrophe that guards a formula in a CSV."""
+    texts = ids.take(arrow_numbers(rows)).to_pylist()
+    return [unguarded(text or "") for text in texts]
 
 
 def _as_whole_numbers(ids: pa.Array) -> pa.Array | None:
@@ -70,14 +74,18 @@ def _as_whole_numbers(ids: pa.Array) -> pa.Array | None:
 
 
 def require_distinct(ids: pa.Array, places: Array | None, path: Path) -> None:
-    """`places` are the ids' own, or where they were found in another file."""
+    """Refuse an empty or a repeated id.
+
+    `places` says where `locate` found the ids in another file, which spares comparing them again.
+    """
     if places is None:
         places = numbers_of(ids.dictionary_encode().indices, np.int32)
     lengths = numbers_of(pc.binary_length(ids), np.int32)
     if not lengths.all():
         raise InputError(f"{path}: row {lengths.argmin() + 1} has no id; fill it in")
     if np.bincount(places).max() > 1:
-        row = np.setdiff1d(np.arange(len(places)), np.unique(places, return_index=True)[1])[0]
+        repeats = np.setdiff1d(np.arange(len(places)), first_of_each(places))
+        row = repeats[0]
         raise InputError(
             f"{path}: the id {ids[row].as_py()!r} comes again in row {row + 1}; keep one"
         )

@@ -3,29 +3,57 @@
 from pathlib import Path
 
 from mcs_cli.data.frame import Declared
-from mcs_cli.io.shape import Record
+from mcs_cli.io.raw_rows import RawRow
 
-_TYPES = {"", "c", "continuous", "d", "discrete", "s", "string", "t", "time", "text"}
-_ROLES = {"class", "c", "meta", "m", "ignore", "i", "weight", "w"}
+NAMES_LINE = 1
+TYPES_LINE = 2
+FLAGS_LINE = 3
+
+_NOMINAL_TYPES = {"d", "discrete"}
+_OTHER_TYPES = {"", "c", "continuous", "s", "string", "t", "time", "text"}
+_TARGET_FLAGS = {"class", "c"}
+_UNUSED_FLAGS = {"meta", "m", "ignore", "i"}
+_WEIGHT_FLAGS = {"weight", "w"}
+_FLAGS = _TARGET_FLAGS | _UNUSED_FLAGS | _WEIGHT_FLAGS
 
 
-def orange_header(path: Path, sample: list[Record]) -> tuple[list[Record], Declared]:
-    """The rows without those two, and what they declare. Other files are left as they are."""
-    lines = dict(sample[:3])
-    names, types, flags = (lines.get(line, []) for line in (1, 2, 3))
-    roles = [{word for word in cell.split() if "=" not in word} for cell in flags]
-    typed = any(types) and all(kind in _TYPES or " " in kind for kind in types)
-    if ".tab" not in path.suffixes or not typed or not set().union(*roles) <= _ROLES:
+def split_orange_header(path: Path, sample: list[RawRow]) -> tuple[list[RawRow], Declared]:
+    """The rows without those of types and flags, and what those two declare.
+
+    Any file that is not Orange's is left as it is, and declares nothing.
+    """
+    cells_on = {row.line: row.cells for row in sample[:FLAGS_LINE]}
+    names = cells_on.get(NAMES_LINE, [])
+    types = cells_on.get(TYPES_LINE, [])
+    if ".tab" not in path.suffixes or not any(types):
+        return sample, Declared()
+    flags = [_flags_in(cell) for cell in cells_on.get(FLAGS_LINE, [])]
+    are_types = all(_is_nominal(kind) or kind in _OTHER_TYPES for kind in types)
+    are_flags = all(column_flags <= _FLAGS for column_flags in flags)
+    if not are_types or not are_flags:
         return sample, Declared()
 
-    def having(*wanted: str) -> list[str]:
-        return [name for name, own in zip(names, roles, strict=False) if own & set(wanted)]
+    def flagged(wanted: set[str]) -> list[str]:
+        return [name for name, has in zip(names, flags, strict=False) if has & wanted]
 
-    pairs = zip(names, types, strict=False)
+    nominal = [name for name, kind in zip(names, types, strict=False) if _is_nominal(kind)]
+    targets = flagged(_TARGET_FLAGS)
+    weights = flagged(_WEIGHT_FLAGS)
     declared = Declared(
-        next(iter(having("class", "c")), None),
-        frozenset(name for name, kind in pairs if kind in ("d", "discrete") or " " in kind),
-        frozenset(having("meta", "m", "ignore", "i")),
-        next(iter(having("weight", "w")), None),
+        target=targets[0] if targets else None,
+        nominal=frozenset(nominal),
+        unused=frozenset(flagged(_UNUSED_FLAGS)),
+        weight=weights[0] if weights else None,
     )
-    return [row for row in sample if row[0] not in (2, 3)], declared
+    other_rows = [row for row in sample if row.line not in (TYPES_LINE, FLAGS_LINE)]
+    return other_rows, declared
+
+
+def _is_nominal(kind: str) -> bool:
+    """Whether a type is the nominal one, by its name or as a list of values with spaces between."""
+    return kind in _NOMINAL_TYPES or " " in kind
+
+
+def _flags_in(cell: str) -> set[str]:
+    """A column's flags, without the user's annotations of the form key=value."""
+    return {word for word in cell.split() if "=" not in word}

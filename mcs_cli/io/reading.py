@@ -1,7 +1,8 @@
-"""Any supported file as a sheet, by its suffix."""
+"""Any supported file as a sheet, by its suffix or its first lines."""
 
 import io
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +18,9 @@ from mcs_cli.io.sheet import Expected, Sheet
 from mcs_cli.io.workbook import open_workbook
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-UNREAD = {
+PARQUET = (".parquet", ".pq")
+LIBSVM = (".libsvm", ".svm", ".svmlight")
+UNSUPPORTED = {
     ".mat": "a MATLAB file",
     ".rds": "an R file",
     ".rdata": "an R file",
@@ -27,35 +30,45 @@ UNREAD = {
     ".json": "JSON",
     ".zip": "an archive",
 }
-_LIBSVM = re.compile(
-    rb"(#.*\n)*+([-+]?[\d.]+[ \t]*\n)*[-+]?[\d.]+([ \t]+(qid|\d+):\S+)+[ \t]*(#.*)?(\n|$)"
+_LIBSVM_START = re.compile(
+    rb"(#.*\n)*+"  # comments
+    rb"([-+]?[\d.]+[ \t]*\n)*"  # rows of zeros, which have only a label
+    rb"[-+]?[\d.]+([ \t]+(qid|\d+):\S+)+[ \t]*(#.*)?(\n|$)"  # a label, and index:value pairs
 )
+_WORD_BEYOND_ASCII = re.compile(rb"[^\s,;|\"']{0,12}[\x80-\xff][^\s,;|\"']{0,24}")
 
 
 def suffix_of(path: Path) -> str:
+    """The suffix that tells a file's format: in lower case, and before any .gz."""
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
 def open_sheet(path: Path, form: Format, expected: Expected | None = None) -> Sheet:
+    """Open a table in any supported format. `expected` is for a file that is like training's."""
     suffix = suffix_of(path)
-    if suffix in UNREAD:
-        raise InputError(f"{path} is {UNREAD[suffix]}, which mcs does not read; save it as CSV")
-    if suffix in (".parquet", ".pq"):
+    if suffix in UNSUPPORTED:
+        raise InputError(
+            f"{path} is {UNSUPPORTED[suffix]}, which mcs does not read; save it as CSV"
+        )
+    if suffix in PARQUET:
         return _open_parquet(path)
     content = text.read_bytes(path)
     if suffix in WORKBOOKS:
         return open_workbook(path, content, form, expected)
-    decoded = text.decode(content, path, form.encoding, expected.encoding if expected else None)
+
+    training_encoding = expected.encoding if expected else None
+    decoded = text.decode(content, path, form.encoding, training_encoding)
     if arff.is_arff(decoded.utf8):
         sheet = arff.open_arff(path, decoded.utf8)
-    elif suffix in (".libsvm", ".svm", ".svmlight") or _LIBSVM.match(decoded.utf8):
+    elif suffix in LIBSVM or _LIBSVM_START.match(decoded.utf8):
         sheet = _open_libsvm(path, decoded.utf8, expected)
     else:
         sheet = open_delimited(path, decoded.utf8, form, expected)
+
     sheet.encoding = form.encoding or decoded.guessed
-    if decoded.guessed:
-        found = re.search(rb"[^\s,;|\"']{0,12}[\x80-\xff][^\s,;|\"']{0,24}", decoded.utf8)
-        word = found[0].decode(errors="ignore") if found else ""
+    if decoded.guessed:  # a word from the file lets the user check the guess
+        example = _WORD_BEYOND_ASCII.search(decoded.utf8)
+        word = example[0].decode(errors="ignore") if example else ""
         sheet.notes.append(
             f"guessed the encoding {decoded.guessed}, which gives {word!r} (`encoding` overrides)"
         )
@@ -63,11 +76,12 @@ def open_sheet(path: Path, form: Format, expected: Expected | None = None) -> Sh
 
 
 def _open_parquet(path: Path) -> Sheet:
+    """A parquet file's table. Its dictionary columns, pandas' categoricals, are nominal."""
     import pyarrow as pa
     from pyarrow import parquet
 
     if not path.is_file():
-        raise InputError(f"there is no file {path}; check the path")
+        raise text.no_such_file(path)
     try:
         table = parquet.ParquetFile(note_input(path)).read()
     except PermissionError as error:
@@ -78,28 +92,38 @@ def _open_parquet(path: Path) -> Sheet:
         ) from None
     if len(set(table.column_names)) < table.num_columns:
         raise InputError(f"{path} names a column twice; rename one")
+
     # pandas stores an index after the columns, where it would be taken for the target.
-    index = (table.schema.pandas_metadata or {}).get("index_columns", [])
-    table = table.select(sorted(table.column_names, key=lambda name: name not in index))
-    nominal = frozenset(one.name for one in table.schema if pa.types.is_dictionary(one.type))
-    declared = Declared(nominal=nominal)
+    pandas_metadata = table.schema.pandas_metadata or {}
+    index_columns = pandas_metadata.get("index_columns", [])
+    index_first = sorted(table.column_names, key=lambda name: name not in index_columns)
+    table = table.select(index_first)
+
+    nominal = [field.name for field in table.schema if pa.types.is_dictionary(field.type)]
+    declared = Declared(nominal=frozenset(nominal))
     return Sheet(path, table.column_names, lambda as_text: table.columns, declared=declared)
 
 
 def _open_libsvm(path: Path, content: bytes, expected: Expected | None) -> Sheet:
-    """Columns are named by their numbers. What a row leaves out is 0."""
+    """A LIBSVM file as a full table. Columns are named by their indices; what is absent is 0."""
     from sklearn.datasets import load_svmlight_file
 
     try:
         sparse, labels = load_svmlight_file(io.BytesIO(content), zero_based=True)
     except (ValueError, OverflowError) as error:
         raise InputError(f"{path} is not in LIBSVM's format ({error}); mend it") from None
-    first = 0 if (sparse.indices == 0).any() else 1
-    wanted = [int(name) for name in (expected.names if expected else ()) if name.isdecimal()]
-    places = wanted or range(first, sparse.shape[1])
-    cells = len(places) * len(labels)
+
+    # Another file has training's columns, even those in which it has nothing but zeros.
+    indices: Sequence[int] = []
+    if expected:
+        indices = [int(name) for name in expected.names if name.isdecimal()]
+    if not indices:
+        first_index = 0 if (sparse.indices == 0).any() else 1
+        indices = range(first_index, sparse.shape[1])
+    cells = len(indices) * len(labels)
     limits.require(cells, limits.TABLE_CELLS, f"cells in {path}", "keep fewer of its columns")
-    sparse.resize(len(labels), max(places, default=0) + 1)
-    columns = [*np.ascontiguousarray(sparse[:, list(places)].toarray().T), labels]
-    declared = Declared("class")
-    return Sheet(path, [*map(str, places), "class"], lambda as_text: [*columns], declared=declared)
+
+    sparse.resize(len(labels), max(indices, default=0) + 1)
+    by_column = np.ascontiguousarray(sparse[:, list(indices)].toarray().T)
+    names = [str(index) for index in indices] + ["class"]
+    return Sheet(path, names, lambda as_text: [*by_column, labels], declared=Declared("class"))

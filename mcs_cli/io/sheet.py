@@ -1,6 +1,7 @@
 """What every format's reader gives: a table's names at once, and its cells when asked."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
@@ -8,19 +9,20 @@ from typing import TYPE_CHECKING, TypeAlias
 import numpy as np
 
 from mcs_cli.core.errors import InputError
-from mcs_cli.data.frame import Cells, Declared, Frame, Names, Words
+from mcs_cli.data.frame import Cells, Declared, Frame, Names, Words, row_number
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-Stored: TypeAlias = "Cells | pa.ChunkedArray"
+Stored: TypeAlias = "Cells | pa.ChunkedArray"  # a column as its reader gives it
+UNNAMED = "unnamed "  # with its number, the name of a column whose header cell is empty
 
 
 @dataclass(frozen=True)
 class Expected:
     """What training settled, for reading another file of the same table."""
 
-    names: list[str]  # the columns that it must have
+    names: list[str]  # the columns that the file must have
     header: list[str]  # all of the training file's
     words: frozenset[str] = frozenset()  # categories and classes
     encoding: str | None = None
@@ -29,47 +31,75 @@ class Expected:
 
 @dataclass
 class Sheet:
+    """An opened table. Its cells are read later, as the names decide which must stay text."""
+
     path: Path
     names: list[str]
-    stored: Callable[[Collection[int]], list[Stored]]  # given the places of columns wanted as text
-    place: Callable[[int], str] = lambda row: f"row {row + 1}"
+    # Takes the places of the columns that are wanted as text, and gives all columns.
+    read_columns: Callable[[Collection[int]], list[Stored]]
+    place: Callable[[int], str] = row_number  # what errors call a row, such as "line 12"
     header_line: int = 1  # 0 without a header
     separator: str = ","
-    decimal: str | None = None
-    encoding: str | None = None
+    decimal: str | None = None  # the mark that was set, or that the file's numbers have shown
+    encoding: str | None = None  # if it was set or guessed
     declared: Declared = field(default_factory=Declared)
-    notes: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # what the reader guessed or left out
 
     @property
     def has_header(self) -> bool:
         return bool(self.header_line)
 
     def lookup(self) -> Names:
+        """A finder of this sheet's columns by name."""
         return Names(self.names, self.path)
 
+    def read(self, as_text: Collection[str] = ()) -> Frame:
+        """All columns as a frame. In a text file, those named in `as_text` are not parsed."""
+        return self.frame(self.columns(as_text))
+
     def columns(self, as_text: Collection[str] = ()) -> dict[str, Stored]:
-        wanted = set(as_text)
-        stored = self.stored({i for i, name in enumerate(self.names) if name in wanted})
+        """All columns as the reader gives them, for a caller that needs only some as cells."""
+        text_names = set(as_text)
+        text_places = {place for place, name in enumerate(self.names) if name in text_names}
+        stored = self.read_columns(text_places)
         if not stored or not len(stored[0]):
             raise self.error("it holds no rows; check the file")
         return dict(zip(self.names, stored, strict=True))
 
     def frame(self, columns: Mapping[str, Stored]) -> Frame:
+        """Some of this sheet's stored columns as a frame."""
         from mcs_cli.io.arrow import cells_of_arrow
 
-        cells = {
-            name: own if isinstance(own, np.ndarray | Words) else cells_of_arrow(own)
-            for name, own in columns.items()
-        }
-        about = (self.place, self.separator, self.decimal, self.has_header, self.declared)
-        return Frame(cells, str(self.path), *about)
-
-    def read(self, as_text: Collection[str] = ()) -> Frame:
-        return self.frame(self.columns(as_text))
+        cells: dict[str, Cells] = {}
+        for name, column in columns.items():
+            if isinstance(column, np.ndarray | Words):
+                cells[name] = column
+            else:
+                cells[name] = cells_of_arrow(column)
+        return Frame(
+            cells,
+            origin=str(self.path),
+            place=self.place,
+            separator=self.separator,
+            decimal=self.decimal,
+            has_header=self.has_header,
+            declared=self.declared,
+        )
 
     def error(self, message: str) -> InputError:
+        """An error that names the file."""
         return InputError(f"{self.path}: {message}")
 
 
 def is_unnamed(name: str) -> bool:
-    return name.startswith("unnamed ")
+    """Whether a column's name was made up, because its cell in the header was empty."""
+    return name.startswith(UNNAMED)
+
+
+@contextmanager
+def errors_naming(path: Path) -> Iterator[None]:
+    """Put the file's name before any input error that is raised inside."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None

@@ -10,83 +10,123 @@ from mcs_cli.core.errors import InputError, describe, unknown
 from mcs_cli.data.frame import cells_of
 from mcs_cli.data.source import Format
 from mcs_cli.data.spelling import spelt
-from mcs_cli.io.delimited import naming
-from mcs_cli.io.shape import SAMPLE_ROWS, Record, count_footer, find_shape, footer_note
-from mcs_cli.io.sheet import Expected, Sheet
+from mcs_cli.io.footer_rows import TAIL_LINES, find_footer, footer_notes
+from mcs_cli.io.raw_rows import RawRow
+from mcs_cli.io.shape import SAMPLE_ROWS, find_shape
+from mcs_cli.io.sheet import Expected, Sheet, Stored, errors_naming
 
-Rows = Sequence[Sequence[object]]
-_NO_VALUE = re.compile(
-    rb'<c r="([A-Z]+)(\d+)"(?![^>]*t="str")[^>]*><f\b[^>]*?(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>'
+Grid = Sequence[Sequence[object]]  # a worksheet's values, row by row; an empty cell is ""
+
+# In an .xlsx file's XML: a cell that is not text, with a formula, and with no value after it.
+_FORMULA_WITHOUT_VALUE = re.compile(
+    rb'<c r="(?P<letters>[A-Z]+)(?P<line>\d+)"(?![^>]*t="str")[^>]*>'
+    rb"<f\b[^>]*?(?:/>|>[^<]*</f>)"
+    rb"(?:<v ?/>|<v></v>)?</c>"
 )
 
 
 def open_workbook(path: Path, content: bytes, form: Format, expected: Expected | None) -> Sheet:
-    """The default is the fullest visible sheet."""
-    sheets = _sheets(path, content, form)
-    name = max(sheets, key=lambda title: sum(map(len, sheets[title])))
-    rows, skip = sheets[name], form.skip or 0
-    _refuse_bare_formulas(path, content, rows)
-    with naming(path):
-        shape = find_shape(_records(rows, skip, skip + SAMPLE_ROWS), form, expected)
+    """The table on the worksheet that `form` names, or else on the fullest visible one."""
+    grids = _read_worksheets(path, content, form.sheet)
+    title = max(grids, key=lambda title: sum(len(row) for row in grids[title]))
+    grid = grids[title]
+    _refuse_formulas_without_values(path, content, grid)
+
+    skip = form.skip or 0
+    with errors_naming(path):
+        shape = find_shape(_raw_rows(grid, skip, skip + SAMPLE_ROWS), form, expected)
     start = shape.first_line - 1
-    filled = [index for index in range(start, len(rows)) if any(cell != "" for cell in rows[index])]
-    end = filled[-1] + 1 if filled else start
-    tail = _records(rows, max(start, end - 60), end)
-    count = count_footer(tail, shape, expected)
-    body = rows[start : end - count]
-    columns = [
-        cells_of([None if cell == "" else cell for cell in cells])
-        for cells in zip(*body, strict=True)
-    ]
-    notes = shape.notes + footer_note(tail[len(tail) - count :])
-    if sum(map(bool, sheets.values())) > 1:
-        notes.append(f"read the sheet {name!r} (`sheet` picks another)")
+    end = len(grid)
+    while end > start and _count_filled(grid[end - 1]) == 0:
+        end -= 1
+    tail = _raw_rows(grid, max(start, end - TAIL_LINES), end)
+    footer = find_footer(tail, shape, expected)
+
+    columns: list[Stored] = []
+    for column in zip(*grid[start : end - len(footer)], strict=True):
+        values = [None if cell == "" else cell for cell in column]
+        columns.append(cells_of(values))
+
+    notes = shape.notes + footer_notes(footer)
+    used_worksheets = [other for other in grids.values() if other]
+    if len(used_worksheets) > 1:
+        notes.append(f"read the sheet {title!r} (`sheet` picks another)")
     return Sheet(
         path,
         shape.names,
-        lambda as_text: [*columns],
-        lambda row: f"line {shape.first_line + row}",
+        read_columns=lambda as_text: list(columns),
+        place=lambda row: f"line {shape.first_line + row}",
         header_line=shape.header_line,
         decimal=form.decimal,
         notes=notes,
     )
 
 
-def _sheets(path: Path, content: bytes, form: Format) -> dict[str, Rows]:
+def _read_worksheets(path: Path, content: bytes, requested: str | None) -> dict[str, Grid]:
+    """The requested worksheet, or else all visible ones, by their titles."""
     from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
+    grids: dict[str, Grid] = {}
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        sheets: dict[str, Rows] = {
-            about.name: book.get_sheet_by_name(about.name).to_python(skip_empty_area=False)
-            for about in book.sheets_metadata
-            if about.name == form.sheet
-            or (not form.sheet and about.visible == SheetVisibleEnum.Visible)
-        }
+        for metadata in book.sheets_metadata:
+            if requested:
+                is_wanted = metadata.name == requested
+            else:
+                is_wanted = metadata.visible == SheetVisibleEnum.Visible
+            if is_wanted:
+                worksheet = book.get_sheet_by_name(metadata.name)
+                grids[metadata.name] = worksheet.to_python(skip_empty_area=False)
     except Exception as error:  # a damaged workbook fails in zip, XML or calamine itself
         raise InputError(
             f"{path} is not a readable workbook ({describe(error)}); save it again"
         ) from None
-    if not sheets:
-        raise unknown(f"sheet of {path}:", form.sheet, book.sheet_names)
-    return sheets
+    if not grids:
+        raise unknown(f"sheet of {path}:", requested, book.sheet_names)
+    return grids
 
 
-def _records(rows: Rows, start: int, end: int) -> list[Record]:
-    return [(start + i + 1, [*map(spelt, row)]) for i, row in enumerate(rows[start:end])]
+def _raw_rows(grid: Grid, start: int, end: int) -> list[RawRow]:
+    """The rows from `start` up to `end` as text, so that their layout is guessed as a CSV's is."""
+    rows = []
+    for line, values in enumerate(grid[start:end], start=start + 1):
+        rows.append(RawRow(line, [spelt(value) for value in values]))
+    return rows
 
 
-def _refuse_bare_formulas(path: Path, content: bytes, rows: Rows) -> None:
-    """A script can write a formula without its value, which calamine reads as an empty cell."""
+def _count_filled(row: Sequence[object]) -> int:
+    return len(row) - row.count("")
+
+
+def _refuse_formulas_without_values(path: Path, content: bytes, grid: Grid) -> None:
+    """Refuse a formula that a script wrote without its value, which calamine reads as a gap."""
     if not zipfile.is_zipfile(io.BytesIO(content)):
         return
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        parts = [archive.read(n) for n in archive.namelist() if n.startswith("xl/worksheets/s")]
-    for letters, digits in (found.groups() for part in parts for found in _NO_VALUE.finditer(part)):
-        column = sum((letter - 64) * 26**i for i, letter in enumerate(letters[::-1])) - 1
-        cells = rows[int(digits) - 1] if int(digits) <= len(rows) else []
-        if sum(cell != "" for cell in cells) > 1 and [*cells[column : column + 1], ""][0] == "":
-            raise InputError(
-                f"{path}: the cell {(letters + digits).decode()} holds a formula with no stored "
-                "value; open the workbook in a spreadsheet program and save it"
-            )
+        names = [name for name in archive.namelist() if name.startswith("xl/worksheets/s")]
+        worksheets = [archive.read(name) for name in names]
+
+    for xml in worksheets:
+        for formula in _FORMULA_WITHOUT_VALUE.finditer(xml):
+            letters = formula["letters"].decode()
+            line = formula["line"].decode()
+            if _is_gap_in_data(grid, int(line) - 1, _column_index(letters)):
+                raise InputError(
+                    f"{path}: the cell {letters}{line} holds a formula with no stored "
+                    "value; open the workbook in a spreadsheet program and save it"
+                )
+
+
+def _is_gap_in_data(grid: Grid, row: int, column: int) -> bool:
+    """Whether a cell is empty in a row of data. A row of totals has at most its label filled."""
+    if row >= len(grid) or _count_filled(grid[row]) <= 1:
+        return False
+    return column >= len(grid[row]) or grid[row][column] == ""
+
+
+def _column_index(letters: str) -> int:
+    """A column's position from its letters: 0 for A, and 26 for AA."""
+    number = 0
+    for letter in letters:
+        number = number * 26 + ord(letter) - ord("A") + 1
+    return number - 1

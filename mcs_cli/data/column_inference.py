@@ -1,0 +1,152 @@
+"""Inferring from a training column's cells whether it holds numbers, dates or categories.
+
+A column that is nearly all numbers or dates is taken as such. Reading it then refuses the stray
+word, where the alternative would be to turn every value into a category in silence.
+"""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from mcs_cli.core.arrays import Array
+from mcs_cli.data import dates
+from mcs_cli.data.frame import Frame, Words, as_words, holds_times
+from mcs_cli.data.kinds import Column, Overrides
+from mcs_cli.data.numbers import CURRENCIES, ParsedNumber, proven_mark, written
+from mcs_cli.data.spelling import MISSING_NUMBER
+
+GLANCE = 200  # a column's first values, which show whether the rest is worth examining
+FEW_SPELLINGS = 10  # a column with no more may be categories, though some look like numbers
+STRAY_SHARE = 0.02  # up to this many words for each number are slips, and not categories
+DATE_SHARE = 0.8  # of the first spellings, for a column to be one of dates
+RANGE_SAMPLE_ROWS = 2000  # enough to find the range of the usual values
+ROWS_PER_UNUSUAL = 50  # one value in this many, at each end, lies outside that range
+
+_BOUND = re.compile(r"[<>≤≥]=? ?[-+]?[\d.,]+ ?\D{0,8}")  # such as a laboratory's "<0.5 mg"
+
+
+def infer_column(name: str, frame: Frame, overrides: Overrides) -> tuple[Column, Array]:
+    """A training column's kind and spelling, and its values as `Column.read` gives them."""
+    cells = frame.columns[name]
+    if isinstance(cells, Words):
+        words = cells.without(MISSING_NUMBER)
+        column = _as_numbers(name, frame, words, overrides) or _as_dates(name, words)
+        if column is None:
+            return as_categories(name, frame)
+    elif holds_times(cells):
+        column = Column(name, "date", decimal=overrides.decimal or frame.decimal)
+    else:
+        column = Column(name, "number", decimal=overrides.decimal or frame.decimal)
+
+    values = column.read(frame, overrides)
+    if column.kind == "number":
+        return replace(column, usual=_usual_range(values)), values
+
+    has_hours = (values % 1 > 0).any()
+    parts = len(dates.PARTS) if has_hours else dates.PARTS.index("hour")
+    return replace(column, order=overrides.dates or column.order, parts=parts), values
+
+
+def as_categories(name: str, frame: Frame) -> tuple[Column, Array]:
+    """A column taken as categories, whatever it holds, and each row's code or NaN."""
+    words = as_words(frame.columns[name]).merged()
+    codes = words.by_row(np.arange(len(words.spellings)))
+    return Column(name, "category", words.spellings), codes
+
+
+def _usual_range(values: Array) -> list[float] | None:
+    """The lowest and the highest value once the extremes are set aside; None if all are missing."""
+    stride = len(values) // RANGE_SAMPLE_ROWS + 1
+    sample = np.sort(values[::stride])
+    sample = sample[np.isfinite(sample)]
+    if not len(sample):
+        return None
+    unusual = len(sample) // ROWS_PER_UNUSUAL
+    return [float(sample[unusual]), float(sample[-1 - unusual])]
+
+
+def _as_numbers(name: str, frame: Frame, words: Words, overrides: Overrides) -> Column | None:
+    """A column of numbers with its decimal mark and unit, or None if the text is not numbers."""
+    if words.spellings and not any(written(text) for text in words.spellings[:GLANCE]):
+        return None
+    parsed = [written(text) for text in words.spellings]
+    units_are_codes = _are_units_codes(words.spellings, parsed)
+
+    numbers = []
+    strays = []
+    number_rows = stray_rows = rows_without_unit = 0
+    for text, number, rows in zip(words.spellings, parsed, words.counts().tolist(), strict=True):
+        if number is None or (units_are_codes and number.unit):
+            strays.append(text)
+            stray_rows += rows
+        else:
+            numbers.append(number)
+            number_rows += rows
+            if not number.unit:
+                rows_without_unit += rows
+    if strays and not _are_slips(strays, stray_rows, numbers, number_rows):
+        return None
+
+    unit = _first_unit(numbers)
+    is_mostly_bare = rows_without_unit > (number_rows + stray_rows) / 2
+    if is_mostly_bare and unit not in CURRENCIES:
+        unit = ""  # so that a stray 12x is refused
+    mark = overrides.decimal or proven_mark(numbers) or frame.decimal
+    return Column(name, "number", decimal=mark, unit=unit)
+
+
+def _are_units_codes(spellings: list[str], parsed: list[ParsedNumber | None]) -> bool:
+    """Whether what parses as several units is the letters of codes, such as 12A and 7B.
+
+    Many measures in mixed units, such as 14 kg and 900 g, are numbers, and are refused later.
+    """
+    units = {number.unit for number in parsed if number and number.unit}
+    if len(units) <= 1:
+        return False
+    if len(spellings) <= FEW_SPELLINGS:
+        return True
+    for text, number in zip(spellings, parsed, strict=True):
+        if number and number.unit and text[-1].isalpha() and " " not in text:
+            return True
+    return False
+
+
+def _are_slips(
+    strays: list[str], stray_rows: int, numbers: list[ParsedNumber], number_rows: int
+) -> bool:
+    """Whether the spellings that are no numbers are faults in a column of numbers.
+
+    Otherwise they are categories, and so are the numbers beside them.
+    """
+    are_minority = stray_rows < number_rows
+    if are_minority and stray_rows <= max(1, STRAY_SHARE * number_rows):
+        return True
+    if len(numbers) <= FEW_SPELLINGS:
+        return False
+    if all(_BOUND.fullmatch(text) for text in strays):
+        return True
+    # Whole numbers beside the likes of A17 and C85 are codes too.
+    are_whole = all(number.point == number.comma for number in numbers)
+    with_digits = [text for text in strays if re.search(r"\d", text)]
+    are_codes = are_whole and len(with_digits) > 1
+    return are_minority and not are_codes
+
+
+def _first_unit(numbers: list[ParsedNumber]) -> str:
+    for number in numbers:
+        if number.unit:
+            return number.unit
+    return ""
+
+
+def _as_dates(name: str, words: Words) -> Column | None:
+    """A column of dates with its order of day and month, or None if the text is not dates."""
+    first_spellings = words.spellings[:GLANCE]
+    first_dates = [text for text in first_spellings if dates.parse_date(text)]
+    if len(first_dates) < DATE_SHARE * len(first_spellings):
+        return None
+    if all(re.match(r"\d{4}", text) for text in first_spellings):
+        return Column(name, "date")  # with the year first, there is no order to prove
+    order = dates.proven_order(dates.parse_date(text) for text in words.spellings)
+    return Column(name, "date", order=order)

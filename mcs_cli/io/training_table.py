@@ -1,0 +1,212 @@
+"""A sheet as a dataset to train on: its target, groups, times and weights, and its features."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from mcs_cli.core.arrays import Array
+from mcs_cli.data import roles
+from mcs_cli.data.column_inference import infer_column
+from mcs_cli.data.dataset import Dataset
+from mcs_cli.data.features import ClassList
+from mcs_cli.data.frame import Frame, Words, as_words, gaps
+from mcs_cli.data.kinds import Overrides
+from mcs_cli.data.schema import with_missing_emptied
+from mcs_cli.data.settling import Declarations, dataset_of
+from mcs_cli.data.source import DataSource
+from mcs_cli.data.spelling import ABSENT
+from mcs_cli.io.sheet import Sheet, is_unnamed
+
+
+@dataclass(frozen=True)
+class _NamedColumns:
+    """The columns to which the user or the file's format gives a role, as the sheet spells them."""
+
+    target: str | None
+    group: str | None
+    time: str | None
+    weight: str | None
+    kept: frozenset[str]
+    nominal: frozenset[str]
+    dropped: frozenset[str]  # those that are no features, the group and the weight among them
+
+
+def read_training_table(sheet: Sheet, source: DataSource) -> tuple[Dataset, Frame]:
+    """The sheet's dataset, and the frame of those of its rows that the dataset has."""
+    named = _find_named_columns(sheet, source)
+    missing = source.missing or []
+    overrides = Overrides(source.decimal, source.dates)
+    frame = with_missing_emptied(sheet.read(_text_columns(sheet, named)), missing)
+    present = [name for name in frame.columns if not _is_padding(frame, name)]
+    candidates = [name for name in present if name not in named.dropped]
+    target = _choose_target(frame, candidates, named)
+
+    notes = list(sheet.notes)
+    frame, labels = labelled_rows(frame, target, source, notes)
+    if named.weight:
+        frame, labels = _rows_with_weight(frame, labels, named.weight, overrides, notes)
+    roles.check_target(frame, target, labels, declared_nominal=target in named.nominal)
+    class_list, codes = ClassList.of(labels.spellings, labels.codes, source.positive)
+
+    features = {name: frame.columns[name] for name in candidates if name != target}
+    declared = Declarations(named.nominal, named.kept, named.time, has_groups=bool(named.group))
+    dataset = dataset_of(replace(frame, columns=features), codes, class_list, overrides, declared)
+
+    schema = replace(
+        dataset.schema, header=sheet.names, target=target, encoding=sheet.encoding, missing=missing
+    )
+    dropped = [name for name in present if name in named.dropped and name != target]
+    dataset = replace(
+        dataset,
+        name=source.title,
+        schema=schema,
+        target=target,
+        unused=dropped + dataset.unused,
+        notes=notes + dataset.notes,
+    )
+    if named.group:
+        dataset = replace(dataset, group=named.group, groups=_read_groups(frame, named.group))
+    if named.time:
+        dataset = replace(dataset, times=_read_times(frame, named.time, overrides))
+    if named.weight:
+        dataset = replace(dataset, weights=_read_weights(frame, named.weight, overrides))
+    return dataset, frame
+
+
+def _find_named_columns(sheet: Sheet, source: DataSource) -> _NamedColumns:
+    """Look up every column that is named. The user's word comes before the format's."""
+    lookup = sheet.lookup()
+
+    def find(name: str | None) -> str | None:
+        return lookup.require(name) if name else None
+
+    target = find(source.target or sheet.declared.target)
+    group = find(source.group)
+    time = find(source.time)
+    weight = find(source.weight or sheet.declared.weight)
+    kept = frozenset(lookup.require(name) for name in source.keep + source.nominal)
+    nominal = sheet.declared.nominal | {lookup.require(name) for name in source.nominal}
+
+    dropped = {lookup.require(name) for name in source.drop}
+    dropped |= sheet.declared.unused - kept
+    if group:
+        dropped.add(group)
+    if weight:
+        dropped.add(weight)
+    return _NamedColumns(target, group, time, weight, kept, nominal, frozenset(dropped))
+
+
+def _text_columns(sheet: Sheet, named: _NamedColumns) -> list[str]:
+    """The columns whose spelling matters, so that 01 and 1 must not be parsed into one number."""
+    names = list(named.nominal)
+    if named.group:
+        names.append(named.group)
+    if named.target:
+        names.append(named.target)
+        return names
+    usable = [name for name in sheet.names if name not in named.dropped and not is_unnamed(name)]
+    if usable:
+        names.append(usable[-1])  # the likely target
+    return names
+
+
+def _is_padding(frame: Frame, name: str) -> bool:
+    """Whether a column has neither a name nor a value, as when every row ends in a separator."""
+    return is_unnamed(name) and bool(gaps(frame.columns[name]).all())
+
+
+def _choose_target(frame: Frame, candidates: list[str], named: _NamedColumns) -> str:
+    """The named target, or else the default among the candidates. A feature must remain."""
+    columns = set(candidates)
+    if named.target:
+        columns.add(named.target)
+    if len(columns) < 2:
+        raise frame.error("it needs a feature column and a label column; check `separator`, `drop`")
+    if named.target:
+        return named.target
+    return roles.default_target(frame, [name for name in candidates if name != named.time])
+
+
+def labelled_rows(
+    frame: Frame, target: str, source: DataSource, notes: list[str]
+) -> tuple[Frame, Words]:
+    """The rows that have a label, and their labels. What is left out is added to `notes`."""
+    labels = as_words(frame.columns[target])
+    if source.missing is None:
+        _refuse_doubtful_labels(frame, target, labels)
+    is_unlabelled = gaps(labels)
+    if is_unlabelled.all():
+        raise frame.error(f"the target {target!r} is empty; name the class column with `target`")
+    if not is_unlabelled.any():
+        return frame, labels.merged()
+
+    # A wholly empty row is no loss, and needs no note.
+    unlabelled = np.flatnonzero(is_unlabelled)
+    gaps_by_column = [gaps(cells[unlabelled]) for cells in frame.columns.values()]
+    lost = unlabelled[~np.all(gaps_by_column, axis=0)]
+    if len(lost):
+        notes.append(
+            f"left out {len(lost):,} row(s) without a label, the first on "
+            f"{frame.place(int(lost[0]))} of {Path(frame.origin).name}"
+        )
+    kept = np.flatnonzero(~is_unlabelled)
+    return frame.rows(kept), labels[kept].merged()
+
+
+def _refuse_doubtful_labels(frame: Frame, target: str, labels: Words) -> None:
+    """Refuse a label such as NA, which may be a gap or a class."""
+    for place, text in enumerate(labels.spellings):
+        if text in ABSENT:
+            raise frame.error(
+                f"the target {frame.quote(target, labels, place)}; set `missing: [{text}]` if that "
+                "is no label, or `missing: []` if it is a class"
+            )
+
+
+def _rows_with_weight(
+    frame: Frame, labels: Words, name: str, overrides: Overrides, notes: list[str]
+) -> tuple[Frame, Words]:
+    """The rows whose weight is not 0, and their labels. What is left out is added to `notes`."""
+    kept = np.flatnonzero(_read_weights(frame, name, overrides))
+    if len(kept) == len(frame):
+        return frame, labels
+    notes.append(f"left out {len(frame) - len(kept):,} row(s) of weight 0")
+    return frame.rows(kept), labels[kept]
+
+
+def _read_groups(frame: Frame, name: str) -> Array:
+    """Each row's group, as a code."""
+    codes = as_words(frame.columns[name]).merged().codes
+    if codes.min() < 0:
+        where = frame.place(int(codes.argmin()))
+        raise frame.error(f"the group column {name!r} is empty on {where}; fill it in")
+    return codes
+
+
+def _read_times(frame: Frame, name: str, overrides: Overrides) -> Array:
+    """Each row's time, from a column of dates or numbers that are not all the same."""
+    column, times = infer_column(name, frame, overrides)
+    is_wrong = ~np.isfinite(times)
+    if column.kind == "category":
+        is_wrong[:] = True
+    if is_wrong.any():
+        where = frame.place(int(is_wrong.argmax()))
+        raise frame.error(f"the time column {name!r} needs a date or a number on {where}; mend it")
+    if not np.ptp(times):
+        raise frame.error(f"the time column {name!r} has one value; name another, or remove `time`")
+    return times
+
+
+def _read_weights(frame: Frame, name: str, overrides: Overrides) -> Array:
+    """Each row's weight, from a column of numbers that are not negative, and not all 0."""
+    column, weights = infer_column(name, frame, overrides)
+    is_wrong = ~np.isfinite(weights) | (weights < 0)
+    if column.kind != "number" or not weights.any():
+        is_wrong[:] = True
+    if is_wrong.any():
+        where = frame.place(int(is_wrong.argmax()))
+        raise frame.error(
+            f"the weight column {name!r} needs a number from 0 up on {where}; mend it"
+        )
+    return weights
