@@ -1,0 +1,36 @@
+"""Reports on specs that are valid, but unlike any that is shipped."""
+
+from mcs_cli.report.document import Document
+from mcs_cli.results.header import Scale, header_of
+from mcs_cli.results.results import Results
+
+FOLDS = 10
+
+
+def document_of(scores, about_methods=None, metric="accuracy", datasets=("d",), **presentation):
+    """A report on methods that have about these scores on every fold of every dataset."""
+    about_dataset = {"trials": FOLDS, "protocol": {"name": "kfold"}, "test_over_train": 1 / 9}
+    header = header_of(
+        {"seed": 0, **presentation},
+        [Scale(metric)],
+        [{"name": name, **about_dataset} for name in datasets],
+        about_methods or [{"name": name} for name in scores],
+    )
+    records = []
+    for dataset in datasets:
+        for method, score in scores.items():
+            for fold in range(FOLDS):
+                trial = {"dataset": dataset, "method": method, "repeat": 0, "fold": fold}
+                records.append({**trial, "scores": {metric: score * (1 + fold / 1000)}})
+    return Document(Results(header, records))
+
+
+def test_a_column_that_was_never_swept_leaves_the_best_of_the_others_marked():
+    scores = {"A 1": 0.6, "A 2": 0.9, "B 1": 0.7, "B 2": 0.8}
+    methods = [
+        {"name": name, "sweep": name[0], "values": {"size": int(name[2])}} for name in scores
+    ]
+    table = document_of(scores, methods, tables=[{"at": [1, 2, 3]}]).scores[0]
+    row_a, row_b = table.rows
+    assert [cell.best for cell in row_a[2:]] == [False, True, False]
+    assert [cell.best for cell in row_b[2:]] == [True, False, False]
