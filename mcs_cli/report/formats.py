@@ -168,7 +168,7 @@ def _html_row(row: Row, tag: str, label_count: int) -> str:
 
 def as_csv(rows: Iterable[Mapping[str, object]], columns: list[str]) -> str:
     """The named columns of some rows as CSV, under a header line."""
-    lines = [",".join(columns)]
+    lines = [",".join(map(csv_field, columns))]
     for row in rows:
         fields = [_csv_value(row[column]) for column in columns]
         lines.append(",".join(fields))

@@ -1,5 +1,7 @@
 """Reports on specs that are valid, but unlike any that is shipped."""
 
+import csv
+
 from mcs_cli.report.document import Document
 from mcs_cli.results.header import Scale, header_of
 from mcs_cli.results.results import Results
@@ -34,3 +36,11 @@ def test_a_column_that_was_never_swept_leaves_the_best_of_the_others_marked():
     row_a, row_b = table.rows
     assert [cell.best for cell in row_a[2:]] == [False, True, False]
     assert [cell.best for cell in row_b[2:]] == [True, False, False]
+
+
+def test_a_metric_with_two_options_is_one_column_of_the_trials():
+    metric = "gain (hit=2, miss=3)"
+    files = document_of({"A": 0.6}, metric=metric).files()
+    header, first_trial, *_ = csv.reader(files["trials.csv"].splitlines())
+    assert header == ["dataset", "method", "repeat", "fold", metric]
+    assert len(first_trial) == len(header)
