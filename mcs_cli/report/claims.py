@@ -141,9 +141,9 @@ def _findings_on_datasets(
 def _findings_on_ranks(comparison: Comparison, claim: Claim) -> list[Finding]:
     """A finding for each rival, on how many ranks it is behind the claim's method."""
     ranking = comparison.ranking
-    if ranking is None:
+    if ranking is None or claim.method not in ranking.methods:  # an oracle takes no rank
         return []
-    _, *rivals = ranking.methods
+    _, *rivals = ranking.methods  # the claim's method is the first
     method_ranks, *ranks_of_rivals = ranking.ranks.T
     findings = []
     for rival, rival_ranks in zip(rivals, ranks_of_rivals, strict=True):

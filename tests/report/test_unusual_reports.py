@@ -1,6 +1,7 @@
 """Reports on specs that are valid, but unlike any that is shipped."""
 
 import csv
+import json
 
 from mcs_cli.report.document import Document
 from mcs_cli.results.header import Scale, header_of
@@ -44,3 +45,12 @@ def test_a_metric_with_two_options_is_one_column_of_the_trials():
     header, first_trial, *_ = csv.reader(files["trials.csv"].splitlines())
     assert header == ["dataset", "method", "repeat", "fold", metric]
     assert len(first_trial) == len(header)
+
+
+def test_a_claim_on_the_rank_of_an_oracle_is_not_measured():
+    scores = {"Oracle": 0.9, "A": 0.6, "B": 0.7}
+    methods = [{"name": "Oracle", "upper_bound": True}, {"name": "A"}, {"name": "B"}]
+    claim = {"method": "Oracle", "beats": ["A", "B"], "ranks": True}
+    document = document_of(scores, methods, datasets=("d", "e"), claims=[claim])
+    (judgement,) = json.loads(document.render("json"))["claims"]
+    assert (judgement["measured"], judgement["verdict"]) == ("", "not measured")
