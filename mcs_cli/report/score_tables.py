@@ -19,7 +19,6 @@ MOST_DATASETS_WITH_STD = 3  # more columns than this have no room for standard d
 SCREEN_ROWS = 32
 SCREEN_COLUMNS = 13
 BEST_OF_FAMILY = 4
-MOST_SUMMARY_COLUMNS = 4  # the method, Rank, Mean and W/T/L
 USERS_FAMILY = "own"
 
 
@@ -75,8 +74,7 @@ def screen_ranking(comparison: Comparison, every_row: bool) -> Table:
         table.footer = [row[:kept] for row in table.footer]
         datasets = listing(comparison.datasets, captions.MOST_DATASETS_NAMED)
         table.notes.insert(0, f"Over {datasets}; --details shows each.")
-
-    if len(table.header) <= MOST_SUMMARY_COLUMNS:
+        # The + and - marks went with the datasets' columns, so they need no explanation.
         table.notes = [note for note in table.notes if not note.startswith("+ and -")]
     return table
 

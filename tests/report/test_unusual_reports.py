@@ -54,3 +54,13 @@ def test_a_claim_on_the_rank_of_an_oracle_is_not_measured():
     document = document_of(scores, methods, datasets=("d", "e"), claims=[claim])
     (judgement,) = json.loads(document.render("json"))["claims"]
     assert (judgement["measured"], judgement["verdict"]) == ("", "not measured")
+
+
+def test_a_ranking_explains_its_signs_only_where_it_shows_them():
+    def ranking_on(datasets):
+        document = document_of({"A": 0.6, "B": 0.9}, datasets=datasets, baseline="A", ranked=True)
+        return document.ranking(details=False, whole=False, width=100)
+
+    assert "*+" in ranking_on(["d"])
+    assert "+ and - mark" in ranking_on(["d"])
+    assert "+ and - mark" not in ranking_on(list("abcdefghijkl"))
