@@ -159,7 +159,8 @@ def _findings_on_scores(comparison: Comparison, claim: Claim, rival: str | None)
     samples = []
     for dataset in comparison.datasets:
         if is_cost:
-            samples.append(_log_cost_ratios(comparison, dataset, claim.method, str(rival)))
+            assert rival is not None  # a claim about a cost is refused without one
+            samples.append(_log_cost_ratios(comparison, dataset, claim.method, rival))
         else:
             samples.append(comparison.split_values(dataset, claim.method, rival))
 

@@ -113,6 +113,9 @@ class Presentation(Strict):
             _check_selection(claim, datasets, [*self.metrics, *COSTS, "steps"], "claims", index)
             contestants = searches if claim.metric == "steps" else methods
             _require_known("method", [claim.method, *claim.beats], contestants, "claims", index)
+            # A claim that names no metric is about the first, which the claim itself cannot see.
+            if claim.metric is None and self.metrics[0] in COSTS and not claim.beats:
+                raise InputError("this claim needs `beats`", "claims", index)
 
 
 def _check_selection(

@@ -3,6 +3,10 @@
 import csv
 import json
 
+import pytest
+
+from mcs_cli import run
+from mcs_cli.core.errors import InputError
 from mcs_cli.report.document import Document
 from mcs_cli.results.header import Scale, header_of
 from mcs_cli.results.results import Results
@@ -64,3 +68,14 @@ def test_a_ranking_explains_its_signs_only_where_it_shows_them():
     assert "*+" in ranking_on(["d"])
     assert "+ and - mark" in ranking_on(["d"])
     assert "+ and - mark" not in ranking_on(list("abcdefghijkl"))
+
+
+def test_a_claim_to_reach_a_cost_is_refused_though_it_does_not_name_the_metric():
+    spec = {
+        "dataset": "iris",
+        "metrics": ["model-size"],
+        "methods": {"NB": {"member": "naive-bayes"}},
+        "claims": [{"method": "NB", "reaches": 1000}],
+    }
+    with pytest.raises(InputError, match="this claim needs `beats`"):
+        run(spec)
