@@ -1,1 +1,1 @@
-"""Population minimisers over a box. They know nothing of nets."""
+"""Searches: populations of points that minimise any function over a box, without gradients."""

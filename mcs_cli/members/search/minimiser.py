@@ -1,4 +1,4 @@
-"""What the minimisers share: a box, a budget of evaluations and a record of the best point."""
+"""What the searches share: a box, a budget of evaluations and a record of the best point."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -9,49 +9,77 @@ import numpy as np
 from annotated_types import Ge, Le, MultipleOf
 
 from mcs_cli.core import limits
-from mcs_cli.core.arrays import Array
+from mcs_cli.core.arrays import Array, Rng
 from mcs_cli.core.bounds import Count
 from mcs_cli.registry.components import Kind
 
-Objective = Callable[[Array], Array]  # (point, coordinate) -> each point's value
+Objective = Callable[[Array], Array]  # from (point, coordinate) to each point's value
+WORKING_ARRAYS = 20  # a search holds up to about this many arrays as large as its population
 
 
 @dataclass
 class Search:
-    """One run. `history` holds the best value at the start and after each step."""
+    """One run of a minimiser: the problem, and the best point that has been evaluated so far."""
 
     objective: Objective
-    low: float
+    low: float  # the bounds of every coordinate
     high: float
-    rng: np.random.Generator
-    best: Array  # its dtype is that of all points
-    value: float = np.inf
-    history: list[float] = field(default_factory=list)
+    rng: Rng
+    best: Array  # (coordinate,); its dtype is that of all points
+    value: float = np.inf  # of the best point
+    history: list[float] = field(default_factory=list)  # `value` at the start and after each step
 
     def uniform(self, count: int, low: float = -1.0, high: float = 1.0) -> Array:
-        return low + (high - low) * self.rng.random((count, len(self.best)), self.best.dtype)
+        """Uniform random numbers, as (count, coordinate)."""
+        shares = self.rng.random((count, len(self.best)), self.best.dtype)
+        return low + (high - low) * shares
 
     def clip(self, points: Array) -> Array:
+        """The points, moved into the box."""
         return points.clip(self.low, self.high)
 
     def evaluate(self, points: Array) -> Array:
+        """The objective's value at each of the points (point, coordinate). The best is noted."""
         values = self.objective(points)
         winner = values.argmin()
         if values[winner] < self.value:
-            self.best, self.value = points[winner].copy(), float(values[winner])
+            self.best = points[winner].copy()
+            self.value = float(values[winner])
         return values
 
+    def survivors(self, parents: Array, values: Array, children: Array) -> tuple[Array, Array]:
+        """Evaluate the children, and return the fittest of both generations with their values.
+
+        As many survive as there are parents. A child wins a tie, so that plateaus can be crossed.
+        """
+        all_points = np.concatenate([children, parents])
+        all_values = np.concatenate([self.evaluate(children), values])
+        fittest = all_values.argsort(kind="stable")[: len(parents)]
+        return all_points[fittest], all_values[fittest]
+
     def end_step(self) -> None:
+        """Add the best value so far to the history."""
         self.history.append(self.value)
 
 
 class Minimiser(Kind, ABC):
-    """Every minimiser evaluates `population` points, and then twice as many in each step."""
+    """A search for the least value of a function over a box.
+
+    Every search evaluates `population` random points, and then twice as many in each step. So any
+    two can be compared step for step.
+    """
 
     kind = "search"
 
     population: Annotated[int, Ge(4), Le(100_000), MultipleOf(2), "points, an even number"] = 40
     steps: Annotated[Count, "each costs 2 x population evaluations"] = 50
+
+    @abstractmethod
+    def run(self, search: Search, points: Array, values: Array) -> None:
+        """Take all the steps from the first points (point, coordinate), given their values.
+
+        Each step calls `search.evaluate` on new points, and then `search.end_step`.
+        """
 
     def minimise(
         self,
@@ -59,18 +87,15 @@ class Minimiser(Kind, ABC):
         size: int,
         low: float,
         high: float,
-        rng: np.random.Generator,
+        rng: Rng,
         dtype: type = np.float64,
     ) -> Search:
-        """Search the box [low, high]^size."""
-        cells = self.population * size
-        limits.require(cells, limits.ARRAY_CELLS // 20, "coordinates", "set `population` lower")
-        search = Search(objective, low, high, rng, np.zeros(size, dtype))
+        """Search the box [low, high]^size, and return the finished run."""
+        most_cells = limits.ARRAY_CELLS // WORKING_ARRAYS
+        limits.require(self.population * size, most_cells, "coordinates", "set `population` lower")
+        search = Search(objective, low, high, rng, best=np.zeros(size, dtype))
         points = search.uniform(self.population, low, high)
         values = search.evaluate(points)
         search.end_step()
-        self._run(search, points, values)
+        self.run(search, points, values)
         return search
-
-    @abstractmethod
-    def _run(self, search: Search, points: Array, values: Array) -> None: ...
