@@ -1,4 +1,4 @@
-"""Making fused scores into probabilities that can be believed."""
+"""Calibrations: from fused scores to probabilities that match how often each class occurs."""
 
 from abc import abstractmethod
 from dataclasses import replace
@@ -8,53 +8,78 @@ import numpy as np
 
 from mcs_cli.combine.labelling import as_decision
 from mcs_cli.combine.step import Context, State, Step
-from mcs_cli.core.arrays import Array, Rng, normalise, one_hot, softmax
+from mcs_cli.core.arrays import Array, Rng, normalise, softmax
+from mcs_cli.members.margins import LOG_FLOOR, label_smoothing, smoothed_targets
 from mcs_cli.pools.outputs import OutOfFold, Outputs
 
-MOST_ROWS = 100_000
-MOST_CELLS = 500_000  # for Platt's map, unless that leaves a class with fewer rows than:
+# Temperature
+MOST_ROWS = 100_000  # one number needs no more
+LEAST_POWER = 0.01
+MOST_POWER = 100.0
+BISECTIONS = 16  # which find the power to about one part in 10,000
+
+# Platt
+MOST_CELLS = 500_000  # rows times classes to fit to, unless that leaves under ROWS_PER_CLASS
 ROWS_PER_CLASS = 20
 LEAST_SLOPE = 0.01  # a calibration never turns the order of the scores round
-SHIFT_DECAY = 0.1  # far less than a row's say; it holds the shift of a class with hardly a row
+SLOPE_DECAY = 1e-9  # keeps the Hessian invertible when all scores are equal
+SHIFT_DECAY = 0.1  # weighs far less than one row; it holds the shift of a class with hardly a row
 NEWTON_STEPS = 50
-SETTLED = 1e-9  # a step that promises less log-loss for each row than this is not taken
+LEAST_GAIN = 1e-9  # a step that promises less log-loss for each row than this is not taken
+
+# Isotonic
+LEAST_WEIGHT = 1e-12  # SciPy's regression takes no weight of 0
 
 
 class LinearMap(TypedDict):
     """The new log score of a class is slope * its log score + its shift."""
 
     slope: float
-    shifts: Array
+    shifts: Array  # (class,)
 
 
 class Calibration(Step[State]):
+    """Maps the fused scores to probabilities. The answer is then the likeliest class."""
+
     kind = "calibrate"
     cross_fitted = True
 
     @abstractmethod
-    def calibrated(self, state: State, scores: Array) -> Array: ...
+    def calibrated(self, state: State, scores: Array) -> Array:
+        """Probabilities for these scores. Both are (row, class), with rows that sum to 1."""
 
     def transform(self, state: State, outputs: Outputs, context: Context) -> Outputs:
         decision = as_decision(outputs)
-        scores = self.calibrated(state, normalise(decision.scores))
-        return replace(decision.choosing(scores), supports=scores[None])
+        probabilities = self.calibrated(state, normalise(decision.scores))
+        return replace(decision.choosing(probabilities), supports=probabilities[None])
 
 
 class Temperature(Calibration[float]):
     """One power of all scores, for the least log-loss (Guo et al. 2017). No label changes."""
 
     def fit(self, known: OutOfFold, rng: Rng) -> float:
+        """Find the power by bisection.
+
+        The loss is convex in the power. It is least where the mean log score is the same under the
+        calibrated probabilities as under the targets. Members that scale their own margins use a
+        coarser fit: see `members.margins`.
+        """
         known = known.sample(MOST_ROWS, rng)
-        logs, weights = _logs(normalise(known.outputs.supports[0])), known.row_weights
-        doubt = _doubt(known)
-        wanted = weights @ (
-            (1 - doubt) * logs[np.arange(len(known)), known.truth] + doubt * logs.mean(axis=1)
-        )
-        low, high = 0.01, 100.0
-        for _ in range(16):  # the loss is convex in the power, so its slope has one root
+        logs = _logs(fused_scores(known))
+        weights = known.row_weights
+        smoothing = label_smoothing(len(known))
+        true_logs = logs[np.arange(len(known)), known.truth]
+        under_targets = weights @ ((1 - smoothing) * true_logs + smoothing * logs.mean(axis=1))
+
+        low = LEAST_POWER
+        high = MOST_POWER
+        for _ in range(BISECTIONS):
             power = (low * high) ** 0.5
-            too_sharp = weights @ np.einsum("rk,rk->r", softmax(power * logs), logs) > wanted
-            low, high = (low, power) if too_sharp else (power, high)
+            under_calibrated = weights @ np.einsum("rk,rk->r", softmax(power * logs), logs)
+            if under_calibrated > under_targets:  # too sharp
+                high = power
+            else:
+                low = power
         return (low * high) ** 0.5
 
     def calibrated(self, state: float, scores: Array) -> Array:
@@ -66,10 +91,10 @@ class Platt(Calibration[LinearMap]):
 
     def fit(self, known: OutOfFold, rng: Rng) -> LinearMap:
         classes = known.outputs.classes
-        known = known.sample(max(MOST_CELLS // classes, ROWS_PER_CLASS * classes), rng)
-        doubt = _doubt(known)
-        targets = (1 - doubt) * one_hot(known.truth, classes) + doubt / classes
-        return fit_linear_map(normalise(known.outputs.supports[0]), targets, known.row_weights)
+        most_rows = max(MOST_CELLS // classes, ROWS_PER_CLASS * classes)
+        known = known.sample(most_rows, rng)
+        targets = smoothed_targets(known.truth, classes)
+        return fit_linear_map(fused_scores(known), targets, known.row_weights)
 
     def calibrated(self, state: LinearMap, scores: Array) -> Array:
         return apply_linear_map(state, scores)
@@ -79,26 +104,42 @@ class Isotonic(Calibration[list[Array]]):
     """For each class, a rising curve from score to frequency (Zadrozny and Elkan 2002)."""
 
     def fit(self, known: OutOfFold, rng: Rng) -> list[Array]:
-        from scipy.optimize import isotonic_regression
-
-        curves, weights = [], known.row_weights + 1e-12
-        for label, scores in enumerate(normalise(known.outputs.supports[0]).T):
-            values, place = np.unique(scores, return_inverse=True)
-            sizes, hits = (
-                np.bincount(place, w) for w in (weights, weights * (known.truth == label))
-            )
-            found = isotonic_regression(hits / sizes, weights=sizes)
-            ends = np.union1d(found.blocks[:-1], found.blocks[1:] - 1)
-            doubt = _doubt(known)
-            curves.append(np.array([values[ends], found.x[ends].clip(doubt, 1 - doubt)]))
+        weights = known.row_weights + LEAST_WEIGHT
+        curves = []
+        for label, class_scores in enumerate(fused_scores(known).T):
+            curves.append(_fit_rising_curve(class_scores, known.truth == label, weights))
         return curves
 
     def calibrated(self, state: list[Array], scores: Array) -> Array:
-        columns = [np.interp(own, *curve) for own, curve in zip(scores.T, state, strict=True)]
+        columns = []
+        for class_scores, (knots, frequencies) in zip(scores.T, state, strict=True):
+            columns.append(np.interp(class_scores, knots, frequencies))
         return normalise(np.column_stack(columns))
 
 
+def fused_scores(known: OutOfFold) -> Array:
+    """The scores (row, class) of known rows that have been through the rule, summing to 1."""
+    return normalise(known.outputs.supports[0])
+
+
+def _fit_rising_curve(scores: Array, is_class: Array, weights: Array) -> Array:
+    """One class's isotonic regression as (2, knot): scores, and the class's frequency at each."""
+    from scipy.optimize import isotonic_regression
+
+    distinct_scores, score_of_row = np.unique(scores, return_inverse=True)
+    total_weights = np.bincount(score_of_row, weights)
+    class_weights = np.bincount(score_of_row, weights * is_class)
+    regression = isotonic_regression(class_weights / total_weights, weights=total_weights)
+
+    # The curve is flat within a block, so each block's first and last point describe it.
+    knots = np.union1d(regression.blocks[:-1], regression.blocks[1:] - 1)
+    smoothing = label_smoothing(len(scores))
+    frequencies = regression.x[knots].clip(smoothing, 1 - smoothing)
+    return np.array([distinct_scores[knots], frequencies])
+
+
 def apply_linear_map(linear: LinearMap, scores: Array) -> Array:
+    """The probabilities (row, class) that a map makes of these scores."""
     return softmax(linear["slope"] * _logs(scores) + linear["shifts"])
 
 
@@ -109,66 +150,67 @@ def fit_linear_map(scores: Array, targets: Array, weights: Array) -> LinearMap:
     loss = _LinearMapLoss(logs, targets, weights / weights.mean())
     # From even scores, Newton's steps do not overshoot as they do from overconfident ones.
     start = np.append(LEAST_SLOPE, np.zeros(scores.shape[1]))
-    found = loss.minimum(start, free=slice(None))
-    if found[0] < LEAST_SLOPE:
-        found = loss.minimum(start, free=slice(1, None))
-    return LinearMap(slope=float(found[0]), shifts=found[1:])
+    best = loss.minimise(start, free=slice(None))
+    if best[0] < LEAST_SLOPE:  # so hold the slope there, and fit only the shifts
+        best = loss.minimise(start, free=slice(1, None))
+    return LinearMap(slope=float(best[0]), shifts=best[1:])
 
 
 class _LinearMapLoss:
-    """The log-loss of a map, which is convex. A point is the slope, followed by the shifts."""
+    """The log-loss of a linear map, which is convex. A point is the slope, then the shifts."""
 
     def __init__(self, logs: Array, targets: Array, weights: Array) -> None:
         self.logs = np.ascontiguousarray(logs.T)  # reducing over few classes is slow along rows
         self.weights = weights
-        self.wanted = np.append(weights @ (targets * logs).sum(axis=1), weights @ targets)
-        self.decay = np.append(1e-9, np.full(len(self.logs), SHIFT_DECAY))
+        # The loss depends on the targets only through these sums, one for each coordinate.
+        self.target_sums = np.append(weights @ (targets * logs).sum(axis=1), weights @ targets)
+        self.decay = np.append(SLOPE_DECAY, np.full(len(self.logs), SHIFT_DECAY))
 
-    def minimum(self, point: Array, free: slice) -> Array:
-        """By Newton's method, moving only the `free` coordinates."""
-        value, chances = self._at(point)
+    def minimise(self, point: Array, free: slice) -> Array:
+        """Newton's method from this point, moving only the `free` coordinates."""
+        loss, probabilities = self._evaluate(point)
         for _ in range(NEWTON_STEPS):
-            gradient, hessian = self._derivatives(point, chances)
+            gradient, hessian = self._derivatives(point, probabilities)
             step = np.zeros(len(point))
             step[free] = -np.linalg.solve(hessian[free, free], gradient[free])
+
+            # Halve the step until it lowers the loss, or is no longer worth taking.
             while True:
-                if not -gradient @ step > SETTLED * len(self.weights):
+                promised_gain = -gradient @ step
+                if not promised_gain > LEAST_GAIN * len(self.weights):  # also if it is NaN
                     return point
-                new_value, chances = self._at(point + step)
-                if new_value < value:
+                new_loss, probabilities = self._evaluate(point + step)
+                if new_loss < loss:
                     break
                 step /= 2
             point = point + step
-            value = new_value
+            loss = new_loss
         return point
 
-    def _at(self, point: Array) -> tuple[float, Array]:
-        """The loss, and the mapped probabilities (class, row)."""
-        mapped = point[0] * self.logs + point[1:, None]
-        top = mapped.max(axis=0)
-        powers = np.exp(mapped - top)
+    def _evaluate(self, point: Array) -> tuple[float, Array]:
+        """The loss at a point, and the mapped probabilities (class, row)."""
+        logits = point[0] * self.logs + point[1:, None]
+        top = logits.max(axis=0)
+        powers = np.exp(logits - top)
         totals = powers.sum(axis=0)
-        loss = self.weights @ (top + np.log(totals)) - self.wanted @ point
-        return loss + self.decay @ point**2 / 2, powers / totals
+        log_loss = self.weights @ (top + np.log(totals)) - self.target_sums @ point
+        penalty = self.decay @ point**2 / 2
+        return log_loss + penalty, powers / totals
 
-    def _derivatives(self, point: Array, chances: Array) -> tuple[Array, Array]:
-        weighted = chances * self.weights
-        mean_logs = (chances * self.logs).sum(axis=0)
+    def _derivatives(self, point: Array, probabilities: Array) -> tuple[Array, Array]:
+        """The gradient and the Hessian at a point, given its probabilities (class, row)."""
+        weighted = probabilities * self.weights
+        mean_logs = (probabilities * self.logs).sum(axis=0)
         deviations = self.logs - mean_logs
         class_totals = weighted.sum(axis=1)
-        gradient = np.append(self.weights @ mean_logs, class_totals) - self.wanted
+        gradient = np.append(self.weights @ mean_logs, class_totals) - self.target_sums
 
         hessian = np.empty((len(point), len(point)))
         hessian[0, 0] = (weighted * deviations**2).sum()
         hessian[0, 1:] = hessian[1:, 0] = (weighted * deviations).sum(axis=1)
-        hessian[1:, 1:] = np.diag(class_totals) - weighted @ chances.T
+        hessian[1:, 1:] = np.diag(class_totals) - weighted @ probabilities.T
         return gradient + self.decay * point, hessian + np.diag(self.decay)
 
 
-def _doubt(known: OutOfFold) -> float:
-    """How much of each label is withheld, as in Platt's targets: few rows prove no certainty."""
-    return 1 / (len(known) + 2)
-
-
 def _logs(scores: Array) -> Array:
-    return np.log(scores + 1e-12)
+    return np.log(scores + LOG_FLOOR)

@@ -1,4 +1,4 @@
-"""From probabilities to an answer, by costs or for a metric, and to a set with a guarantee."""
+"""Deciders: from probabilities to an answer, by costs or for a metric, and to a conformal set."""
 
 import math
 from dataclasses import field, replace
@@ -21,13 +21,14 @@ from mcs_cli.registry.components import component
 Label = str | int | bool
 MOST_ROWS = 50_000  # to search for thresholds on
 SET_SLACK = 1 - 1e-9  # a score that rounding has put just below the least one is still in the set
+COUNT_SLACK = 1e-9  # so that (1 - 0.9) * 10 rounds down to 1, and not to 0
 
 
 class Policy(TypedDict, total=False):
-    """What a decider has learned, with a number for each class."""
+    """What a decider has learned."""
 
-    offsets: Array  # added to its log score before the answer is chosen
-    least: Array  # the least score that puts it in the set
+    offsets: Array  # (class,): added to each class's log score before the answer is chosen
+    least: Array  # (class,): the least score that puts each class in the set
 
 
 class Decider(Step[Policy | None]):
@@ -39,9 +40,25 @@ class Decider(Step[Policy | None]):
     coverage: Annotated[Fraction | None, "also give sets, as `coverage` does"] = None
     per_class: Annotated[bool, "for the rows of each class, not just overall"] = False
 
+    def fit_answers(self, known: OutOfFold, rng: Rng) -> Policy:
+        """Learn what `merits` needs to know. `known.outputs` has the fused scores."""
+        return Policy()
+
+    def merits(self, policy: Policy, decision: Decision) -> Array | None:
+        """Numbers (row, class), of which each row's highest is answered.
+
+        With None, the rule's own answers stay.
+        """
+        return None
+
+    def in_words(self, policy: Policy | None, class_list: ClassList) -> list[str]:
+        """Sentences that tell the user at which scores the answer changes."""
+        return []
+
     @property
     def learns(self) -> bool:
-        return self.coverage is not None
+        learns_answers = type(self).fit_answers is not Decider.fit_answers
+        return learns_answers or self.coverage is not None
 
     def check(self, members: int | None, class_list: ClassList) -> None:
         if self.per_class and self.coverage is None:
@@ -50,7 +67,7 @@ class Decider(Step[Policy | None]):
     def fit(self, known: OutOfFold, rng: Rng) -> Policy:
         policy = self.fit_answers(known, rng)
         if self.coverage is not None:
-            policy["least"] = self._least_scores(policy, known)
+            policy["least"] = self._least_scores(policy, known, self.coverage)
         return policy
 
     def transform(self, state: Policy | None, outputs: Outputs, context: Context) -> Outputs:
@@ -64,41 +81,27 @@ class Decider(Step[Policy | None]):
 
         sets = normalise(decision.scores) >= policy["least"] * SET_SLACK
         if merits is None:
-            with_answer = np.flatnonzero(~sets.any(axis=1))  # no set is empty
+            rows_to_extend = np.flatnonzero(~sets.any(axis=1))  # so that no set is empty
         else:
-            with_answer = np.arange(len(sets))  # no set contradicts a chosen answer
-        sets[with_answer, decision.best[with_answer]] = True
+            rows_to_extend = np.arange(len(sets))  # so that no set contradicts a chosen answer
+        sets[rows_to_extend, decision.best[rows_to_extend]] = True
         return replace(decision, sets=sets)
 
-    def fit_answers(self, known: OutOfFold, rng: Rng) -> Policy:
-        """What `merits` needs to know."""
-        return Policy()
-
-    def merits(self, policy: Policy, decision: Decision) -> Array | None:
-        """(row, class): the highest is answered. With None, the rule's own answer stays."""
-        return None
-
-    def in_words(self, policy: Policy | None, class_list: ClassList) -> list[str]:
-        """Where the answer changes, as sentences."""
-        return []
-
-    def _least_scores(self, policy: Policy, known: OutOfFold) -> Array:
+    def _least_scores(self, policy: Policy, known: OutOfFold, coverage: float) -> Array:
+        """For each class, the least score at which it joins a row's set."""
         decision = as_decision(known.outputs)
         true_scores = normalise(decision.scores)[np.arange(len(known)), known.truth]
         merits = self.merits(policy, decision)
         if merits is not None:  # a right answer is covered whatever its score
-            true_scores[decision.choosing(merits).best == known.truth] = 1.0
+            is_right = decision.choosing(merits).best == known.truth
+            true_scores[is_right] = 1.0
         if not self.per_class:
-            return np.full(decision.classes, self._least_score(true_scores))
-        by_class = (true_scores[known.truth == label] for label in range(decision.classes))
-        return np.array([self._least_score(scores) for scores in by_class])
+            return np.full(decision.classes, _conformal_threshold(true_scores, coverage))
 
-    def _least_score(self, true_scores: Array) -> float:
-        assert self.coverage is not None
-        may_miss = math.floor((1 - self.coverage) * (len(true_scores) + 1) + 1e-9)
-        if may_miss == 0:  # too few rows for the guarantee, so the class is always in
-            return 0.0
-        return float(np.partition(true_scores, may_miss - 1)[may_miss - 1])
+        least = np.empty(decision.classes)
+        for label in range(decision.classes):
+            least[label] = _conformal_threshold(true_scores[known.truth == label], coverage)
+        return least
 
 
 class Coverage(Decider):
@@ -116,45 +119,53 @@ class Costs(Decider):
     ]
 
     def matrix(self, class_list: ClassList) -> Array:
-        """(true class, answer)."""
-        count = len(class_list)
+        """The costs as an array (true class, answer)."""
+        classes = len(class_list)
         if isinstance(self.costs, list):
-            if [len(row) for row in self.costs] != [count] * count:
-                raise InputError(f"`costs` needs {count} rows of {count}, or the classes by name")
-            places = np.argsort(natural_order(class_list.names))
-            return np.array(self.costs)[np.ix_(places, places)]
-        matrix = 1 - np.eye(count)
-        for truth, own in self.costs.items():
-            row = matrix[class_list.code(spelt(truth), "class in `costs`:")]
-            if isinstance(own, dict):
-                for answer, cost in own.items():
-                    row[class_list.code(spelt(answer), "class in `costs`:")] = cost
+            if len(self.costs) != classes or any(len(row) != classes for row in self.costs):
+                raise InputError(
+                    f"`costs` needs {classes} rows of {classes}, or the classes by name"
+                )
+            # The lists are in the classes' sorted order, which a class list need not be.
+            sorted_position = np.argsort(natural_order(class_list.names))
+            return np.array(self.costs)[np.ix_(sorted_position, sorted_position)]
+
+        def code_of(label: Label) -> int:
+            return class_list.code(spelt(label), "class in `costs`:")
+
+        matrix = 1 - np.eye(classes)
+        for true_label, class_costs in self.costs.items():
+            truth = code_of(true_label)
+            if isinstance(class_costs, dict):
+                for answer, cost in class_costs.items():
+                    matrix[truth, code_of(answer)] = cost
             else:
-                row *= own
+                matrix[truth] *= class_costs
         return matrix
 
     def check(self, members: int | None, class_list: ClassList) -> None:
         super().check(members, class_list)
-        self.matrix(class_list)
+        self.matrix(class_list)  # which refuses unknown classes
 
     def merits(self, policy: Policy, decision: Decision) -> Array:
         return -normalise(decision.scores) @ self.matrix(decision.class_list)
 
     def mean_cost(self, answers: Answers, class_list: ClassList) -> float:
-        """A row without an answer costs as much as its worst one."""
-        costs = self.matrix(class_list)[answers.truth]
+        """The mean cost of a row. A row without an answer costs as much as its worst answer."""
+        costs = self.matrix(class_list)[answers.truth]  # (row, answer)
         paid = costs[np.arange(len(costs)), answers.predictions]
-        return float(np.where(answers.predictions < 0, costs.max(axis=1), paid).mean())
+        is_unanswered = answers.predictions < 0
+        return float(np.where(is_unanswered, costs.max(axis=1), paid).mean())
 
     def in_words(self, policy: Policy | None, class_list: ClassList) -> list[str]:
         if len(class_list) != 2:
             return []
-        positive = _positive(class_list)
+        positive = _positive_class(class_list)
         negative = 1 - positive
         matrix = self.matrix(class_list)
         false_alarm = matrix[negative, positive] - matrix[negative, negative]
         miss = matrix[positive, negative] - matrix[positive, positive]
-        if false_alarm <= 0 or miss <= 0:  # one answer is never the dearer, so there is none
+        if false_alarm <= 0 or miss <= 0:  # one answer never costs more, so there is no threshold
             return []
         return [_threshold_in_words(class_list, false_alarm / (false_alarm + miss))]
 
@@ -163,10 +174,6 @@ class Maximise(Decider):
     """The thresholds that give the best value of a metric."""
 
     maximise: Annotated[MetricName, "a metric on labels, such as macro-f1"]
-
-    @property
-    def learns(self) -> bool:
-        return True
 
     def check(self, members: int | None, class_list: ClassList) -> None:
         super().check(members, class_list)
@@ -184,17 +191,26 @@ class Maximise(Decider):
         assert policy is not None
         factors = np.exp(policy["offsets"])
         if len(class_list) == 2:
-            threshold = factors[1 - _positive(class_list)] / factors.sum()
-            return [_threshold_in_words(class_list, threshold)]
+            negative = 1 - _positive_class(class_list)
+            return [_threshold_in_words(class_list, factors[negative] / factors.sum())]
         pairs = zip(class_list.names, factors, strict=True)
         listed = ", ".join(f"{name!r} {factor:.3g}" for name, factor in pairs)
         return [f"Thresholds: the answer has the highest score times its factor: {listed}."]
 
 
-def _positive(class_list: ClassList) -> int:
+def _conformal_threshold(true_scores: Array, coverage: float) -> float:
+    """The score that a new row's true class reaches with a chance of at least `coverage`."""
+    allowed_misses = math.floor((1 - coverage) * (len(true_scores) + 1) + COUNT_SLACK)
+    if allowed_misses == 0:  # too few rows for the guarantee, so the class is always in the set
+        return 0.0
+    rank = allowed_misses - 1
+    return float(np.partition(true_scores, rank)[rank])
+
+
+def _positive_class(class_list: ClassList) -> int:
     return 1 if class_list.positive is None else class_list.positive
 
 
 def _threshold_in_words(class_list: ClassList, threshold: float) -> str:
-    name = class_list.names[_positive(class_list)]
+    name = class_list.names[_positive_class(class_list)]
     return f"Threshold: the answer is {name!r} where its score is over {threshold:.4g}."

@@ -1,4 +1,4 @@
-"""From a rule's scores to labels, the same way for every rule."""
+"""From a rule's scores to labels, in the same way for every rule."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -11,29 +11,29 @@ from mcs_cli.evidence.masses import Combined
 from mcs_cli.pools.outputs import OutOfFold, Outputs
 
 NO_ANSWER = -1
-CLOSE = 1 - 1e-12  # scores this close are a tie that rounding has disturbed
+TIE_RATIO = 1 - 1e-12  # a score of this share of the top one is a tie that rounding has disturbed
 
 
 @dataclass(frozen=True, eq=False)
 class Scores:
-    """A rule's answer. A row of zeros means total conflict."""
+    """What a rule returns. A row of zeros in `values` means total conflict."""
 
     values: Array  # (row, class)
-    finer: Array | None = None  # breaks ties before mean support does
-    silent: Array | None = None  # rows on which the rule itself gives no answer
-    evidence: Combined | None = None
-    sets: Array | None = None
+    finer: Array | None = None  # (row, class): the rule's own way to break ties
+    silent: Array | None = None  # (row,): whether the rule itself gives no answer
+    evidence: Combined | None = None  # the masses behind the scores, for a belief rule
+    sets: Array | None = None  # (row, class): booleans, if the rule answers with sets
 
 
 def in_proportion(values: Array) -> Array:
-    """Rows that sum to 1. One of zeros stays so."""
+    """Scale each row to sum to 1. Unlike in `normalise`, a row of zeros stays as it is."""
     total = row_sums(values)
     return values / np.where(total > 0, total, 1)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Decision(Outputs):
-    """Fused outputs, as those of one member, with the answer for each row.
+    """Fused scores with the answer for each row. To later steps they are one member's outputs.
 
     Attributes
     ----------
@@ -43,10 +43,10 @@ class Decision(Outputs):
     sets : boolean array (row, class), or None
     """
 
-    best: Array  # the class answered, or that would be
-    silent: Array  # rows on which the rule abstains
-    tied: int = 0
-    conflicts: int = 0
+    best: Array  # (row,): the class that is answered, or would be if the rule did not abstain
+    silent: Array  # (row,): whether the rule abstains
+    tied: int = 0  # how many rows had a tie to break
+    conflicts: int = 0  # how many rows were in total conflict
     evidence: Combined | None = None
     sets: Array | None = None
 
@@ -59,56 +59,63 @@ class Decision(Outputs):
         return np.where(self.silent, NO_ANSWER, self.best)
 
     def against(self, truth: Array) -> Answers:
+        """The answers beside the true classes, as a metric takes them."""
         return Answers(truth, self.labels, self.scores, self.class_list.positive, self.sets)
 
     def choosing(self, merits: Array) -> "Decision":
-        """With the class of the highest merit. Of equals, the present answer stays."""
-        stays = merits[np.arange(len(self)), self.best] >= merits.max(axis=1)
-        return replace(self, best=np.where(stays, self.best, self.class_list.top(merits)))
+        """A copy that answers by the highest of `merits` (row, class). A tie keeps its answer."""
+        is_still_best = merits[np.arange(len(self)), self.best] >= merits.max(axis=1)
+        return replace(self, best=np.where(is_still_best, self.best, self.class_list.top(merits)))
 
     @staticmethod
     def joined(parts: Sequence["Decision"], rows: Sequence[Array] | None = None) -> "Decision":
-        """Decisions on blocks of rows as one, without their evidence. `rows` are their places."""
+        """Join the decisions on several blocks of rows, dropping their evidence.
+
+        `rows` has the positions of each block's rows, by which the result is then sorted.
+        """
         if len(parts) == 1:
             return parts[0]
         order = slice(None) if rows is None else np.concatenate(rows).argsort()
+
+        def join(blocks: list[Array]) -> Array:
+            return np.concatenate(blocks)[order]
+
+        scores = join([part.scores for part in parts])
         sets = [part.sets for part in parts if part.sets is not None]
         return Decision(
-            np.concatenate([part.scores for part in parts])[order][None],
+            scores[None],
             parts[0].class_list,
-            best=np.concatenate([part.best for part in parts])[order],
-            silent=np.concatenate([part.silent for part in parts])[order],
+            best=join([part.best for part in parts]),
+            silent=join([part.silent for part in parts]),
             tied=sum(part.tied for part in parts),
             conflicts=sum(part.conflicts for part in parts),
-            sets=np.concatenate(sets)[order] if sets else None,
+            sets=join(sets) if sets else None,
         )
 
 
 def decide(
     answer: Scores, outputs: Outputs, prior: Array, abstain: float | None = None
 ) -> Decision:
-    """Ties go to mean support, then to the commoner training class, then to the first in the data.
+    """Label each row with its top class, given a rule's scores and the outputs that it fused.
 
-    A row in total conflict is scored by mean support.
+    A row in total conflict is scored by the members' mean support. A row whose top score is below
+    `abstain` gets no answer. `prior` counts the training rows of each class, for breaking ties.
     """
     scores = answer.values
-    conflict = np.flatnonzero(row_sums(scores) == 0)
-    if len(conflict):
+    conflicting_rows = np.flatnonzero(row_sums(scores) == 0)
+    if len(conflicting_rows):
         scores = scores.copy()
-        scores[conflict] = normalise(outputs.supports[:, conflict].sum(axis=0))
+        scores[conflicting_rows] = normalise(outputs.supports[:, conflicting_rows].sum(axis=0))
+
     by_class = np.ascontiguousarray(scores.T)  # reducing over few classes is slow along rows
-    top = by_class.max(axis=0)
-    leaders = by_class >= top * CLOSE
-    best = np.arange(len(prior)) @ leaders
-    tied = np.flatnonzero(leaders.sum(axis=0) > 1)
-    if len(tied):
-        keys = [outputs.supports[:, tied].sum(axis=0), prior]
-        left = leaders[:, tied].T
-        for key in keys if answer.finer is None else [answer.finer[tied], *keys]:
-            contenders = np.where(left, key, 0)
-            left &= contenders >= contenders.max(axis=1, keepdims=True) * CLOSE
-        best[tied] = outputs.class_list.top(left)
-    silent = top < (abstain or 0) * CLOSE
+    top_scores = by_class.max(axis=0)
+    is_leader = by_class >= top_scores * TIE_RATIO
+    best = np.arange(len(prior)) @ is_leader  # a fast argmax, which is right unless there is a tie
+    tied_rows = np.flatnonzero(is_leader.sum(axis=0) > 1)
+    if len(tied_rows):
+        best[tied_rows] = _break_ties(tied_rows, is_leader[:, tied_rows].T, answer, outputs, prior)
+
+    silent = top_scores < (abstain or 0) * TIE_RATIO
     if answer.silent is not None:
         silent |= answer.silent
     return Decision(
@@ -116,18 +123,36 @@ def decide(
         outputs.class_list,
         best=best,
         silent=silent,
-        tied=len(tied),
-        conflicts=len(conflict),
+        tied=len(tied_rows),
+        conflicts=len(conflicting_rows),
         evidence=answer.evidence,
         sets=answer.sets,
     )
 
 
+def _break_ties(
+    rows: Array, is_leader: Array, answer: Scores, outputs: Outputs, prior: Array
+) -> Array:
+    """The winning class of each of these rows, among its leaders (row, class).
+
+    A tie goes to the rule's finer scores, then to mean support, then to the commoner training
+    class, and last to the class that comes first in the data.
+    """
+    criteria = [outputs.supports[:, rows].sum(axis=0), prior]
+    if answer.finer is not None:
+        criteria.insert(0, answer.finer[rows])
+    for criterion in criteria:
+        values = np.where(is_leader, criterion, 0)
+        is_leader &= values >= values.max(axis=1, keepdims=True) * TIE_RATIO
+    return outputs.class_list.top(is_leader)
+
+
 def answers_of(held_out: OutOfFold) -> Answers:
-    """Cross-validated decisions, for a metric to score."""
+    """Cross-validated decisions beside their true classes, as a metric takes them."""
     return as_decision(held_out.outputs).against(held_out.truth)
 
 
 def as_decision(outputs: Outputs) -> Decision:
+    """Outputs that have been through the rule, under the type that they then have."""
     assert isinstance(outputs, Decision), "this step comes after the rule"
     return outputs

@@ -1,44 +1,56 @@
-"""What the two kinds of SVM share: the Gaussian kernel, and turning margins into supports."""
+"""What the two kinds of SVM share: the Gaussian kernel, and the scaling of their margins."""
 
 from collections.abc import Callable
 
 import numpy as np
 
 from mcs_cli.core.arrays import Array, row_blocks
+from mcs_cli.members.margins import LOG_FLOOR, label_smoothing
 
-SHARPNESS = np.geomspace(0.1, 30, 18)
+SHARPNESS_GRID = np.geomspace(0.1, 30, 18)  # each factor is 1.4 times the one before
+KERNEL_CELLS = 100_000  # of the kernel matrix, that are held at a time
 
 
 def default_gamma(points: Array) -> float:
-    """One over the summed variance of the inputs."""
-    return 1 / (float(points.var(axis=0, dtype=float).sum()) or 1)
+    """One over the summed variance of the inputs, or 1 if they are constant."""
+    total_variance = float(points.var(axis=0, dtype=float).sum())
+    return 1 / (total_variance or 1)
 
 
 def gaussian(points: Array, centres: Array, gamma: float) -> Array:
-    """exp(-gamma * squared distance) as (point, centre), in float64."""
-    points, centres = points.astype(float), centres.astype(float)
-    powers = points @ (2 * gamma * centres.T)
-    powers -= gamma * np.einsum("ij,ij->i", points, points)[:, None]
-    powers -= gamma * np.einsum("ij,ij->i", centres, centres)
-    return np.exp(powers, out=powers)
+    """The kernel exp(-gamma * squared distance) as (point, centre), in float64."""
+    points = points.astype(float)
+    centres = centres.astype(float)
+    # -|p - c|² = 2 p·c - |p|² - |c|², which makes most of the work one matrix product.
+    exponents = points @ (2 * gamma * centres.T)
+    exponents -= gamma * np.einsum("ij,ij->i", points, points)[:, None]
+    exponents -= gamma * np.einsum("ij,ij->i", centres, centres)
+    return np.exp(exponents, out=exponents)
 
 
 def expansion(points: Array, centres: Array, gamma: float, coefficients: Array) -> Array:
-    """Σ over centres of kernel * coefficient, without holding the whole kernel matrix."""
-    blocks = row_blocks(len(points), len(centres), cells=100_000)
-    return np.concatenate(
-        [gaussian(points[rows], centres, gamma) @ coefficients for rows in blocks]
-    )
+    """The kernel matrix times `coefficients` (centre, output), a block of points at a time."""
+    blocks = []
+    for rows in row_blocks(len(points), len(centres), cells=KERNEL_CELLS):
+        blocks.append(gaussian(points[rows], centres, gamma) @ coefficients)
+    return np.concatenate(blocks)
 
 
 def fit_sharpness(supports: Callable[[Array], Array], margins: Array, labels: Array) -> float:
-    """The factor on held-out margins that gives the least log-loss."""
+    """The factor on held-out margins, of those in `SHARPNESS_GRID`, with the least log-loss.
+
+    `supports` maps margins (factor, row, margin) to probabilities (factor, row, class). It need
+    not be a softmax, so a grid is searched. `members.margins` compares this with mcs's other fits.
+    """
     if not len(labels):
         return 1.0
-    doubt = 1 / (len(labels) + 2)  # as in Platt's targets: few rows cannot prove certainty
-    losses = np.zeros(len(SHARPNESS))
-    for rows in row_blocks(len(labels), len(SHARPNESS) * margins.shape[1]):
-        logs = np.log(supports(SHARPNESS[:, None, None] * margins[rows]) + 1e-12)
-        right = logs[:, np.arange(logs.shape[1]), labels[rows]].sum(axis=1)
-        losses -= (1 - doubt) * right + doubt * logs.sum(axis=(1, 2)) / logs.shape[2]
-    return float(SHARPNESS[losses.argmin()])
+    smoothing = label_smoothing(len(labels))
+    losses = np.zeros(len(SHARPNESS_GRID))
+    for rows in row_blocks(len(labels), len(SHARPNESS_GRID) * margins.shape[1]):
+        scaled_margins = SHARPNESS_GRID[:, None, None] * margins[rows]
+        logs = np.log(supports(scaled_margins) + LOG_FLOOR)
+        _, row_count, classes = logs.shape
+        true_class_sums = logs[:, np.arange(row_count), labels[rows]].sum(axis=1)
+        all_class_sums = logs.sum(axis=(1, 2))
+        losses -= (1 - smoothing) * true_class_sums + smoothing * all_class_sums / classes
+    return float(SHARPNESS_GRID[losses.argmin()])

@@ -1,4 +1,14 @@
-"""Probabilities from the margins of a classifier that gives none, keeping its own labels."""
+"""Probabilities from the margins of a classifier that gives none, keeping its own labels.
+
+mcs fits a factor on logits in three places. All minimise the log-loss against labels that are
+smoothed as here, but each solves another problem:
+
+- `fit_calibration`, for other libraries' classifiers, whose margins may have any scale and bias.
+  It fits a slope and a shift for each class, with a pull towards no change.
+- `kernel_machine.fit_sharpness`, for mcs's own SVMs and perceptron. It takes the best factor of a
+  coarse grid, because an SVM's supports are coupled pair by pair and are no softmax.
+- `combine.calibrate.Temperature`, for fused scores. That loss is convex, and is solved exactly.
+"""
 
 from typing import TypedDict
 
@@ -6,18 +16,35 @@ import numpy as np
 
 from mcs_cli.core.arrays import Array, one_hot, softmax
 
+LOG_FLOOR = 1e-12  # added to a probability, so that 0 has a logarithm
 PULL = 0.1  # towards the uncalibrated margins, in rows; it decides only where rows cannot
-LEAD = 1e-3  # of its margin, by which a label stays ahead where calibration would overturn it
+LOG_SLOPE_BOUNDS = (-10, 10)  # keep the search from overflowing
+LEAD = 1e-3  # the share of its margin that a label keeps where calibration would overturn it
 
 
 class MarginScaling(TypedDict):
     """A row's logits are slope * margins + shifts."""
 
     slope: float
-    shifts: Array
+    shifts: Array  # (class,)
+
+
+def label_smoothing(rows: int) -> float:
+    """The share of each label that is spread over all classes, as in Platt's targets (1999).
+
+    Few rows cannot prove certainty, even if all are classified correctly.
+    """
+    return 1 / (rows + 2)
+
+
+def smoothed_targets(labels: Array, classes: int) -> Array:
+    """One-hot targets (row, class), with `label_smoothing` applied."""
+    smoothing = label_smoothing(len(labels))
+    return (1 - smoothing) * one_hot(labels, classes) + smoothing / classes
 
 
 def uncalibrated(classes: int) -> MarginScaling:
+    """The scaling that takes margins for logits as they are."""
     return MarginScaling(slope=1.0, shifts=np.zeros(classes))
 
 
@@ -26,25 +53,26 @@ def fit_calibration(margins: Array, labels: Array, weights: Array) -> MarginScal
     from scipy.optimize import minimize
     from scipy.special import log_softmax
 
-    rows, classes = margins.shape
-    margins = margins - margins.mean(axis=1, keepdims=True)
-    unit = float(margins.std()) or 1.0
-    margins = margins / unit
-    doubt = 1 / (rows + 2)  # as in Platt's targets: few rows cannot prove certainty
-    targets = (1 - doubt) * one_hot(labels, classes) + doubt / classes
-    weights = (weights / weights.mean())[:, None]
+    classes = margins.shape[1]
+    centred = margins - margins.mean(axis=1, keepdims=True)
+    spread = float(centred.std()) or 1.0
+    standardised = centred / spread
+    targets = smoothed_targets(labels, classes)
+    row_weights = (weights / weights.mean())[:, None]
 
     def loss_and_gradient(point: Array) -> tuple[float, Array]:
+        """A point is the logarithm of the slope, followed by the shifts."""
         slope = np.exp(point[0])  # always positive, so that the order of the rows is kept
-        logs = log_softmax(slope * margins + point[1:], axis=1)
-        errors = weights * (np.exp(logs) - targets)
-        loss = PULL * (point @ point) / 2 - (weights * targets * logs).sum()
-        gradient = np.append(slope * (errors * margins).sum(), errors.sum(axis=0))
+        logs = log_softmax(slope * standardised + point[1:], axis=1)
+        errors = row_weights * (np.exp(logs) - targets)
+        loss = PULL * (point @ point) / 2 - (row_weights * targets * logs).sum()
+        gradient = np.append(slope * (errors * standardised).sum(), errors.sum(axis=0))
         return loss, gradient + PULL * point
 
-    bounds = [(-10, 10)] + [(None, None)] * classes
+    unbounded_shifts = [(None, None)] * classes
+    bounds = [LOG_SLOPE_BOUNDS, *unbounded_shifts]
     best = minimize(loss_and_gradient, np.zeros(classes + 1), jac=True, bounds=bounds).x
-    return MarginScaling(slope=float(np.exp(best[0]) / unit), shifts=best[1:])
+    return MarginScaling(slope=float(np.exp(best[0]) / spread), shifts=best[1:])
 
 
 def calibrated(calibration: MarginScaling, margins: Array, labels: Array) -> Array:
@@ -52,28 +80,45 @@ def calibrated(calibration: MarginScaling, margins: Array, labels: Array) -> Arr
     scaled = calibration["slope"] * margins
     logits = scaled + calibration["shifts"]
     is_label = one_hot(labels, margins.shape[1]) > 0
-    best_other = np.where(is_label, -np.inf, logits).max(axis=1)
-    margin = scaled[is_label] - np.where(is_label, -np.inf, scaled).max(axis=1)
-    least = best_other + LEAD * np.maximum(margin, LEAD)
-    logits[is_label] = np.maximum(logits[is_label], least)
+
+    def best_of_others(values: Array) -> Array:
+        return np.where(is_label, -np.inf, values).max(axis=1)
+
+    # Where the shifts put another class ahead, the label is raised to just above that class.
+    lead_before_shifts = scaled[is_label] - best_of_others(scaled)
+    least_logit = best_of_others(logits) + LEAD * np.maximum(lead_before_shifts, LEAD)
+    logits[is_label] = np.maximum(logits[is_label], least_logit)
     return softmax(logits)
 
 
 def by_class(decisions: Array, classes: int, pairwise: bool) -> Array:
-    """What `decision_function` gave, as (row, class). `pairwise` settles a doubtful shape."""
+    """The result of a `decision_function` as margins (row, class).
+
+    It may have one column for two classes, one for each class, or one for each pair of classes.
+    Three classes make three pairs, and `pairwise` then says which the columns are.
+    """
     decisions = decisions.reshape(len(decisions), -1)
     if not np.isfinite(decisions).all():
         raise ValueError("decision_function gave NaN or infinite values")
     columns = decisions.shape[1]
     if classes == 2 and columns == 1:
         return np.hstack([-decisions, decisions]) / 2
-    firsts, seconds = np.triu_indices(classes, 1)
-    if columns == len(firsts) and (pairwise or columns != classes):
-        # As in scikit-learn: a vote for each pair that is won, and the margins break the ties.
-        signs = one_hot(firsts, classes) - one_hot(seconds, classes)
-        votes = np.sign(decisions) @ signs / 2
-        sums = decisions @ signs
-        return votes + sums / (3 * (np.abs(sums) + 1))
+    pairs = classes * (classes - 1) // 2
+    if columns == pairs and (pairwise or columns != classes):
+        return _votes_of_pairs(decisions, classes)
     if columns != classes:
         raise ValueError(f"decision_function gave {columns} columns for {classes} classes")
     return decisions
+
+
+def _votes_of_pairs(decisions: Array, classes: int) -> Array:
+    """Margins (row, class) from one-against-one decisions (row, pair), as in scikit-learn.
+
+    A class gets a vote for each pair that it wins. Its summed decisions only break ties, as they
+    are squeezed to within a third of a vote.
+    """
+    firsts, seconds = np.triu_indices(classes, 1)
+    signs = one_hot(firsts, classes) - one_hot(seconds, classes)  # (pair, class)
+    votes = np.sign(decisions) @ signs / 2
+    sums = decisions @ signs
+    return votes + sums / (3 * (np.abs(sums) + 1))
