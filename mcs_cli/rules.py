@@ -8,25 +8,46 @@ array([[0.5, 0.5]])
 """
 
 from collections.abc import Callable
-from typing import Any
+
+from numpy.typing import ArrayLike
 
 from mcs_cli.api.fuse import fuse
 from mcs_cli.core.arrays import Array
 from mcs_cli.registry.catalog import CATALOG
 
 
+def _rule_of_attribute() -> dict[str, str]:
+    """Each rule's name under its spelling in Python. Plug-ins may add to them at any time."""
+    return {name.replace("-", "_"): name for name in CATALOG["rule"]}
+
+
 def __dir__() -> list[str]:
-    return [name.replace("-", "_") for name in CATALOG["rule"]]
+    return list(_rule_of_attribute())
 
 
 def __getattr__(attribute: str) -> Callable[..., Array]:
-    names = dict(zip(__dir__(), CATALOG["rule"], strict=True))
-    if attribute not in names:
+    name = _rule_of_attribute().get(attribute)
+    if name is None:
         raise AttributeError(f"there is no rule {attribute!r}; see `mcs list rules`")
 
-    def scores(supports: Any, known: Any = None, truth: Any = None, **options: Any) -> Array:
-        rows = {key: options.pop(key, None) for key in ("features", "known_features")}
-        choice = {"name": names[attribute], **options}
-        return fuse(supports, choice, known=known, truth=truth, **rows).scores
+    def scores(
+        supports: ArrayLike,
+        known: ArrayLike | None = None,
+        truth: ArrayLike | None = None,
+        *,
+        features: ArrayLike | None = None,
+        known_features: ArrayLike | None = None,
+        **options: object,
+    ) -> Array:
+        """The fused scores (row, class)."""
+        decision = fuse(
+            supports,
+            {"name": name, **options},
+            known=known,
+            truth=truth,
+            features=features,
+            known_features=known_features,
+        )
+        return decision.scores
 
     return scores

@@ -10,65 +10,83 @@ from mcs_cli.registry import catalog, plugins
 from mcs_cli.registry.options import REQUIRED, option_help, options_of
 from mcs_cli.report.table import Row, Table, plain
 
-TITLES = {
-    "member": "Members (member:)",
-    "pool": "Pools (pool:)",
-    "select": "Selection (select:)",
-    "correct": "Correction (correct:)",
-    "rule": "Rules (fusion:)",
-    "calibrate": "Calibration (calibrate:)",
-    "decide": "Decisions (decide:)",
-    "distil": "Distillation (distil:)",
-    "search": "Searches (init: of a net)",
-    "protocol": "Protocols (protocol:)",
-    "metric": "Metrics (metrics:)",
-}
-SHARED = {  # options that are listed once, with whose they are
-    "rule": {"abstain": "Every rule"}
-    | dict.fromkeys(["decision", "discount"], "Belief rules")
-    | dict.fromkeys(["neighbours", "max_rows", "frienemy", "weighting"], "Dynamic rules"),
-    "protocol": {"label_noise": "Every protocol"},
-    "select": {"keep": "Every built-in one"},
+EVERY_RULE = "Every rule"
+# Options that many components have are listed once, at a table's foot. By kind and option, this
+# gives the components that have it.
+SHARED_OPTIONS = {
+    ("rule", "abstain"): EVERY_RULE,
+    ("rule", "decision"): "Belief rules",
+    ("rule", "discount"): "Belief rules",
+    ("rule", "neighbours"): "Dynamic rules",
+    ("rule", "max_rows"): "Dynamic rules",
+    ("rule", "frienemy"): "Dynamic rules",
+    ("rule", "weighting"): "Dynamic rules",
+    ("protocol", "label_noise"): "Every protocol",
+    ("select", "keep"): "Every built-in one",
 }
 
 
-def listing_of(kind: str, options: bool = True) -> Table:
-    if kind == "spec":
-        rows = [
-            plain(name, SpecFile.read(path).data.get("title"))
-            for name, path in bundled_specs().items()
-        ]
-        return Table("Specs (mcs run NAME)", ["Name", "Title"], rows, labels=2)
-    if kind == "dataset":
-        rows = [plain(name, _shape(name), bundled.credit(name)) for name in bundled.names()]
-        return Table(
-            "Datasets (dataset:)", ["Name", "Rows, features, classes", "Credit"], rows, labels=3
-        )
+def listing_of(name: str, with_options: bool) -> Table:
+    """The table of the bundled specs, of the bundled datasets, or of one kind of component."""
+    if name == "spec":
+        return _specs()
+    if name == "dataset":
+        return _datasets()
     plugins.load_entry_points()
-    rows, shared = [], {}
+    if with_options:
+        return _components_with_options(name)
+    return _components(name)
+
+
+def _specs() -> Table:
+    rows = []
+    for name, path in bundled_specs().items():
+        rows.append(plain(name, SpecFile.read(path).data.get("title")))
+    return Table("Specs (mcs run NAME)", ["Name", "Title"], rows, labels=2)
+
+
+def _datasets() -> Table:
+    rows = []
+    for name in bundled.names():
+        about = bundled.manifest().get(name)
+        shape = f"{about['rows']}, {about['features']}, {about['classes']}" if about else ""
+        rows.append(plain(name, shape, bundled.credit(name)))
+    header = ["Name", "Rows, features, classes", "Credit"]
+    return Table("Datasets (dataset:)", header, rows, labels=3)
+
+
+def _components(kind: str) -> Table:
+    rows = []
+    for name, entry in catalog.CATALOG[kind].items():
+        rows.append(plain(name, _summary(catalog.load(entry))))
+    return Table(catalog.KINDS[kind].heading, ["Name", "Meaning"], rows, labels=2)
+
+
+def _components_with_options(kind: str) -> Table:
+    rows = []
+    shared_rows = {}
     for name, entry in catalog.CATALOG[kind].items():
         target = catalog.load(entry)
-        meaning = (target.__doc__ or "").partition("\n")[0]
-        rows.append(plain(name, "", meaning) if options else plain(name, meaning))
-        for option in options_of(kind, target).values() if options else ():
-            owner = SHARED.get(kind, {}).get(option.name)
-            if owner and (isinstance(entry, str) or owner.startswith("Every r")):
-                shared[option.name] = _option(option, owner)
+        rows.append(plain(name, "", _summary(target)))
+        for option in options_of(kind, target).values():
+            owners = SHARED_OPTIONS.get((kind, option.name))
+            # A plug-in's option may have the name of a shared one, and mean something else.
+            if owners and (owners == EVERY_RULE or catalog.is_built_in(kind, name)):
+                shared_rows[option.name] = _option_row(option, owners)
             else:
-                rows.append(_option(option))
-    header = ["Name", *["Option: default"] * options, "Meaning"]
-    return Table(TITLES[kind], header, rows, [*shared.values()], labels=len(header))
+                rows.append(_option_row(option))
+    header = ["Name", "Option: default", "Meaning"]
+    return Table(catalog.KINDS[kind].heading, header, rows, list(shared_rows.values()), labels=3)
 
 
-def _option(option: inspect.Parameter, owner: str = "") -> Row:
-    default = (
-        "(required)"
-        if option.default is REQUIRED
-        else json.dumps(option.default, default=repr).strip('"')
-    )
-    return plain(owner, f"{option.name}: {default}", option_help(option))
+def _summary(target: catalog.Target) -> str:
+    """The first line of a component's docstring."""
+    return (target.__doc__ or "").partition("\n")[0]
 
 
-def _shape(name: str) -> str:
-    row = bundled.manifest().get(name)
-    return f"{row['rows']}, {row['features']}, {row['classes']}" if row else ""
+def _option_row(option: inspect.Parameter, owners: str = "") -> Row:
+    if option.default is REQUIRED:
+        default = "(required)"
+    else:
+        default = json.dumps(option.default, default=repr).strip('"')
+    return plain(owners, f"{option.name}: {default}", option_help(option))

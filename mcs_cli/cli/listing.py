@@ -8,43 +8,63 @@ from mcs_cli.cli import flags, output
 from mcs_cli.core.errors import InputError, unknown
 from mcs_cli.core.locations import shipped
 from mcs_cli.core.shell import quoted
-from mcs_cli.registry import catalog
+from mcs_cli.registry.catalog import KINDS, STEPS
 
-LISTS = [*catalog.CATALOG, "dataset", "spec"]
-ALIASES = {"fusion": "rule", "searches": "search", "selectors": "select", "corrections": "correct"}
+LISTS = [*KINDS, "dataset", "spec"]
 
 
-@click.command("list")
-@click.argument(
-    "kind",
-    required=False,
-    shell_complete=lambda c, p, typed: [k for k in LISTS if k.startswith(typed)],
-)
+def _lists_in_words() -> str:
+    """The lists as the help names them. Nouns are in the plural, and verbs such as `select` not."""
+    words = []
+    for kind, about in KINDS.items():
+        words.append(about.plural if kind == about.noun else kind)
+    return ", ".join([*words, "datasets", "specs"])
+
+
+LIST_HELP = f"""List what a spec can name, with options and defaults.
+
+KIND is one of: {_lists_in_words()}. Without one, only the names are listed.
+
+\b
+Examples:
+  mcs list
+  mcs list rules
+"""
+
+
+def _complete_kind(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:
+    return [name for name in LISTS if name.startswith(incomplete)]
+
+
+@click.command("list", help=LIST_HELP)
+@click.argument("kind", required=False, shell_complete=_complete_kind)
 @click.option("--format", "form", type=click.Choice(["table", "markdown"]), default="table")
 @flags.plugin
 def list_(kind: str | None, form: str) -> None:
-    """List what a spec can name, with options and defaults.
-
-    KIND is one of: members, pools, select, correct, rules, calibrate, decide, distil, searches,
-    protocols, metrics, datasets, specs. Without one, only the names are listed.
-
-    \b
-    Examples:
-      mcs list
-      mcs list rules
-    """
     from mcs_cli.cli.catalog_tables import listing_of
     from mcs_cli.report.formats import as_markdown, as_text
 
-    wanted = kind and ALIASES.get(kind, kind.removesuffix("s"))
-    if wanted and wanted not in LISTS:
-        raise unknown("kind", kind, LISTS)
-    tables = [
-        listing_of(name, bool(wanted) or form == "markdown")
-        for name in ([wanted] if wanted else LISTS)
-    ]
-    texts = (as_markdown(t) if form == "markdown" else as_text(t, output.width()) for t in tables)
+    names = [_list_called(kind)] if kind else LISTS
+    texts = []
+    for name in names:
+        if form == "markdown":
+            texts.append(as_markdown(listing_of(name, with_options=True)))
+        else:
+            texts.append(as_text(listing_of(name, with_options=bool(kind)), output.width()))
     output.emit(["\n\n".join(texts), "\n"])
+
+
+def _list_called(word: str) -> str:
+    """The list that a word means: a kind, its plural, or its stage in a spec."""
+    if word in STEPS:
+        return STEPS[word]
+    for kind, about in KINDS.items():
+        if word == about.plural:
+            return kind
+    singular = word.removesuffix("s")
+    if singular not in LISTS:
+        raise unknown("kind", word, LISTS)
+    return singular
 
 
 @click.command()
@@ -58,5 +78,6 @@ def init(file: Path) -> None:
     """
     if file.exists():
         raise InputError(f"{file} already exists; give another name")
-    output.emit([(shipped("configs") / "starter.yaml").read_text("utf-8")], file)
+    starter = shipped("configs") / "starter.yaml"
+    output.emit([starter.read_text("utf-8")], file)
     click.echo(f"Wrote {file}. Edit it, then: {quoted('mcs', 'run', file)}", err=True)

@@ -1,1 +1,1 @@
-"""Everything that works on members' outputs alone."""
+"""The steps that work on members' outputs alone: select, correct, fuse, calibrate and decide."""

@@ -1,8 +1,10 @@
-"""Steps in order, from members' outputs to a decision. It needs no members, and is saved alone."""
+"""The steps from members' outputs to a decision, in order.
 
-import functools
-import itertools
-from collections.abc import Iterable, Mapping, Sequence
+A `Combiner` is the choice of steps, and a `FittedCombiner` adds what they have learned. Neither
+holds any member, so both serve for users' prediction files as well as for pools.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -17,51 +19,53 @@ from mcs_cli.data.features import ClassList
 from mcs_cli.data.folds import FOLDS, Fold, cut, tested_rows
 from mcs_cli.evaluation.metric import Answers, Cost, Metric
 from mcs_cli.pools.outputs import OutOfFold, Outputs
+from mcs_cli.registry.catalog import STEPS
 from mcs_cli.registry.components import Component, component, named
 
-# Each step's key in a spec, in order, with its kind in the catalog.
-STEPS = {
-    "select": "select",
-    "correct": "correct",
-    "fusion": "rule",
-    "calibrate": "calibrate",
-    "decide": "decide",
-}
-AIMS = {"costs", "maximise"}  # the options of `decide` that choose the answer
-SHARED_CELLS = 2_000_000  # up to here, rules that are compared share their folds and regions
+DEFAULT_RULE = "mean"
+ANSWER_OPTIONS = {"costs", "maximise"}  # the options of `decide` that choose the answer
+SET_OPTIONS = {"coverage", "per_class"}  # and those that add a set of classes
+SHARED_CELLS = 2_000_000  # up to this many supports, combiners share their folds and regions
+
+StepsByStage = dict[str, Component[Step[Any]]]
 
 
 @dataclass(frozen=True)
 class Combiner:
-    steps: dict[str, Component[Step[Any]]]
+    """A choice of steps, in the order in which they run."""
+
+    steps: StepsByStage
 
     @classmethod
     def of(cls, choices: Mapping[str, object]) -> "Combiner":
+        """Check the choice for each stage, and that they go together. There is always a rule."""
         steps = {}
         for stage, kind in STEPS.items():
             choice = choices.get(stage)
-            if choice is not None or stage == "fusion":
-                with inside(stage):
-                    if stage == "decide":
-                        _require_one_aim(choice)
-                    steps[stage] = named(kind, "mean" if choice is None else choice)
+            if choice is None and stage == "fusion":
+                choice = DEFAULT_RULE
+            if choice is None:
+                continue
+            with inside(stage):
+                if stage == "decide":
+                    _refuse_two_thresholds(choice)
+                steps[stage] = named(kind, choice)
         combiner = cls(steps)
-        if combiner.rule.upper_bound and next(reversed(steps)) != "fusion":
-            raise InputError("nothing can follow the oracle, as it needs labels", "fusion")
-        if combiner.rule.gives_sets and combiner.decider and combiner.decider.coverage:
-            raise InputError("`dominance` and `coverage` both make sets; remove one", "decide")
+        combiner._refuse_conflicts()
         return combiner
+
+    def _refuse_conflicts(self) -> None:
+        last_stage = list(self.steps)[-1]
+        if self.rule.upper_bound and last_stage != "fusion":
+            raise InputError("nothing can follow the oracle, as it needs labels", "fusion")
+        if self.rule.gives_sets and self.decider and self.decider.coverage:
+            raise InputError("`dominance` and `coverage` both make sets; remove one", "decide")
 
     @property
     def rule(self) -> Rule[Any]:
         rule = self.steps["fusion"].built
         assert isinstance(rule, Rule)
         return rule
-
-    @property
-    def learns(self) -> bool:
-        """Whether any step needs outputs on rows with known labels."""
-        return any(step.built.learns for step in self.steps.values())
 
     @property
     def decider(self) -> Decider | None:
@@ -72,68 +76,92 @@ class Combiner:
         return decider
 
     @property
+    def learns(self) -> bool:
+        """Whether any step needs outputs on rows with known labels."""
+        return any(step.built.learns for step in self.steps.values())
+
+    @property
     def _reads_features(self) -> bool:
-        steps = self.steps.values()
-        return any(s.built.keeps_rows or s.kind == "correct" or not s.built_in for s in steps)
+        """Whether any step may look at the rows' features. A plug-in always may."""
+        for step in self.steps.values():
+            if step.built.keeps_rows or step.kind == "correct" or not step.built_in:
+                return True
+        return False
 
     def describe(self) -> Plain:
+        """The steps as a spec would give them, with every default written out."""
         return {stage: step.describe() for stage, step in self.steps.items()}
 
     def without(self, stage: str) -> "Combiner":
+        """The same steps, less the one at this stage."""
         return Combiner({key: step for key, step in self.steps.items() if key != stage})
 
     def aimed_at(self, metric: str | None, decide: Plain | None = None) -> "Combiner":
-        """With weights learned for a metric, and thresholds too if it is one on labels.
+        """The same steps, changed as the flags --metric, --costs and --coverage ask.
 
-        `decide` has further options of that stage. What is given here replaces the combiner's own
-        way to choose answers, or its own coverage, and leaves the other.
+        A rule that learns weights learns them for `metric`, and a metric on labels also gets
+        thresholds. `decide` has further options for that stage.
         """
-        steps: dict[str, object] = dict(self.steps)
-        options = dict(decide or {})
+        choices: dict[str, object] = dict(self.steps)
+        decide_options = dict(decide or {})
         if metric is not None:
-            built = component(Metric, metric).built
-            if isinstance(built, Cost) or built.needs_sets:
-                raise InputError(f"nothing can be learned for {metric}; choose another --metric")
+            needs_thresholds = _needs_thresholds(metric)
             if self.rule.has_loss:
-                steps["fusion"] = self.steps["fusion"].at({"loss": metric})
-            if not built.needs_scores and metric != "accuracy":  # the top score serves accuracy
-                if "costs" in options:
+                choices["fusion"] = self.steps["fusion"].at({"loss": metric})
+            if needs_thresholds:
+                if "costs" in decide_options:
                     raise InputError(
                         f"--costs and --metric {metric} would each set the threshold; remove one"
                     )
-                options["maximise"] = metric
-        if options:
-            own = dict(self.steps["decide"].changed()) if "decide" in self.steps else {}
-            if options.keys() & AIMS:
-                own = {key: value for key, value in own.items() if key not in AIMS}
-            steps["decide"] = own | options
-        return Combiner.of(steps)
+                decide_options["maximise"] = metric
+        if decide_options:
+            choices["decide"] = self._decide_with(decide_options)
+        return Combiner.of(choices)
+
+    def _decide_with(self, options: Plain) -> object:
+        """The choice for `decide` once these options are added.
+
+        A new way to choose answers replaces the old one, and keeps the coverage. A new coverage
+        keeps the way to choose answers.
+        """
+        current = self.steps.get("decide")
+        if current is None:
+            return options
+        if options.keys().isdisjoint(ANSWER_OPTIONS):
+            return current.at(options)
+        for_sets = {key: value for key, value in current.changed().items() if key in SET_OPTIONS}
+        return for_sets | options
 
     def mean_cost(self, answers: Answers, class_list: ClassList) -> float | None:
-        """What these answers cost for each row, if there are costs."""
+        """The mean cost of these answers, if the decision has costs."""
         if isinstance(self.decider, Costs):
             return self.decider.mean_cost(answers, class_list)
         return None
 
     def check(self, members: int | None, class_list: ClassList) -> None:
+        """Refuse, before any training, members or classes that some step cannot work on."""
         for step in self.steps.values():
             step.built.check(members, class_list)
             members = step.built.count(members)
 
     def require_usable(self) -> None:
-        """Outside an experiment there are no true labels to show an upper bound."""
+        """Refuse an upper bound. Outside an experiment there are no true labels to show it."""
         if self.rule.upper_bound:
             name = self.steps["fusion"].name
             raise InputError(f"the {name} needs every row's label; choose another rule")
 
     def require_savable(self, labelled: bool = True) -> None:
-        """What is saved answers each row alone. `labelled` is whether it has rows to learn from."""
+        """Refuse steps that cannot answer one row alone, as a saved file must.
+
+        `labelled` says whether there are labelled rows to learn from.
+        """
         self.require_usable()
         for step in self.steps.values():
             if not step.built.reads_batch(labelled):
                 continue
-            remedy = "choose one that learns from labelled rows"
-            if not step.built.reads_batch(labelled=True):
+            if step.built.reads_batch(labelled=True):
+                remedy = "choose one that learns from labelled rows"
+            else:
                 remedy = "give it labelled rows with --labels"
             raise InputError(
                 f"{step.label()} answers a row by the rows beside it, so it cannot be saved; "
@@ -141,29 +169,46 @@ class Combiner:
             )
 
     def fit(self, known: OutOfFold | None, prior: Array, seed: int) -> "FittedCombiner":
-        """`prior` counts the training rows of each class. `known` may be None if nothing learns."""
-        states: Plain = {}
-        current, done = known, 0
-        for place, (stage, step) in enumerate(items := [*self.steps.items()]):
-            states[stage] = None
-            if known is None or current is None or not step.built.learns:
-                continue
-            earlier = Combiner(dict(items[:place]))
-            if step.built.cross_fitted and earlier.learns:
-                given = earlier.cross_validate(known, seed)
-            else:
-                since = FittedCombiner(Combiner(dict(items[done:place])), states, prior, seed)
-                given = current = current.with_outputs(since.transform(current.outputs))
-                done = place
-            states[stage] = step.built.fit(given, Context(seed, stage, prior).rng)
+        """Fit each step that learns to what the steps before it make of the known rows.
+
+        `prior` counts the training rows of each class. `known` may be None if nothing learns.
+        """
+        states: Plain = dict.fromkeys(self.steps)
+        if known is None:
+            return FittedCombiner(self, states, prior, seed)
+
+        # A step is applied to the known rows only once a later one needs its outputs.
+        transformed = known
+        unapplied: StepsByStage = {}
+        for stage, step in self.steps.items():
+            if step.built.learns:
+                earlier = self._before(stage)
+                if step.built.cross_fitted and earlier.learns:
+                    training = earlier.cross_validate(known, seed)
+                else:
+                    pending = FittedCombiner(Combiner(unapplied), states, prior, seed)
+                    transformed = transformed.with_outputs(pending.transform(transformed.outputs))
+                    unapplied = {}
+                    training = transformed
+                states[stage] = step.built.fit(training, Context(seed, stage, prior).rng)
+            unapplied[stage] = step
         return FittedCombiner(self, states, prior, seed)
+
+    def _before(self, stage: str) -> "Combiner":
+        """The steps that run before this stage."""
+        earlier = {}
+        for key, step in self.steps.items():
+            if key == stage:
+                break
+            earlier[key] = step
+        return Combiner(earlier)
 
     def cross_validate(
         self, known: OutOfFold, seed: int, folds: Sequence[Fold] | None = None
     ) -> OutOfFold:
-        """The held-out rows, each with the decision of steps that never learned from it.
+        """The held-out rows, each with the decision of steps that never learned from that row.
 
-        If nothing learns, or nothing can be held out, these are all the rows.
+        If nothing learns, or no row can be held out, all rows are decided by one fit.
         """
         if folds is None and self.learns:
             folds = cut(known, FOLDS, derive_seed(seed, "steps"))
@@ -172,65 +217,90 @@ class Combiner:
             return known.with_outputs(fitted.decide(known.outputs, known.truth))
         decisions = self.decide_folds(known, seed, folds)
         decision = Decision.joined(decisions, [fold.test for fold in folds])
-        return OutOfFold.of(decision, known, tested_rows(folds)[0])
+        held_out_rows, _ = tested_rows(folds)
+        return OutOfFold.of(decision, known, held_out_rows)
 
     def decide_folds(self, known: OutOfFold, seed: int, folds: Sequence[Fold]) -> list[Decision]:
-        """For each fold, the decision on its held-out rows by steps fitted to its others."""
+        """For each fold, the decision on its held-out rows by steps fitted to its other rows."""
+        decisions = []
+        for training, held_out in self._split(known, folds):
+            fitted = self.fit(training, training.class_counts, seed)
+            decisions.append(fitted.decide(held_out))
+        return decisions
+
+    def _split(
+        self, known: OutOfFold, folds: Sequence[Fold]
+    ) -> Iterable[tuple[OutOfFold, Outputs]]:
+        """Each fold's training rows and held-out outputs."""
         outputs = known.outputs
-        if not self._reads_features:  # which every fold would copy
+        if not self._reads_features:  # or every fold would copy them for nothing
             known = known.with_outputs(replace(outputs, features=None))
-        parts: Iterable[tuple[OutOfFold, Outputs]] = (
-            (known.rows(fold.train), known.outputs.rows(fold.test)) for fold in folds
-        )
-        if outputs.features is None and outputs.supports.size <= SHARED_CELLS:
-            key = ("folds", *(rows.tobytes() for fold in folds for rows in fold))
-            parts = outputs.shared(key, functools.partial(list, parts))
-        return [self.fit(train, train.class_counts, seed).decide(test) for train, test in parts]
+
+        def one_at_a_time() -> Iterator[tuple[OutOfFold, Outputs]]:
+            for fold in folds:
+                yield known.rows(fold.train), known.outputs.rows(fold.test)
+
+        if outputs.features is not None or outputs.supports.size > SHARED_CELLS:
+            return one_at_a_time()
+        fold_keys = [(fold.train.tobytes(), fold.test.tobytes()) for fold in folds]
+        return outputs.shared(("folds", *fold_keys), lambda: list(one_at_a_time()))
 
 
 @dataclass(frozen=True, eq=False)
 class FittedCombiner:
+    """A combiner with what its steps have learned."""
+
     combiner: Combiner
-    states: Plain  # by stage
-    prior: Array
+    states: Plain  # by stage; None for a step that has not been fitted
+    prior: Array  # (class,): how many training rows each class has
     seed: int
 
     @property
     def by_batch(self) -> bool:
         """Whether a row's answer depends on the rows beside it."""
-        steps = self.combiner.steps.items()
-        return any(step.built.reads_batch(self.states[key] is not None) for key, step in steps)
+        for stage, step in self.combiner.steps.items():
+            if step.built.reads_batch(self.states[stage] is not None):
+                return True
+        return False
 
     def transform(self, outputs: Outputs, truth: Array | None = None) -> Outputs:
+        """Apply each step in turn."""
         for stage, step in self.combiner.steps.items():
             context = Context(self.seed, stage, self.prior, truth)
             outputs = step.built.transform(self.states[stage], outputs, context)
         return outputs
 
     def decide(self, outputs: Outputs, truth: Array | None = None) -> Decision:
-        """Only an upper bound is shown the truth."""
-        return as_decision(
-            self.transform(outputs, truth if self.combiner.rule.upper_bound else None)
-        )
+        """The decision on each row. `truth` reaches the rule only if that is an upper bound."""
+        if not self.combiner.rule.upper_bound:
+            truth = None
+        return as_decision(self.transform(outputs, truth))
 
     def before(self, stage: str) -> "FittedCombiner":
-        earlier = itertools.takewhile(lambda item: item[0] != stage, self.combiner.steps.items())
-        return replace(self, combiner=Combiner(dict(earlier)))
+        """The fitted steps that run before this stage."""
+        return replace(self, combiner=self.combiner._before(stage))
 
     def narrowed(self, members: int) -> tuple[list[int], "FittedCombiner"]:
-        """The members that count, and the same combiner for those alone."""
-        kept, steps, states = [*range(members)], dict(self.combiner.steps), dict(self.states)
+        """The positions of the members that affect the decision, and a combiner for those alone."""
+        kept = list(range(members))
+        steps = dict(self.combiner.steps)
+        states = dict(self.states)
         for stage, step in self.combiner.steps.items():
-            if (found := step.built.narrowed(states[stage])) is None:
+            narrowed = step.built.narrowed(states[stage])
+            if narrowed is None:  # this step reads every member that is left
                 break
-            kept, states[stage] = [kept[place] for place in found[0]], found[1]
+            positions, states[stage] = narrowed
+            kept = [kept[position] for position in positions]
             if stage == "select":  # its work is done
-                del steps[stage], states[stage]
+                del steps[stage]
+                del states[stage]
         return kept, replace(self, combiner=Combiner(steps), states=states)
 
     def weights(self) -> list[float] | None:
-        """Each member's weight, if that is what the rule has learned."""
-        return self.states["fusion"]["weights"] if self.combiner.rule.learned_weights else None
+        """Each member's weight, if weights are what the rule has learned."""
+        if not self.combiner.rule.learned_weights:
+            return None
+        return self.states["fusion"]["weights"]
 
     def decision_in_words(self, class_list: ClassList) -> list[str]:
         """The thresholds, if there are any, as sentences."""
@@ -239,6 +309,14 @@ class FittedCombiner:
         return self.combiner.decider.in_words(self.states["decide"], class_list)
 
 
-def _require_one_aim(decide: object) -> None:
-    if isinstance(decide, Mapping) and decide.keys() >= AIMS:
+def _refuse_two_thresholds(decide: object) -> None:
+    if isinstance(decide, Mapping) and ANSWER_OPTIONS.issubset(decide):
         raise InputError("`costs` and `maximise` would each set the threshold; remove one")
+
+
+def _needs_thresholds(metric_name: str) -> bool:
+    """Whether thresholds can serve a metric. One that nothing can be learned for is refused."""
+    metric = component(Metric, metric_name).built
+    if isinstance(metric, Cost) or metric.needs_sets:
+        raise InputError(f"nothing can be learned for {metric_name}; choose another --metric")
+    return not metric.needs_scores and metric_name != "accuracy"  # the top score serves accuracy

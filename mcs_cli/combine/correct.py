@@ -1,4 +1,4 @@
-"""What a correction must do."""
+"""The base class of corrections. The built-in one is in `som_correction`."""
 
 from mcs_cli.combine.step import State, Step
 

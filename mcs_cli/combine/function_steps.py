@@ -1,7 +1,6 @@
-"""Rules and corrections that are written as one function."""
+"""The adapters that make a plain function into a step. See `registry.from_function`."""
 
-import functools
-from typing import NotRequired, TypedDict
+from typing import TypedDict
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from mcs_cli.combine.region import (
     references_of,
 )
 from mcs_cli.combine.rules.rule import Rule
+from mcs_cli.combine.select import Selector, checked_positions
 from mcs_cli.combine.step import Context
 from mcs_cli.core.arrays import Array, Rng, as_shares, normalise
 from mcs_cli.core.errors import InputError
@@ -27,105 +27,160 @@ from mcs_cli.evidence.masses import Masses, membership, on_sets
 from mcs_cli.pools.outputs import OutOfFold, Outputs
 from mcs_cli.registry.from_function import FromFunction
 
-
-class Kept(TypedDict):
-    """What the function asks for of the out-of-fold rows, and no more."""
-
-    known: NotRequired[Array]
-    truth: NotRequired[Array]
-    space: NotRequired[Space]
-    known_features: NotRequired[Array]
-    references: NotRequired[References]
+DECLARABLE = ("family", "by_batch", "veto_fill")  # attributes of a rule that a function may carry
+ROUNDING_ERROR = 1e-9  # a mass that is negative by no more than this is taken for 0
 
 
-class _OnOutputs(FromFunction):
+class FunctionSelector(FromFunction, Selector):
+    """A selector whose function returns the positions of the members to keep."""
+
+    inputs = ("known", "truth", "votes", "known_features", "rng")
+
+    def fit(self, known: OutOfFold, rng: Rng) -> list[int]:
+        outputs = known.outputs
+        selected = self.call(
+            known=lambda: outputs.supports,
+            truth=lambda: known.truth,
+            votes=lambda: outputs.votes,
+            known_features=lambda: locate(fit_space(outputs), outputs).astype(float),
+            rng=lambda: rng,
+        )
+        return checked_positions(selected, outputs.members)
+
+
+class KnownOutputs(TypedDict, total=False):
+    """As much of the out-of-fold rows as a rule's or a correction's function asks for."""
+
+    known: Array  # (member, row, class)
+    truth: Array  # (row,)
+    space: Space  # how features are scaled and coded
+    known_features: Array  # (row, input)
+    references: References  # the rows in which regions are found
+
+
+class _FunctionOfOutputs(FromFunction):
+    """What a rule's function and a correction's share: their inputs.
+
+    A function has no `fit`. So the state is the out-of-fold rows themselves, and the function is
+    given them on every call.
+    """
+
     inputs = (
-        "supports", "masses", "sets", "sources", "features", "known", "known_features", "truth",
-        "region", "rng",
-    )  # fmt: skip
+        "supports",
+        "masses",
+        "sets",
+        "sources",
+        "features",
+        "known",
+        "known_features",
+        "truth",
+        "region",
+        "rng",
+    )
 
     def bound(self) -> None:
-        vars(self).update(
-            keeps_rows=self.asks("known_features", "region"),
-            reads_masses=self.asks("masses", "sources"),
-            family="belief"
-            if self.asks("masses", "sources")
-            else "dynamic"
-            if self.asks("region")
-            else "own",
-        )
-        vars(self).update({k: v for k, v in vars(self.function).items() if k in _DECLARED})
+        """Set what a class would declare, from the inputs that the function asks for."""
+        reads_masses = self.asks("masses", "sources")
+        if reads_masses:
+            family = "belief"
+        elif self.asks("region"):
+            family = "dynamic"
+        else:
+            family = "own"
+        attributes = {
+            "keeps_rows": self.asks("known_features", "region"),
+            "reads_masses": reads_masses,
+            "family": family,
+        }
+        for name in DECLARABLE:
+            if hasattr(self.function, name):
+                attributes[name] = getattr(self.function, name)
+        for name, value in attributes.items():
+            setattr(self, name, value)
 
     @property
     def learns(self) -> bool:
         return self.asks("known", "truth", "features", "known_features", "region")
 
-    def fit(self, known: OutOfFold, rng: Rng) -> Kept:
-        kept, outputs = Kept(), known.outputs
+    def fit(self, known: OutOfFold, rng: Rng) -> KnownOutputs:
+        state = KnownOutputs()
         if self.asks("known"):
-            kept["known"] = outputs.supports
+            state["known"] = known.outputs.supports
         if self.asks("truth"):
-            kept["truth"] = known.truth
+            state["truth"] = known.truth
         if self.asks("features", "known_features"):
-            kept["space"] = fit_space(outputs)
+            state["space"] = fit_space(known.outputs)
         if self.asks("known_features"):
-            kept["known_features"] = locate(kept["space"], outputs)
+            state["known_features"] = locate(state["space"], known.outputs)
         if self.asks("region"):
-            kept["references"] = references_of(known, MOST_ROWS, rng)
-        return kept
+            state["references"] = references_of(known, MOST_ROWS, rng)
+        return state
 
-    def answer(self, kept: Kept, outputs: Outputs, rng: Rng) -> object:
+    def _call_on(self, state: KnownOutputs, outputs: Outputs, rng: Rng) -> object:
         return self.call(
             supports=lambda: outputs.supports,
-            masses=lambda: np.array([one.values for one in _on_common_sets(outputs)]),
-            sets=lambda: membership(_on_common_sets(outputs)[0].sets, outputs.classes) > 0,
-            sources=lambda: [
-                MassFunction.of(s, outputs.class_list.names) for s in outputs.sources()
-            ],
-            features=lambda: locate(kept["space"], outputs).astype(float),
-            known=lambda: kept["known"],
-            known_features=lambda: kept["known_features"].astype(float),
-            truth=lambda: kept["truth"],
-            region=functools.partial(self._region, kept, outputs),
+            masses=lambda: np.array([source.values for source in _on_common_sets(outputs)]),
+            sets=lambda: membership(_common_sets(outputs), outputs.classes) > 0,
+            sources=lambda: _mass_functions(outputs),
+            features=lambda: locate(state["space"], outputs).astype(float),
+            known=lambda: state["known"],
+            known_features=lambda: state["known_features"].astype(float),
+            truth=lambda: state["truth"],
+            region=lambda: self._region(state, outputs),
             rng=lambda: rng,
         )
 
-    def _region(self, kept: Kept, outputs: Outputs) -> Region:
-        found = Region.around(
-            kept["references"], outputs, self.settings.get("neighbours", NEIGHBOURS)
-        )
-        return Region(found.references, found.neighbours.copy(), found.distances.copy())
+    def _region(self, state: KnownOutputs, outputs: Outputs) -> Region:
+        """Each row's neighbours, copied because other rules share them."""
+        size = self.function_options.get("neighbours", NEIGHBOURS)
+        region = Region.around(state["references"], outputs, size)
+        return Region(region.references, region.neighbours.copy(), region.distances.copy())
 
 
-_DECLARED = ("family", "by_batch", "veto_fill")
+class FunctionRule(_FunctionOfOutputs, Rule[KnownOutputs]):
+    """A rule whose function returns scores (row, class), masses (row, set) or a `MassFunction`."""
 
+    def predict_proba(self, state: KnownOutputs, outputs: Outputs, rng: Rng) -> Scores | Masses:
+        result = self._call_on(state, outputs, rng)
+        if isinstance(result, MassFunction):
+            return result.masses
 
-class FunctionRule(_OnOutputs, Rule[Kept]):
-    def predict_proba(self, state: Kept, outputs: Outputs, rng: Rng) -> Scores | Masses:
-        answer, shape = self.answer(state, outputs, rng), outputs.supports.shape[1:]
-        if isinstance(answer, MassFunction):
-            return answer.masses
-        sets = _on_common_sets(outputs)[0].sets if self.asks("masses", "sets") else ()
-        values = self.array(answer, "(rows, classes)", shape, *[(shape[0], len(sets))] * bool(sets))
-        if values.shape == shape:
+        shape_of_scores = (len(outputs), outputs.classes)
+        shapes = [shape_of_scores]
+        if self.asks("masses", "sets"):  # only then does the function know the order of the sets
+            shapes.append((len(outputs), len(_common_sets(outputs))))
+        values = self.array(result, "(rows, classes)", *shapes)
+        if values.shape == shape_of_scores:
             return Scores(in_proportion(as_shares(values)))
-        if values.min() < -1e-9:
+        if values.min() < -ROUNDING_ERROR:
             raise InputError(f"{self.name} returned a negative mass")
-        return Masses(sets, in_proportion(values.clip(0)), shape[1])
+        return Masses(_common_sets(outputs), in_proportion(values.clip(0)), outputs.classes)
 
 
-class FunctionCorrection(_OnOutputs, Correction[Kept]):
-    def transform(self, state: Kept, outputs: Outputs, context: Context) -> Outputs:
-        answer = self.answer(state, outputs, context.rng)
-        values = self.array(answer, "(members, rows, classes)", outputs.supports.shape)
+class FunctionCorrection(_FunctionOfOutputs, Correction[KnownOutputs]):
+    """A correction whose function returns new supports (member, row, class)."""
+
+    def transform(self, state: KnownOutputs, outputs: Outputs, context: Context) -> Outputs:
+        result = self._call_on(state, outputs, context.rng)
+        values = self.array(result, "(members, rows, classes)", outputs.supports.shape)
         return outputs.with_supports(normalise(as_shares(values)))
 
 
-def _on_common_sets(outputs: Outputs) -> list[Masses]:
+def _mass_functions(outputs: Outputs) -> list[MassFunction]:
+    return [MassFunction.of(source, outputs.class_list.names) for source in outputs.sources()]
+
+
+def _common_sets(outputs: Outputs) -> tuple[int, ...]:
     """The single classes in order, then all focal sets and their intersections, and last Θ."""
+    return _on_common_sets(outputs)[0].sets
 
-    def spread() -> list[Masses]:
+
+def _on_common_sets(outputs: Outputs) -> list[Masses]:
+    """Every member's masses, laid out on one list of sets."""
+
+    def lay_out() -> list[Masses]:
         lattice, sources = on_lattice(outputs.sources())
-        return [Masses(lattice.sets, on_sets(one, lattice.sets), one.classes) for one in sources]
+        sets = lattice.sets
+        return [Masses(sets, on_sets(source, sets), source.classes) for source in sources]
 
-    return outputs.shared("common sets", spread)
+    return outputs.shared("common sets", lay_out)

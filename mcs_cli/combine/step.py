@@ -1,4 +1,4 @@
-"""The one contract of every step that works on members' outputs."""
+"""The base class of every step that works on members' outputs."""
 
 import functools
 from abc import ABC, abstractmethod
@@ -18,55 +18,70 @@ State = TypeVar("State")
 
 @dataclass(frozen=True, eq=False)
 class Context:
-    """What a step is told beside the outputs."""
+    """What a step is given beside the outputs that it transforms."""
 
     seed: int
     stage: str
-    prior: Array  # the training rows of each class
-    truth: Array | None = None  # for an upper bound alone
+    prior: Array  # (class,): how many training rows each class has
+    truth: Array | None = None  # (row,): only an upper bound, such as the oracle, is given these
 
     @functools.cached_property
     def rng(self) -> Rng:
+        """A generator for this stage alone, so that adding a step changes no other's draws."""
         return np.random.default_rng(derive_seed(self.seed, self.stage))
 
 
 class Step(Kind, ABC, Generic[State]):
-    """It keeps nothing itself: `fit` returns a state, which `transform` is given.
+    """One step from members' outputs towards a decision.
 
-    A state of dicts, lists, numbers and arrays can be saved. A step without `fit` gets None.
+    A step holds only its options. `fit` returns what was learned, and `transform` is given that
+    state, or None if the step has no `fit`. A state of dicts, lists, numbers and arrays can be
+    saved.
     """
 
-    keeps_rows: ClassVar[bool] = False  # whether its state holds training rows
+    keeps_rows: ClassVar[bool] = False  # whether the state holds training rows
     by_batch: ClassVar[bool] = False  # whether a row's result depends on the rows beside it
-    cross_fitted: ClassVar[bool] = False  # whether earlier steps must not have seen its rows
+    # Whether `fit` needs outputs from earlier steps that did not learn from the same rows.
+    cross_fitted: ClassVar[bool] = False
 
     @property
     def learns(self) -> bool:
-        """Whether it needs out-of-fold outputs."""
+        """Whether the step is fitted to out-of-fold outputs: by default, if it overrides `fit`."""
         return type(self).fit is not Step.fit
 
     @property
     def needs_labels(self) -> bool:
-        """Whether it cannot do without learning."""
+        """Whether the step cannot work unfitted. A few that learn can do without."""
         return self.learns
 
     def reads_batch(self, labelled: bool) -> bool:
-        """Whether a row's result depends on the rows beside it, with or without having learned."""
+        """Whether a row's result depends on the rows beside it.
+
+        `labelled` says whether the step has had labelled rows to learn from.
+        """
         return self.by_batch
 
     def fit(self, known: OutOfFold, rng: Rng) -> State:
+        """Learn from outputs on rows whose classes are known, and return the state."""
         return cast(State, None)
 
     @abstractmethod
-    def transform(self, state: State, outputs: Outputs, context: Context) -> Outputs: ...
+    def transform(self, state: State, outputs: Outputs, context: Context) -> Outputs:
+        """Apply the step to outputs on any rows."""
 
     def check(self, members: int | None, class_list: ClassList) -> None:
-        """Refuse, before any training, what it cannot work on. The members may be uncounted."""
+        """Refuse, before any training, members or classes that the step cannot work on.
+
+        `members` is None if their number is not known until an earlier step has been fitted.
+        """
 
     def count(self, members: int | None) -> int | None:
-        """How many members it hands on."""
+        """How many members come out of the step when this many go in. None is not yet known."""
         return members
 
     def narrowed(self, state: State) -> tuple[list[int], State] | None:
-        """The only members that it reads, and its state for those alone."""
+        """The positions of the only members that the step reads, and its state for those alone.
+
+        The other members need not be trained or saved. None means that it reads them all.
+        """
         return None

@@ -1,4 +1,7 @@
-"""A spec, checked: its datasets, and its methods with inheritance, lists and sweeps expanded."""
+"""A spec, checked: its datasets, and its methods with inheritance, lists and sweeps expanded.
+
+`Spec` has the keys as the file gives them. `Experiment` has the components that they stand for.
+"""
 
 import itertools
 import math
@@ -6,9 +9,9 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, create_model
 
 from mcs_cli.core import limits
 from mcs_cli.core.arrays import Plain
@@ -22,33 +25,37 @@ from mcs_cli.experiment.spec_file import SpecFile
 from mcs_cli.members.search.minimiser import Minimiser
 from mcs_cli.pools.pool import Pool
 from mcs_cli.registry.components import Component, component, in_words, named
+from mcs_cli.results.header import Header
 from mcs_cli.results.metric_values import metrics_of
 from mcs_cli.results.presentation import Presentation
 from mcs_cli.system.method import STAGES, Method
 
-NOISE_KEYS = ("protocol.label_noise", "label_noise")
+NOISE_KEYS = ("protocol.label_noise", "label_noise")  # the two ways to sweep over label noise
+LISTABLE_STAGES = ("member", "fusion")
+
+# A model with one optional key for each stage. Their values are checked later, by the registry.
+if TYPE_CHECKING:
+    StageKeys = Strict  # a type checker cannot follow a base class that is made at run time
+else:
+    StageKeys = create_model("StageKeys", __base__=Strict, **dict.fromkeys(STAGES, (Any, None)))
 
 
-class Choices(Strict):
-    """What a method may set, or inherit from the top level."""
+class Choices(StageKeys):
+    """What a method may set, or inherit from the top level: the stages, and a sweep."""
 
-    member: Any = None
-    pool: Any = None
-    select: Any = None
-    correct: Any = None
-    fusion: Any = None
-    calibrate: Any = None
-    decide: Any = None
-    distil: Any = None
     sweep: dict[str, Annotated[list[Any], Field(min_length=1)]] | None = None
 
 
 class DatasetEntry(DataSource):
+    """A dataset in a spec, with the choices that hold for that dataset alone."""
+
     protocol: Any = None
     pool: Any = None  # takes the place of any pool of the same name
 
 
 class Spec(Presentation, Choices):
+    """The top level of a spec."""
+
     seed: int = 0
     metrics: Annotated[list[Any], BeforeValidator(listed), Field(min_length=1)] = Field(
         default_factory=lambda: ["accuracy"]
@@ -59,104 +66,161 @@ class Spec(Presentation, Choices):
     convergence: Convergence | None = None
 
     def names_protocol(self, entry: DatasetEntry) -> bool:
-        """If not, the protocol is chosen to suit the dataset's times and copies."""
+        """Whether a dataset's protocol is given. If not, one is chosen for its times and copies."""
         return entry.protocol is not None or "protocol" in self.model_fields_set
 
 
 @dataclass(frozen=True)
 class Variant:
-    """A method under its name in the tables."""
+    """One method of the tables, with its place in a sweep if it has one."""
 
     method: Method
     sweep: str | None = None  # the name of the sweep that it is a point of
-    values: Plain = field(default_factory=dict)  # and its values there
+    values: Plain = field(default_factory=dict)  # what the sweep's keys are at that point
 
     @property
     def label_noise(self) -> float | None:
-        return next((value for key, value in self.values.items() if key in NOISE_KEYS), None)
+        """The share of training labels to change, if the sweep sets it."""
+        for key, value in self.values.items():
+            if key in NOISE_KEYS:
+                return value
+        return None
 
 
 @dataclass(frozen=True)
 class Experiment:
+    """A spec with all of its components checked. No data has been read yet."""
+
     spec: Spec
     folder: Path  # paths in the spec start here
-    variants: dict[str, Variant]
+    variants: dict[str, Variant]  # by their names in the tables
     metrics: dict[str, Component[Metric]]
     protocols: list[Component[Protocol]]  # one for each dataset
-    pools: list[Component[Pool] | None]
-    searches: dict[str, Component[Minimiser]]
+    pools: list[Component[Pool] | None]  # for each dataset, its own pool if it has one
+    searches: dict[str, Component[Minimiser]]  # those that `convergence` compares
     repeats: int | None = None
 
     @classmethod
     def of(cls, file: SpecFile, repeats: int | None = None) -> "Experiment":
+        """Check a spec. `repeats` takes the place of every protocol's own."""
         with file.locating():
-            spec, metrics = Spec.parse(file.data), dict[str, Component[Metric]]()
-            for index, metric in enumerate(spec.metrics):
-                with inside("metrics", index):
-                    metrics |= metrics_of([metric])
-            spec.metrics = [*metrics]
-            variants, searches = _variants(spec), _searches(spec)
-            for about in file.earlier["methods"] if file.earlier else ():
-                if "sweep" in about:  # a resolved spec lists a sweep's points one by one
-                    method = variants[about["name"]].method
-                    variants[about["name"]] = Variant(method, about["sweep"], about["values"])
-            protocols, pools = _per_dataset(spec, repeats)
-            for dataset in file.earlier["datasets"] if file.earlier else ():
-                if dataset.get("protocol", {}).get("name") == "fixed":
-                    repeats = repeats or dataset["trials"]
-            titles = [entry.title for entry in spec.dataset]
-            for title, count in Counter(titles).most_common(1):
-                if count > 1:
-                    raise InputError(
-                        f"two datasets are called {title!r}; give one a `name`", "dataset"
-                    )
-            sweeps = [variant.sweep for variant in variants.values() if variant.sweep is not None]
-            spec.check_names(titles, list(variants), sweeps, list(searches))
-            if str(spec.test).startswith("5x2cv") and any(p.name != "5x2cv" for p in protocols):
-                raise InputError(f"the test {spec.test} needs the protocol 5x2cv", "test")
+            spec = Spec.parse(file.data)
+            metrics = _metrics(spec)
+            spec.metrics = list(metrics)
+            variants = _variants(spec)
+            searches = _searches(spec)
+            protocols, pools = _protocols_and_pools(spec, repeats)
+            if file.earlier:  # the file is the resolved spec of an earlier run
+                _restore_sweeps(variants, file.earlier)
+                repeats = repeats or _repeats_on_test_files(file.earlier)
+            _check_names(spec, variants, searches)
+            _check_test(spec, protocols)
         return cls(spec, file.path.parent, variants, metrics, protocols, pools, searches, repeats)
 
     @property
     def parts(self) -> list[Component[Any]]:
-        methods = (part for variant in self.variants.values() for part in variant.method.parts)
-        return [*methods, *self.metrics.values(), *self.protocols]
+        """The components of every method, then the metrics and the protocols."""
+        parts = []
+        for variant in self.variants.values():
+            parts.extend(variant.method.parts)
+        return [*parts, *self.metrics.values(), *self.protocols]
 
 
-def _per_dataset(
-    spec: Spec, repeats: int | None
-) -> tuple[list[Component[Protocol]], list[Component[Pool] | None]]:
-    with inside("protocol"):
-        usual = component(Protocol, spec.protocol)
-    protocols, pools = [], []
-    for index, entry in enumerate(spec.dataset):
-        with inside("dataset", index, "protocol"):
-            protocol = usual if entry.protocol is None else component(Protocol, entry.protocol)
-        if entry.time and not spec.names_protocol(entry):
-            protocol = component(Protocol, "forward")
-        protocols.append(protocol.with_options(repeats=repeats) if repeats else protocol)
-        with inside("dataset", index, "pool"):
-            pools.append(None if entry.pool is None else component(Pool, entry.pool))
-    return protocols, pools
+def _metrics(spec: Spec) -> dict[str, Component[Metric]]:
+    metrics: dict[str, Component[Metric]] = {}
+    for index, choice in enumerate(spec.metrics):
+        with inside("metrics", index):
+            metrics.update(metrics_of([choice]))
+    return metrics
 
 
 def _searches(spec: Spec) -> dict[str, Component[Minimiser]]:
+    if spec.convergence is None:
+        return {}
     searches = {}
-    for name, search in spec.convergence.searches.items() if spec.convergence else ():
+    for name, choice in spec.convergence.searches.items():
         with inside("convergence", "searches", name):
-            searches[name] = component(Minimiser, search)
+            searches[name] = component(Minimiser, choice)
     return searches
 
 
+def _protocols_and_pools(
+    spec: Spec, repeats: int | None
+) -> tuple[list[Component[Protocol]], list[Component[Pool] | None]]:
+    """Each dataset's protocol, and its own pool or None."""
+    with inside("protocol"):
+        spec_protocol = component(Protocol, spec.protocol)
+    protocols = []
+    pools = []
+    for index, entry in enumerate(spec.dataset):
+        if entry.protocol is not None:
+            with inside("dataset", index, "protocol"):
+                protocol = component(Protocol, entry.protocol)
+        elif entry.time and not spec.names_protocol(entry):
+            protocol = component(Protocol, "forward")
+        else:
+            protocol = spec_protocol
+        if repeats:
+            protocol = protocol.with_options(repeats=repeats)
+        protocols.append(protocol)
+
+        pool = None
+        if entry.pool is not None:
+            with inside("dataset", index, "pool"):
+                pool = component(Pool, entry.pool)
+        pools.append(pool)
+    return protocols, pools
+
+
+def _restore_sweeps(variants: dict[str, Variant], earlier: Header) -> None:
+    """Mark the methods that were points of a sweep. A resolved spec lists them one by one."""
+    for about in earlier["methods"]:
+        if "sweep" in about:
+            method = variants[about["name"]].method
+            variants[about["name"]] = Variant(method, about["sweep"], about["values"])
+
+
+def _repeats_on_test_files(earlier: Header) -> int | None:
+    """How often an earlier run repeated a dataset's own test file, which no spec key holds."""
+    for about in earlier["datasets"]:
+        if "protocol" in about and about["protocol"].get("name") == "fixed":
+            return about["trials"]
+    return None
+
+
+def _check_names(
+    spec: Spec, variants: dict[str, Variant], searches: dict[str, Component[Minimiser]]
+) -> None:
+    """Refuse two datasets of one name, and any figure or claim that names what is not there."""
+    titles = [entry.title for entry in spec.dataset]
+    if len(set(titles)) < len(titles):
+        title, _count = Counter(titles).most_common(1)[0]
+        raise InputError(f"two datasets are called {title!r}; give one a `name`", "dataset")
+    sweeps = [variant.sweep for variant in variants.values() if variant.sweep is not None]
+    spec.check_names(titles, list(variants), sweeps, list(searches))
+
+
+def _check_test(spec: Spec, protocols: list[Component[Protocol]]) -> None:
+    """Refuse a statistical test that the protocols do not allow."""
+    needs_5x2cv = str(spec.test).startswith("5x2cv")
+    if needs_5x2cv and any(protocol.name != "5x2cv" for protocol in protocols):
+        raise InputError(f"the test {spec.test} needs the protocol 5x2cv", "test")
+
+
 def _variants(spec: Spec) -> dict[str, Variant]:
+    """Every method of the tables, by name. Without `methods`, the top level is one, unnamed."""
     inherited = {key: getattr(spec, key) for key in Choices.model_fields}
     _check_inherited(inherited)
     variants: dict[str, Variant] = {}
-    for name, own in (spec.methods or {"": None}).items():
-        choices = inherited | (
-            {key: getattr(own, key) for key in own.model_fields_set} if own else {}
-        )
-        with inside(*(("methods", name) if name else ())):
-            for title, variant in _expanded(name, choices):
+    for name, overrides in (spec.methods or {"": None}).items():
+        choices = dict(inherited)
+        if overrides is not None:
+            for key in overrides.model_fields_set:
+                choices[key] = getattr(overrides, key)
+
+        location = ("methods", name) if name else ()
+        with inside(*location):
+            for title, variant in _expand(name, choices):
                 if title in variants:
                     raise InputError(f"two methods are called {title!r}; name them under `methods`")
                 variants[title] = variant
@@ -164,59 +228,71 @@ def _variants(spec: Spec) -> dict[str, Variant]:
     return variants
 
 
-def _check_inherited(choices: dict[str, Any]) -> None:
-    """First and on their own, so that an error in one points at its line and not at a method's."""
-    for stage in STAGES:
-        several = stage in ("member", "fusion")
-        for index, value in enumerate(listed(choices[stage]) if several else [choices[stage]]):
-            with inside(stage, index):
-                if value is not None:
-                    named(STAGES[stage], value)
+def _check_inherited(choices: Plain) -> None:
+    """Check the top level's choices alone, so that an error points at them and not at a method."""
+    for stage, kind in STAGES.items():
+        values = listed(choices[stage]) if stage in LISTABLE_STAGES else [choices[stage]]
+        for index, value in enumerate(values):
+            if value is not None:
+                with inside(stage, index):
+                    named(kind, value)
 
 
-def _expanded(name: str, choices: dict[str, Any]) -> Iterator[tuple[str, Variant]]:
-    """One for each listed rule and each point of the sweep."""
-    rules, sweep = listed(choices["fusion"]), choices["sweep"] or {}
-    count = len(rules) * math.prod(map(len, sweep.values()))
-    limits.require(count, limits.METHODS, "methods", "sweep over fewer values")
+def _expand(name: str, choices: Plain) -> Iterator[tuple[str, Variant]]:
+    """A titled variant for each of a method's rules, at each point of its sweep."""
+    rules = listed(choices["fusion"])
+    sweep = choices["sweep"] or {}
+    sweep_size = math.prod(len(values) for values in sweep.values())
+    limits.require(len(rules) * sweep_size, limits.METHODS, "methods", "sweep over fewer values")
     if not rules:
         raise InputError("`fusion` lists no rule; name one, or remove it", "fusion")
+
     for rule in rules:
         method = Method.of(choices | {"fusion": rule})
-        label = (
-            method.combiner.steps["fusion"].label()
-            if rule
-            else "+".join(m.name.split(".")[-1] for m in method.members)
-        )
-        base = (f"{name} {label}" if len(rules) > 1 else name or label).strip()
-        if not sweep:
-            yield base, Variant(method)
-        for point in itertools.product(*sweep.values()) if sweep else ():
-            values = dict(zip(sweep, point, strict=True))
-            shown = ", ".join(
-                f"{key.rpartition('.')[2]}={in_words(v)}" for key, v in values.items()
-            )
-            yield (
-                f"{base} ({shown})",
-                Variant(_at(method, values), base, values),
-            )
+        label = _label(method, names_rule=bool(rule))
+        if len(rules) > 1:
+            title = f"{name} {label}".strip()
+        else:
+            title = (name or label).strip()
+        if sweep:
+            yield from _sweep_points(title, method, sweep)
+        else:
+            yield title, Variant(method)
 
 
-def _at(method: Method, values: dict[str, Any]) -> Method:
+def _label(method: Method, names_rule: bool) -> str:
+    """What tells a method from others: its rule if the spec names one, and else its members."""
+    if names_rule:
+        return method.combiner.steps["fusion"].label()
+    return "+".join(member.name.rpartition(".")[2] for member in method.members)
+
+
+def _sweep_points(
+    title: str, method: Method, sweep: dict[str, list[Any]]
+) -> Iterator[tuple[str, Variant]]:
+    """A variant for each combination of a sweep's values, titled like `Mean (size=3)`."""
+    for combination in itertools.product(*sweep.values()):
+        values = dict(zip(sweep, combination, strict=True))
+        settings = [f"{key.rpartition('.')[2]}={in_words(value)}" for key, value in values.items()]
+        try:
+            swept = _with_values(method, values)
+        except InputError as error:  # its place is in the sweep, not under the stage
+            raise InputError(str(error), "sweep") from None
+        yield f"{title} ({', '.join(settings)})", Variant(swept, title, values)
+
+
+def _with_values(method: Method, values: Plain) -> Method:
     """The method with options such as `pool.size`, or whole stages, set to a sweep's values."""
     choices = method.describe(for_python=True)
-    try:
-        for key, value in values.items():
-            if key in NOISE_KEYS:
-                component(Protocol, {"name": "kfold", "label_noise": value})
-                continue
-            stage, _, option = key.partition(".")
-            if stage not in (choices if option else STAGES):
-                raise unknown("stage in a sweep:", stage, choices)
-            for choice in listed(choices.get(stage)) if option else ():
+    for key, value in values.items():
+        stage, _, option = key.partition(".")
+        if key in NOISE_KEYS:  # no part of a method, so it is only checked here
+            component(Protocol, {"name": "kfold", "label_noise": value})
+        elif option and stage in choices:
+            for choice in listed(choices[stage]):
                 choice[option] = value
-            if not option:
-                choices[stage] = value
-        return Method.of(choices)
-    except InputError as error:
-        raise InputError(str(error), "sweep") from None
+        elif not option and stage in STAGES:
+            choices[stage] = value
+        else:
+            raise unknown("stage in a sweep:", stage, choices)
+    return Method.of(choices)

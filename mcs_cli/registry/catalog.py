@@ -1,12 +1,122 @@
-"""Every component by name. Entries are "module:attribute", imported when first used."""
+"""The three tables that the rest is derived from: kinds, steps, and every component by name.
+
+Code is entered as "module:attribute", and is imported when it is first used.
+"""
 
 import logging
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from mcs_cli.core.errors import InputError
 
-CATALOG: dict[str, dict[str, str | Callable[..., Any]]] = {
+Target = Callable[..., Any]  # the class or the function of a component
+Entry = str | Target  # mcs's own are entered as "module:attribute", and plug-ins as themselves
+
+
+class AboutKind(NamedTuple):
+    """What is known of a kind of component without importing any of them."""
+
+    noun: str  # in messages; also the name of its decorator
+    plural: str  # for `mcs list`; its entry-point group is mcs_cli.PLURAL
+    heading: str  # in `mcs list`
+    adapter: str | None = None  # the class that makes a plain function into one, if any does
+    # Defaults and the papers' specs rest on these names. A plug-in may take any other.
+    reserved: tuple[str, ...] = ()
+
+
+KINDS = {
+    "member": AboutKind(
+        noun="member",
+        plural="members",
+        heading="Members (member:)",
+        adapter="members.function_member:FunctionMember",
+        reserved=("bp", "c45", "evidential-net", "logistic", "naive-bayes"),
+    ),
+    "pool": AboutKind(
+        noun="pool",
+        plural="pools",
+        heading="Pools (pool:)",
+        adapter="pools.independent:FunctionPool",
+        reserved=("single", "bagging", "subspaces"),
+    ),
+    "select": AboutKind(
+        noun="selector",
+        plural="selectors",
+        heading="Selection (select:)",
+        adapter="combine.function_steps:FunctionSelector",
+    ),
+    "correct": AboutKind(
+        noun="correction",
+        plural="corrections",
+        heading="Correction (correct:)",
+        adapter="combine.function_steps:FunctionCorrection",
+    ),
+    "rule": AboutKind(
+        noun="rule",
+        plural="rules",
+        heading="Rules (fusion:)",
+        adapter="combine.function_steps:FunctionRule",
+        reserved=(
+            "mean",
+            "vote",
+            "majority",
+            "product",
+            "dempster",
+            "yager",
+            "murphy",
+            "single-best",
+            "oracle",
+            "member",
+        ),
+    ),
+    "calibrate": AboutKind(
+        noun="calibration",
+        plural="calibrations",
+        heading="Calibration (calibrate:)",
+    ),
+    "decide": AboutKind(
+        noun="decision",
+        plural="decisions",
+        heading="Decisions (decide:)",
+    ),
+    "distil": AboutKind(
+        noun="distillation",
+        plural="distillations",
+        heading="Distillation (distil:)",
+    ),
+    "search": AboutKind(
+        noun="search",
+        plural="searches",
+        heading="Searches (init: of a net)",
+    ),
+    "protocol": AboutKind(
+        noun="protocol",
+        plural="protocols",
+        heading="Protocols (protocol:)",
+        adapter="evaluation.protocols:FunctionProtocol",
+        reserved=("5x2cv", "kfold"),
+    ),
+    "metric": AboutKind(
+        noun="metric",
+        plural="metrics",
+        heading="Metrics (metrics:)",
+        adapter="evaluation.metric:FunctionMetric",
+        reserved=("accuracy", "log-loss"),
+    ),
+}
+
+# The stages that work on members' outputs, in the order in which they run: each one's key in a
+# spec, with its kind.
+STEPS = {
+    "select": "select",
+    "correct": "correct",
+    "fusion": "rule",
+    "calibrate": "calibrate",
+    "decide": "decide",
+}
+
+# For each kind, its components by name. Plug-ins are added as they are loaded.
+CATALOG: dict[str, dict[str, Entry]] = {
     "member": {
         "bp": "members.bp:BP",
         "evidential-net": "members.evidential_net:EvidentialNet",
@@ -159,64 +269,45 @@ CATALOG: dict[str, dict[str, str | Callable[..., Any]]] = {
         "model-size": "evaluation.metric:ModelSize",
     },
 }
-BUILT_IN = {kind: dict(entries) for kind, entries in CATALOG.items()}
-NOUNS = {
-    "select": "selector",
-    "correct": "correction",
-    "calibrate": "calibration",
-    "decide": "decision",
-}
-# Defaults and the papers' specs rest on these. A plug-in may take any other built-in name.
-_RESERVED = {
-    "member": ["bp", "c45", "evidential-net", "logistic", "naive-bayes"],
-    "pool": ["single", "bagging", "subspaces"],
-    "rule": [
-        "mean",
-        "vote",
-        "majority",
-        "product",
-        "dempster",
-        "yager",
-        "murphy",
-        "single-best",
-        "oracle",
-        "member",
-    ],
-    "metric": ["accuracy", "log-loss"],
-    "protocol": ["5x2cv", "kfold"],
-}
+BUILT_IN = {kind: dict(entries) for kind, entries in CATALOG.items()}  # before any plug-in
 
-# What gives a plain function of each kind, or another library's classifier, our interface.
-_ADAPTERS = {
-    "member": "members.function_member:FunctionMember",
-    "pool": "pools.independent:FunctionPool",
-    "select": "combine.select:FunctionSelector",
-    "correct": "combine.function_steps:FunctionCorrection",
-    "rule": "combine.function_steps:FunctionRule",
-    "metric": "evaluation.metric:FunctionMetric",
-    "protocol": "evaluation.protocols:FunctionProtocol",
-}
+# Members that wrap others: another library's classifier, and a member with a `tune` grid.
 OUTSIDE = "members.outside:Outside"
 TUNED = "members.tuning:Tuned"
 
 
-def load(entry: str | Callable[..., Any]) -> Any:
-    """The class or function that an entry names. Users' components are entered as themselves."""
+def load(entry: Entry) -> Any:
+    """Import the class or the function that an entry stands for."""
     if not isinstance(entry, str):
         return entry
-    module, attribute = entry.split(":")
-    return getattr(__import__(f"mcs_cli.{module}", fromlist=[attribute]), attribute)
+    module_name, attribute = entry.split(":")
+    module = __import__(f"mcs_cli.{module_name}", fromlist=[attribute])
+    return getattr(module, attribute)
+
+
+def is_built_in(kind: str, name: str) -> bool:
+    """Whether a name stands for one of mcs's own components, and not for a plug-in."""
+    return isinstance(CATALOG[kind].get(name), str)
+
+
+def is_part_of_mcs(target: Target) -> bool:
+    """Whether a class or a function is defined in this package."""
+    return target.__module__.startswith("mcs_cli.")
 
 
 def adapter(kind: str) -> Any:
-    if kind not in _ADAPTERS:
-        raise InputError(f"a {NOUNS.get(kind, kind)} cannot be a function; name one")
-    return load(_ADAPTERS[kind])
+    """The class that makes a plain function into a component of this kind."""
+    about = KINDS[kind]
+    if about.adapter is None:
+        raise InputError(f"a {about.noun} cannot be a function; name one")
+    return load(about.adapter)
 
 
-def register(kind: str, name: str, code: Callable[..., Any]) -> None:
-    if name in _RESERVED.get(kind, ()):
-        raise InputError(f"{name!r} is a built-in {NOUNS.get(kind, kind)}; give yours another name")
-    if isinstance(CATALOG[kind].get(name), str):
+def register(kind: str, name: str, target: Target) -> None:
+    """Enter a plug-in in the catalog."""
+    about = KINDS[kind]
+    if name in about.reserved:
+        raise InputError(f"{name!r} is a built-in {about.noun}; give yours another name")
+    if is_built_in(kind, name):
         logging.getLogger(__name__).info(f"Your {name!r} takes the place of the built-in one.")
-    CATALOG[kind][name] = code
+    CATALOG[kind][name] = target

@@ -4,29 +4,38 @@ import functools
 import inspect
 import itertools
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Generic, TypeVar, cast, dataclass_transform
 
 from mcs_cli.core import limits
 from mcs_cli.core.arrays import Plain
 from mcs_cli.core.errors import InputError, inside, unknown
-from mcs_cli.registry import catalog, identity, options, outside, plugins
-from mcs_cli.registry.from_function import adapted
-from mcs_cli.registry.options import REQUIRED
+from mcs_cli.registry import catalog, identity, outside, plugins
+from mcs_cli.registry.from_function import wrap_function
+from mcs_cli.registry.options import REQUIRED, check_options, is_default, options_of
 
-TUNE, TUNED_BY, WHEN = "tune", "by", "when"
+# The keys that any member takes beside its options.
+TUNE = "tune"  # a grid of options to choose among by cross-validation
+TUNED_BY = "by"  # within that grid, the metric to choose by
+WHEN = "when"  # the sizes of table on which the member takes part
+
+SizeRanges = dict[str, list[int | None]]  # "rows" and "classes": [least, most], None being open
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False)
 class Kind:
-    """The base of every kind of component. Annotated attributes are its options."""
+    """The base of every kind of component.
+
+    Each subclass becomes a keyword-only dataclass, whose annotated attributes are its options.
+    """
 
     kind: ClassVar[str]  # its key in the catalog
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
-        dataclass(init="__init__" not in vars(cls), kw_only=True, eq=False, repr=False)(cls)
+        defines_init = "__init__" in vars(cls)
+        dataclass(init=not defines_init, kw_only=True, eq=False, repr=False)(cls)
 
 
 K_co = TypeVar("K_co", bound=Kind, covariant=True)
@@ -35,208 +44,280 @@ K = TypeVar("K", bound=Kind)
 
 @dataclass(frozen=True)
 class Component(Generic[K_co]):
+    """A choice of component with checked options. `built` is the object that does the work."""
+
     kind: str
-    name: str
+    name: str  # in the catalog; for code that is not registered, "module.Name"
     options: Plain
-    target: Callable[..., Any] = field(compare=False, repr=False)
+    target: catalog.Target = field(compare=False, repr=False)
     grid: Plain = field(default_factory=dict)  # a member's `tune`
-    when: dict[str, list[int | None]] = field(default_factory=dict)  # and its `when`
+    when: SizeRanges = field(default_factory=dict)
 
     @property
     def built_in(self) -> bool:
-        return isinstance(catalog.CATALOG[self.kind].get(self.name), str)
+        """Whether the component is one of mcs's own."""
+        return catalog.is_built_in(self.kind, self.name)
 
     @property
     def is_outside(self) -> bool:
-        """Whether it is another library's estimator."""
+        """Whether the component is another library's estimator."""
         return isinstance(self.target, type) and not issubclass(self.target, Kind)
 
     @functools.cached_property
     def built(self) -> K_co:
-        """The object that does the work."""
+        """An instance of the kind's base class, with these options."""
         if self.grid:
-            return cast(K_co, catalog.load(catalog.TUNED)(self))
-        if self.is_outside:
-            return cast(K_co, catalog.load(catalog.OUTSIDE)(self.target, self.options))
-        if isinstance(self.target, type):
-            return cast(K_co, self.target(**self.options))
-        return cast(K_co, adapted(self.kind, self.name, self.target, self.options))
+            instance = catalog.load(catalog.TUNED)(self)
+        elif self.is_outside:
+            instance = catalog.load(catalog.OUTSIDE)(self.target, self.options)
+        elif isinstance(self.target, type):
+            instance = self.target(**self.options)
+        else:
+            instance = wrap_function(self.kind, self.name, self.target, self.options)
+        return cast(K_co, instance)
 
     def describe(self) -> Plain:
-        """The long form, with every default written out."""
-        extras = {TUNE: self.grid, WHEN: self.when}
-        return {"name": self.name, **self.options} | {k: v for k, v in extras.items() if v}
+        """The component as a spec would give it, with every default written out."""
+        long_form = {"name": self.name, **self.options}
+        if self.grid:
+            long_form[TUNE] = self.grid
+        if self.when:
+            long_form[WHEN] = self.when
+        return long_form
 
-    def suits(self, rows: int, classes: int) -> bool:
-        """Whether a table of this size is within its `when`."""
+    def applies_to(self, rows: int, classes: int) -> bool:
+        """Whether a table of this size lies within the ranges of the member's `when`."""
         sizes = {"rows": rows, "classes": classes}
-        return all(
-            (low or 0) <= sizes[key] <= (high or sizes[key])
-            for key, (low, high) in self.when.items()
-        )
+        for key, (least, most) in self.when.items():
+            if least and sizes[key] < least:
+                return False
+            if most and sizes[key] > most:
+                return False
+        return True
 
     def changed(self, *without: str) -> Plain:
-        """The options that differ from their defaults. Seeds hash these, and no others."""
-        declared = options.options_of(self.kind, self.target)
-        return {
-            key: value
-            for key, value in self.options.items()
-            if key not in without
-            and not (key in declared and options.is_default(value, declared[key].default))
-        }
+        """The options that differ from their defaults, leaving out those that are named.
+
+        Seeds are hashed from these alone, so that adding an option moves no result.
+        """
+        declared = options_of(self.kind, self.target)
+        changed = {}
+        for key, value in self.options.items():
+            has_default_value = key in declared and is_default(value, declared[key].default)
+            if not has_default_value and key not in without:
+                changed[key] = value
+        return changed
 
     def identity(self) -> Plain | None:
-        """Everything that its outputs depend on, besides mcs. None if that cannot be known."""
-        if self.built_in:  # though it may name a metric of the user's
-            metrics = catalog.CATALOG["metric"]
-            names = [v for v in (*self.options.values(), *self.grid.values()) if isinstance(v, str)]
-            own = [metrics[name] for name in names if not isinstance(metrics.get(name, ""), str)]
-            return identity.of_value(self.describe() | {"$code": own}) if own else self.describe()
-        return identity.of_value(self.describe() | {"$code": self.target})
+        """Everything that the outputs depend on, besides mcs itself; None if that is unknown."""
+        if not self.built_in:
+            return identity.with_digests(self.describe() | {"$code": self.target})
+        code = self._users_metrics()
+        if not code:
+            return self.describe()
+        return identity.with_digests(self.describe() | {"$code": code})
+
+    def _users_metrics(self) -> list[catalog.Target]:
+        """The code of each plug-in metric that an option or the grid names."""
+        metrics = []
+        for value in [*self.options.values(), *self.grid.values()]:
+            if isinstance(value, str):
+                entry = catalog.CATALOG["metric"].get(value)
+                if callable(entry):
+                    metrics.append(entry)
+        return metrics
 
     def label(self, *without: str) -> str:
-        """Its name, with the options that differ from their defaults."""
-        parts = [f"{key}={in_words(value)}" for key, value in self.changed(*without).items()]
-        parts += ["tuned"] * bool(self.grid)
-        return f"{self.name} ({', '.join(parts)})" if parts else self.name
+        """The name for tables, with the options that differ from their defaults."""
+        details = [f"{key}={in_words(value)}" for key, value in self.changed(*without).items()]
+        if self.grid:
+            details.append("tuned")
+        if not details:
+            return self.name
+        return f"{self.name} ({', '.join(details)})"
 
     def with_options(self, **changes: object) -> "Component[K_co]":
+        """A copy with these options changed. They are not checked."""
         return replace(self, options=self.options | changes)
 
     def grid_points(self) -> list[Plain]:
-        axes = {key: values for key, values in self.grid.items() if key != TUNED_BY}
-        return [dict(zip(axes, point, strict=True)) for point in itertools.product(*axes.values())]
+        """Every combination of the grid's options. Without a grid there is one, which is empty."""
+        axes = _axes(self.grid)
+        combinations = itertools.product(*axes.values())
+        return [dict(zip(axes, values, strict=True)) for values in combinations]
 
     def at(self, point: Plain) -> "Component[K_co]":
-        """Untuned, with these options."""
-        return replace(self, options=_checked(self, self.options | point), grid={})
+        """A copy without a grid, and with these options checked and changed."""
+        return replace(self, options=_checked_options(self, point), grid={})
 
 
 def in_words(value: object) -> str:
+    """An option's value, as short as a table's heading needs it."""
     if isinstance(value, dict) and "name" in value:
         return str(value["name"])
     if hasattr(value, "get_params"):
         return type(value).__name__
-    return str(value).lower() if isinstance(value, bool) else str(value)
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(value)
 
 
 def component(base: type[K], value: object) -> Component[K]:
-    """Check a name, a mapping of `name` and options, or a Python object."""
+    """Check a choice for the kind that has this base class. See `named`."""
     return named(base.kind, value)
 
 
 def named(kind: str, value: object) -> Component[Any]:
-    """The same by the catalog's key, for code below the package that holds the kind's base.
+    """Check a choice of component: a name, a mapping of `name` and options, or a Python object.
+
+    `kind` is a key of the catalog. Code that can import the kind's base class calls `component`,
+    whose result is typed.
 
     >>> named("pool", {"name": "bagging", "size": 5}).describe()
     {'name': 'bagging', 'size': 5, 'rows': 1.0}
     """
     if isinstance(value, Component):
         return value
-    if isinstance(value, str) and isinstance(catalog.CATALOG[kind].get(value), str):
+    if isinstance(value, str) and catalog.is_built_in(kind, value):
         return _with_defaults(kind, value)
-    given = dict(value) if isinstance(value, Mapping) else {"name": value}
-    # `decide: {coverage: 0.9}` names itself by its option; of several, by the catalog's first.
-    implied = (key for key in catalog.CATALOG[kind] if kind == "decide" and key in given)
-    choice = given.pop("name", next(implied, None))
-    grid, when = (given.pop(key, None) if kind == "member" else None for key in (TUNE, WHEN))
-    with inside("name"):
-        found = _by_name(kind, choice) if isinstance(choice, str) else _from_python(kind, choice)
-    found = replace(found, options=_checked(found, found.options | given), when=_ranges(when or {}))
-    with inside(TUNE):
-        return found if grid is None else _tuned(found, grid)
+    if isinstance(value, Mapping):
+        return _from_mapping(kind, value)
+    return _from_mapping(kind, {"name": value})
+
+
+def runnable(kind: str) -> list[str]:
+    """The names of a kind, plug-ins included, that can be used without giving any option."""
+    plugins.load_entry_points()
+    names = []
+    for name, entry in catalog.CATALOG[kind].items():
+        declared = options_of(kind, catalog.load(entry))
+        if all(option.default is not REQUIRED for option in declared.values()):
+            names.append(name)
+    return names
 
 
 @functools.cache
 def _with_defaults(kind: str, name: str) -> Component[Any]:
-    return named(kind, {"name": name})
+    return _from_mapping(kind, {"name": name})
 
 
-def _by_name(kind: str, name: str) -> Component[Any]:
+def _from_mapping(kind: str, mapping: Mapping[str, object]) -> Component[Any]:
+    """The component for a mapping of `name`, options and, for a member, `tune` and `when`."""
+    options = dict(mapping)
+    name = options.pop("name", _implied_name(kind, mapping))
+    grid = None
+    when = None
+    if kind == "member":
+        grid = options.pop(TUNE, None)
+        when = options.pop(WHEN, None)
+
+    with inside("name"):
+        chosen = _look_up(kind, name) if isinstance(name, str) else _from_python(kind, name)
+    chosen = replace(chosen, options=_checked_options(chosen, options), when=_checked_ranges(when))
+    if grid is None:
+        return chosen
+    with inside(TUNE):
+        return _with_grid(chosen, grid)
+
+
+def _implied_name(kind: str, options: Mapping[str, object]) -> str | None:
+    """A decision may be named by an option, as in `{coverage: 0.9}`. The catalog's first wins."""
+    if kind == "decide":
+        for name in catalog.CATALOG[kind]:
+            if name in options:
+                return name
+    return None
+
+
+def _look_up(kind: str, name: str) -> Component[Any]:
+    """The component of this name, as yet without options."""
     entries = catalog.CATALOG[kind]
-    if name not in entries and kind == "member" and "." in name:
-        return Component(kind, name, {}, outside.classifier_class(name))
     if name not in entries:
-        plugins.load_entry_points()
+        if kind == "member" and "." in name:
+            return Component(kind, name, {}, outside.classifier_class(name))
+        plugins.load_entry_points()  # which is slow, and so left until a name is missing
     if name not in entries:
-        raise unknown(catalog.NOUNS.get(kind, kind), name, entries)
+        raise unknown(catalog.KINDS[kind].noun, name, entries)
     return Component(kind, name, {}, catalog.load(entries[name]))
 
 
 def _from_python(kind: str, value: Any) -> Component[Any]:
-    if name := getattr(value, "catalog_name", None):  # one of our estimators
-        found = _by_name(kind, name)
-        own = options.options_of(kind, found.target)
-        return replace(found, options={key: getattr(value, key) for key in own})
-    is_code = inspect.isfunction(value) or isinstance(value, type)
-    target: Any = value if is_code else type(value)
-    registered = (name for name, entry in catalog.CATALOG[kind].items() if entry is target)
-    name = next(registered, f"{target.__module__}.{target.__name__}")
-    if inspect.isfunction(value) or (is_code and issubclass(value, Kind) and value.kind == kind):
-        return Component(kind, name, {}, target)
-    if isinstance(value, Kind) and value.kind == kind:
-        own = options.options_of(kind, target)
-        return Component(kind, name, {key: getattr(value, key) for key in own}, target)
-    if kind == "member" and hasattr(value, "fit"):
-        own_values = (
-            value.get_params(deep=False) if hasattr(value, "get_params") and not is_code else {}
-        )
-        return Component(kind, name, own_values, target)
-    example, noun = next(iter(catalog.CATALOG[kind])), catalog.NOUNS.get(kind, kind)
-    raise InputError(f"a {noun} is a name or {{name: ..., option: ...}}, such as {example!r}")
+    """The component for a function, a class or an instance. An instance brings its options."""
+    catalog_name = getattr(value, "catalog_name", None)
+    if catalog_name:  # one of mcs's estimators, such as BPClassifier
+        member = _look_up(kind, catalog_name)
+        return replace(member, options=_options_held_by(value, kind, member.target))
+    if inspect.isfunction(value):
+        return Component(kind, _name_of(kind, value), {}, value)
+
+    is_class = isinstance(value, type)
+    target = value if is_class else type(value)
+    options = {}
+    if issubclass(target, Kind) and target.kind == kind:
+        if not is_class:
+            options = _options_held_by(value, kind, target)
+    elif kind == "member" and hasattr(value, "fit"):
+        if not is_class and hasattr(value, "get_params"):
+            options = value.get_params(deep=False)
+    else:
+        noun = catalog.KINDS[kind].noun
+        example = next(iter(catalog.CATALOG[kind]))
+        raise InputError(f"a {noun} is a name or {{name: ..., option: ...}}, such as {example!r}")
+    return Component(kind, _name_of(kind, target), options, target)
 
 
-def _checked(found: Component[Any], given: Plain) -> Plain:
-    if found.is_outside:
-        return outside.checked_options(found.target, given)
-    return options.checked(found.kind, found.name, found.target, given)
+def _name_of(kind: str, target: catalog.Target) -> str:
+    """The name that a class or a function was registered under, or else its dotted name."""
+    for name, entry in catalog.CATALOG[kind].items():
+        if entry is target:
+            return name
+    return f"{target.__module__}.{target.__name__}"
 
 
-def _ranges(when: Any) -> dict[str, list[int | None]]:
-    def is_range(value: object) -> bool:
-        return (
-            isinstance(value, list)
-            and len(value) == 2
-            and all(isinstance(end, int | None) for end in value)
-        )
-
-    if (
-        not isinstance(when, dict)
-        or when.keys() - {"rows", "classes"}
-        or not all(map(is_range, when.values()))
-    ):
-        raise InputError(
-            "`when` takes ranges of rows and classes, such as {rows: [1000, null]}", WHEN
-        )
-    return when
+def _options_held_by(instance: object, kind: str, target: catalog.Target) -> Plain:
+    return {key: getattr(instance, key) for key in options_of(kind, target)}
 
 
-def _tuned(found: Component[Any], grid: object) -> Component[Any]:
-    axes = {k: v for k, v in grid.items() if k != TUNED_BY} if isinstance(grid, dict) else {}
-    if (
-        not isinstance(grid, dict)
-        or not axes
-        or not all(isinstance(v, list) and v for v in axes.values())
-    ):
+def _checked_options(chosen: Component[Any], changes: Plain) -> Plain:
+    """A component's options with these changes, all checked."""
+    options = chosen.options | changes
+    if chosen.is_outside:
+        return outside.checked_options(chosen.target, options)
+    return check_options(chosen.kind, chosen.name, chosen.target, options)
+
+
+def _checked_ranges(when: object) -> SizeRanges:
+    if not when:
+        return {}
+    if isinstance(when, dict) and all(_is_size_range(key, ends) for key, ends in when.items()):
+        return when
+    raise InputError("`when` takes ranges of rows and classes, such as {rows: [1000, null]}", WHEN)
+
+
+def _is_size_range(key: object, ends: object) -> bool:
+    if key not in ("rows", "classes") or not isinstance(ends, list) or len(ends) != 2:
+        return False
+    return all(end is None or isinstance(end, int) for end in ends)
+
+
+def _axes(grid: Plain) -> Plain:
+    """The options that a grid varies, each with its values."""
+    return {key: values for key, values in grid.items() if key != TUNED_BY}
+
+
+def _with_grid(member: Component[Any], grid: object) -> Component[Any]:
+    """The member with a `tune` grid, each of whose values has been checked."""
+    if not isinstance(grid, dict):
+        grid = {}
+    axes = _axes(grid)
+    if not axes or not all(isinstance(values, list) and values for values in axes.values()):
         raise InputError("`tune` needs a list of values for each option, such as {C: [1, 10]}")
-    points = math.prod(map(len, axes.values()))
+    points = math.prod(len(values) for values in axes.values())
     limits.require(points, limits.GRID_POINTS, "points in a grid", "tune over fewer values")
+
+    # These calls are made for the errors that they raise.
     named("metric", grid.get(TUNED_BY, "accuracy"))
-    tuned = replace(found, grid=grid)
     for key, values in axes.items():
         for value in values:
-            tuned.at({key: value})
-    return tuned
-
-
-def runnable(kind: str) -> list[str]:
-    """Every name of a kind, users' included, that needs no option to be given."""
-    plugins.load_entry_points()
-    return [
-        name
-        for name, entry in catalog.CATALOG[kind].items()
-        if all(
-            o.default is not REQUIRED
-            for o in options.options_of(kind, catalog.load(entry)).values()
-        )
-    ]
+            _checked_options(member, {key: value})
+    return replace(member, grid=grid)

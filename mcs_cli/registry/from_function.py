@@ -1,4 +1,8 @@
-"""How a plain function becomes a component: it asks for what it needs by parameter name."""
+"""How a plain function becomes a component.
+
+The function asks for its inputs by parameter name, as a pytest test asks for fixtures. Its other
+parameters are its options.
+"""
 
 import functools
 import inspect
@@ -13,30 +17,47 @@ from mcs_cli.registry import catalog
 
 
 class FromFunction:
-    """Mixed into a kind's base class, whose options the function then has too."""
+    """The mixin for a kind's adapter: the class that implements the kind by calling a function.
 
-    inputs: ClassVar[tuple[str, ...]]  # what a function may ask for
+    An adapter also inherits from the kind's base class, so the function gets that class's options
+    too, such as a pool's `size`. `wrap_function` makes the instances.
+    """
+
+    inputs: ClassVar[tuple[str, ...]]  # what a function of this kind may ask for
 
     name: str
     function: Callable[..., Any]
-    settings: Plain
-    asked: dict[str, str]  # for each parameter, the input that it stands for
+    function_options: Plain  # the options that are parameters of the function itself
+    input_of_parameter: dict[str, str]
 
     def bound(self) -> None:
-        """Called once it has its function."""
+        """A hook for setting attributes that depend on the function, called once it is known."""
 
     def asks(self, *inputs: str) -> bool:
-        return any(name in inputs for name in self.asked.values())
+        """Whether the function asks for any of these inputs."""
+        return any(name in inputs for name in self.input_of_parameter.values())
 
-    def call(self, **offered: Callable[[], object]) -> Any:
-        """Inputs are worked out only if asked for. A user's function cannot spoil them."""
-        values = {parameter: offered[name]() for parameter, name in self.asked.items()}
-        if not self.function.__module__.startswith("mcs_cli."):
-            values = {k: v.copy() if isinstance(v, np.ndarray) else v for k, v in values.items()}
-        return self.function(**values, **self.settings)
+    def call(self, **getters: Callable[[], object]) -> Any:
+        """Call the function with its options and the inputs that it asks for.
+
+        Each keyword is an input's name, with a function that computes the input. Some inputs are
+        costly, so only those that are asked for are computed.
+        """
+        is_users = not catalog.is_part_of_mcs(self.function)
+        arguments = {}
+        for parameter, input_name in self.input_of_parameter.items():
+            value = getters[input_name]()
+            if is_users and isinstance(value, np.ndarray):
+                value = value.copy()  # the function may change it in place
+            arguments[parameter] = value
+        return self.function(**arguments, **self.function_options)
 
     def array(self, value: object, meaning: str, *shapes: tuple[int, ...]) -> Array:
-        """What the function returned, if it has one of these shapes and no NaN."""
+        """The function's result as floats, refused unless it has one of these shapes.
+
+        `meaning` describes the first shape, for the error. Minus infinity is allowed, as the
+        logarithm of 0.
+        """
         values = np.asarray(value, float)
         if values.shape not in shapes:
             raise InputError(
@@ -50,20 +71,33 @@ class FromFunction:
 
 @functools.cache
 def inputs_of(kind: str, function: Callable[..., Any]) -> dict[str, str]:
-    """A first parameter of another name, and with no default, is the kind's first input."""
-    inputs, parameters = catalog.adapter(kind).inputs, inspect.signature(function).parameters
-    asked = {name: name for name in parameters if name in inputs}
-    for first in list(parameters.values())[:1]:
-        if first.name not in inputs and inputs[0] not in asked and first.default is first.empty:
-            asked[first.name] = inputs[0]
-    return asked
+    """For each of a function's parameters that stands for an input, that input's name.
+
+    A first parameter without a default may have any name, as in `lambda x: x.mean(axis=0)`. It
+    then stands for the kind's first input.
+    """
+    inputs = catalog.adapter(kind).inputs
+    parameters = list(inspect.signature(function).parameters.values())
+    input_of_parameter = {p.name: p.name for p in parameters if p.name in inputs}
+    if parameters and inputs[0] not in input_of_parameter:
+        first = parameters[0]
+        if first.name not in inputs and first.default is first.empty:
+            input_of_parameter[first.name] = inputs[0]
+    return input_of_parameter
 
 
-def adapted(kind: str, name: str, function: Callable[..., Any], options: Plain) -> FromFunction:
+def wrap_function(
+    kind: str, name: str, function: Callable[..., Any], options: Plain
+) -> FromFunction:
+    """Make a function into a component. `options` has both the kind's and the function's."""
     adapter = catalog.adapter(kind)
-    shared, own = (inspect.signature(code).parameters for code in (adapter, function))
-    built: FromFunction = adapter(**{key: options[key] for key in shared})
-    built.name, built.function, built.asked = name, function, inputs_of(kind, function)
-    built.settings = {key: value for key, value in options.items() if key in own}
-    built.bound()
-    return built
+    kind_options = {key: options[key] for key in inspect.signature(adapter).parameters}
+    parameters = inspect.signature(function).parameters
+
+    wrapped: FromFunction = adapter(**kind_options)
+    wrapped.name = name
+    wrapped.function = function
+    wrapped.function_options = {key: value for key, value in options.items() if key in parameters}
+    wrapped.input_of_parameter = inputs_of(kind, function)
+    wrapped.bound()
+    return wrapped

@@ -1,6 +1,7 @@
-"""What users' code is, so that the store notices any change to it."""
+"""Digests of users' code and of the files that it reads, so that the store notices any change."""
 
 import ast
+import functools
 import hashlib
 import importlib.util
 import inspect
@@ -16,60 +17,91 @@ from mcs_cli.core.arrays import Plain
 from mcs_cli.core.hashing import digest
 from mcs_cli.core.locations import is_users_file
 
-# For each module that --plugin has run afresh, and each that it imports: a digest of them all.
-loaded: dict[str, str | None] = {}
+ENVIRONMENT_READERS = ("os.environ", "os.getenv")
+# Files that Python and libraries read for themselves, and that say nothing about a result.
+SYSTEM_FOLDERS = ("/proc/", "/sys/", "/dev/", "/etc/", "/usr/share/")
+COMPILED_SUFFIXES = (".pyc", ".nbi", ".nbc")
+
+# For each module that --plugin has run, and each of the user's that it imports: one digest of
+# them all. It is None if any of them reads environment variables.
+_plugin_digests: dict[str, str | None] = {}
+# For each `watching_reads` block that is open, the files opened in it. The innermost is last.
 _watchers: list[set[str]] = []
 
 
-class _UnknownError(Exception):
-    pass
+class _NoDigestError(Exception):
+    """A value may behave differently next time, in a way that no digest would show."""
 
 
-def of_value(value: Plain) -> Plain | None:
-    """The value as plain data, with digests in place of code. None if some part has none."""
+def with_digests(description: Plain) -> Plain | None:
+    """A description as plain data, with digests in place of code. None if some part has none."""
     try:
-        return {key: _plain(item) for key, item in value.items()}
-    except _UnknownError:
+        return {key: _fingerprint(value) for key, value in description.items()}
+    except _NoDigestError:
         return None
 
 
-def _plain(value: Any) -> object:
+def _fingerprint(value: object) -> object:
+    """Plain data that changes whenever the value, or any code in it, does."""
     if value is None or isinstance(value, str | int | float):
         return value
     if isinstance(value, dict):
-        module = sys.modules.get(str(value.get("name")).rpartition(".")[0])  # a nested estimator's
-        pairs = sorted([repr(key), _plain(item)] for key, item in value.items())
-        return [pairs, module and _of_module(module)]
+        return _fingerprint_of_dict(value)
     if isinstance(value, list | tuple):
-        return [*map(_plain, value)]
-    if hasattr(value, "tolist") and not isinstance(value, type):
-        return _plain(value.tolist())
+        return [_fingerprint(item) for item in value]
     if isinstance(value, type) or inspect.isfunction(value):
-        module = sys.modules.get(value.__module__)
-        if module is None or ("<" in value.__qualname__ and module.__name__ not in loaded):
-            raise _UnknownError
-        return [value.__qualname__, _of_module(module)]
-    fitted = any(key.endswith("_") for key in getattr(value, "__dict__", ()))
-    if hasattr(value, "get_params") and not fitted:
-        return [_plain(type(value)), _plain(value.get_params(deep=False))]
-    raise _UnknownError
+        return _fingerprint_of_code(value.__module__, value.__qualname__)
+    if hasattr(value, "tolist"):
+        return _fingerprint(value.tolist())
+    if hasattr(value, "get_params") and not _is_fitted(value):
+        return [_fingerprint(type(value)), _fingerprint(value.get_params(deep=False))]
+    raise _NoDigestError
 
 
-def _of_module(module: ModuleType) -> str:
+def _fingerprint_of_dict(mapping: dict[object, object]) -> object:
+    items = sorted([repr(key), _fingerprint(value)] for key, value in mapping.items())
+    # The dict may stand for an estimator, as {name: module.Class} does.
+    module_name = str(mapping.get("name")).rpartition(".")[0]
+    module = sys.modules.get(module_name)
+    if module is None:
+        return [items, None]
+    return [items, _module_digest(module)]
+
+
+def _fingerprint_of_code(module_name: str, qualified_name: str) -> object:
+    module = sys.modules.get(module_name)
+    if module is None:
+        raise _NoDigestError
+    # A <lambda> or a function's <locals> may hold values that are not in the module's file.
+    if "<" in qualified_name and module.__name__ not in _plugin_digests:
+        raise _NoDigestError
+    return [qualified_name, _module_digest(module)]
+
+
+def _is_fitted(estimator: object) -> bool:
+    """Whether an estimator has learned attributes, which by convention end in an underscore."""
+    return any(name.endswith("_") for name in getattr(estimator, "__dict__", ()))
+
+
+def _module_digest(module: ModuleType) -> str:
+    """The digest of a plug-in, or of an installed package's module."""
+    plugin_digest = _plugin_digests.get(module.__name__)
+    if plugin_digest:
+        return plugin_digest
+    # Other code of the user's lives in the caller's process, where any global may have changed.
     file = getattr(module, "__file__", None)
-    if found := loaded.get(module.__name__):
-        return found
-    # Code that lives in the caller's process may read any global, as it is at that moment.
     if not file or is_users_file(file):
-        raise _UnknownError
-    return f"{version_of(module)} {file_digest(file)}"
+        raise _NoDigestError
+    return f"{_package_version(module)} {file_digest(file)}"
 
 
-def version_of(module: ModuleType) -> str:
-    return str(getattr(sys.modules.get(module.__name__.split(".")[0]), "__version__", ""))
+def _package_version(module: ModuleType) -> str:
+    package = sys.modules.get(module.__name__.partition(".")[0])
+    return str(getattr(package, "__version__", ""))
 
 
 def file_digest(path: str) -> str:
+    """The SHA-256 of a file, or "absent" if the file cannot be read."""
     try:
         with Path(path).open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
@@ -77,68 +109,105 @@ def file_digest(path: str) -> str:
         return "absent"
 
 
-def remember(module: ModuleType, read: set[str]) -> list[ModuleType]:
-    """Note a plug-in that has just run and the files that it read. Returns its own modules."""
-    reached, environment = [module], False
-    for one in reached:
-        for name in _mentioned(one) if _is_users(one) else ():
-            environment |= name in ("os.environ", "os.getenv")
-            if (other := sys.modules.get(name)) is not None and other not in reached:
-                reached.append(other)
-    files = [str(getattr(one, "__file__", "")) for one in reached]
-    content = digest([*map(version_of, reached)], [*map(file_digest, [*files, *sorted(read)])])
-    own = [one for one in reached if _is_users(one)]
-    loaded.update({one.__name__: None if environment else content for one in own})
-    return own
+def record_plugin(plugin: ModuleType, files_read: set[str]) -> list[ModuleType]:
+    """Take the digest of a plug-in that has just run, with all that it imported and read.
+
+    Returns the user's modules among those: the plug-in, and what it imports directly or not.
+    """
+    modules = [plugin]
+    reads_environment = False
+    for module in modules:  # the list grows as imports are found
+        if not _is_users_module(module):
+            continue
+        for name in _imported_names(module):
+            if name in ENVIRONMENT_READERS:
+                reads_environment = True
+            imported = sys.modules.get(name)
+            if imported is not None and imported not in modules:
+                modules.append(imported)
+
+    versions = [_package_version(module) for module in modules]
+    files = [_file_of(module) for module in modules] + sorted(files_read)
+    plugin_digest = digest(versions, [file_digest(file) for file in files])
+
+    users_modules = [module for module in modules if _is_users_module(module)]
+    for module in users_modules:
+        _plugin_digests[module.__name__] = None if reads_environment else plugin_digest
+    return users_modules
+
+
+def _file_of(module: ModuleType) -> str:
+    return str(getattr(module, "__file__", ""))
+
+
+def _is_users_module(module: ModuleType) -> bool:
+    return is_users_file(_file_of(module))
+
+
+def _imported_names(module: ModuleType) -> Iterator[str]:
+    """The dotted names that a module's source imports anywhere, and its `ENVIRONMENT_READERS`."""
+    path = Path(module.__file__ or "")
+    if path.suffix != ".py":
+        return
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import):
+            for alias in node.names:
+                yield alias.name
+        elif isinstance(node, ast.ImportFrom):
+            yield from _names_in_from_import(node, module.__package__)
+        elif isinstance(node, ast.Attribute) and f"os.{node.attr}" in ENVIRONMENT_READERS:
+            yield f"os.{node.attr}"
+
+
+def _names_in_from_import(node: ast.ImportFrom, package: str | None) -> Iterator[str]:
+    """For `from a import b`, both `a` and `a.b`, since `b` may be a module too."""
+    if node.level and not package:  # a relative import outside a package leads nowhere
+        return
+    relative_name = "." * node.level + (node.module or "")
+    parent = importlib.util.resolve_name(relative_name, package)
+    yield parent
+    for alias in node.names:
+        yield f"{parent}.{alias.name}"
 
 
 @contextmanager
 def watching_reads() -> Iterator[set[str]]:
-    """Collects the user's files that are read in the block, as modules or as data."""
-    if not _watchers:
-        _watchers.append(set())  # the hook cannot be removed, so it is added once
-        sys.addaudithook(_on_event)
-    opened, found, before = set[str](), set[str](), set(sys.modules)
+    """Collect the user's files that the block reads or imports. The set is filled at its end."""
+    _add_audit_hook()
+    modules_before = set(sys.modules)
+    opened: set[str] = set()
+    users_files: set[str] = set()
     _watchers.append(opened)
     try:
-        yield found
+        yield users_files
     finally:
         _watchers.pop()
-        modules = (
-            getattr(sys.modules[name], "__file__", None) for name in set(sys.modules) - before
-        )
-        files = {
-            str(Path(file).absolute()) for file in (*opened, *modules) if isinstance(file, str)
-        }
-        system = ("/proc/", "/sys/", "/dev/", "/etc/", "/usr/share/")
-        ours = (".pyc", ".nbi", ".nbc")
-        found |= {
-            f
-            for f in files
-            if not f.startswith(system) and not f.endswith(ours) and is_users_file(f)
-        }
+        for file in opened | _files_imported_since(modules_before):
+            path = str(Path(file).absolute())
+            is_incidental = path.startswith(SYSTEM_FOLDERS) or path.endswith(COMPILED_SUFFIXES)
+            if not is_incidental and is_users_file(path):
+                users_files.add(path)
 
 
-def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
-    if event == "open" and len(_watchers) > 1:
-        path, _, flags = arguments
-        if not isinstance(path, int) and not flags & (os.O_WRONLY | os.O_RDWR):
-            _watchers[-1].add(os.fsdecode(path))
+def _files_imported_since(modules_before: set[str]) -> set[str]:
+    """The source files of new modules. Importing from a .pyc does not open them."""
+    files = set()
+    for name in set(sys.modules) - modules_before:
+        file = getattr(sys.modules[name], "__file__", None)
+        if isinstance(file, str):
+            files.add(file)
+    return files
 
 
-def _is_users(module: ModuleType) -> bool:
-    return is_users_file(str(getattr(module, "__file__", "")))
+@functools.cache  # an audit hook cannot be removed, so it is added only once
+def _add_audit_hook() -> None:
+    sys.addaudithook(_note_opened_file)
 
 
-def _mentioned(module: ModuleType) -> Iterator[str]:
-    """The modules that it imports, and whatever it takes from `os`."""
-    path = Path(module.__file__ or "")
-    for node in ast.walk(ast.parse(path.read_bytes() if path.suffix == ".py" else "")):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and (module.__package__ or not node.level):
-            relative = "." * node.level + (node.module or "")
-            base = importlib.util.resolve_name(relative, module.__package__)
-            yield from (base, *(f"{base}.{alias.name}" for alias in node.names))
-        elif isinstance(node, ast.Attribute) and node.attr in ("environ", "getenv"):
-            yield f"os.{node.attr}"
+def _note_opened_file(event: str, arguments: tuple[Any, ...]) -> None:
+    if event != "open" or not _watchers:
+        return
+    path, _mode, flags = arguments
+    is_descriptor = isinstance(path, int)
+    if not is_descriptor and not flags & (os.O_WRONLY | os.O_RDWR):
+        _watchers[-1].add(os.fsdecode(path))

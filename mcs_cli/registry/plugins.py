@@ -1,47 +1,41 @@
-"""The doors by which users' components get in: decorators, --plugin and entry points."""
+"""The ways to add a component: a decorator, a file given to --plugin, and an entry point."""
 
 import functools
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Mapping
 from pathlib import Path
 from types import ModuleType
-from typing import Any, Literal, Protocol, TypeVar
+from typing import Literal, Protocol, TypeVar
 
 from mcs_cli.core.errors import InputError, describe
 from mcs_cli.core.files import note_input
 from mcs_cli.registry import catalog, identity
 
-Code = TypeVar("Code", bound=Callable[..., Any])
+Code = TypeVar("Code", bound=catalog.Target)
+
+files: dict[str, str] = {}  # the name of each plug-in file that has run, with its digest
 
 
 class Decorator(Protocol):
+    """Registers a class or a function, and returns it."""
+
     def __call__(self, code: Code, /) -> Code: ...
 
 
-ENTRY_POINTS = {
-    "mcs_cli.members": "member",
-    "mcs_cli.pools": "pool",
-    "mcs_cli.selectors": "select",
-    "mcs_cli.corrections": "correct",
-    "mcs_cli.rules": "rule",
-    "mcs_cli.metrics": "metric",
-    "mcs_cli.protocols": "protocol",
-}
-files: dict[str, str] = {}  # each plug-in file that has run, with its digest
-
-
-def _registering(kind: str, name: str, **declared: object) -> Decorator:
-    noun = catalog.NOUNS.get(kind, kind)
-    if not isinstance(name, str):
+def _decorator(kind: str, name: str, attributes: Mapping[str, object] | None = None) -> Decorator:
+    """A decorator that sets these attributes on the code, and registers it under this name."""
+    noun = catalog.KINDS[kind].noun
+    if not isinstance(name, str):  # as when the decorator is written without brackets
         raise InputError(f'a {noun} needs a name: write @{noun}("my-{noun}")')
 
     def register(code: Code) -> Code:
+        # A class without a `kind` can only be a scikit-learn-style classifier.
         if isinstance(code, type) and getattr(code, "kind", "member") != kind:
             raise InputError(f"{code.__name__} is no {noun}; subclass the base of that kind")
-        for key, value in declared.items():
+        for key, value in (attributes or {}).items():
             setattr(code, key, value)
-        if not code.__module__.startswith("mcs_cli."):  # the catalog lists those already
+        if not catalog.is_part_of_mcs(code):  # the catalog lists those already
             catalog.register(kind, name, code)
         return code
 
@@ -54,7 +48,7 @@ def member(name: str) -> Decorator:
     A function may ask for `features`, the rows to classify, and for `known_features`, `truth`,
     `weights` and `rng`. It returns scores (row, class).
     """
-    return _registering("member", name)
+    return _decorator("member", name)
 
 
 def pool(name: str) -> Decorator:
@@ -62,7 +56,7 @@ def pool(name: str) -> Decorator:
 
     A function may ask for `labels`, `features`, `index` and `rng`. It takes `size` like any pool.
     """
-    return _registering("pool", name)
+    return _decorator("pool", name)
 
 
 def selector(name: str) -> Decorator:
@@ -70,7 +64,7 @@ def selector(name: str) -> Decorator:
 
     A function may ask for `known` (member, row, class), `truth`, `known_features` and `rng`.
     """
-    return _registering("select", name)
+    return _decorator("select", name)
 
 
 def correction(name: str) -> Decorator:
@@ -78,7 +72,7 @@ def correction(name: str) -> Decorator:
 
     A function may ask for all that a rule may, and returns (member, row, class).
     """
-    return _registering("correct", name)
+    return _decorator("correct", name)
 
 
 def rule(name: str) -> Decorator:
@@ -88,7 +82,7 @@ def rule(name: str) -> Decorator:
     `sources`, `features`, `known`, `known_features`, `truth`, `region` and `rng`. Its other
     parameters are its options.
     """
-    return _registering("rule", name)
+    return _decorator("rule", name)
 
 
 def metric(
@@ -106,9 +100,15 @@ def metric(
     """
     if better not in ("higher", "lower"):
         raise InputError(f"`better` is 'higher' or 'lower', not {better!r}")
-    declared = {"better": better, "percent": percent, "classwise": classwise}
-    defaults = {"better": "higher", "percent": False, "classwise": False}
-    return _registering("metric", name, **{k: v for k, v in declared.items() if v != defaults[k]})
+    # Defaults are left out, so that they do not overwrite what a class declares in its body.
+    attributes: dict[str, object] = {}
+    if better != "higher":
+        attributes["better"] = better
+    if percent:
+        attributes["percent"] = percent
+    if classwise:
+        attributes["classwise"] = classwise
+    return _decorator("metric", name, attributes)
 
 
 def protocol(name: str) -> Decorator:
@@ -117,47 +117,65 @@ def protocol(name: str) -> Decorator:
     A function may ask for `labels`, `groups`, `times`, `features` and `rng`. It yields the test
     rows of each split, or pairs of training and test rows, as positions or masks.
     """
-    return _registering("protocol", name)
+    return _decorator("protocol", name)
 
 
 def load_file(path: Path) -> None:
     """Run a plug-in file. Its classifiers can then be named as `<stem>.<Class>`."""
     import cloudpickle
 
-    name, file = path.stem.replace(".", "_"), str(note_input(path).resolve())
-    taken = name in sys.modules and getattr(sys.modules[name], "__file__", "") != file
-    if taken or name in sys.stdlib_module_names:
-        name = f"mcs_plugin_{name}"
-    module = sys.modules[name] = ModuleType(name)
+    file = str(note_input(path).resolve())
+    module = ModuleType(_module_name(path, file))
     module.__file__ = file
+    sys.modules[module.__name__] = module
     sys.path.append(str(path.resolve().parent))  # so that it can import the files beside it
+
     try:
-        with identity.watching_reads() as read:
+        with identity.watching_reads() as files_read:
             exec(compile(path.read_bytes(), file, "exec"), vars(module))
     except Exception as error:
-        frames = traceback.extract_tb(error.__traceback__)
-        lines = [f", line {frame.lineno}" for frame in frames if frame.filename == file]
-        raise InputError(f"plug-in {path}{''.join(lines[-1:])}: {describe(error)}") from error
-    for own in identity.remember(module, read):
-        note_input(Path(str(own.__file__)))
-        cloudpickle.register_pickle_by_value(own)  # a worker elsewhere has none of these files
+        line = _failing_line(error, file)
+        place = str(path) if line is None else f"{path}, line {line}"
+        raise InputError(f"plug-in {place}: {describe(error)}") from error
+
+    for users_module in identity.record_plugin(module, files_read):
+        note_input(Path(str(users_module.__file__)))
+        cloudpickle.register_pickle_by_value(users_module)  # a worker may not have these files
     files[path.name] = identity.file_digest(file)
+
+
+def _module_name(path: Path, file: str) -> str:
+    """The name to run a plug-in file under: its stem, unless another module has that name."""
+    name = path.stem.replace(".", "_")
+    is_taken = name in sys.modules and getattr(sys.modules[name], "__file__", "") != file
+    if is_taken or name in sys.stdlib_module_names:
+        return f"mcs_plugin_{name}"
+    return name
+
+
+def _failing_line(error: Exception, file: str) -> int | None:
+    """The innermost line of this file in an error's traceback."""
+    for frame in reversed(traceback.extract_tb(error.__traceback__)):
+        if frame.filename == file:
+            return frame.lineno
+    return None
 
 
 @functools.cache
 def load_entry_points() -> None:
-    """Register what installed packages offer."""
+    """Register the components that installed packages offer."""
     from importlib.metadata import entry_points
 
-    offered = entry_points()
-    for group, kind in ENTRY_POINTS.items():
-        for point in offered.select(group=group):
+    installed = entry_points()
+    for kind, about in catalog.KINDS.items():
+        for point in installed.select(group=f"mcs_cli.{about.plural}"):
             try:
-                loaded = point.load()
+                code = point.load()
             except Exception as error:
                 raise InputError(
                     f"the installed plug-in {point.value} fails to load ({describe(error)}); "
                     "mend or uninstall it"
                 ) from error
-            if callable(loaded) and loaded not in catalog.CATALOG[kind].values():
-                _registering(kind, point.name)(loaded)
+            # A module, or decorated code, has registered itself on being imported.
+            if callable(code) and code not in catalog.CATALOG[kind].values():
+                _decorator(kind, point.name)(code)

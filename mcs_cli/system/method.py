@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from mcs_cli.combine.combiner import STEPS, Combiner
+from mcs_cli.combine.combiner import Combiner
 from mcs_cli.core import limits
 from mcs_cli.core.arrays import Plain
 from mcs_cli.core.errors import InputError, inside
@@ -12,16 +12,19 @@ from mcs_cli.data.features import ClassList
 from mcs_cli.members.member import Member
 from mcs_cli.members.model import Choice
 from mcs_cli.pools.pool import Pool
+from mcs_cli.registry.catalog import STEPS
 from mcs_cli.registry.components import Component, component
 from mcs_cli.system.distillation import DistilledNet
 
-# Each stage's key in a spec, with its kind in the catalog.
+# Every stage of the pipeline, in order: its key in a spec, with its kind in the catalog.
 STAGES = {"member": "member", "pool": "pool", **STEPS, "distil": "distil"}
 
 
 @dataclass(frozen=True)
 class Method:
-    members: tuple[Choice, ...]
+    """The checked choices for all stages. Nothing in it has been fitted."""
+
+    members: tuple[Choice, ...]  # the kinds of member, which take turns in a larger pool
     pool: Component[Pool]
     combiner: Combiner
     distil: Component[DistilledNet] | None = None
@@ -29,79 +32,107 @@ class Method:
     @classmethod
     def of(cls, choices: Mapping[str, object]) -> "Method":
         """Check each stage's choice, and fill in the pool and the rule where none is given."""
-        members, pool = _members(choices.get("member")), choices.get("pool")
-        if pool is None:
-            alone = not isinstance(choices["member"], list | tuple)
-            pooled = alone and (choices.get("fusion") or choices.get("select"))
-            pool = members[0].built.suited_pool if pooled else "single"
+        members = _checked_members(choices.get("member"))
+        pool_choice = choices.get("pool")
+        if pool_choice is None:
+            pool_choice = _default_pool(choices, members[0])
         with inside("pool"):
-            chosen = component(Pool, pool)
-        method = cls(members, chosen, Combiner.of(choices))
+            pool = component(Pool, pool_choice)
+        combiner = Combiner.of(choices)
         if choices.get("distil") is None:
-            return method
+            return cls(members, pool, combiner)
+
         with inside("distil"):
-            if method.combiner.rule.upper_bound:
+            if combiner.rule.upper_bound:
                 raise InputError("the oracle cannot be distilled, as it needs labels")
-            if method.combiner.rule.gives_sets:
+            if combiner.rule.gives_sets:
                 raise InputError("a net has no masses for `dominance`; use `coverage` for sets")
-            return replace(method, distil=component(DistilledNet, choices["distil"]))
+            return cls(members, pool, combiner, component(DistilledNet, choices["distil"]))
 
     @property
     def parts(self) -> list[Component[Any]]:
-        return [
-            *self.members,
-            self.pool,
-            *self.combiner.steps.values(),
-            *filter(None, [self.distil]),
-        ]
+        """Every component of the method, in the order of the stages."""
+        return [*self.members, *self._after_members().values()]
+
+    def _after_members(self) -> dict[str, Component[Any]]:
+        """The components from the pool on, by stage."""
+        by_stage: dict[str, Component[Any]] = {"pool": self.pool, **self.combiner.steps}
+        if self.distil is not None:
+            by_stage["distil"] = self.distil
+        return by_stage
 
     @property
     def wants_raw(self) -> bool:
+        """Whether any member reads the table as the user gave it, and not as numbers."""
         return any(member.built.wants_raw for member in self.members)
 
     def size(self, width: int) -> int:
+        """How many members the pool has on a table with this many columns."""
         return self.pool.built.count(len(self.members), width)
 
     def on(self, columns: list[str], class_list: ClassList, rows: int) -> "Method":
-        """The method for one dataset: its blocks as positions, and checked against its size."""
-        suited = (member for member in self.members if member.suits(rows, len(class_list)))
-        method = replace(self, members=tuple(suited) or self.members[:1])
-        size, kinds = method.size(len(columns)), len(method.members)
+        """The method for one dataset, checked against that dataset's size.
+
+        Members whose `when` excludes the dataset are dropped, but the first stays if none is left.
+        A pool's `blocks` of column names become positions.
+        """
+        members = [member for member in self.members if member.applies_to(rows, len(class_list))]
+        method = replace(self, members=tuple(members) or self.members[:1])
+        method._check(len(columns), class_list)
+
+        positions_of_blocks = getattr(self.pool.built, "positions", None)
+        if positions_of_blocks is None or not self.pool.options.get("blocks"):
+            return method
+        return replace(method, pool=self.pool.with_options(blocks=positions_of_blocks(columns)))
+
+    def _check(self, width: int, class_list: ClassList) -> None:
+        size = self.size(width)
         limits.require(size, limits.POOL_SIZE, "members", "use a smaller pool")
+        kinds = len(self.members)
         if size < kinds:
             raise InputError(f"a pool of {size} cannot hold {kinds} kinds; raise `size`")
         self.combiner.check(size, class_list)
-        for member in method.members:
-            member.built.check(len(columns), len(class_list))
-        if self.distil:
-            self.distil.built.check(len(columns), len(class_list))
-        if positions := self.pool.options.get("blocks") and getattr(
-            self.pool.built, "positions", None
-        ):
-            return replace(method, pool=self.pool.with_options(blocks=positions(columns)))
-        return method
+        for member in self.members:
+            member.built.check(width, len(class_list))
+        if self.distil is not None:
+            self.distil.built.check(width, len(class_list))
 
     def describe(self, for_python: bool = False) -> Plain:
-        """The long form, as `of` reads it. For Python, unregistered code stands for its name."""
+        """The method as a spec would give it, with every default written out.
+
+        With `for_python`, code that is not in the catalog stands in place of its name, so that
+        `Method.of` can always read the result.
+        """
 
         def long_form(part: Component[Any]) -> Plain:
-            return part.describe() | (
-                {"name": part.target} if for_python and "." in part.name else {}
-            )
+            description = part.describe()
+            if for_python and "." in part.name:
+                description["name"] = part.target
+            return description
 
-        stages = {"pool": self.pool, **self.combiner.steps, "distil": self.distil}
-        later = {stage: long_form(part) for stage, part in stages.items() if part}
-        return {"member": [*map(long_form, self.members)]} | later
+        stages: Plain = {"member": [long_form(member) for member in self.members]}
+        for stage, part in self._after_members().items():
+            stages[stage] = long_form(part)
+        return stages
 
 
-def _members(value: object) -> tuple[Choice, ...]:
-    if value is None or (isinstance(value, list | tuple) and not value):
+def _checked_members(value: object) -> tuple[Choice, ...]:
+    """The components for one member, or for a list of them."""
+    choices = value if isinstance(value, list | tuple) else [value]
+    if value is None or not choices:
         raise InputError("no `member` is given; add one, such as `member: bp`")
-    listed = value if isinstance(value, list | tuple) else [value]
     members = []
-    for index, member in enumerate(listed):
-        # A (name, member) pair, as VotingClassifier takes them.
-        choice = member[1] if isinstance(member, tuple) and len(member) == 2 else member
+    for index, choice in enumerate(choices):
+        if isinstance(choice, tuple) and len(choice) == 2:
+            _name, choice = choice  # a pair, as scikit-learn's VotingClassifier takes them
         with inside("member", index):
             members.append(component(Member, choice))
     return tuple(members)
+
+
+def _default_pool(choices: Mapping[str, object], first_member: Choice) -> str:
+    """The pool where none is named. Members are fitted once, unless a lone one is to be fused."""
+    is_lone_member = not isinstance(choices["member"], list | tuple)
+    if is_lone_member and (choices.get("fusion") or choices.get("select")):
+        return first_member.built.suited_pool
+    return "single"
