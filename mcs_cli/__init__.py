@@ -1,4 +1,8 @@
-"""Multiple classifier systems. The names below are imported when first used."""
+"""Multiple classifier systems.
+
+Each name below is imported when it is first used, so that `import mcs_cli` takes no time. The
+imports under TYPE_CHECKING show the same names to editors and type checkers.
+"""
 
 import importlib
 from typing import TYPE_CHECKING, Any
@@ -82,35 +86,35 @@ __all__ = [
     "selector",
 ]
 
-_HOMES = {
-    "Ensemble": "api.ensemble",
-    "load": "api.ensemble",
-    "fuse": "api.fuse",
-    "run": "api.run",
-    "InputError": "core.errors",
-    "member": "registry.plugins",
-    "pool": "registry.plugins",
-    "selector": "registry.plugins",
-    "correction": "registry.plugins",
-    "rule": "registry.plugins",
-    "metric": "registry.plugins",
-    "protocol": "registry.plugins",
-    "Member": "members.member",
-    "Pool": "pools.pool",
-    "Selector": "combine.select",
+# Where each name is, other than the estimators and the decorators.
+_MODULE_OF = {
     "Correction": "combine.correct",
-    "Rule": "combine.rules.rule",
-    "Region": "combine.region",
-    "Metric": "evaluation.metric",
-    "Protocol": "evaluation.protocols",
+    "Ensemble": "api.ensemble",
+    "InputError": "core.errors",
     "MassFunction": "evidence.mass_function",
+    "Member": "members.member",
+    "Metric": "evaluation.metric",
+    "Pool": "pools.pool",
+    "Protocol": "evaluation.protocols",
+    "Region": "combine.region",
+    "Rule": "combine.rules.rule",
+    "Selector": "combine.select",
+    "fuse": "api.fuse",
+    "load": "api.ensemble",
+    "run": "api.run",
 }
 
 
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'mcs_cli' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"mcs_cli.{_HOMES.get(name, 'api.estimators')}"), name)
+    if name in _MODULE_OF:
+        module = _MODULE_OF[name]
+    elif name.endswith("Classifier"):
+        module = "api.estimators"
+    else:
+        module = "registry.plugins"
+    return getattr(importlib.import_module(f"mcs_cli.{module}"), name)
 
 
 def __dir__() -> list[str]:

@@ -1,47 +1,64 @@
 """The whole pipeline as one scikit-learn classifier."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from mcs_cli.api.estimator_base import Classifier
+from mcs_cli.api.estimator_base import Classifier, Seed, StageChoice
 from mcs_cli.combine.combiner import Combiner
 from mcs_cli.core.arrays import Array, Plain, normalise
 from mcs_cli.core.errors import InputError
 from mcs_cli.registry.components import named
+from mcs_cli.registry.outside import is_estimator
 from mcs_cli.system.method import STAGES, Method
 from mcs_cli.system.model_file import SavedModel
+
+
+class SupportsFit(Protocol):
+    """A scikit-learn-style classifier of any library."""
+
+    @property
+    def fit(self) -> Callable[..., object]: ...
+
+
+MemberChoice = StageChoice | SupportsFit
 
 
 @dataclass(eq=False, repr=False)
 class Ensemble(Classifier):
     """A pool of members, and the steps that fuse them.
 
-    Each stage is given as in a spec: a name, or a dict of `name` and options. `set_params` reaches
-    those options, as in `pool__size` or `member__0__hidden`.
+    Each stage is given as in a spec: a name, or a dict of `name` and options. It may also be your
+    own function, class or instance. `set_params` reaches the options, as in `pool__size` or
+    `member__0__hidden`.
 
     Parameters
     ----------
     member : str, dict, classifier, or a list of those, default="bp"
-        Another library's classifier is cloned, unless it is a `FrozenEstimator`.
+        Another library's classifier is cloned, unless it is a `FrozenEstimator`. A list may hold
+        (name, member) pairs.
     pool : str, dict or function, optional
         How members differ. By default a list is fitted once each, and a lone member is bagged.
-    select, correct : str, dict or function, optional
-        Prune the pool; correct each member's output.
+    select : str, dict or function, optional
+        Prunes the pool.
+    correct : str, dict or function, optional
+        Corrects each member's output.
     fusion : str, dict or function, default="mean"
+        The rule that fuses the members' outputs.
     distil : str or dict, optional
-        Keep only one net that imitates the system.
+        Keeps only one net that imitates the system.
     random_state : int, RandomState or None, default=0
     n_jobs : int, optional
         Threads that fit members side by side; -1 is one for each core.
-    calibrate : "temperature" or "isotonic", optional
-    decide : dict, optional
-        `{"costs": ...}`, `{"maximise": "macro-f1"}` or `{"coverage": 0.9}`.
+    calibrate : str, dict or function, optional
+        Makes the fused scores into probabilities: "temperature", "platt" or "isotonic".
+    decide : dict or function, optional
+        Chooses answers or sets: `{"costs": ...}`, `{"maximise": "macro-f1"}`, `{"coverage": 0.9}`.
     keep : list of str, optional
         Columns of a DataFrame to use though they look like ids.
 
@@ -64,75 +81,93 @@ class Ensemble(Classifier):
     (array([0, 0]), 9)
     """
 
-    member: Any = "bp"
-    pool: Any = None
-    select: Any = None
-    correct: Any = None
-    fusion: Any = "mean"
-    distil: Any = None
-    random_state: Any = 0
+    # These may be given by position, so a new one goes last.
+    member: MemberChoice | Sequence[MemberChoice | tuple[str, MemberChoice]] = "bp"
+    pool: StageChoice | None = None
+    select: StageChoice | None = None
+    correct: StageChoice | None = None
+    fusion: StageChoice | None = "mean"
+    distil: StageChoice | None = None
+    random_state: Seed = 0
     n_jobs: int | None = None
-    calibrate: Any = None
-    decide: Any = None
-    keep: Any = None
+    calibrate: StageChoice | None = None
+    decide: StageChoice | None = None
+    keep: Sequence[str] | None = None
 
     @classmethod
-    def from_spec(cls, spec: str | Path, method: str | None = None, **changes: Any) -> Self:
-        """An unfitted ensemble from a spec file, or from a bundled spec such as `recommended`."""
+    def from_spec(cls, spec: str | Path, method: str | None = None, **changes: object) -> Self:
+        """An unfitted ensemble from a spec file, or from a bundled spec such as `recommended`.
+
+        `method` names one of the spec's methods, and `changes` are parameters to set instead.
+        """
         from mcs_cli.api.fit import choose_method
         from mcs_cli.experiment.spec import Experiment
         from mcs_cli.experiment.spec_file import SpecFile
 
         experiment = Experiment.of(SpecFile.read(spec))
-        choices = choose_method(experiment, method)[1].describe()
-        return cls(**choices | {"random_state": experiment.spec.seed} | changes)
+        _name, chosen = choose_method(experiment, method)
+        parameters = chosen.describe()
+        parameters["random_state"] = experiment.spec.seed
+        parameters.update(changes)
+        return cls(**parameters)
 
     @property
     def estimators_(self) -> list["Ensemble"]:
+        """Each member that counts, as a fitted ensemble of that member alone."""
         check_is_fitted(self, "system_")
-        system, found = self.system_, []
-        alone = Combiner.of({}).fit(None, system.combiner.prior, system.combiner.seed)
+        system = self.system_
+        plain_mean = Combiner.of({}).fit(None, system.combiner.prior, system.combiner.seed)
+        estimators = []
         for member in system.members:
-            one = copy.copy(self)
-            one.__dict__.update(
-                dict.fromkeys(STAGES), member=system.kinds[member["kind"]].describe(), pool="single"
-            )
-            found.append(
-                one._holding(replace(system, members=[member], combiner=alone), self._schema)
-            )
-        return found
+            estimator = copy.copy(self)
+            for stage in STAGES:
+                setattr(estimator, stage, None)
+            estimator.member = system.kinds[member["kind"]].describe()
+            estimator.pool = "single"
+            alone = replace(system, members=[member], combiner=plain_mean)
+            estimator._set_system(alone, self._schema)
+            estimators.append(estimator)
+        return estimators
 
     @property
     def estimator_weights_(self) -> Array:
+        """The members' shares: as the rule learned or was given them, or else the pool's."""
         check_is_fitted(self, "system_")
-        system = self.system_
-        given = system.combiner.weights() or getattr(system.combiner.combiner.rule, "weights", None)
-        return normalise(np.array(given or [member["weight"] for member in system.members], float))
+        fitted_steps = self.system_.combiner
+        weights = fitted_steps.weights()
+        if not weights:
+            weights = getattr(fitted_steps.combiner.rule, "weights", None)
+        if not weights:
+            weights = [member["weight"] for member in self.system_.members]
+        return normalise(np.array(weights, float))
 
     def get_params(self, deep: bool = True) -> Plain:
+        """The parameters and, with `deep`, each stage's options, such as `pool__size`."""
         params = super().get_params(deep)
-        for stage in STAGES if deep else ():
-            choice = getattr(self, stage)
-            several = isinstance(choice, list | tuple)
-            for key, one in (
-                ((f"{stage}__{i}", c) for i, c in enumerate(choice))
-                if several
-                else [(stage, choice)]
-            ):
-                params |= {key: one} | {f"{key}__{k}": v for k, v in _options(stage, one).items()}
+        if not deep:
+            return params
+        for stage, choice in self._choices().items():
+            if isinstance(choice, list | tuple):
+                for index, item in enumerate(choice):
+                    params.update(_params_of(f"{stage}__{index}", stage, item))
+            else:
+                params.update(_params_of(stage, stage, choice))
         return params
 
-    def set_params(self, **params: Any) -> Self:
-        super().set_params(**{key: value for key, value in params.items() if "__" not in key})
+    def set_params(self, **params: object) -> Self:
+        """Set parameters, and then any options within stages, such as `pool__size`."""
+        top_level = {key: value for key, value in params.items() if "__" not in key}
+        super().set_params(**top_level)
         for key, value in params.items():
-            stage, _, rest = key.partition("__")
-            if rest and stage not in STAGES:
+            stage, _, option = key.partition("__")
+            if not option:
+                continue
+            if stage not in STAGES:
                 raise InputError(f"Invalid parameter {key!r} for Ensemble")
-            if rest:
-                choice = getattr(self, stage)
-                if choice is None and stage == "pool":
-                    choice = Method.of(self._choices()).pool.name
-                setattr(self, stage, _with_option(stage, choice, rest, value))
+            choice = getattr(self, stage)
+            if choice is None and stage == "pool":  # the option is for the pool that is implied
+                choice = Method.of(self._choices()).pool.name
+            setattr(self, stage, _with_option(stage, choice, option, value))
         return self
 
     def _choices(self) -> Mapping[str, object]:
@@ -145,37 +180,72 @@ def load(path: str | Path) -> Ensemble:
     A DataFrame's columns are matched by name, and any others are ignored.
     """
     saved = SavedModel.load(Path(path))
-    model, schema = Ensemble(**saved.method), saved.schema
-    model._method, model._by_name, model.n_features_in_ = saved.method, True, len(schema.names)
-    if schema.header:
-        model.feature_names_in_ = np.array(schema.names, object)
-    return model._holding(saved.system, schema)
+    model = Ensemble(**saved.method)
+    model._method = saved.method
+    model._by_name = True
+    model.n_features_in_ = len(saved.schema.names)
+    if saved.schema.header:
+        model.feature_names_in_ = np.array(saved.schema.names, object)
+    model._set_system(saved.system, saved.schema)
+    return model
 
 
-def _options(stage: str, choice: Any) -> Plain:
-    if hasattr(choice, "get_params") and not isinstance(choice, type):
+def _params_of(prefix: str, stage: str, choice: object) -> Plain:
+    """A choice under `prefix`, and each of its options under `prefix__option`."""
+    params = {prefix: choice}
+    for key, value in _options_of_choice(stage, choice).items():
+        params[f"{prefix}__{key}"] = value
+    return params
+
+
+def _options_of_choice(stage: str, choice: Any) -> Plain:
+    if choice is None:
+        return {}
+    if is_estimator(choice):
         return choice.get_params()
     try:
-        return {} if choice is None else named(STAGES[stage], choice).options
-    except InputError:  # that is for `fit` to say
+        return named(STAGES[stage], choice).options
+    except InputError:  # by scikit-learn's convention, a bad parameter is refused only in `fit`
         return {}
 
 
-def _with_option(stage: str, choice: Any, key: str, value: Any) -> Any:
+def _with_option(stage: str, choice: Any, key: str, value: object) -> object:
+    """A stage's choice with one option set. An estimator is changed in place."""
     if isinstance(choice, list | tuple):
-        place, _, rest = key.partition("__")
-        names = [one[0] if isinstance(one, tuple) else str(i) for i, one in enumerate(choice)]
-        if place not in names:
-            raise InputError(f"Invalid parameter {key!r}; name one member, as in member__0__{key}")
-        changed, index = [*choice], names.index(place)
-        own = choice[index][1] if isinstance(choice[index], tuple) else choice[index]
-        own = _with_option(stage, own, rest, value) if rest else value
-        changed[index] = (place, own) if isinstance(choice[index], tuple) else own
-        return changed
+        return _with_option_of_item(stage, choice, key, value)
     if hasattr(choice, "set_params") and not isinstance(choice, type):
         return choice.set_params(**{key: value})
     if choice is None:
         raise InputError(f"there is no {stage} to set {key!r} of; give one")
-    changed_choice = {**(choice if isinstance(choice, Mapping) else {"name": choice}), key: value}
-    named(STAGES[stage], changed_choice)
-    return changed_choice
+
+    changed = dict(choice) if isinstance(choice, Mapping) else {"name": choice}
+    changed[key] = value
+    named(STAGES[stage], changed)  # which refuses an unknown option, or a bad value
+    return changed
+
+
+def _with_option_of_item(
+    stage: str, items: Sequence[object], key: str, value: object
+) -> list[object]:
+    """A list of members with one changed.
+
+    The key starts with a position, or with the name of a (name, member) pair. `0__hidden` sets an
+    option of the first member, and `0` alone replaces that member.
+    """
+    name, _, option = key.partition("__")
+    names = []
+    for index, item in enumerate(items):
+        names.append(item[0] if isinstance(item, tuple) else str(index))
+    if name not in names:
+        raise InputError(f"Invalid parameter {key!r}; name one member, as in member__0__{key}")
+
+    index = names.index(name)
+    item = items[index]
+    member = item[1] if isinstance(item, tuple) else item
+    if option:
+        member = _with_option(stage, member, option, value)
+    else:
+        member = value
+    changed = list(items)
+    changed[index] = (name, member) if isinstance(item, tuple) else member
+    return changed

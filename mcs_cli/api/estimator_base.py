@@ -1,12 +1,13 @@
-"""What makes a method a scikit-learn classifier."""
+"""The base of mcs's estimators: what makes a method into a scikit-learn classifier."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, assert_all_finite, check_array, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
@@ -20,11 +21,12 @@ from mcs_cli.data.dataset import Dataset
 from mcs_cli.data.features import ClassList, Features, Labelled, relative_weights
 from mcs_cli.data.frame import as_words, cells_of
 from mcs_cli.data.kinds import Overrides
-from mcs_cli.data.schema import Schema
+from mcs_cli.data.schema import Schema, Warned
 from mcs_cli.data.settling import Declarations, dataset_of
 from mcs_cli.data.spelling import spelt
 from mcs_cli.io.dataframes import as_table, features_of, frame_of, is_dataframe
 from mcs_cli.pools.training import PoolFit
+from mcs_cli.registry.components import Kind
 from mcs_cli.registry.outside import as_plain
 from mcs_cli.system.method import Method
 from mcs_cli.system.model_file import SavedModel
@@ -32,16 +34,42 @@ from mcs_cli.system.system import System
 
 log = logging.getLogger(__name__)
 
+# An array, a sparse matrix, records, or a pandas or polars DataFrame. They have no type in common.
+TableLike = Any
+Seed = int | np.integer[Any] | np.random.RandomState | None
+# A name, a mapping of `name` and options, or the user's own function, class or instance.
+StageChoice = str | Mapping[str, object] | Callable[..., object] | Kind
+
 THREADED_ROWS = 20_000  # fewer are predicted before threads would have started
+TIE_LEAD = 1e-9  # added to the winner of a tie, so that argmax agrees with `predict`
 
 
 class Classifier(ClassifierMixin, BaseEstimator):
-    random_state: Any
+    """A scikit-learn classifier that fits the method that a subclass's `_choices` describe."""
+
+    random_state: Seed
+
+    # Set by fitting, or by loading a model file.
+    system_: System
+    classes_: Array
+    n_features_in_: int
+    _method: Method | Plain  # a loaded model has only the description
+    _schema: Schema
+    _by_name: bool  # whether a DataFrame's columns are found by name, and others ignored
+    _order: Array  # for each of `classes_`, its position in the system's class list
+    _warned: Warned  # the warnings about columns that have been logged already
 
     def _choices(self) -> Mapping[str, object]:
+        """The choice for each stage, as a spec would give it."""
         raise NotImplementedError
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+    def fit(
+        self,
+        X: TableLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+    ) -> Self:
         """Fit to all rows.
 
         Parameters
@@ -55,41 +83,43 @@ class Classifier(ClassifierMixin, BaseEstimator):
             Rows that share a value are never separated by an inner fold.
         """
         method = Method.of(self._choices())
+        self._by_name = False
         schema, rows = self._training_rows(as_table(X), y, sample_weight, groups, method.wants_raw)
         method = method.on(schema.inputs, rows.class_list, len(rows.labels))
         method.combiner.require_usable()
-        seed = self.random_state
-        if not isinstance(seed, int | np.integer):
-            seed = check_random_state(seed).randint(2**31)
+
+        seed = _as_int_seed(self.random_state)
         with threads(getattr(self, "n_jobs", None)) as mapper:
-            system = System.fit(
-                method, PoolFit(method.members, method.pool, rows, int(seed), mapper)
-            )
-        self._method: Method | Plain = method
-        return self._holding(system, schema)
+            pool = PoolFit(method.members, method.pool, rows, seed, mapper)
+            system = System.fit(method, pool)
+        self._method = method
+        self._set_system(system, schema)
+        return self
 
-    def predict(self, X: Any) -> Array:
+    def predict(self, X: TableLike) -> Array:
         """Each row's class, also where the rule abstains; `abstains` tells those rows."""
-        best = self._decide(X).best
-        return self.system_.class_list.labels.take(best)
+        decision = self._decide(X)
+        return self.system_.class_list.labels.take(decision.best)
 
-    def predict_proba(self, X: Any) -> Array:
+    def predict_proba(self, X: TableLike) -> Array:
         """The fused scores for `classes_`, summing to 1. The winner of a tie leads by 1e-9."""
         decision = self._decide(X)
         scores = normalise(decision.scores)
-        if decision.tied and "decide" not in self.system_.combiner.combiner.steps:
-            first = self._order[scores[:, self._order].argmax(axis=1)]
-            losers = np.flatnonzero(first != decision.best)
-            scores[losers, decision.best[losers]] += 1e-9
+        # With a decider the answer need not have the top score, and the scores are left alone.
+        if decision.tied and self.system_.combiner.combiner.decider is None:
+            by_argmax = self._order[scores[:, self._order].argmax(axis=1)]
+            rows = np.flatnonzero(by_argmax != decision.best)
+            scores[rows, decision.best[rows]] += TIE_LEAD
             scores = normalise(scores)
         return scores.take(self._order, axis=1)
 
-    def predict_set(self, X: Any) -> Array:
+    def predict_set(self, X: TableLike) -> Array:
         """Boolean (row, class): each row's set of classes, as `decide` with `coverage` makes."""
         decision = self._decide(X)
-        return decision.against(decision.best).as_sets().take(self._order, axis=1)
+        answers = decision.against(decision.best)  # the sets do not depend on the true classes
+        return answers.as_sets().take(self._order, axis=1)
 
-    def abstains(self, X: Any) -> Array:
+    def abstains(self, X: TableLike) -> Array:
         """Whether the rule would give no answer on each row."""
         return self._decide(X).silent
 
@@ -101,103 +131,123 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.sparse = True
+        tags.input_tags.allow_nan = True
+        tags.input_tags.sparse = True
         return tags
 
-    def _holding(self, system: System, schema: Schema) -> Self:
-        self.system_, self._schema = system, schema
-        self._warned: set[tuple[str, str]] = set()
+    def _set_system(self, system: System, schema: Schema) -> None:
+        """Become a fitted estimator that predicts with this system."""
+        self.system_ = system
+        self._schema = schema
+        self._warned = set()
         self._order = system.class_list.labels.argsort()
         self.classes_ = system.class_list.labels[self._order]
-        return self
 
     def _training_rows(
-        self, X: Any, y: Any, sample_weight: Any, groups: Any, wants_raw: bool
+        self,
+        X: TableLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None,
+        groups: ArrayLike | None,
+        wants_raw: bool,
     ) -> tuple[Schema, Labelled]:
-        self._by_name = False
-        targets = _targets(y)
-        if is_dataframe(X):
-            validate_data(self, X, reset=True, skip_check_array=True)
-            table = X if hasattr(X, "iloc") else X.to_pandas()
-        else:
-            table = self._numbers(X, reset=True)
-        if len(table) != len(targets) or not len(table):
-            raise InputError(
-                f"X has {len(table)} rows and y has {len(targets)}; give one label a row"
-            )
-        raw = _raw(X) if wants_raw else None
-        weights = _weights(sample_weight, targets)
-        if groups is not None:
-            groups = as_words(cells_of(_per_row(groups, targets, "groups").tolist())).codes
+        """Check the arguments of `fit`, and settle what each column means."""
+        targets = _checked_targets(y)
+        table = self._training_table(X, len(targets))
+        weights = _checked_weights(sample_weight, targets)
+        group_codes = _group_codes(groups, targets)
+        raw = _raw_table(X) if wants_raw else None
 
+        # Rows of weight 0 go first, so that they have no part in settling the columns either.
         kept: Array | slice = slice(None)
-        if weights is not None and not weights.all():  # so that they settle nothing either
+        if weights is not None and not weights.all():
             kept = np.flatnonzero(weights)
-            table = getattr(table, "iloc", table)[kept]
-            raw = None if raw is None else getattr(raw, "iloc", raw)[kept]
-        labels, class_list = _classes(targets, kept)
-        groups = take_rows(groups, kept)
+            table = _rows_of(table, kept)
+            if raw is not None:
+                raw = _rows_of(raw, kept)
+        labels, class_list = _encode_classes(targets, kept)
+        group_codes = take_rows(group_codes, kept)
+        weights = relative_weights(take_rows(weights, kept))
 
         if is_dataframe(table):
             dataset = self._dataset(table, labels, class_list, has_groups=groups is not None)
             schema = dataset.schema
             features = dataset.rows.features
-            groups = dataset.groups if groups is None else groups
+            if group_codes is None:
+                group_codes = dataset.groups
         else:
             schema = Schema.of_numbers(table.shape[1])
             features = Features.of_numbers(table)
         if raw is not None:
             features = replace(features, raw=raw)
-        weights = relative_weights(take_rows(weights, kept))
-        return schema, Labelled(features, labels, class_list, groups, weights)
+        return schema, Labelled(features, labels, class_list, group_codes, weights)
+
+    def _training_table(self, X: TableLike, label_count: int) -> TableLike:
+        """X as a pandas DataFrame or an array of floats. Its columns are noted for predicting."""
+        if is_dataframe(X):
+            validate_data(self, X, reset=True, skip_check_array=True)
+            table = _as_pandas(X)
+        else:
+            table = self._checked_numbers(X, reset=True)
+        if len(table) != label_count or not len(table):
+            raise InputError(
+                f"X has {len(table)} rows and y has {label_count}; give one label a row"
+            )
+        return table
 
     def _dataset(
-        self, table: Any, labels: Array, class_list: ClassList, has_groups: bool
+        self, table: TableLike, labels: Array, class_list: ClassList, has_groups: bool
     ) -> Dataset:
-        """A DataFrame's columns are settled as a file's would be."""
+        """A DataFrame as a dataset, with its columns settled as a file's would be."""
         frame = frame_of(table)
         nominal = frame.declared.nominal
-        kept = nominal.union(str(name) for name in getattr(self, "keep", None) or ())
-        declared = Declarations(nominal, kept, has_groups=has_groups)
+        names_to_keep = [str(name) for name in getattr(self, "keep", None) or ()]
+        declared = Declarations(nominal, nominal.union(names_to_keep), has_groups=has_groups)
         dataset = dataset_of(frame, labels, class_list, Overrides(), declared)
         for note in dataset.notes:
             log.warning(note)
         schema = replace(dataset.schema, header=list(frame.columns))
         return replace(dataset, schema=schema).without_rare_categories()
 
-    def _decide(self, X: Any) -> Decision:
-        if not hasattr(self, "system_"):
+    def _decide(self, X: TableLike) -> Decision:
+        """The system's decision on each row of X."""
+        if not hasattr(self, "system_"):  # scikit-learn's check is slow beside one row's prediction
             check_is_fitted(self, "system_")
         table = as_table(X)
         features = self._features(table, are_records=table is not X)
         if self.system_.wants_raw:
-            features = replace(features, raw=_raw(table))
-        jobs = getattr(self, "n_jobs", None) if len(features) > THREADED_ROWS else None
+            features = replace(features, raw=_raw_table(table))
+        jobs = None
+        if len(features) > THREADED_ROWS:
+            jobs = getattr(self, "n_jobs", None)
         with threads(jobs) as mapper:
             return self.system_.predict(features, mapper)
 
-    def _features(self, X: Any, are_records: bool) -> Features:
-        """Records, and any table for a loaded model, are matched by name."""
+    def _features(self, table: TableLike, are_records: bool) -> Features:
+        """Rows to predict, coded as the training rows were.
+
+        Columns are matched by name for records and for a loaded model. Otherwise they must be
+        those of training, as in scikit-learn.
+        """
         schema = self._schema
-        by_name = self._by_name or are_records
-        if is_dataframe(X):
+        if is_dataframe(table):
             if are_records and not schema.header:
                 raise InputError("the model's columns have no names; give an array, not records")
+            by_name = self._by_name or are_records
             if not by_name:
-                validate_data(self, X, reset=False, skip_check_array=True)
-            return features_of(X, schema, by_name, self._warned)
+                validate_data(self, table, reset=False, skip_check_array=True)
+            return features_of(table, schema, by_name, self._warned)
         if schema.is_plain:
-            return Features.of_numbers(self._numbers(X, reset=False))
+            return Features.of_numbers(self._checked_numbers(table, reset=False))
+
+        # An array, for a model with categories or dates: its cells may be text.
         import pandas as pd
 
-        table = pd.DataFrame(X.toarray() if hasattr(X, "toarray") else X)
-        return features_of(table, schema, False, self._warned)
+        return features_of(pd.DataFrame(_dense(table)), schema, False, self._warned)
 
-    def _numbers(self, X: Any, reset: bool) -> Array:
-        # scikit-learn's checks take longer than a small net's training, and these rows need none.
-        alike = _plain(X, 2, "f") and (reset or X.shape[1] == self.n_features_in_)
-        named = hasattr(self, "feature_names_in_") and not self._by_name
-        if not alike or named or np.isinf(X).any():
+    def _checked_numbers(self, X: TableLike, reset: bool) -> Array:
+        """X as a dense array of floats. `reset` is true in training, as in scikit-learn."""
+        if not self._can_skip_checks(X, reset):
             X = validate_data(
                 self,
                 X,
@@ -207,62 +257,116 @@ class Classifier(ClassifierMixin, BaseEstimator):
                 ensure_all_finite="allow-nan",
             )
         if reset:
-            self.n_features_in_: int = X.shape[1]
-        return X.toarray() if hasattr(X, "toarray") else X
+            self.n_features_in_ = X.shape[1]
+        return _dense(X)
+
+    def _can_skip_checks(self, X: TableLike, reset: bool) -> bool:
+        """Whether X would pass scikit-learn's checks, which take longer than a small net's fit."""
+        if not _is_plain_array(X, dimensions=2, dtype_kinds="f"):
+            return False
+        if not reset and X.shape[1] != self.n_features_in_:
+            return False
+        if hasattr(self, "feature_names_in_") and not self._by_name:
+            return False  # scikit-learn warns of the missing names, or forgets the old ones
+        return not np.isinf(X).any()
 
 
-def _plain(array: Any, dimensions: int, kinds: str) -> bool:
-    exact = type(array) is np.ndarray and array.ndim == dimensions
-    return exact and array.dtype.kind in kinds and array.size > 0
+def _as_int_seed(random_state: Seed) -> int:
+    if isinstance(random_state, int | np.integer):
+        return int(random_state)
+    return int(check_random_state(random_state).randint(2**31))
 
 
-def _raw(X: Any) -> Any:
+def _is_plain_array(value: object, dimensions: int, dtype_kinds: str) -> bool:
+    """Whether a value is a NumPy array, of no subclass and not empty, with such a dtype."""
+    if type(value) is not np.ndarray:
+        return False
+    return value.ndim == dimensions and value.dtype.kind in dtype_kinds and value.size > 0
+
+
+def _dense(table: TableLike) -> TableLike:
+    return table.toarray() if hasattr(table, "toarray") else table
+
+
+def _as_pandas(frame: TableLike) -> TableLike:
+    return frame if hasattr(frame, "iloc") else frame.to_pandas()
+
+
+def _raw_table(X: TableLike) -> TableLike:
+    """X as it is handed to a member that prepares its own columns, such as a Pipeline."""
     if is_dataframe(X):
-        return X if hasattr(X, "iloc") else X.to_pandas()
-    return X.toarray() if hasattr(X, "toarray") else np.asarray(X)
+        return _as_pandas(X)
+    return np.asarray(_dense(X))
 
 
-def _targets(y: Any) -> Array:
+def _rows_of(table: TableLike, rows: Array) -> TableLike:
+    return table.iloc[rows] if hasattr(table, "iloc") else table[rows]
+
+
+def _checked_targets(y: ArrayLike | None) -> Array:
+    """The labels as an array (row,), with none missing and none continuous."""
     if y is None:
         raise InputError("fit requires y to be passed, but the target y is None")
-    if _plain(y, 1, "biuU"):
-        return y
+    if _is_plain_array(y, dimensions=1, dtype_kinds="biuU"):  # booleans, integers or text
+        return np.asarray(y)
     import pandas as pd
 
-    y = column_or_1d(y, warn=True)
-    assert_all_finite(y, input_name="y")
-    if pd.isna(y).any():
+    targets = column_or_1d(y, warn=True)
+    assert_all_finite(targets, input_name="y")
+    if pd.isna(targets).any():
         raise InputError("y has missing labels; drop those rows")
-    check_classification_targets(y if y.dtype.kind == "f" else np.tile(pd.unique(y), 2))
-    return y
+    if targets.dtype.kind == "f":
+        check_classification_targets(targets)
+    else:
+        # The distinct labels are quicker to check. Each is there twice, or scikit-learn would warn
+        # that nearly every row is a class.
+        check_classification_targets(np.tile(pd.unique(targets), 2))
+    return targets
 
 
-def _classes(targets: Array, kept: Array | slice) -> tuple[Array, ClassList]:
-    """The kept rows' codes. A class that only other rows have is listed, as the last to appear."""
-    values, codes = np.unique(targets, return_inverse=True)
-    codes = codes[kept]
-    first_rows = np.full(len(values), len(codes))
-    first_rows[codes[::-1]] = np.arange(len(codes))[::-1]
-    appearance = first_rows.argsort(kind="stable")
-    names = [spelt(value) for value in values[appearance].tolist()]
-    class_list, labels = ClassList.of(names, appearance.argsort()[codes])
-    in_order = values[appearance][class_list.first.argsort()]
-    return labels, ClassList(class_list.names, class_list.first, class_list.positive, in_order)
+def _encode_classes(targets: Array, kept: Array | slice) -> tuple[Array, ClassList]:
+    """The class codes of the kept rows, and the list of classes.
+
+    A class that only other rows have is listed too, as the last to appear.
+    """
+    values, value_of_row = np.unique(targets, return_inverse=True)
+    value_of_row = value_of_row[kept]
+    rows = len(value_of_row)
+
+    # Of several writes to one place the last stays, so going backwards leaves the first row.
+    first_row_of_value = np.full(len(values), rows)
+    first_row_of_value[value_of_row[::-1]] = np.arange(rows)[::-1]
+    by_appearance = first_row_of_value.argsort(kind="stable")
+    values = values[by_appearance]
+    appearance_of_row = by_appearance.argsort()[value_of_row]
+
+    names = [spelt(value) for value in values.tolist()]
+    class_list, labels = ClassList.of(names, appearance_of_row)
+    value_of_code = values[class_list.first.argsort()]
+    return labels, ClassList(class_list.names, class_list.first, class_list.positive, value_of_code)
 
 
-def _per_row(values: Any, labels: Array, name: str) -> Array:
-    found = np.asarray(values)
-    if found.shape != labels.shape:
-        raise InputError(f"{name} has the shape {found.shape}, but there are {len(labels)} rows")
-    return found
+def _one_per_row(values: ArrayLike, targets: Array, name: str) -> Array:
+    """The argument `name` as an array, refused unless it has a value for each label."""
+    array = np.asarray(values)
+    if array.shape != targets.shape:
+        raise InputError(f"{name} has the shape {array.shape}, but there are {len(targets)} rows")
+    return array
 
 
-def _weights(given: Any, labels: Array) -> Array | None:
-    if given is None:
+def _group_codes(groups: ArrayLike | None, targets: Array) -> Array | None:
+    """A code for each row's group. Groups are told apart as they are in a file's column."""
+    if groups is None:
         return None
-    weights = check_array(
-        _per_row(given, labels, "sample_weight"), ensure_2d=False, dtype=float, copy=True
-    )
+    cells = cells_of(_one_per_row(groups, targets, "groups").tolist())
+    return as_words(cells).codes
+
+
+def _checked_weights(sample_weight: ArrayLike | None, targets: Array) -> Array | None:
+    if sample_weight is None:
+        return None
+    weights = _one_per_row(sample_weight, targets, "sample_weight")
+    weights = check_array(weights, ensure_2d=False, dtype=float, copy=True)
     if weights.min() < 0 or not weights.any():
         raise InputError(
             "sample_weight must not be negative, and at least one weight must be non-zero"
