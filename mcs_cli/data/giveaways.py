@@ -33,10 +33,11 @@ def rows_share_labels(values: Array, labels: Array, fewest_chances: float = FEWE
 def could_name_groups(column: Column, values: Array, labels: Array) -> bool:
     """Whether a column's values look like names of groups, and not amounts that set the label."""
     known = ~np.isnan(values)
-    _, first_rows, counts = np.unique(values[known], return_index=True, return_counts=True)
+    known_values = values[known]
+    _, first_rows, counts = np.unique(known_values, return_index=True, return_counts=True)
     if counts.max() > LARGEST_GROUP * len(values):
         return False
-    rises_down_the_file = (np.diff(values[known]) >= 0).all()
+    rises_down_the_file = (known_values[1:] >= known_values[:-1]).all()
     if column.kind == "category" or rises_down_the_file:
         return True
     # Under an amount, the label changes at a few thresholds. Under a name, it changes at random.
@@ -70,10 +71,15 @@ def counts_rows(column: Column, values: Array) -> bool:
     known = values[~np.isnan(values)]
     if column.kind == "category" or len(known) < COUNTER_FILLED * len(values):
         return False
-    if column.kind == "number" and (known % 1).any():
+    if column.kind == "number" and not are_whole(known):
         return False
     steps = np.diff(known)
     return bool((steps > 0).all() or (steps < 0).all())
+
+
+def are_whole(values: Array) -> bool:
+    """Whether all values are whole numbers, which an infinite one is not."""
+    return bool(np.isfinite(values).all() and (values == np.floor(values)).all())
 
 
 def _sample_rows(rows: int) -> Array:

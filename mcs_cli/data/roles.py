@@ -11,7 +11,7 @@ import numpy as np
 from mcs_cli.core.arrays import Array
 from mcs_cli.data.column_inference import GLANCE
 from mcs_cli.data.frame import Cells, Frame, Words, as_words
-from mcs_cli.data.giveaways import could_name_groups, rows_share_labels
+from mcs_cli.data.giveaways import are_whole, could_name_groups, rows_share_labels
 from mcs_cli.data.kinds import Column
 from mcs_cli.data.numbers import written
 from mcs_cli.data.spelling import lookalikes
@@ -54,9 +54,7 @@ ROWS_PER_NAMED_CLASS = 2
 def role_of(column: Column, values: Array, labels: Array, unnamed_first: bool) -> Role:
     """A column's role by its name and values. `unnamed_first`: it opens a file with no header."""
     first_values = values[:GLANCE]
-    first_known = first_values[~np.isnan(first_values)]
-    has_fractions = (first_known != np.floor(first_known)).any()
-    if column.kind == "date" or has_fractions:
+    if column.kind == "date" or _has_fractions(first_values):
         return "feature"
     if ID_NAME.fullmatch(column.name):
         return _role_of_named_id(values, labels)
@@ -73,8 +71,7 @@ def role_of(column: Column, values: Array, labels: Array, unnamed_first: bool) -
 
 def names_groups(column: Column, values: Array, labels: Array) -> bool:
     """Whether a column that is not named like an id is one of groups: its rows share a label."""
-    has_fractions = (values[:GLANCE] % 1 > 0).any()
-    if column.kind == "date" or has_fractions:
+    if column.kind == "date" or _has_fractions(values[:GLANCE]):
         return False
     fewest = FEWEST_GROUPS if column.kind == "category" else FEWEST_IDS
     if column.categories is not None and len(column.categories) < fewest:
@@ -86,6 +83,11 @@ def names_groups(column: Column, values: Array, labels: Array) -> bool:
     if groups < max(fewest, GROUPS_PER_CLASS * classes):
         return False
     return could_name_groups(column, values, labels)
+
+
+def _has_fractions(values: Array) -> bool:
+    """Whether some value is a fraction. A gap or an infinite value is none."""
+    return bool((values > np.floor(values)).any())
 
 
 def _role_of_named_id(values: Array, labels: Array) -> Role:
@@ -106,7 +108,7 @@ def _are_serial_numbers(values: Array, unnamed_first: bool) -> bool:
     """Whether the values are distinct whole numbers that lie close together or step evenly."""
     known = values[~np.isnan(values)]
     distinct = np.unique(known)
-    if len(distinct) < max(FEWEST_IDS, len(known)) or (distinct % 1).any():
+    if len(distinct) < max(FEWEST_IDS, len(known)) or not are_whole(distinct):
         return False
     lie_close = np.ptp(distinct) < COUNTER_SPAN * len(known)
     if lie_close or np.ptp(np.diff(known)) == 0:
