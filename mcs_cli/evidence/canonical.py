@@ -1,7 +1,8 @@
 """Rules on the canonical weights, which write a mass function as simple ones combined.
 
-The weights exist only where m(Θ) > 0, so a source without is first discounted by `ignorance`.
-A strength here is -log(weight).
+The simple mass function of a set A has its weight w(A) on Θ, and the rest on A. The code works on
+strengths, -log w(A), which add where weights multiply. The weights exist only where m(Θ) > 0, so
+a source without any mass on Θ is first discounted by `ignorance`.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -11,80 +12,118 @@ import numpy as np
 from mcs_cli.core import limits
 from mcs_cli.core.arrays import Array, row_blocks, row_sums
 from mcs_cli.evidence.conjunctive import dempster
-from mcs_cli.evidence.lattice import Lattice, on_lattice
+from mcs_cli.evidence.lattice import THETA, Lattice, on_lattice
 from mcs_cli.evidence.masses import Combined, Masses, frame
 
-NO_IGNORANCE = 1e-12
-Merge = Callable[[Iterable[Array]], tuple[Array, Array]]  # strengths (set, row); also those of ∅
+NO_IGNORANCE = 1e-12  # a smaller m(Θ) counts as none
+NO_STRENGTH = 1e-9  # a source with less strength on a set does not support that set
+TINY = 1e-300  # stands in for 0 in a division or under a logarithm
+
+# From each source's strengths (set, row) to the result's, and the empty set's strength (row,).
+MergeStrengths = Callable[[Iterable[Array]], tuple[Array, Array]]
 
 
 def cautious(sources: Sequence[Masses], ignorance: float = 0.01) -> Combined:
     """Denoeux's (2008) rule for sources that are not independent: the least of each weight."""
-
-    def strongest(each: Iterable[Array]) -> tuple[Array, Array]:
-        most, empty = np.array(-np.inf), np.array(-np.inf)
-        for strengths in each:
-            most, empty = np.maximum(most, strengths), np.maximum(empty, -strengths.sum(axis=0))
-        return most, empty
-
-    return _combined(sources, ignorance, strongest)
+    return _combine_by_strengths(sources, ignorance, _strongest)
 
 
 def bold(sources: Sequence[Masses], ignorance: float = 0.01) -> Combined:
     """The cautious rule's dual (Denoeux 2008), which is that rule on the sets' complements."""
     classes = sources[0].classes
     require_bold_frame(classes)
-    wider = frame(classes + 1)  # a further class keeps the complement of Θ from being empty
-    flipped = [
-        Masses(tuple(wider ^ s for s in one.sets), one.values, classes + 1) for one in sources
-    ]
-    found = cautious(flipped, ignorance).masses
-    kept = [place for place, focal in enumerate(found.sets) if focal >> classes and focal != wider]
-    values = found.values[:, kept]
-    sets = tuple(wider ^ found.sets[place] for place in kept)
-    masses = Masses(sets, values / np.maximum(row_sums(values), 1e-300), classes)
+
+    # An extra class keeps the complement of Θ from being empty.
+    extra_class = 1 << classes
+    wider_frame = frame(classes + 1)
+    complemented = []
+    for source in sources:
+        complements = tuple(wider_frame ^ focal for focal in source.sets)
+        complemented.append(Masses(complements, source.values, classes + 1))
+    combined = cautious(complemented, ignorance).masses
+
+    # Turn the sets back. Only a set with the extra class is the complement of a subset of Θ,
+    # and the whole wider frame is that of the empty set, whose mass is dropped.
+    columns = []
+    sets = []
+    for column, complement in enumerate(combined.sets):
+        if complement & extra_class and complement != wider_frame:
+            columns.append(column)
+            sets.append(wider_frame ^ complement)
+    values = combined.values[:, columns]
+    masses = Masses(tuple(sets), values / np.maximum(row_sums(values), TINY), classes)
     return Combined(masses, dempster(sources).conflict)
 
 
 def require_bold_frame(classes: int) -> None:
+    """Refuse more classes than the bold rule can work on."""
     limits.require(classes, limits.BOLD_CLASSES, "classes", "use cautious")
 
 
 def lns(sources: Sequence[Masses], ignorance: float = 0.01) -> Combined:
     """For many sources (Zhou, Martin and Pan 2019): a set counts by the share that support it."""
-
-    def by_majority(each: Iterable[Array]) -> tuple[Array, Array]:
-        summed, supporters = np.array(0.0), np.array(0)
-        for strengths in each:
-            strengths[-1] = 0
-            summed, supporters = summed + strengths.clip(0), supporters + (strengths > 1e-9)
-        reliability = supporters / np.maximum(supporters.sum(axis=0), 1)
-        weights = 1 - reliability + reliability * np.exp(-summed)
-        return -np.log(weights.clip(1e-300)), np.array(0.0)
-
-    return _combined(sources, ignorance, by_majority)
+    return _combine_by_strengths(sources, ignorance, _discounted_by_supporters)
 
 
-def _combined(sources: Sequence[Masses], ignorance: float, merge: Merge) -> Combined:
-    from mcs_cli.evidence.kernels import surviving
+def _strongest(by_source: Iterable[Array]) -> tuple[Array, Array]:
+    """Each set's greatest strength in any source, which is its least weight."""
+    strongest = np.array(-np.inf)
+    strongest_empty = np.array(-np.inf)
+    for strengths in by_source:
+        strongest = np.maximum(strongest, strengths)
+        # The strengths of all sets, with the empty one, sum to log q(∅) = 0.
+        strongest_empty = np.maximum(strongest_empty, -strengths.sum(axis=0))
+    return strongest, strongest_empty
+
+
+def _discounted_by_supporters(by_source: Iterable[Array]) -> tuple[Array, Array]:
+    """Combine the simple mass functions of each set, and discount them by their share of all."""
+    total_strength = np.array(0.0)
+    supporters = np.array(0)
+    for strengths in by_source:
+        strengths[THETA] = 0  # Θ has no simple mass function
+        total_strength = total_strength + strengths.clip(0)
+        supporters = supporters + (strengths > NO_STRENGTH)
+    reliability = supporters / np.maximum(supporters.sum(axis=0), 1)
+    weights = 1 - reliability + reliability * np.exp(-total_strength)
+    return -np.log(weights.clip(TINY)), np.array(0.0)
+
+
+def _combine_by_strengths(
+    sources: Sequence[Masses], ignorance: float, merge: MergeStrengths
+) -> Combined:
+    """Turn each source into strengths, merge them, and turn the result back into masses."""
+    from mcs_cli.evidence.kernels import normalised_masses
 
     lattice, sources = on_lattice(sources)
-    rows, size = len(sources[0]), len(lattice.sets)
-    values, conflict = np.empty((rows, size)), np.empty(rows)
-    for block in row_blocks(rows, min(size, 512), cells=65_536):
-        strengths, empty = merge(_strengths(lattice, one.rows(block), ignorance) for one in sources)
-        strengths[-1] = -empty - strengths[:-1].sum(axis=0)  # Θ has no weight: it makes q(∅) = 1
-        logs = lattice.sum_supersets(strengths)
-        top = logs.max(axis=0)
-        surviving(
-            np.exp(logs - top), lattice.steps_back, np.exp(top), values[block], conflict[block]
+    rows = len(sources[0])
+    sets = len(lattice.sets)
+    values = np.empty((rows, sets))
+    conflict = np.empty(rows)
+    # Blocks fit the cache, but keep enough rows to vectorise however many sets there are.
+    for block in row_blocks(rows, min(sets, 512), cells=65_536):
+        by_source = (_strengths(lattice, source.rows(block), ignorance) for source in sources)
+        strengths, empty_strength = merge(by_source)
+        # Θ has no weight. Its entry is whatever makes q(∅) = 1.
+        strengths[THETA] = -empty_strength - strengths[:THETA].sum(axis=0)
+
+        log_commonalities = lattice.sum_supersets(strengths)
+        log_scale = log_commonalities.max(axis=0)  # taken out, so that no row underflows
+        normalised_masses(
+            np.exp(log_commonalities - log_scale),
+            lattice.reversed_steps,
+            np.exp(log_scale),
+            values[block],
+            conflict[block],
         )
     return Combined(Masses(lattice.sets, values, sources[0].classes), conflict)
 
 
 def _strengths(lattice: Lattice, source: Masses, ignorance: float) -> Array:
-    masses = lattice.spread(source)
-    doubt = ignorance * (masses[-1] < NO_IGNORANCE)
-    masses *= 1 - doubt
-    masses[-1] += doubt
-    return lattice.undo_supersets(np.log(lattice.sum_supersets(masses)))
+    """A source's strengths (set, row): the Möbius transform of its log commonalities."""
+    masses = lattice.masses_by_set(source)
+    discount_rate = np.where(masses[THETA] < NO_IGNORANCE, ignorance, 0.0)
+    masses *= 1 - discount_rate
+    masses[THETA] += discount_rate
+    commonalities = lattice.sum_supersets(masses)
+    return lattice.undo_supersets(np.log(commonalities))

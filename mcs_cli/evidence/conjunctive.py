@@ -1,5 +1,6 @@
 """Dempster's rule, and what Smets (1990) and Yager (1987) do with its conflict."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,33 +11,47 @@ from mcs_cli.evidence.masses import Combined, Masses
 
 
 def dempster(sources: Sequence[Masses], times: int = 1) -> Combined:
-    """Combine the sources, each taken `times` times."""
+    """Combine the sources by Dempster's rule, with each taken `times` times.
+
+    A set's commonality q(A) is the mass of all its supersets. The result's commonalities are the
+    products of the sources', and its masses are recovered from those and normalised.
+    """
     from mcs_cli.evidence import kernels
 
     lattice, sources = on_lattice(sources)
-    rows, size = len(sources[0]), len(lattice.sets)
-    masses = [as_kernel_input(source.values) for source in sources]
-    values, conflict = np.empty((rows, size)), np.empty(rows)
-    scratch = np.empty((size, kernels.CHUNK))
-    for block in row_blocks(rows, min(size, 256), cells=32_768):
-        count = len(conflict[block])
-        lifts = np.zeros(-(-count // kernels.CHUNK) * scratch.size, np.float32)
-        product = np.full(len(lifts), kernels.LIFT)
-        for source, own in zip(sources, masses, strict=True):
+    rows = len(sources[0])
+    sets = len(lattice.sets)
+    source_values = [as_kernel_input(source.values) for source in sources]
+    values = np.empty((rows, sets))
+    conflict = np.empty(rows)
+    scratch = np.empty((sets, kernels.CHUNK))
+
+    # Blocks fit the cache, but keep enough rows to vectorise however many sets there are.
+    for block in row_blocks(rows, min(sets, 256), cells=32_768):
+        block_rows = len(conflict[block])
+        cells = math.ceil(block_rows / kernels.CHUNK) * scratch.size
+        lifts = np.zeros(cells, np.float32)
+        product = np.full(cells, kernels.LIFT)
+        for source, masses in zip(sources, source_values, strict=True):
+            positions = lattice.positions(source)
             kernels.multiply_commonalities(
-                product, lifts, own[block], lattice.places(source), lattice.steps, times, scratch
+                product, lifts, masses[block], positions, lattice.steps, times, scratch
             )
-        commonalities, scale = np.empty((size, count)), np.empty(count)
-        kernels.level(product, lifts, commonalities, scale)
-        kernels.surviving(commonalities, lattice.steps_back, scale, values[block], conflict[block])
+
+        commonalities = np.empty((sets, block_rows))
+        scale = np.empty(block_rows)
+        kernels.undo_lifts(product, lifts, commonalities, scale)
+        kernels.normalised_masses(
+            commonalities, lattice.reversed_steps, scale, values[block], conflict[block]
+        )
     return Combined(Masses(lattice.sets, values, sources[0].classes), conflict)
 
 
 def yager(sources: Sequence[Masses], pairwise: bool = False) -> Combined:
-    """Conflict goes to Θ: once, or after each source in turn."""
+    """Yager's rule: the conflict goes to Θ, once or, if `pairwise`, after each source in turn."""
     if not pairwise or len(sources) < 3:
         return conflict_to_frame(dempster(sources))
-    sources = on_lattice(sources)[1]
+    _, sources = on_lattice(sources)  # if sets must be widened, that is done once for all
     folded = sources[0]
     for source in sources[1:]:
         folded = yager([folded, source]).masses
@@ -44,10 +59,14 @@ def yager(sources: Sequence[Masses], pairwise: bool = False) -> Combined:
 
 
 def conflict_to_frame(combined: Combined) -> Combined:
-    return Combined(combined.masses.discounted(1 - combined.conflict), combined.conflict)
+    """Turn Dempster's result into Yager's, in which the conflict is mass on Θ."""
+    masses = combined.masses.discounted(1 - combined.conflict)
+    return Combined(masses, combined.conflict)
 
 
 def conflict_to_empty(combined: Combined) -> Combined:
-    masses, kept = combined.masses, 1 - combined.conflict[:, None]
-    unnormalised = Masses(masses.sets, masses.values * kept, masses.classes)
+    """Turn Dempster's result into Smets', in which the conflict is mass on the empty set."""
+    masses = combined.masses
+    agreement = 1 - combined.conflict[:, None]
+    unnormalised = Masses(masses.sets, masses.values * agreement, masses.classes)
     return Combined(unnormalised, combined.conflict, keeps_conflict=True)

@@ -1,20 +1,38 @@
-"""Kernels for combining masses. Working arrays are (set, row), so that rows vectorise."""
+"""Kernels for combining masses. Working arrays are (set, row), so that rows vectorise.
+
+Indices are cast to `unsigned`, since numba then leaves out its check for a negative one.
+
+A product of many commonalities would underflow. So it starts at LIFT, and is multiplied by LIFT
+again whenever it falls below 1, while a second array, `lifts`, counts how often. No class becomes
+zero, however far it falls behind before later sources bring it back. Both arrays are flat, and
+laid out as (chunk, set, row in the chunk).
+"""
+
+from collections.abc import Callable
 
 import numpy as np
-from numpy import uint64 as u  # an unsigned index needs no check for a negative one
+from numba.extending import register_jitable
+from numpy import uint64 as unsigned
 
 from mcs_cli.core.arrays import Array
-from mcs_cli.core.jit import callee, optional_kernel
+from mcs_cli.core.jit import Function, callee, optional_kernel
 
 LIFT = 1e300
 CHUNK = 72  # rows that go through a transform together; a power of two would clash in the cache
 TILE = 8  # rows that are transposed together, so that memory is read nearly in order
 
+# A `callee` that numba copies into its caller before optimising. A call for each chunk is slower.
+inlined_callee: Callable[[Function], Function] = register_jitable(
+    error_model="numpy", inline="always"
+)
+
 
 @callee
 def _sweep(values: Array, steps: Array, sign: float) -> None:
+    """For each (target, source) in `steps`, add sign * values[source] to values[target]."""
     for step in range(len(steps)):
-        target, source = u(steps[step, 0]), u(steps[step, 1])
+        target = unsigned(steps[step, 0])
+        source = unsigned(steps[step, 1])
         for row in range(values.shape[1]):
             values[target, row] += sign * values[source, row]
 
@@ -24,114 +42,179 @@ sweep = optional_kernel(_sweep)
 
 @optional_kernel
 def multiply_commonalities(
-    product: Array, lifts: Array, masses: Array, places: Array, steps: Array, times: int,
-    q: Array,
-) -> None:  # fmt: skip
-    """Multiply one source's commonalities into `product`, (chunk, set, CHUNK rows).
+    product: Array,
+    lifts: Array,
+    masses: Array,
+    positions: Array,
+    steps: Array,
+    times: int,
+    scratch: Array,
+) -> None:
+    """Multiply one source's commonalities into `product`, `times` times.
 
-    An entry that falls below 1 is multiplied by LIFT, and `lifts` counts how often. So no class
-    underflows to zero, however far it falls behind before later sources bring it back.
+    `masses` is (row, focal set), and `positions` are those sets' positions in the lattice whose
+    `steps` are given. `scratch` is working space of (lattice set, CHUNK).
     """
-    rows, width = masses.shape
-    flat, size = q.reshape(-1), q.size
-    for first in range(0, rows, CHUNK):
-        for i in range(size if width < len(q) or rows - first < CHUNK else 0):
-            flat[i] = 0
-        count = rows - first if rows - first < CHUNK else CHUNK
-        for tile in range(0, count - TILE + 1, TILE):
-            for column in range(width):
-                place = u(places[column])
-                for row in range(TILE):
-                    q[place, u(tile + row)] = masses[u(first + tile + row), column]
-        for row in range(count - count % TILE, count):
-            for column in range(width):
-                q[u(places[column]), row] = masses[u(first + row), column]
-        _sweep(q, steps, 1.0)
-        at = u(first * len(q))
+    rows = len(masses)
+    sets = len(scratch)
+    is_focal = np.zeros(sets, np.bool_)
+    for position in positions:
+        is_focal[position] = True
+
+    flat_scratch = scratch.reshape(-1)
+    cells = len(flat_scratch)
+    for first_row in range(0, rows, CHUNK):
+        count = min(CHUNK, rows - first_row)
+        for position in range(sets):
+            if count < CHUNK or not is_focal[position]:  # the masses will not overwrite it all
+                for row in range(CHUNK):
+                    scratch[position, row] = 0
+        _transpose_chunk(masses, first_row, count, positions, scratch)
+        _sweep(scratch, steps, 1.0)  # from masses to commonalities
+
+        start = unsigned(first_row * sets)
         for _ in range(times):
             sunk = 0
-            for i in range(size):
-                value = product[at + u(i)] * flat[i]
-                product[at + u(i)] = value
-                sunk += (value < 1) & (value > 0)
-            for i in range(size if sunk else 0):
-                lifts[at + u(i)] += product[at + u(i)] < 1
-                product[at + u(i)] *= LIFT if product[at + u(i)] < 1 else 1.0
+            for i in range(cells):
+                value = product[start + unsigned(i)] * flat_scratch[i]
+                product[start + unsigned(i)] = value
+                sunk += (value < 1) & (value > 0)  # without a branch, so that the loop vectorises
+            if sunk:
+                _lift(product, lifts, start, cells)
 
 
-@optional_kernel
-def level(product: Array, lifts: Array, out: Array, scale: Array) -> None:
-    """Write the products as (set, row), each row divided by what goes to `scale`."""
-    sets, rows = out.shape
-    fewest = np.empty(CHUNK)
-    for first in range(0, rows, CHUNK):
-        count = rows - first if rows - first < CHUNK else CHUNK
-        for row in range(CHUNK):
-            fewest[row] = np.inf
-        for place in range(sets):
-            at = u(first * sets + place * CHUNK)
-            for row in range(CHUNK):
-                less = (product[at + u(row)] > 0) & (lifts[at + u(row)] < fewest[row])
-                fewest[row] = lifts[at + u(row)] if less else fewest[row]
-        for place in range(sets):
-            at = u(first * sets + place * CHUNK)
-            for row in range(count):
-                behind = lifts[at + u(row)] - fewest[row]
-                factor = 1.0 if behind == 0 else 1 / LIFT if behind == 1 else 0.0
-                out[place, u(first + row)] = product[at + u(row)] * factor
-        for row in range(count):
-            scale[u(first + row)] = 1 / LIFT if fewest[row] == 0 else 0.0
-
-
-@optional_kernel
-def surviving(
-    commonalities: Array, steps: Array, scale: Array, out: Array, conflict: Array
+@inlined_callee
+def _transpose_chunk(
+    masses: Array, first_row: int, count: int, positions: Array, out: Array
 ) -> None:
-    """Normalised masses (row, set) and the conflict, from commonalities divided by `scale`.
+    """Copy `count` rows of masses (row, focal set) into `out`, which is (lattice set, CHUNK)."""
+    focal_sets = masses.shape[1]
+    for tile in range(0, count - TILE + 1, TILE):
+        for column in range(focal_sets):
+            position = unsigned(positions[column])
+            for offset in range(TILE):
+                mass = masses[unsigned(first_row + tile + offset), column]
+                out[position, unsigned(tile + offset)] = mass
+    for row in range(count - count % TILE, count):  # the rows that fill no tile
+        for column in range(focal_sets):
+            out[unsigned(positions[column]), row] = masses[unsigned(first_row + row), column]
 
-    `steps` are the lattice's in reverse.
-    """
-    sets, rows = commonalities.shape
-    _sweep(commonalities, steps, -1.0)
-    total = np.zeros(rows)
-    for place in range(sets):
-        for row in range(rows):
-            mass = commonalities[place, row] if commonalities[place, row] > 0 else 0.0
-            commonalities[place, row] = mass
-            total[row] += mass
-    for row in range(rows):
-        # Dividing by 1 - K instead would lose every digit near total conflict.
-        conflict[row] = 1 - total[row] * scale[row] if total[row] * scale[row] < 1 else 0.0
-        total[row] = 1 / total[row] if total[row] > 0 else 0.0
-    for row in range(rows):
-        for place in range(sets):
-            out[row, place] = commonalities[place, row] * total[row]
+
+@inlined_callee
+def _lift(product: Array, lifts: Array, start: unsigned, cells: int) -> None:
+    """In the chunk of `product` that begins at `start`, lift every entry that is below 1."""
+    for i in range(cells):
+        cell = start + unsigned(i)
+        is_low = product[cell] < 1
+        lifts[cell] += is_low
+        product[cell] *= LIFT if is_low else 1.0
 
 
 @optional_kernel
-def fold(state: Array, masses: Array, targets: Array, out: Array) -> None:
-    """out[targets[i, j]] += state[i] * masses[j]."""
+def undo_lifts(product: Array, lifts: Array, out: Array, scale: Array) -> None:
+    """Write the products to `out` (set, row), with all the sets of a row on one scale.
+
+    The true commonalities are `out` times the row's `scale`, which is 0 if they are too small for
+    a float.
+    """
+    sets, rows = out.shape
+    fewest_lifts = np.empty(CHUNK)
+    for first_row in range(0, rows, CHUNK):
+        count = min(CHUNK, rows - first_row)
+        _find_fewest_lifts(product, lifts, first_row * sets, sets, fewest_lifts)
+        for position in range(sets):
+            start = unsigned(first_row * sets + position * CHUNK)
+            for row in range(count):
+                cell = start + unsigned(row)
+                extra_lifts = lifts[cell] - fewest_lifts[row]
+                if extra_lifts == 0:
+                    factor = 1.0
+                elif extra_lifts == 1:
+                    factor = 1 / LIFT
+                else:
+                    factor = 0.0
+                out[position, unsigned(first_row + row)] = product[cell] * factor
+        for row in range(count):
+            scale[unsigned(first_row + row)] = 1 / LIFT if fewest_lifts[row] == 0 else 0.0
+
+
+@callee
+def _find_fewest_lifts(
+    product: Array, lifts: Array, chunk_start: int, sets: int, out: Array
+) -> None:
+    """For each row of a chunk, write the fewest lifts of any set whose product is not zero."""
+    for row in range(CHUNK):
+        out[row] = np.inf
+    for position in range(sets):
+        start = unsigned(chunk_start + position * CHUNK)
+        for row in range(CHUNK):
+            cell = start + unsigned(row)
+            is_fewer = (product[cell] > 0) & (lifts[cell] < out[row])
+            out[row] = lifts[cell] if is_fewer else out[row]
+
+
+@optional_kernel
+def normalised_masses(
+    values: Array, reversed_steps: Array, scale: Array, out: Array, conflict: Array
+) -> None:
+    """Write normalised masses to `out` (row, set), and each row's conflict to `conflict`.
+
+    `values` (set, row) holds the commonalities divided by each row's `scale`. It is overwritten.
+    """
+    sets, rows = values.shape
+    _sweep(values, reversed_steps, -1.0)  # from commonalities to masses
+
+    totals = np.zeros(rows)
+    for position in range(sets):
+        for row in range(rows):
+            mass = values[position, row]
+            mass = mass if mass > 0 else 0.0  # rounding may leave one just below zero
+            values[position, row] = mass
+            totals[row] += mass
+
+    reciprocals = np.empty(rows)
+    for row in range(rows):
+        agreement = totals[row] * scale[row]
+        conflict[row] = 1 - agreement if agreement < 1 else 0.0
+        # Dividing by 1 - conflict instead of the total would lose every digit near total conflict.
+        reciprocals[row] = 1 / totals[row] if totals[row] > 0 else 0.0
+
+    for row in range(rows):
+        for position in range(sets):
+            out[row, position] = values[position, row] * reciprocals[row]
+
+
+@optional_kernel
+def add_products(state: Array, masses: Array, targets: Array, out: Array) -> None:
+    """Add state[i] * masses[j] to out[targets[i, j]], for all i and j. The last axes are rows."""
     for i in range(len(state)):
         for j in range(len(masses)):
-            target = u(targets[i, j])
+            target = unsigned(targets[i, j])
             for row in range(state.shape[1]):
                 out[target, row] += state[i, row] * masses[j, row]
 
 
 @optional_kernel
 def multiply_others(factors: Array, out: Array) -> None:
-    """Multiply each source's line of `out`, (set, source, row), by all other sources' factors."""
+    """For each source, write the product of all the other sources' factors to `out`.
+
+    Both arrays are (set, source, row), and `out` starts as ones. Dividing the product of all by the
+    source's factor would fail where that is zero.
+    """
     sets, sources, rows = factors.shape
-    after = np.empty(rows)
-    for place in range(sets):
+    product_of_later = np.empty(rows)
+    for position in range(sets):
+        # Forwards: the product of the earlier sources.
         for source in range(1, sources):
+            previous = unsigned(source - 1)
             for row in range(rows):
-                out[place, source, row] = (
-                    out[place, u(source - 1), row] * factors[place, u(source - 1), row]
-                )
+                factor = factors[position, previous, row]
+                out[position, source, row] = out[position, previous, row] * factor
+
+        # Backwards: times the product of the later ones.
         for row in range(rows):
-            after[row] = 1.0
+            product_of_later[row] = 1.0
         for source in range(sources - 1, -1, -1):
             for row in range(rows):
-                out[place, u(source), row] *= after[row]
-                after[row] *= factors[place, u(source), row]
+                out[position, unsigned(source), row] *= product_of_later[row]
+                product_of_later[row] *= factors[position, unsigned(source), row]

@@ -1,7 +1,7 @@
 """A mass function with named classes, for worked examples and for users' own belief rules."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,15 +10,16 @@ from mcs_cli.core.arrays import Array, normalise
 from mcs_cli.core.errors import InputError, unknown
 from mcs_cli.data.spelling import classes_in
 from mcs_cli.evidence import averaging
+from mcs_cli.evidence.conjunctive import dempster
 from mcs_cli.evidence.masses import Masses, average, bitmask, membership, merged
 from mcs_cli.registry.components import named
 
-Focal = str | Iterable[str]
-Number = Any  # a float; for the sources of a rule, an array with one for each row
+Focal = str | Iterable[str]  # a set of classes, such as "A|C" or ("A", "C")
+FocalKey = TypeVar("FocalKey", bound=Focal)
+Number = float | Array  # for the sources of a rule, an array with one number for each row
 
-
-def _classes_in(focal: Focal) -> list[str] | None:
-    return classes_in(focal) if isinstance(focal, str) else [*map(str, focal)]
+SUM_TOLERANCE = 1e-6  # how far from 1 the sum of typed-in masses may be
+SMALL_WORK = 10_000  # products of masses that plain Python gets through sooner than a compiler
 
 
 class MassFunction:
@@ -41,127 +42,175 @@ class MassFunction:
     (0.4286, 0.7143)
     """
 
-    def __init__(self, masses: Mapping[Any, float], frame: Iterable[str] | None = None) -> None:
-        names = (name for focal in masses for name in _classes_in(focal) or ())
-        self.frame = [*map(str, frame)] if frame is not None else sorted(set(names))
-        sets, values = tuple(map(self._mask, masses)), np.array([[*masses.values()]], float)
-        if len(set(sets)) < len(sets) or not all(sets):
+    def __init__(
+        self, masses: Mapping[FocalKey, float], frame: Iterable[str] | None = None
+    ) -> None:
+        if frame is None:
+            self.frame = _named_classes(masses)
+        else:
+            self.frame = [str(name) for name in frame]
+
+        sets = tuple(self._bitmask(focal) for focal in masses)
+        values = np.array([list(masses.values())], float)
+        if len(set(sets)) < len(sets) or 0 in sets:
             raise InputError("each set must hold some class, and be given just once")
-        if not (values >= 0).all() or abs(values.sum() - 1) > 1e-6:
+        if not (values >= 0).all() or abs(values.sum() - 1) > SUM_TOLERANCE:
             raise InputError(f"masses are from 0 up and sum to 1, not {values.sum():g}")
-        self.masses, self._single = Masses(sets, normalise(values), len(self.frame)), True
+        self.masses = Masses(sets, normalise(values), len(self.frame))
+        self._single = True
 
     @classmethod
     def of(cls, masses: Masses, frame: Sequence[str], single: bool = False) -> "MassFunction":
-        found = cls.__new__(cls)
-        found.masses, found.frame, found._single = masses, [*frame], single
-        return found
+        """Name the classes of `masses`. If `single`, it has one row, and numbers are floats."""
+        function = cls.__new__(cls)
+        function.masses = masses
+        function.frame = list(frame)
+        function._single = single
+        return function
 
     @classmethod
     def average(
         cls, sources: Sequence["MassFunction"], weights: ArrayLike | None = None
     ) -> "MassFunction":
         """The mean of the sources. The weights need not sum to 1."""
-        first, masses = _on_one_frame(sources)
-        shares = np.ones(len(sources)) if weights is None else np.asarray(weights, float)
-        return first._like(average(masses, normalise(shares.reshape(len(sources), -1).T).T))
+        frame, masses = _on_common_frame(sources)
+        if weights is None:
+            weights = np.ones(len(sources))
+        by_source_and_row = np.asarray(weights, float).reshape(len(sources), -1)
+        shares = normalise(by_source_and_row.T).T
+        return MassFunction.of(average(masses, shares), frame, sources[0]._single)
 
     def combine(
-        self, *others: "MassFunction", rule: Any = "dempster", times: int = 1
+        self, *others: "MassFunction", rule: object = "dempster", times: int = 1
     ) -> "MassFunction":
-        """By any belief rule, with each source taken `times` times."""
+        """Combine with the others by any belief rule, with each source taken `times` times."""
         from mcs_cli.core.jit import uncompiled
 
-        first, masses = _on_one_frame([self, *others])
-        with uncompiled(is_small(masses * times)):
-            combined = named("rule", rule).built.combine(masses * times, first.frame).masses
+        frame, masses = _on_common_frame([self, *others])
+        sources = masses * times
+        with uncompiled(is_small(sources)):
+            combined = named("rule", rule).built.combine(sources, frame).masses
         if self._single and not combined.values.any():
             raise InputError("the sources are in total conflict, so this rule is undefined")
-        return first._like(combined)
+        return MassFunction.of(combined, frame, self._single)
 
     def conflict(self, *others: "MassFunction") -> Number:
         """The mass that the conjunctive rule gives to the empty set."""
         from mcs_cli.core.jit import uncompiled
-        from mcs_cli.evidence.conjunctive import dempster
 
-        masses = _on_one_frame([self, *others])[1]
-        with uncompiled(is_small(masses)):
-            return self._number(dempster(masses).conflict)
+        _, sources = _on_common_frame([self, *others])
+        with uncompiled(is_small(sources)):
+            return self._number(dempster(sources).conflict)
 
     def discount(self, reliability: Number) -> "MassFunction":
         """Each mass times the reliability, with the rest on all classes."""
-        if not np.all((np.asarray(reliability) >= 0) & (np.asarray(reliability) <= 1)):
+        values = np.asarray(reliability)
+        if not np.all((values >= 0) & (values <= 1)):
             raise InputError("a reliability is from 0 to 1")
-        return self._like(self.masses.discounted(reliability))
+        return MassFunction.of(self.masses.discounted(reliability), self.frame, self._single)
 
     def distance(self, other: "MassFunction") -> Number:
         """Jousselme's distance, from 0 to 1."""
-        return self._number(averaging.distances(_on_one_frame([self, other])[1])[:, 0, 1])
+        _, sources = _on_common_frame([self, other])
+        return self._number(averaging.distances(sources)[:, 0, 1])
 
     def entropy(self) -> Number:
         """Deng's entropy, in bits."""
         return self._number(averaging.entropy(self.masses))
 
     def belief(self, focal: Focal) -> Number:
-        mask = self._mask(focal)
-        return self._total([own & mask == own for own in self.masses.sets])
+        """The mass of all the sets that lie within this set."""
+        target = self._bitmask(focal)
+        return self._total_mass([other & target == other for other in self.masses.sets])
 
     def plausibility(self, focal: Focal) -> Number:
-        mask = self._mask(focal)
-        return self._total([own & mask > 0 for own in self.masses.sets])
+        """The mass of all the sets that share a class with this set."""
+        target = self._bitmask(focal)
+        return self._total_mass([other & target != 0 for other in self.masses.sets])
 
     def pignistic(self) -> dict[str, Number]:
         """Each class's probability, with every set's mass shared evenly among its classes."""
-        return dict(zip(self.frame, map(self._number, self.masses.pignistic().T), strict=True))
+        by_class = zip(self.frame, self.masses.pignistic().T, strict=True)
+        return {name: self._number(probability) for name, probability in by_class}
 
     def __getitem__(self, focal: Focal) -> Number:
-        mask = self._mask(focal)
-        return self._total([own == mask for own in self.masses.sets])
+        """The mass of exactly this set."""
+        target = self._bitmask(focal)
+        return self._total_mass([other == target for other in self.masses.sets])
 
     def items(self) -> list[tuple[str, Number]]:
-        """The sets that have mass."""
-        pairs = zip(self.masses.sets, self.masses.values.T, strict=True)
-        return [(set_name(s, self.frame), self._number(own)) for s, own in pairs if own.any()]
+        """The name and the mass of each set that has mass."""
+        items = []
+        for focal, mass in zip(self.masses.sets, self.masses.values.T, strict=True):
+            if mass.any():
+                items.append((set_name(focal, self.frame), self._number(mass)))
+        return items
 
     def __repr__(self) -> str:
         return f"MassFunction({dict(self.items())}, frame={self.frame})"
 
-    def _mask(self, focal: Focal) -> int:
-        names = [focal] if focal in self.frame else _classes_in(focal)
-        for name in names or ():
+    def _bitmask(self, focal: Focal) -> int:
+        if isinstance(focal, str) and focal in self.frame:  # a class's name may hold "|" or "*"
+            return bitmask([self.frame.index(focal)])
+        names = _class_names(focal)
+        if names is None:
+            names = self.frame
+        for name in names:
             if name not in self.frame:
                 raise unknown("class", name, self.frame)
-        return bitmask(map(self.frame.index, self.frame if names is None else names))
+        return bitmask(self.frame.index(name) for name in names)
 
-    def _total(self, chosen: list[bool]) -> Number:
-        return self._number(self.masses.values @ np.array(chosen, float))
+    def _total_mass(self, is_counted: list[bool]) -> Number:
+        return self._number(self.masses.values @ np.array(is_counted, float))
 
-    def _number(self, values: Array) -> Number:
-        return float(values[0]) if self._single else values
-
-    def _like(self, masses: Masses) -> "MassFunction":
-        return MassFunction.of(masses, self.frame, self._single)
+    def _number(self, by_row: Array) -> Number:
+        return float(by_row[0]) if self._single else by_row
 
 
 def set_name(focal: int, frame: Sequence[str]) -> str:
-    if focal.bit_count() == len(frame) > 1:
+    """A set as it is written: "A|C", "*" for all of several classes, or "∅"."""
+    if len(frame) > 1 and focal.bit_count() == len(frame):
         return "*"
-    return "|".join(name for i, name in enumerate(frame) if focal >> i & 1) or "∅"
+    names = [name for i, name in enumerate(frame) if focal & (1 << i)]
+    return "|".join(names) or "∅"
 
 
 def is_small(sources: Sequence[Masses]) -> bool:
-    return len(sources[0]) * len(sources) * 4 ** min(sources[0].classes, 10) <= 10_000
+    """Whether plain Python combines the sources sooner than a kernel is compiled."""
+    rows = len(sources[0])
+    pairs_of_sets = 4 ** sources[0].classes
+    return rows * len(sources) * pairs_of_sets <= SMALL_WORK
 
 
-def _on_one_frame(sources: Sequence[MassFunction]) -> tuple[MassFunction, list[Masses]]:
-    """The sources on all the classes that any names, and the first of them."""
-    frame = [*dict.fromkeys(name for source in sources for name in source.frame)]
-    masses = []
+def _class_names(focal: Focal) -> list[str] | None:
+    """The classes that a written set names, or None if it stands for all classes."""
+    if isinstance(focal, str):
+        return classes_in(focal)
+    return [str(name) for name in focal]
+
+
+def _named_classes(sets: Iterable[Focal]) -> list[str]:
+    """Every class that some written set names, in sorted order."""
+    names: set[str] = set()
+    for focal in sets:
+        names.update(_class_names(focal) or [])
+    return sorted(names)
+
+
+def _on_common_frame(sources: Sequence[MassFunction]) -> tuple[list[str], list[Masses]]:
+    """All the classes that any source names, and each source's masses over those classes."""
+    names = []
     for source in sources:
-        own = source.masses
-        if source.frame != frame:
-            places = np.array([*map(frame.index, source.frame)])
-            sets = [bitmask(places[held > 0]) for held in membership(own.sets, own.classes)]
-            own = merged(sets, own.values, len(frame))
-        masses.append(own)
-    return MassFunction.of(masses[0], frame, sources[0]._single), masses
+        names.extend(source.frame)
+    frame = list(dict.fromkeys(names))
+    return frame, [_on_wider_frame(source, frame) for source in sources]
+
+
+def _on_wider_frame(source: MassFunction, frame: list[str]) -> Masses:
+    """The source's masses, with its classes numbered by their positions in `frame`."""
+    masses = source.masses
+    if source.frame == frame:
+        return masses
+    positions = np.array([frame.index(name) for name in source.frame])
+    sets = [bitmask(positions[holds > 0]) for holds in membership(masses.sets, masses.classes)]
+    return merged(sets, masses.values, len(frame))

@@ -1,8 +1,9 @@
 """PCR6 (Martin and Osswald 2006): conflict returns to the sets that caused it, in proportion.
 
-A tuple of focal sets with an empty intersection gives its set X the share m(X) / Σm of its
-product. Since 1 / Σm = ∫ exp(-t Σm) dt, and the integrand is a product over the sources, each
-value of t costs one conjunctive combination, and no tuple is ever listed.
+Take one focal set from each source. If such a tuple has an empty intersection, each set X in it
+gets the share m(X) / Σm of the product of the masses. Since 1 / Σm = ∫ exp(-t Σm) dt, and the
+integrand is a product over the sources, each value of t costs one conjunctive combination, and no
+tuple is ever listed.
 """
 
 from collections.abc import Sequence
@@ -14,36 +15,55 @@ from mcs_cli.evidence.conjunctive import dempster
 from mcs_cli.evidence.lattice import Lattice, on_lattice
 from mcs_cli.evidence.masses import Combined, Masses
 
-STEP = 0.4
+# The trapezoids of the integral, which make it good to about 1e-9.
+FIRST_NODE = -3
+NODE_SPACING = 0.4
+TAIL_FALL = 1e10  # they end where the integrand has fallen by this factor
 
 
 def pcr6(sources: Sequence[Masses]) -> Combined:
+    """Combine the sources conjunctively, and hand the conflict back to the sets that caused it."""
     lattice, sources = on_lattice(sources)
-    agreed = dempster(sources)
-    values = agreed.masses.values * (1 - agreed.conflict)[:, None]
-    count, size = len(sources), len(lattice.sets)
-    # Σ of these over the lattice's subsets of any of its sets is 1: inclusion and exclusion.
-    signs = lattice.undo_subsets(np.ones((size, 1)))[:, :, None]
-    times, widths = _quadrature(count, max(len(source.sets) for source in sources))
-    for block in row_blocks(len(values), min(count * min(size, 256), 3000), cells=100_000):
-        masses = np.stack([lattice.spread(source.rows(block)) for source in sources], axis=1)
-        returned = np.zeros(masses.shape)
-        for time, width in zip(times, widths, strict=True):
-            returned += width * _conflicting(lattice, masses * np.exp(-time * masses), signs)
-        values[block] += np.einsum("ksr,ksr->rk", returned, masses)
-    shared = Masses(lattice.sets, normalise(np.maximum(values, 0)), sources[0].classes)
-    return Combined(shared, agreed.conflict)
+    sets = len(lattice.sets)
+    conjunctive = dempster(sources)
+    values = conjunctive.masses.values * (1 - conjunctive.conflict)[:, None]
+
+    # The coefficients of inclusion and exclusion: they sum to 1 over the subsets of any set in
+    # the lattice, and so tell a tuple with an intersection from one without.
+    coefficients = lattice.undo_subsets(np.ones((sets, 1)))[:, :, None]
+    most_focal_sets = max(len(source.sets) for source in sources)
+    nodes, widths = _quadrature(len(sources), most_focal_sets)
+
+    # Blocks fit the cache, but keep enough rows to vectorise however many sets there are.
+    cells_per_row = min(len(sources) * min(sets, 256), 3000)
+    for block in row_blocks(len(values), cells_per_row, cells=100_000):
+        block_sources = [source.rows(block) for source in sources]
+        # Both arrays are (set, source, row).
+        masses = np.stack([lattice.masses_by_set(source) for source in block_sources], axis=1)
+        integral = np.zeros(masses.shape)
+        for t, width in zip(nodes, widths, strict=True):
+            damped = masses * np.exp(-t * masses)
+            integral += width * _conflicting_products(lattice, damped, coefficients)
+        values[block] += np.einsum("ksr,ksr->rk", integral, masses)
+
+    redistributed = Masses(lattice.sets, normalise(np.maximum(values, 0)), sources[0].classes)
+    return Combined(redistributed, conjunctive.conflict)
 
 
-def _conflicting(lattice: Lattice, weights: Array, signs: Array) -> Array:
-    """(set, source, row): the weight of the conflicting tuples that hold that set."""
-    every = _others(weights.sum(axis=0, keepdims=True))
-    meeting = lattice.sum_subsets(signs * _others(lattice.sum_supersets(weights.copy())))
-    return weights * (every - meeting)
+def _conflicting_products(lattice: Lattice, masses: Array, coefficients: Array) -> Array:
+    """The sum of the products of the conflicting tuples in which a source gives a set.
+
+    `masses` and the result are (set, source, row). The masses need not sum to 1.
+    """
+    of_all_tuples = _product_of_others(masses.sum(axis=0, keepdims=True))
+    others_commonality = _product_of_others(lattice.sum_supersets(masses.copy()))
+    others_commonality *= coefficients
+    of_intersecting_tuples = lattice.sum_subsets(others_commonality)
+    return masses * (of_all_tuples - of_intersecting_tuples)
 
 
-def _others(factors: Array) -> Array:
-    """For each source (axis 1), the product over all the others."""
+def _product_of_others(factors: Array) -> Array:
+    """For each source in factors (set, source, row), the product over all the other sources."""
     from mcs_cli.evidence.kernels import multiply_others
 
     products = np.ones(factors.shape)
@@ -51,10 +71,14 @@ def _others(factors: Array) -> Array:
     return products
 
 
-def _quadrature(sources: int, sets: int) -> tuple[Array, Array]:
-    """Trapezoids in u, where t = exp(u - exp(-u)) / sources. They are good to about 1e-9."""
-    # Each source's weights sum to at most sets / (e t), so the integrand beyond this is nothing.
-    end = sets / np.e * 1e10 ** (1 / sources)
-    u = np.arange(-3, np.log(end * sources) + STEP, STEP)
-    times = np.exp(u - np.exp(-u)) / sources
-    return times, STEP * times * (1 + np.exp(-u))
+def _quadrature(sources: int, focal_sets: int) -> tuple[Array, Array]:
+    """The values of t at which the integrand is taken, and the width that each stands for.
+
+    They are trapezoids of equal width in u, where t = exp(u - exp(-u)) / sources.
+    """
+    # Each source's damped masses sum to at most focal_sets / (e t), which bounds the integrand.
+    last_t = focal_sets / np.e * TAIL_FALL ** (1 / sources)
+    u = np.arange(FIRST_NODE, np.log(last_t * sources) + NODE_SPACING, NODE_SPACING)
+    t = np.exp(u - np.exp(-u)) / sources
+    widths = NODE_SPACING * t * (1 + np.exp(-u))  # du times dt/du
+    return t, widths
