@@ -1,9 +1,8 @@
 """Pools that even out the classes. Only rows that are not held out are ever resampled."""
 
-import itertools
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
@@ -17,7 +16,7 @@ from mcs_cli.pools.boosting import AdaBoost, boost
 from mcs_cli.pools.independent import bootstrap
 from mcs_cli.pools.pool import Fitted, IndependentPool, Pool, Size, Trainer
 
-FEWEST_ROWS = 10
+FEWEST_ROWS = 10  # a class of one row must not cut all the others down to one
 SmoteNeighbours = Annotated[Neighbours, "for SMOTE"]
 
 
@@ -27,10 +26,13 @@ class UnderBagging(IndependentPool):
     size: Size = 25
 
     def fit_member(self, trainer: Trainer, index: int) -> Fitted:
-        sample, rng = trainer.sample, trainer.rng(index)
-        counts, classes = np.zeros(len(sample.labels)), _rows_by_class(sample)
-        for rows in classes:
-            counts[rows] = bootstrap(len(rows), min(len(rows), _fewest(classes)), rng)
+        sample = trainer.sample
+        rng = trainer.rng(index)
+        rows_by_class = _rows_by_class(sample)
+        class_size = _undersampled_size(rows_by_class)
+        counts = np.zeros(len(sample.labels))
+        for rows in rows_by_class:
+            counts[rows] = bootstrap(len(rows), min(len(rows), class_size), rng)
         return trainer.fit(index, counts * sample.weights)
 
 
@@ -41,31 +43,34 @@ class SmoteBagging(IndependentPool):
     neighbours: SmoteNeighbours = 5
 
     def fit_member(self, trainer: Trainer, index: int) -> Fitted:
-        sample, rng = trainer.sample, trainer.rng(index)
+        sample = trainer.sample
+        rng = trainer.rng(index)
         counts = np.zeros(len(sample.labels))
         for rows in _rows_by_class(sample):
             counts[rows] = bootstrap(len(rows), len(rows), rng)
-        return trainer.fit(
-            index, _with_smote(sample, counts * sample.weights, self.neighbours, rng)
-        )
+        oversampled = _with_smote(sample, counts * sample.weights, self.neighbours, rng)
+        return trainer.fit(index, oversampled)
 
 
 class RusBoost(AdaBoost):
     """AdaBoost, with the classes cut down to the rarest in each round (Seiffert et al. 2010)."""
 
     def fit(self, trainer: Trainer) -> Iterator[Fitted]:
-        # If rows counted equally, a member that always says the commonest class would get the
-        # largest say of all.
-        return boost(trainer, range(self.size), _balanced(trainer.sample), self.resample)
+        # If rows counted equally, a member that always predicts the commonest class would get the
+        # largest weight of all.
+        weights = _balanced_weights(trainer.sample)
+        return boost(trainer, range(self.size), weights, self.resample)
 
     def resample(self, trainer: Trainer, index: int, weights: Array) -> Array:
         sample = trainer.sample
-        kept = weights * _undersampled(sample, trainer.rng(index))
-        # Equal numbers of rows are not yet equal weights, as a rare class's rows weigh more.
-        wanted = np.bincount(sample.labels, _balanced(sample))
-        found = np.bincount(sample.labels, kept)
-        kept *= (wanted / np.where(found > 0, found, 1))[sample.labels]
-        return _with_mean_of_one(kept)
+        kept_weights = weights * _undersample(sample, trainer.rng(index))
+        # Equal numbers of rows are not yet equal weights, as a rare class's rows weigh more. So
+        # each class is scaled back to the total that it had in the first round.
+        first_totals = np.bincount(sample.labels, _balanced_weights(sample))
+        kept_totals = np.bincount(sample.labels, kept_weights)
+        class_factors = first_totals / np.where(kept_totals > 0, kept_totals, 1)
+        kept_weights *= class_factors[sample.labels]
+        return _with_mean_of_one(kept_weights)
 
 
 class SmoteBoost(AdaBoost):
@@ -89,16 +94,21 @@ class EasyEnsemble(Pool):
         return self.size * self.rounds
 
     def fit(self, trainer: Trainer) -> Iterator[Fitted]:
-        for first in range(0, self.size * self.rounds, self.rounds):
-            weights = trainer.sample.weights * _undersampled(trainer.sample, trainer.rng(first))
-            own = replace(trainer, sample=trainer.sample.weighted(weights).drawn())
-            indices = range(first, first + self.rounds)
-            members = [*boost(own, indices, own.sample.weights, AdaBoost().resample)]
-            says = normalise(np.array([member["weight"] for member in members]))
-            for member, say in itertools.zip_longest(
-                members, np.pad(says, (0, self.rounds - len(says)))
-            ):
-                yield (member or members[-1]) | {"weight": float(say)}
+        sample = trainer.sample
+        for first_index in range(0, self.size * self.rounds, self.rounds):
+            is_kept = _undersample(sample, trainer.rng(first_index))
+            balanced = sample.weighted(sample.weights * is_kept).drawn()
+            indices = range(first_index, first_index + self.rounds)
+            balanced_trainer = replace(trainer, sample=balanced)
+            members = list(boost(balanced_trainer, indices, balanced.weights, AdaBoost().resample))
+
+            # Every balanced sample gets the same total weight, and the same number of members even
+            # if its boosting ended early.
+            weights = np.array([member["weight"] for member in members])
+            for member, share in zip(members, normalise(weights), strict=True):
+                yield member | {"weight": float(share)}
+            for _ in range(self.rounds - len(members)):
+                yield members[-1] | {"weight": 0.0}
 
 
 class SelfPaced(Pool):
@@ -108,82 +118,149 @@ class SelfPaced(Pool):
     bins: Annotated[Count, "levels of hardness"] = 5
 
     def fit(self, trainer: Trainer) -> Iterator[Fitted]:
-        sample, classes = trainer.sample, _rows_by_class(trainer.sample)
-        fewest, everyone = _fewest(classes), np.arange(len(sample.labels))
-        support = np.zeros(len(everyone))
+        sample = trainer.sample
+        rows_by_class = _rows_by_class(sample)
+        class_size = _undersampled_size(rows_by_class)
+        all_rows = np.arange(len(sample.labels))
+        true_support = np.zeros(len(all_rows))  # for each row's class, summed over members so far
+
         for index in range(self.size):
-            rng, kept = trainer.rng(index), np.zeros(len(everyone))
-            pace = np.tan(np.pi / 2 * index / self.size)
-            for rows in classes:
-                hardness = 1 - support[rows] / max(index, 1)
-                level = (
-                    self.bins * (hardness - hardness.min()) / (np.ptp(hardness) + 1e-12)
-                ).astype(int)
-                level = level.clip(max=self.bins - 1)
-                sizes = np.bincount(level)[level]
-                # A level's share is 1 / (its mean hardness + pace), spread over its rows.
-                chances = 1 / (np.bincount(level, hardness)[level] + (pace + 1e-9) * sizes)
-                kept[rows[(rng.exponential(size=len(rows)) / chances).argsort()[:fewest]]] = 1
-            yield (member := trainer.fit(index, kept * sample.weights))
-            support += trainer.predict_proba(member)[everyone, sample.labels]
+            rng = trainer.rng(index)
+            self_paced_factor = np.tan(np.pi / 2 * index / self.size)
+            is_kept = np.zeros(len(all_rows), bool)
+            for rows in rows_by_class:
+                hardness = 1 - true_support[rows] / max(index, 1)
+                chances = self._chances(hardness, self_paced_factor)
+                # The first to end exponential waits are a weighted draw without replacement.
+                waits = rng.exponential(size=len(rows)) / chances
+                is_kept[rows[waits.argsort()[:class_size]]] = True
+            member = trainer.fit(index, is_kept * sample.weights)
+            yield member
+            true_support += trainer.predict_proba(member)[all_rows, sample.labels]
+
+    def _chances(self, hardness: Array, self_paced_factor: float) -> Array:
+        """Each row's relative chance of being drawn, from the hardness of a class's rows.
+
+        The rows are cut into bins by hardness. A bin's share is 1 / (its mean hardness + the
+        self-paced factor), and is spread evenly over its rows.
+        """
+        # The two small terms keep rows that are all equally hard, or all easy, from dividing by 0.
+        span = np.ptp(hardness) + 1e-12
+        factor = self_paced_factor + 1e-9
+        bin_of_row = (self.bins * (hardness - hardness.min()) / span).astype(int)
+        bin_of_row = bin_of_row.clip(max=self.bins - 1)
+        bin_sizes = np.bincount(bin_of_row)
+        bin_hardness = np.bincount(bin_of_row, hardness)
+        return 1 / (bin_hardness + factor * bin_sizes)[bin_of_row]
 
 
 def _rows_by_class(sample: Sample) -> list[Array]:
-    drawn = sample.weights > 0
-    classes = (np.flatnonzero(drawn & (sample.labels == k)) for k in sample.class_list.first)
-    return [rows for rows in classes if len(rows)]
+    """The positions of the training rows of each class that has some, in order of appearance."""
+    is_training_row = sample.weights > 0
+    rows_by_class = []
+    for label in sample.class_list.first:
+        rows = np.flatnonzero(is_training_row & (sample.labels == label))
+        if len(rows):
+            rows_by_class.append(rows)
+    return rows_by_class
 
 
-def _fewest(classes: list[Array]) -> int:
-    """A class of one row must not cut all the others down to one."""
-    return max(FEWEST_ROWS, min(map(len, classes)))
+def _undersampled_size(rows_by_class: list[Array]) -> int:
+    """The number of rows that undersampling cuts each class down to."""
+    rarest = min(len(rows) for rows in rows_by_class)
+    return max(FEWEST_ROWS, rarest)
 
 
-def _balanced(sample: Sample) -> Array:
+def _undersample(sample: Sample, rng: Rng) -> Array:
+    """Whether each row is kept, when every class is cut down at random to the rarest's size."""
+    rows_by_class = _rows_by_class(sample)
+    class_size = _undersampled_size(rows_by_class)
+    is_kept = np.zeros(len(sample.labels), bool)
+    for rows in rows_by_class:
+        kept_rows = rng.choice(rows, min(len(rows), class_size), replace=False)
+        is_kept[kept_rows] = True
+    return is_kept
+
+
+def _balanced_weights(sample: Sample) -> Array:
     """The rows' weights as if every class had the same number of rows."""
-    counts = np.bincount(sample.labels, sample.weights > 0)
-    return _with_mean_of_one(sample.weights / np.maximum(counts, 1)[sample.labels])
+    class_sizes = np.bincount(sample.labels, sample.weights > 0)
+    return _with_mean_of_one(sample.weights / np.maximum(class_sizes, 1)[sample.labels])
 
 
 def _with_mean_of_one(weights: Array) -> Array:
-    """Members count a weight as so many rows."""
-    return weights * (np.count_nonzero(weights) / (weights.sum() or 1))
+    """Scale the weights above 0 to a mean of 1, since members count a weight as so many rows."""
+    total = weights.sum() or 1
+    return weights * (np.count_nonzero(weights) / total)
 
 
-def _undersampled(sample: Sample, rng: Rng) -> Array:
-    kept, classes = np.zeros(len(sample.labels)), _rows_by_class(sample)
-    for rows in classes:
-        kept[rng.choice(rows, min(len(rows), _fewest(classes)), replace=False)] = 1
-    return kept
+class MinorityClass(NamedTuple):
+    """A class that SMOTE grows."""
+
+    rows: Array  # the positions of its training rows
+    neighbours: Array  # (row, neighbour): the positions of the nearest rows of the same class
+    shortfall: int  # how many rows fewer it has than the largest class
 
 
 def _with_smote(sample: Sample, weights: Array, neighbours: int, rng: Rng) -> Sample:
-    """New rows lie between a row and a neighbour of its class, and take categories from either."""
-    classes, features = _rows_by_class(sample), sample.features
-    key = ("smote", neighbours, np.packbits(sample.weights > 0).tobytes(), sample.labels.tobytes())
-    if key not in features.memo:  # every member of a fold has the same neighbours
-        points = encode(fit_encoding(sample.drawn().features), features)
-        points = jittered(points, np.random.default_rng(0))
-        rare = [rows for rows in classes if len(rows) < max(map(len, classes))]
-        features.memo[key] = [
-            (rows, rows[nearest_others(points[rows], neighbours)]) for rows in rare
-        ]
-    bases, values = [np.arange(len(weights))], [features.values]
-    for rows, near in features.memo[key]:
-        picks = rng.integers(len(rows), size=max(map(len, classes)) - len(rows))
-        own = features.values[rows[picks]]
-        other = features.values[near[picks, rng.integers(near.shape[1], size=len(picks))]]
-        share = rng.random((len(picks), 1))
-        between = own + share * (other - own)
-        either = np.where(share < 0.5, own, other)
-        values.append(np.where(np.isnan(between) | (features.levels > 0), either, between))
-        bases.append(rows[picks])
-    base = np.concatenate(bases)
+    """The sample with these weights, and with new rows that grow each class to the largest's size.
+
+    A new row lies between a row, its parent, and one of the parent's neighbours. It has the
+    parent's label, group, time and original weight.
+    """
+    features = sample.features
+    old_rows = len(weights)
+    values = [features.values]
+    origins = [np.arange(old_rows)]  # each old row itself, and then each new row's parent
+    for minority in _minority_classes(sample, neighbours):
+        picks = rng.integers(len(minority.rows), size=minority.shortfall)
+        neighbour_picks = rng.integers(minority.neighbours.shape[1], size=minority.shortfall)
+        parents = minority.rows[picks]
+        partners = minority.neighbours[picks, neighbour_picks]
+        values.append(_rows_between(features, parents, partners, rng))
+        origins.append(parents)
+
+    origin = np.concatenate(origins)
     return replace(
         sample,
         features=Features(np.concatenate(values), features.levels),
-        labels=sample.labels[base],
-        weights=np.append(weights, sample.weights[base[len(weights) :]]),
-        groups=take_rows(sample.groups, base),
-        times=take_rows(sample.times, base),
+        labels=sample.labels[origin],
+        weights=np.append(weights, sample.weights[origin[old_rows:]]),
+        groups=take_rows(sample.groups, origin),
+        times=take_rows(sample.times, origin),
     )
+
+
+def _minority_classes(sample: Sample, neighbours: int) -> list[MinorityClass]:
+    """The classes smaller than the largest. All members of a fold share one search for them."""
+    memo = sample.features.memo
+    training_rows = np.packbits(sample.weights > 0).tobytes()
+    key = ("smote", neighbours, training_rows, sample.labels.tobytes())
+    if key in memo:
+        return memo[key]
+
+    encoding = fit_encoding(sample.drawn().features)
+    points = jittered(encode(encoding, sample.features), np.random.default_rng(0))
+    rows_by_class = _rows_by_class(sample)
+    largest = max(len(rows) for rows in rows_by_class)
+    minorities = []
+    for rows in rows_by_class:
+        if len(rows) < largest:
+            nearest_rows = rows[nearest_others(points[rows], neighbours)]
+            minorities.append(MinorityClass(rows, nearest_rows, largest - len(rows)))
+    memo[key] = minorities
+    return minorities
+
+
+def _rows_between(features: Features, parents: Array, partners: Array, rng: Rng) -> Array:
+    """A random point on the line from each parent to its partner, as (row, column).
+
+    Categories and missing values have nothing in between, so they come from the nearer end.
+    """
+    start = features.values[parents]
+    end = features.values[partners]
+    gap = rng.random((len(parents), 1))
+    between = start + gap * (end - start)
+    nearer_end = np.where(gap < 0.5, start, end)
+    is_nominal = features.levels > 0
+    return np.where(np.isnan(between) | is_nominal, nearer_end, between)

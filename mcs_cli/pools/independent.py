@@ -1,5 +1,6 @@
 """Pools whose members differ in their rows, their columns or their seeds."""
 
+import math
 from typing import Annotated
 
 import numpy as np
@@ -41,7 +42,8 @@ class Bagging(IndependentPool):
     rows: Draws = 1.0
 
     def fit_member(self, trainer: Trainer, index: int) -> Fitted:
-        return trainer.fit(index, _bagged(trainer, index, self.rows))
+        weights = _bootstrap_weights(trainer, index, self.rows)
+        return trainer.fit(index, weights)
 
 
 class RandomSubspace(IndependentPool):
@@ -51,7 +53,8 @@ class RandomSubspace(IndependentPool):
     features: Width = 0.5
 
     def fit_member(self, trainer: Trainer, index: int) -> Fitted:
-        return trainer.fit(index, columns=_columns(trainer, index, self.features))
+        columns = _random_columns(trainer, index, self.features)
+        return trainer.fit(index, columns=columns)
 
 
 class RandomPatches(RandomSubspace):
@@ -60,42 +63,51 @@ class RandomPatches(RandomSubspace):
     rows: Draws = 0.5
 
     def fit_member(self, trainer: Trainer, index: int) -> Fitted:
-        weights = _bagged(trainer, index, self.rows)
-        return trainer.fit(index, weights, _columns(trainer, index, self.features))
+        weights = _bootstrap_weights(trainer, index, self.rows)
+        columns = _random_columns(trainer, index, self.features)
+        return trainer.fit(index, weights, columns)
 
 
 class FunctionPool(FromFunction, IndependentPool):
+    """A pool made from a user's function, which returns one member's weight for each row."""
+
     inputs = ("labels", "features", "index", "rng")
 
     size: Size = 25
 
     def fit_member(self, trainer: Trainer, index: int) -> Fitted:
         sample = trainer.sample
-        drawn = self.call(
+        returned = self.call(
             labels=lambda: sample.labels,
             features=lambda: sample.features.values,
             index=lambda: index,
             rng=lambda: trainer.rng(index),
         )
-        weights = self.array(drawn, "a weight for each row", sample.labels.shape)
+        weights = self.array(returned, "a weight for each row", sample.labels.shape)
         if weights.min() < 0 or not weights.any():
             raise InputError(f"{self.name} returned a negative weight, or only zeros")
         return trainer.fit(index, weights * sample.weights)
 
 
 def bootstrap(rows: int, draws: int, rng: Rng) -> Array:
-    """How often each row is drawn."""
-    return np.bincount((rng.random(draws) * rows).astype(int), minlength=rows)
+    """How often each row is drawn, in `draws` draws with replacement."""
+    drawn_rows = (rng.random(draws) * rows).astype(int)
+    return np.bincount(drawn_rows, minlength=rows)
 
 
-def _bagged(trainer: Trainer, index: int, share: float) -> Array:
+def _bootstrap_weights(trainer: Trainer, index: int, share: float) -> Array:
+    """Each row's weight, times how often member `index` draws that row."""
     weights = trainer.sample.weights
-    return weights * bootstrap(
-        len(weights), max(1, round(share * len(weights))), trainer.rng(index)
-    )
+    draws = max(1, round(share * len(weights)))
+    return weights * bootstrap(len(weights), draws, trainer.rng(index))
 
 
-def _columns(trainer: Trainer, index: int, wanted: float) -> Columns:
+def _random_columns(trainer: Trainer, index: int, count_or_share: int | float) -> Columns:
+    """The columns of member `index`, in rising order. A float is a share of all columns."""
     width = trainer.sample.features.width
-    count = wanted if isinstance(wanted, int) else int(np.ceil(wanted * width))
-    return tuple(sorted(trainer.rng(index, "columns").permutation(width)[:count].tolist()))
+    if isinstance(count_or_share, int):
+        count = count_or_share
+    else:
+        count = math.ceil(count_or_share * width)
+    shuffled = trainer.rng(index, "columns").permutation(width)
+    return tuple(sorted(shuffled[:count].tolist()))

@@ -1,4 +1,4 @@
-"""The record that every step works on, whether it came from a pool, the store or users' files."""
+"""Members' outputs, which every step works on, whether from a pool, the store or users' files."""
 
 import functools
 from collections.abc import Callable, Sequence
@@ -14,19 +14,37 @@ from mcs_cli.evidence.masses import Masses, as_supports, merged, singletons
 
 T = TypeVar("T")
 
+LEAST_WEIGHT = 1e-300  # stands in for a total weight of 0 in a division
+
 
 @dataclass(frozen=True, eq=False)
 class Outputs:
-    """What each member said about each row."""
+    """Each member's output for each row.
 
-    supports: Array  # (member, row, class); BetP for a member that gave masses
+    Attributes
+    ----------
+    supports : array (member, row, class)
+        For a member that gave masses, their pignistic probabilities.
+    class_list : ClassList
+    masses : sequence, or None
+        Each member's masses, with None for a member that gave supports.
+    features : Features, or None
+        The rows themselves, if they are known.
+    weights : array (member,) or (member, row), or None
+        The weights that the pool gave its members. Out of fold they may differ by the row's fold.
+    present : boolean array (member, row), or None
+        Whether the member has an output for the row. None means that all have.
+    named : boolean array (member, class), or None
+        Whether the member knows of the class. None means that all do.
+    """
+
+    supports: Array
     class_list: ClassList
     masses: Sequence[Masses | None] | None = None
     features: Features | None = None
-    # Each member's say, if its pool gave one. Out of fold it may be (member, row), by row's fold.
     weights: Array | None = None
-    present: Array | None = None  # (member, row), if some member says nothing on some rows
-    named: Array | None = None  # (member, class), if some member knows nothing of some class
+    present: Array | None = None
+    named: Array | None = None
     _memo: dict[object, object] = field(default_factory=dict, init=False, repr=False)
 
     @staticmethod
@@ -36,14 +54,12 @@ class Outputs:
         features: Features | None = None,
         weights: Sequence[float | Array] | None = None,
     ) -> "Outputs":
-        masses = [output if isinstance(output, Masses) else None for output in outputs]
+        """Gather each member's supports (row, class) or masses, and its weight if it has one."""
         supports = np.array([as_supports(output) for output in outputs])
-        says = None
-        if weights is not None:
-            says = np.array(np.broadcast_arrays(*weights))
-            if (says == says[0]).all():
-                says = None
-        return Outputs(supports, class_list, masses if any(masses) else None, features, says)
+        masses = None
+        if any(isinstance(output, Masses) for output in outputs):
+            masses = [output if isinstance(output, Masses) else None for output in outputs]
+        return Outputs(supports, class_list, masses, features, _unequal_weights(weights))
 
     @property
     def members(self) -> int:
@@ -58,62 +74,108 @@ class Outputs:
 
     @functools.cached_property
     def votes(self) -> Array:
-        """(member, row): each member's own label."""
+        """The class that each member predicts, as (member, row)."""
         return self.class_list.top(self.supports)
 
     def shared(self, key: object, work: Callable[[], T]) -> T:
-        """What several rules need of these outputs, worked out once."""
+        """The result of `work`, kept under `key` for every step that reads these outputs."""
         if key not in self._memo:
             self._memo[key] = work()
         return cast(T, self._memo[key])
 
     def sources(self) -> list[Masses]:
-        """Every member as masses; supports are masses on singletons."""
-        given = self.masses or [None] * self.members
-        pairs = zip(given, self.supports, strict=True)
-        return [masses or Masses.of_supports(supports) for masses, supports in pairs]
+        """Every member's output as masses. Supports are masses on the single classes."""
+        sources = []
+        for member, supports in enumerate(self.supports):
+            masses = self.masses[member] if self.masses else None
+            if masses is None:
+                masses = Masses.of_supports(supports)
+            sources.append(masses)
+        return sources
 
     def of_members(self, chosen: Sequence[int]) -> "Outputs":
-        if (kept := list(chosen)) == [*range(self.members)]:
+        """The outputs of the chosen members, in the order given."""
+        members = list(chosen)
+        if members == list(range(self.members)):
             return self
-        masses = self.masses and [self.masses[i] for i in kept]
-        by_member = (
-            None if a is None else a[kept] for a in (self.weights, self.present, self.named)
+        masses = None
+        if self.masses:
+            masses = [self.masses[member] for member in members]
+        positions = np.array(members, int)
+        return Outputs(
+            self.supports[positions],
+            self.class_list,
+            masses,
+            self.features,
+            weights=take_rows(self.weights, positions),
+            present=take_rows(self.present, positions),
+            named=take_rows(self.named, positions),
         )
-        return Outputs(self.supports[kept], self.class_list, masses, self.features, *by_member)
 
     def rows(self, index: Array | slice) -> "Outputs":
-        masses = self.masses and [source and source.rows(index) for source in self.masses]
-        features = self.features and self.features.rows(index)
-        present = None if self.present is None else self.present[:, index]
-        supports = (
-            self.supports[:, index]
-            if isinstance(index, slice)
-            else self.supports.take(index, axis=1)
-        )
-        says = self.weights
-        if says is not None and says.ndim == 2:
-            says = says[:, index]
-        return Outputs(supports, self.class_list, masses, features, says, present, self.named)
+        """The outputs for some of the rows."""
+        if isinstance(index, slice):
+            supports = self.supports[:, index]
+        else:
+            supports = self.supports.take(index, axis=1)  # quicker than indexing with an array
+
+        masses = self.masses
+        if masses is not None:
+            masses = [None if source is None else source.rows(index) for source in masses]
+        features = self.features
+        if features is not None:
+            features = features.rows(index)
+        weights = self.weights
+        if weights is not None and weights.ndim == 2:
+            weights = weights[:, index]
+        present = self.present
+        if present is not None:
+            present = present[:, index]
+        return Outputs(supports, self.class_list, masses, features, weights, present, self.named)
 
     def with_supports(self, supports: Array) -> "Outputs":
-        return Outputs(supports, self.class_list, None, self.features, self.weights, self.present)
+        """The same members and rows with other supports, which replace any masses too."""
+        return Outputs(
+            supports,
+            self.class_list,
+            features=self.features,
+            weights=self.weights,
+            present=self.present,
+        )
 
     def without_vetoes(self, fill: float) -> "Outputs":
-        """A class that a member does not know gets this support, or with 0 an even share."""
+        """Fill in the classes that a member does not know of, so that its zeros veto nothing.
+
+        Such a class gets the support `fill`. If `fill` is 0, it gets an even share instead: as much
+        as the member's known classes have on average.
+        """
         assert self.named is not None
-        each = np.where(self.named, 0, fill or 1 / self.named.sum(axis=1, keepdims=True))
         if fill:
-            return self.with_supports(self.supports + each[:, None])
-        outputs = []
-        for source, added in zip(self.sources(), each, strict=True):
-            values = np.hstack([source.values, np.tile(added, (len(self), 1))]) / (1 + added.sum())
-            outputs.append(merged([*source.sets, *singletons(self.classes)], values, self.classes))
-        return Outputs.of(outputs, self.class_list, self.features)
+            return self.with_supports(self.supports + np.where(self.named, 0, fill)[:, None])
+
+        even_share = 1 / self.named.sum(axis=1, keepdims=True)
+        additions = np.where(self.named, 0, even_share)  # (member, class)
+        filled = []
+        for source, added in zip(self.sources(), additions, strict=True):
+            sets = [*source.sets, *singletons(self.classes)]
+            new_total = 1 + added.sum()
+            values = np.hstack([source.values, np.tile(added, (len(self), 1))]) / new_total
+            filled.append(merged(sets, values, self.classes))
+        return Outputs.of(filled, self.class_list, self.features)
 
     def side_by_side(self) -> Array:
-        """(row, every member's supports)."""
+        """All members' supports as one table, (row, member × class)."""
         return self.supports.transpose(1, 0, 2).reshape(len(self), -1)
+
+
+def _unequal_weights(weights: Sequence[float | Array] | None) -> Array | None:
+    """Members' weights as (member,) or (member, row), or None if all members weigh the same."""
+    if weights is None:
+        return None
+    by_member = np.array(np.broadcast_arrays(*weights))
+    if (by_member == by_member[0]).all():
+        return None
+    return by_member
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,36 +189,9 @@ class OutOfFold:
     times: Array | None = None
     copies: Array | None = None
 
-    def __len__(self) -> int:
-        return len(self.truth)
-
-    @property
-    def labels(self) -> Array:
-        """The true classes, under the name that all other rows have for them."""
-        return self.truth
-
-    @functools.cached_property
-    def right(self) -> Array:
-        """(member, row)."""
-        return self.outputs.votes == self.truth
-
-    @property
-    def class_counts(self) -> Array:
-        return np.bincount(self.truth, minlength=self.outputs.classes)
-
-    @property
-    def row_weights(self) -> Array:
-        return np.ones(len(self)) if self.weights is None else self.weights
-
-    @property
-    def accuracies(self) -> Array:
-        present = self.outputs.present
-        weights = self.row_weights * (np.ones((1, 1)) if present is None else present)
-        return (self.right * weights).sum(axis=1) / np.maximum(weights.sum(axis=1), 1e-300)
-
     @staticmethod
     def of(outputs: Outputs, rows: Rows, index: Array | slice) -> "OutOfFold":
-        """Outputs on some of these rows, with all that is known of those."""
+        """Join the outputs for `rows[index]` with all that is known of those rows."""
         return OutOfFold(
             outputs,
             rows.labels[index],
@@ -166,22 +201,64 @@ class OutOfFold:
             copies=take_rows(rows.copies, index),
         )
 
+    def __len__(self) -> int:
+        return len(self.truth)
+
+    @property
+    def labels(self) -> Array:
+        """The true classes, under the name that the `Rows` protocol has for them."""
+        return self.truth
+
+    @functools.cached_property
+    def right(self) -> Array:
+        """Whether each member predicts the true class, as (member, row)."""
+        return self.outputs.votes == self.truth
+
+    @property
+    def class_counts(self) -> Array:
+        """The number of rows of each class."""
+        return np.bincount(self.truth, minlength=self.outputs.classes)
+
+    @property
+    def row_weights(self) -> Array:
+        """Each row's weight, which is 1 if the rows have none."""
+        if self.weights is None:
+            return np.ones(len(self))
+        return self.weights
+
+    @property
+    def accuracies(self) -> Array:
+        """Each member's weighted accuracy on the rows for which it has an output."""
+        weights = np.asarray(self.row_weights, float)
+        if self.outputs.present is not None:
+            weights = weights * self.outputs.present
+        weight_right = (self.right * weights).sum(axis=-1)
+        return weight_right / np.maximum(weights.sum(axis=-1), LEAST_WEIGHT)
+
     def rows(self, index: Array) -> "OutOfFold":
+        """The outputs and true classes of some of the rows."""
         return OutOfFold.of(self.outputs.rows(index), self, index)
 
     def with_outputs(self, outputs: Outputs) -> "OutOfFold":
+        """The same rows with other outputs, such as a step's results."""
         if outputs is self.outputs:
             return self
         return replace(self, outputs=outputs)
 
     def sample(self, most: int, rng: Rng) -> "OutOfFold":
-        return self if len(self) <= most else self.rows(np.sort(rng.permutation(len(self))[:most]))
+        """At most `most` of the rows, drawn at random and left in their order."""
+        if len(self) <= most:
+            return self
+        drawn = np.sort(rng.permutation(len(self))[:most])
+        return self.rows(drawn)
 
 
 def tally(votes: Array, classes: int, weights: Array | None = None) -> Array:
-    """(row, class): the votes (member, row) for each class, weighted by member or by both."""
-    rows = votes.shape[1]
+    """Count votes (member, row) into (row, class). Weights are (member,) or (member, row)."""
+    members, rows = votes.shape
     if weights is not None:
-        weights = np.broadcast_to(weights.reshape(len(votes), -1), votes.shape).ravel()
+        weights = np.broadcast_to(weights.reshape(members, -1), votes.shape).ravel()
+    # Each vote's position in the flattened result.
     cells = (votes + classes * np.arange(rows)).ravel()
-    return np.bincount(cells, weights, rows * classes).reshape(rows, classes).astype(float)
+    totals = np.bincount(cells, weights, minlength=rows * classes)
+    return totals.reshape(rows, classes).astype(float)

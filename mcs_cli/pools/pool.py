@@ -1,4 +1,4 @@
-"""What a pool is given, and what it must do."""
+"""The base classes of pools, and the trainer with which a pool fits its members."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
@@ -12,7 +12,7 @@ from mcs_cli.core import limits
 from mcs_cli.core.arrays import Array, Rng, one_hot
 from mcs_cli.core.hashing import derive_seed
 from mcs_cli.data.features import ClassList, Columns, Features, Labelled
-from mcs_cli.evidence.masses import Masses, as_supports, average
+from mcs_cli.evidence.masses import Masses, as_masses, as_supports, average
 from mcs_cli.members.member import Sample
 from mcs_cli.members.model import Choice, Model, Projection, fit_model, predict_model
 from mcs_cli.registry.components import Kind
@@ -21,11 +21,11 @@ Size = Annotated[int, Ge(1), Le(limits.POOL_SIZE), "members; listed kinds take t
 
 
 class Fitted(TypedDict):
-    """A member of a pool."""
+    """A fitted member of a pool."""
 
-    kind: int  # its place in the spec's list of members
-    weight: float  # its say in `mean` and `vote`
-    hard: bool  # whether it gives its label alone
+    kind: int  # its position in the spec's list of members
+    weight: float  # its weight in the rules `mean` and `vote`
+    hard: bool  # whether it gives its label alone, as a support of 1
     models: list[Model]  # averaged, if there are several
 
 
@@ -33,13 +33,13 @@ class Fitted(TypedDict):
 class Trainer:
     """Fits members for a pool. Rows of weight 0 in `sample` are held out, and must not count."""
 
-    kinds: Sequence[Choice]
+    kinds: Sequence[Choice]  # the classifiers that the spec lists; members take them in turn
     sample: Sample
     rows: Labelled  # all training rows, for a choice that must be the same in every fold
     seed: int
 
     def rng(self, index: int, purpose: str = "rows") -> Rng:
-        """Member `index` gets the same numbers in every fold, and in a pool of any size."""
+        """A generator for member `index`, the same in every fold and in a pool of any size."""
         return np.random.default_rng(derive_seed(self.seed, index, purpose))
 
     def fit(
@@ -49,21 +49,27 @@ class Trainer:
         columns: Columns | None = None,
         projection: Projection | None = None,
     ) -> Fitted:
-        """Member `index`, on these row weights or on another sample."""
-        sample, seed = self.sample, derive_seed(self.sample.seed, index)
-        if isinstance(drawn, Sample):
+        """Fit member `index`.
+
+        `drawn` is a new weight for each row of the sample, or another sample altogether. The member
+        sees only `columns`, or its inputs through `projection`, if those are given.
+        """
+        seed = derive_seed(self.sample.seed, index)
+        if drawn is None:
+            sample = replace(self.sample, seed=seed)
+        elif isinstance(drawn, Sample):
             sample = replace(drawn, seed=seed)
         else:
-            weights = sample.weights if drawn is None else drawn * (sample.weights > 0)
-            sample = replace(sample, weights=weights, seed=seed)
+            weights = drawn * (self.sample.weights > 0)  # no pool can bring a held-out row back
+            sample = replace(self.sample, weights=weights, seed=seed)
         kind = index % len(self.kinds)
         model = fit_model(self.kinds[kind], sample, columns, projection)
         return Fitted(kind=kind, weight=1.0, hard=False, models=[model])
 
     def predict_proba(self, member: Fitted) -> Array:
-        """Its supports on the sample's rows."""
-        sample = self.sample
-        return as_supports(predict_member(self.kinds, member, sample.features, sample.class_list))
+        """The member's supports (row, class) on the sample's rows."""
+        output = predict_member(self.kinds, member, self.sample.features, self.sample.class_list)
+        return as_supports(output)
 
 
 class Pool(Kind, ABC):
@@ -74,7 +80,8 @@ class Pool(Kind, ABC):
     ...     def fit(self, trainer):
     ...         weights = trainer.sample.weights
     ...         for index in range(self.size):
-    ...             yield (member := trainer.fit(index, weights))
+    ...             member = trainer.fit(index, weights)
+    ...             yield member
     ...             wrong = trainer.predict_proba(member).argmax(axis=1) != trainer.sample.labels
     ...             weights = weights * (1 + wrong)
     """
@@ -86,24 +93,25 @@ class Pool(Kind, ABC):
 
     @abstractmethod
     def fit(self, trainer: Trainer) -> Iterable[Fitted]:
-        """If it stops early, copies of its members fill the pool, with no say."""
+        """Yield the members in order. If they are too few, copies of weight 0 fill the pool."""
 
     def count(self, kinds: int, width: int) -> int:
-        """How many members it has, with `kinds` listed."""
+        """The number of members, for `kinds` listed classifiers and a table of `width` columns."""
         return int(getattr(self, "size", kinds))
 
     def widest(self, width: int) -> int:
-        """No member has more columns than this."""
+        """The most columns that a member may get, of a table of `width` columns."""
         return width
 
 
 class IndependentPool(Pool):
-    """Members that need nothing of each other, so that they can be fitted in any order."""
+    """A pool whose members need nothing of each other, so that they can be fitted in any order."""
 
     shares_prefix = True
 
     @abstractmethod
-    def fit_member(self, trainer: Trainer, index: int) -> Fitted: ...
+    def fit_member(self, trainer: Trainer, index: int) -> Fitted:
+        """Fit member `index` alone."""
 
     def fit(self, trainer: Trainer) -> Iterable[Fitted]:
         count = self.count(len(trainer.kinds), trainer.sample.features.width)
@@ -113,12 +121,24 @@ class IndependentPool(Pool):
 def predict_member(
     kinds: Sequence[Choice], member: Fitted, features: Features, class_list: ClassList
 ) -> Array | Masses:
-    choice, classes = kinds[member["kind"]], len(class_list)
+    """A fitted member's supports (row, class), or its masses."""
+    choice = kinds[member["kind"]]
+    classes = len(class_list)
     outputs = [predict_model(choice, model, features, classes) for model in member["models"]]
-    output = outputs[0]
-    if len(outputs) > 1 and any(isinstance(one, Masses) for one in outputs):
-        sources = [one if isinstance(one, Masses) else Masses.of_supports(one) for one in outputs]
-        output = average(sources, np.full((len(sources), 1), 1 / len(sources)))
-    elif len(outputs) > 1:
-        output = sum(map(as_supports, outputs[1:]), as_supports(output)) / len(outputs)
-    return one_hot(class_list.top(as_supports(output)), classes) if member["hard"] else output
+    output = _mean_output(outputs)
+    if member["hard"]:
+        labels = class_list.top(as_supports(output))
+        return one_hot(labels, classes)
+    return output
+
+
+def _mean_output(outputs: Sequence[Array | Masses]) -> Array | Masses:
+    """The mean of several models' outputs, as masses if any of them gives masses."""
+    count = len(outputs)
+    if count == 1:
+        return outputs[0]
+    if any(isinstance(output, Masses) for output in outputs):
+        sources = [as_masses(output) for output in outputs]
+        return average(sources, np.full((count, 1), 1 / count))
+    supports = [as_supports(output) for output in outputs]
+    return sum(supports[1:], start=supports[0]) / count

@@ -5,12 +5,14 @@ from typing import Annotated
 import numpy as np
 
 from mcs_cli.core import limits
+from mcs_cli.core.arrays import Array, Rng
 from mcs_cli.core.bounds import Count, Portion
 from mcs_cli.data.encoding import encode, fit_encoding
 from mcs_cli.members.model import Projection
 from mcs_cli.pools.pool import Fitted, IndependentPool, Size, Trainer
 
-MOST_ROWS = 2000  # for finding principal axes
+MOST_ROWS = 2000  # enough to find the principal axes of a few columns
+CLASS_CHANCE = 0.5  # that a class's rows take part in finding a block's axes
 
 
 class Rotation(IndependentPool):
@@ -25,19 +27,37 @@ class Rotation(IndependentPool):
         return self.size
 
     def fit_member(self, trainer: Trainer, index: int) -> Fitted:
-        rng, sample = trainer.rng(index), trainer.sample.drawn()
+        rng = trainer.rng(index)
+        sample = trainer.sample.drawn()
         encoding = fit_encoding(sample.features)
-        some = slice(None, None, len(sample.labels) // MOST_ROWS + 1)
-        points, labels = encode(encoding, sample.features.rows(some)), sample.labels[some]
-        labels = sample.class_list.first.argsort()[labels]
+
+        stride = len(sample.labels) // MOST_ROWS + 1
+        evenly_spaced = slice(None, None, stride)
+        points = encode(encoding, sample.features.rows(evenly_spaced))
+        # Classes are numbered as they first appear, so that their spelling changes no draw.
+        labels = sample.class_list.first.argsort()[sample.labels[evenly_spaced]]
+
         width = points.shape[1]
-        order, matrix = rng.permutation(width), np.zeros((width, width), np.float32)
+        shuffled_columns = rng.permutation(width)
+        rotation = np.zeros((width, width), np.float32)
         for start in range(0, width, self.block_size):
-            block = order[start : start + self.block_size]
-            classes = rng.random(sample.classes) < 0.5
-            classes[labels[rng.integers(len(labels))]] = True
-            own = points[:, block][classes[labels]]
-            own = own[rng.integers(len(own), size=max(1, round(self.rows * len(own))))]
-            own -= own.mean(axis=0)
-            matrix[block[:, None], block] = np.linalg.eigh(own.T @ own)[1]
-        return trainer.fit(index, projection=Projection(encoding=encoding, matrix=matrix))
+            block = shuffled_columns[start : start + self.block_size]
+            rows = self._draw_rows(labels, sample.classes, rng)
+            rotation[np.ix_(block, block)] = _principal_axes(points[:, block][rows])
+        return trainer.fit(index, projection=Projection(encoding=encoding, matrix=rotation))
+
+    def _draw_rows(self, labels: Array, classes: int, rng: Rng) -> Array:
+        """The positions of a bootstrap sample from the rows of a random subset of the classes."""
+        is_chosen = rng.random(classes) < CLASS_CHANCE
+        random_row = rng.integers(len(labels))
+        is_chosen[labels[random_row]] = True  # so that the subset has some rows
+        candidates = np.flatnonzero(is_chosen[labels])
+        draws = max(1, round(self.rows * len(candidates)))
+        return candidates[rng.integers(len(candidates), size=draws)]
+
+
+def _principal_axes(points: Array) -> Array:
+    """All the principal axes of points (row, column), one in each column."""
+    centred = points - points.mean(axis=0)
+    _, eigenvectors = np.linalg.eigh(centred.T @ centred)
+    return eigenvectors

@@ -1,12 +1,13 @@
 """The pool of He, Han and Yang (2018): the columns cut into the most diverse blocks."""
 
 import functools
+import math
 from typing import Annotated
 
 import numpy as np
 from annotated_types import Ge, Le, MinLen
 
-from mcs_cli.core.arrays import Array, one_hot
+from mcs_cli.core.arrays import Array, Rng, one_hot
 from mcs_cli.core.bounds import Count
 from mcs_cli.core.errors import InputError, unknown
 from mcs_cli.data.encoding import encode, fit_encoding
@@ -14,6 +15,10 @@ from mcs_cli.data.features import Columns, Labelled
 from mcs_cli.evaluation.diversity import disagreement
 from mcs_cli.members.bp import BP
 from mcs_cli.pools.pool import Fitted, IndependentPool, Trainer
+
+ListedColumn = Annotated[int, Ge(0)] | str  # a position or a name
+ListedBlock = Annotated[list[ListedColumn], MinLen(1)]
+ListedBlocks = Annotated[list[ListedBlock], MinLen(1)]
 
 
 class Subspaces(IndependentPool):
@@ -24,54 +29,89 @@ class Subspaces(IndependentPool):
     block_size: Annotated[Count, "columns in a block; the last holds the rest"] = 3
     partitions: Annotated[int, Ge(1), Le(10_000), "random cuts to choose from"] = 30
     blocks: Annotated[
-        Annotated[list[Annotated[list[Annotated[int, Ge(0)] | str], MinLen(1)]], MinLen(1)] | None,
-        "your own blocks, as lists of column names or of positions from 0",
+        ListedBlocks | None, "your own blocks, as lists of column names or of positions from 0"
     ] = None
 
     def count(self, kinds: int, width: int) -> int:
-        return kinds * (len(self.blocks) if self.blocks else -(-width // self.block_size))
+        if self.blocks:
+            return kinds * len(self.blocks)
+        return kinds * math.ceil(width / self.block_size)
 
     def fit_member(self, trainer: Trainer, index: int) -> Fitted:
-        blocks = self.blocks or _most_diverse(
+        blocks = self.blocks or _most_diverse_partition(
             trainer.rows, self.block_size, self.partitions, trainer.seed
         )
-        return trainer.fit(index, columns=tuple(map(int, blocks[index // len(trainer.kinds)])))
+        block = blocks[index // len(trainer.kinds)]  # each block gets one member of each kind
+        columns = tuple(int(column) for column in block)
+        return trainer.fit(index, columns=columns)
 
     def widest(self, width: int) -> int:
-        return max(map(len, self.blocks)) if self.blocks else self.block_size
+        if self.blocks:
+            return max(len(block) for block in self.blocks)
+        return self.block_size
 
     def positions(self, names: list[str]) -> list[list[int]]:
-        """The listed blocks, with column names turned into positions."""
-        blocks = self.blocks or []
-        for column in (column for block in blocks for column in block):
-            if isinstance(column, str) and column not in names:
-                raise unknown("column in `blocks`:", column, names)
-            if isinstance(column, int) and column >= len(names):
-                raise InputError(f"`blocks` has column {column}; use 0 to {len(names) - 1}")
-        return [[names.index(c) if isinstance(c, str) else c for c in block] for block in blocks]
+        """The listed blocks, with column names turned into positions among `names`."""
+        blocks = []
+        for block in self.blocks or []:
+            blocks.append([_column_position(column, names) for column in block])
+        return blocks
 
 
-@functools.lru_cache(maxsize=1)  # asked for by each member of each pool on these rows
-def _most_diverse(rows: Labelled, size: int, partitions: int, seed: int) -> list[Columns]:
-    """Judged with plain nets on the training rows, so that all members get the same partition."""
+def _column_position(column: int | str, names: list[str]) -> int:
+    """The position of a column that `blocks` lists, or a refusal if there is no such column."""
+    if isinstance(column, str):
+        if column not in names:
+            raise unknown("column in `blocks`:", column, names)
+        return names.index(column)
+    if column >= len(names):
+        raise InputError(f"`blocks` has column {column}; use 0 to {len(names) - 1}")
+    return column
+
+
+@functools.lru_cache(maxsize=1)  # each member of each pool on these rows asks for it
+def _most_diverse_partition(
+    rows: Labelled, block_size: int, partitions: int, seed: int
+) -> list[Columns]:
+    """Of random partitions of the columns, the one whose blocks' classifiers disagree the most.
+
+    The judges are plain nets on all training rows, so that every kind of member, in every fold,
+    gets the same partition.
+    """
     from mcs_cli.members.net import probabilities
 
-    rng, width = np.random.default_rng(seed), rows.features.width
-    if width <= size:
+    width = rows.features.width
+    if width <= block_size:
         return [tuple(range(width))]
+
+    rng = np.random.default_rng(seed)
     encoding = fit_encoding(rows.features)
+    inputs = encode(encoding, rows.features)
+    # A nominal column is coded as several inputs, which stay together.
+    column_of_input = np.concatenate([encoding["numeric"], encoding["nominal"]])
+    # Classes are numbered as they first appear, so that their spelling changes no net.
     labels = rows.class_list.first.argsort()[rows.labels]
-    inputs, targets = encode(encoding, rows.features), one_hot(labels, rows.classes)
-    owners = np.concatenate([encoding["numeric"], encoding["nominal"]])
-    plain = BP()
+    targets = one_hot(labels, rows.classes)
 
     @functools.cache  # a block that recurs is trained once
-    def right(block: Columns) -> Array:
-        own = inputs.take(np.flatnonzero((owners[:, None] == block).any(axis=1)), axis=1)
-        return probabilities(plain.fit_inputs(own, targets, rng), own).argmax(axis=1) == labels
+    def is_right(block: Columns) -> Array:
+        in_block = (column_of_input[:, None] == block).any(axis=1)
+        block_inputs = inputs.take(np.flatnonzero(in_block), axis=1)
+        net = BP().fit_inputs(block_inputs, targets, rng)
+        return probabilities(net, block_inputs).argmax(axis=1) == labels
 
-    cuts = [
-        [tuple(sorted(order[start : start + size])) for start in range(0, width, size)]
-        for order in (rng.permutation(width).tolist() for _ in range(partitions))
-    ]
-    return max(cuts, key=lambda blocks: disagreement(np.array([right(b) for b in blocks])))
+    def diversity(partition: list[Columns]) -> float:
+        right = np.array([is_right(block) for block in partition])
+        return disagreement(right)
+
+    candidates = [_random_partition(width, block_size, rng) for _ in range(partitions)]
+    return max(candidates, key=diversity)
+
+
+def _random_partition(width: int, block_size: int, rng: Rng) -> list[Columns]:
+    """Shuffle the columns and cut them into blocks. The last block holds the remainder."""
+    shuffled = rng.permutation(width).tolist()
+    blocks = []
+    for start in range(0, width, block_size):
+        blocks.append(tuple(sorted(shuffled[start : start + block_size])))
+    return blocks

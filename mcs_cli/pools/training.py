@@ -1,4 +1,4 @@
-"""A pool on one set of training rows: its members, and their outputs out of fold."""
+"""Fitting a pool on one set of training rows: its members, and their outputs out of fold."""
 
 import functools
 import itertools
@@ -23,18 +23,37 @@ from mcs_cli.pools.outputs import OutOfFold, Outputs
 from mcs_cli.pools.pool import Fitted, IndependentPool, Pool, Trainer, predict_member
 from mcs_cli.registry.components import Component
 
-ALL = -1  # in place of a fold's number: no row is held out
+ALL_ROWS = -1  # in place of a fold's number: no row is held out
 
 
 class HeldOut(NamedTuple):
-    """A member out of fold."""
+    """One member's out-of-fold output on all the rows that some fold holds out."""
 
     output: Array | Masses
-    say: float | Array  # one for each row, if it differs between the folds
+    weight: float | Array  # one for each row, if it differs between the folds
+
+
+class FoldFit(NamedTuple):
+    """A member fitted on one fold's training rows, and its output on the fold's held-out rows."""
+
+    member: Fitted
+    output: Array | Masses
+
+
+class PoolRun(NamedTuple):
+    """The progress, in one fold, of a pool that makes its members one after another."""
+
+    made: list[Fitted]
+    remaining: Iterator[Fitted]
 
 
 class PoolFit:
-    """Members are fitted when first asked for, and then kept."""
+    """A pool on its training rows. Members are fitted when first asked for, and then kept.
+
+    A member, known by its index, is fitted on all rows to predict new ones, and once in each fold
+    to give out-of-fold outputs. `mapper` may share those fits among threads, and `deadline` is a
+    time on `time.monotonic()`.
+    """
 
     def __init__(
         self,
@@ -45,25 +64,38 @@ class PoolFit:
         mapper: Mapper = in_turn,
         deadline: float = math.inf,
     ) -> None:
-        self.kinds, self.pool, self.rows, self.mapper = kinds, pool.built, rows, mapper
-        self._choice = pool
+        self.kinds = kinds
+        self.pool = pool.built
+        self.rows = rows
+        # The size is left out of the seed, so that a small pool can be the start of a large one.
         self.seed = derive_seed(seed, digest(pool.name, pool.changed("size")))
+        self.mapper = mapper
         self.deadline = deadline
+        self._component = pool
+
+        # By member:
         self.held_out: dict[int, HeldOut] = {}
-        self.seconds: dict[tuple[int, bool], float] = defaultdict(float)  # by member and in-fold
-        self.memo: dict[str, OutOfFold] = {}  # of whole systems that are built on this pool
-        self._whole: dict[int, Fitted] = {}
-        self._parts: dict[int, list[Fitted]] = {}
+        self._members: dict[int, Fitted] = {}
+        self._members_in_folds: dict[int, list[Fitted]] = {}
+        # By fold:
         self._trainers: dict[int, Trainer] = {}
-        self._sequences: dict[int, tuple[Iterator[Fitted], list[Fitted]]] = {}
-        self._latest: tuple[list[int], OutOfFold] | None = None
+        self._runs: dict[int, PoolRun] = {}
+
+        # The time spent fitting, by member and by whether that was in the folds.
+        self.seconds: dict[tuple[int, bool], float] = defaultdict(float)
+        # The out-of-fold outputs of whole systems that are built on this pool.
+        self.memo: dict[str, OutOfFold] = {}
+        # The members that `out_of_fold` was last asked for, and its answer.
+        self._latest_indices: list[int] = []
+        self._latest_out_of_fold: OutOfFold | None = None
 
     def on(self, rows: Labelled) -> "PoolFit":
         """The same pool, unfitted, on other rows."""
-        return PoolFit(self.kinds, self._choice, rows, self.seed, self.mapper, self.deadline)
+        return PoolFit(self.kinds, self._component, rows, self.seed, self.mapper, self.deadline)
 
     @functools.cached_property
     def folds(self) -> list[Fold]:
+        """The folds that give the out-of-fold outputs. All members have the same ones."""
         folds = cut(self.rows, FOLDS, derive_seed(self.seed, "folds"))
         if folds:
             return folds
@@ -72,7 +104,8 @@ class PoolFit:
                 "every past row shares a group with a later one, so none can be held out; "
                 "remove `group` or `time`"
             )
-        # Nothing can be held out, as from one group. Members without rows then say nothing.
+        # No row can be held out from the others, as when all are of one group. All are then held
+        # out at once, from members that have no rows and so favour no class.
         return [Fold(train=np.arange(0), test=np.arange(len(self.rows.labels)))]
 
     @property
@@ -84,135 +117,193 @@ class PoolFit:
 
     @functools.cached_property
     def averages_folds(self) -> bool:
-        """Whether a member is the mean of its folds' fits. In time they lack the latest rows."""
+        """Whether a member is the mean of its fits in the folds, and has no fit on all rows.
+
+        That is never so for rows with times, since every fold would lack the latest rows.
+        """
         return self.pool.averages_folds and self.folds_cover_rows
 
     def members(self, indices: Sequence[int]) -> list[Fitted]:
-        missing = [index for index in dict.fromkeys(indices) if index not in self._whole]
+        """The members with these indices, ready to predict new rows."""
+        missing = [index for index in dict.fromkeys(indices) if index not in self._members]
         if self.averages_folds:
-            self._fit_folds([index for index in missing if index not in self._parts])
-            for index in missing:
-                models = [part["models"][0] for part in self._parts[index]]
-                self._whole[index] = self._parts[index][0] | {"models": models}
+            self._average_folds(missing)
         elif missing:
-            self._trainer(ALL)
-            mapper = self.mapper if isinstance(self.pool, IndependentPool) else in_turn
-            fitted = mapper(lambda index: self._fit(index, ALL), missing)
-            self._whole.update(zip(missing, fitted, strict=True))
-        return [self._whole[index] for index in indices]
+            self._fit_on_all_rows(missing)
+        return [self._members[index] for index in indices]
 
     def predict(self, member: Fitted, features: Features) -> Array | Masses:
+        """A fitted member's supports (row, class), or its masses."""
         return predict_member(self.kinds, member, features, self.rows.class_list)
 
     def out_of_fold(self, indices: Sequence[int]) -> OutOfFold:
-        """The held-out rows' outputs, from members fitted without each row's fold."""
-        if self._latest is None or self._latest[0] != list(indices):
-            self._fit_folds([index for index in indices if index not in self.held_out])
-            tested, _ = tested_rows(self.folds)
-            features = self.rows.features
-            if len(tested) < len(features):
-                features = features.rows(tested)
-            held, says = zip(*(self.held_out[index] for index in indices), strict=True)
-            outputs = Outputs.of(held, self.rows.class_list, features, says)
-            self._latest = list(indices), OutOfFold.of(outputs, self.rows, tested)
-        return self._latest[1]
+        """These members' outputs on the held-out rows, each from a fit without the row's fold."""
+        # Steps that get the very same object share what they work out from it.
+        if self._latest_out_of_fold is not None and self._latest_indices == list(indices):
+            return self._latest_out_of_fold
+
+        self._hold_out([index for index in indices if index not in self.held_out])
+        tested, _ = tested_rows(self.folds)
+        features = self.rows.features
+        if len(tested) < len(features):
+            features = features.rows(tested)
+        member_outputs = [self.held_out[index].output for index in indices]
+        member_weights = [self.held_out[index].weight for index in indices]
+        outputs = Outputs.of(member_outputs, self.rows.class_list, features, member_weights)
+
+        self._latest_out_of_fold = OutOfFold.of(outputs, self.rows, tested)
+        self._latest_indices = list(indices)
+        return self._latest_out_of_fold
 
     def in_time(self, count: int, with_folds: bool) -> list[int]:
-        """Fit members in order until the deadline, and return those that finished: one at least."""
+        """Fit up to `count` members in order until the deadline, and return the finished indices.
+
+        The first member is always finished.
+        """
+        finished = []
         for index in range(count):
             try:
                 if with_folds:
-                    self._fit_folds([index], may_stop=index > 0)
+                    self._hold_out([index], may_stop=index > 0)
                 self.members([index])
             except TimeoutError:
-                return [*range(index)]
+                break
+            finished.append(index)
             if time.monotonic() > self.deadline:
-                return [*range(index + 1)]
-        return [*range(count)]
+                break
+        return finished
 
-    def _fit_folds(self, indices: list[int], may_stop: bool = False) -> None:
+    def _fit_on_all_rows(self, indices: list[int]) -> None:
+        self._prepare_trainer(ALL_ROWS)
+        mapper = self.mapper if isinstance(self.pool, IndependentPool) else in_turn
+        fitted = mapper(lambda index: self._fit(index, ALL_ROWS), indices)
+        self._members.update(zip(indices, fitted, strict=True))
+
+    def _average_folds(self, indices: list[int]) -> None:
+        """Make each of these members from its models in all the folds."""
+        self._hold_out([index for index in indices if index not in self._members_in_folds])
+        for index in indices:
+            by_fold = self._members_in_folds[index]
+            models = [member["models"][0] for member in by_fold]
+            self._members[index] = by_fold[0] | {"models": models}
+
+    def _hold_out(self, indices: list[int], may_stop: bool = False) -> None:
+        """Fit these members in every fold, and keep their outputs on the held-out rows.
+
+        If `may_stop`, a fit that would start after the deadline raises TimeoutError.
+        """
         if not indices:
             return
-        numbers = range(len(self.folds))
-        features = [self.rows.features.rows(fold.test) for fold in self.folds]
-        for number in numbers:
-            self._trainer(number)  # now, so that threads only read them
+        _, row_order = tested_rows(self.folds)
+        for index, fits in zip(indices, self._fit_in_folds(indices, may_stop), strict=True):
+            members = [fit.member for fit in fits]
+            output = _join_folds([fit.output for fit in fits], row_order)
+            self._members_in_folds[index] = members
+            self.held_out[index] = HeldOut(output, self._weight_out_of_fold(members, row_order))
 
-        def fit_and_predict(index: int, number: int) -> tuple[Fitted, Array | Masses]:
+    def _fit_in_folds(self, indices: list[int], may_stop: bool) -> Iterator[Sequence[FoldFit]]:
+        """For each of these members in turn, yield its fit in every fold."""
+        fold_numbers = range(len(self.folds))
+        held_out_features = [self.rows.features.rows(fold.test) for fold in self.folds]
+        for fold in fold_numbers:
+            self._prepare_trainer(fold)
+
+        def fit_member(index: int, fold: int) -> FoldFit:
             if may_stop and time.monotonic() > self.deadline:
                 raise TimeoutError
-            member = self._fit(index, number)
-            output = self.predict(member, features[number])
+            member = self._fit(index, fold)
+            output = self.predict(member, held_out_features[fold])
             if not self.averages_folds:
                 member = member | {"models": []}  # to free their memory
-            return member, output
+            return FoldFit(member, output)
+
+        def fit_fold(fold: int) -> list[FoldFit]:
+            return [fit_member(index, fold) for index in indices]
 
         if isinstance(self.pool, IndependentPool):
-            jobs = list(itertools.product(indices, numbers))
-            done = iter(self.mapper(lambda job: fit_and_predict(*job), jobs))
+            jobs = list(itertools.product(indices, fold_numbers))
+            fits = iter(self.mapper(lambda job: fit_member(*job), jobs))
+            for _ in indices:
+                yield list(itertools.islice(fits, len(fold_numbers)))
         else:
-            by_fold = self.mapper(lambda n: [fit_and_predict(i, n) for i in indices], numbers)
-            done = itertools.chain(*zip(*by_fold, strict=True))
+            # Members depend on those before them, so only whole folds can run side by side.
+            fits_by_fold = self.mapper(fit_fold, fold_numbers)
+            yield from zip(*fits_by_fold, strict=True)
 
-        _, order = tested_rows(self.folds)
-        for index in indices:
-            members, outputs = zip(*itertools.islice(done, len(numbers)), strict=True)
-            self._parts[index] = list(members)
-            self.held_out[index] = HeldOut(_joined(outputs, order), self._says(members, order))
+    def _weight_out_of_fold(self, by_fold: Sequence[Fitted], row_order: Array) -> float | Array:
+        """A member's weight, or its weight for each row if that differs between the folds.
 
-    def _says(self, by_fold: Sequence[Fitted], order: Array) -> float | Array:
-        """A row's vote must not be weighted by a fold that trained on it."""
-        says = [member["weight"] for member in by_fold]
-        if len(set(says)) == 1:
-            return says[0]
-        return np.repeat(says, [len(fold.test) for fold in self.folds])[order]
+        A row's vote must not be weighted by a fold that trained on the row.
+        """
+        weights = [member["weight"] for member in by_fold]
+        if len(set(weights)) == 1:
+            return weights[0]
+        fold_sizes = [len(fold.test) for fold in self.folds]
+        return np.repeat(weights, fold_sizes)[row_order]
 
-    def _trainer(self, fold: int) -> Trainer:
-        if fold not in self._trainers:
-            rows = self.rows
-            seed = self.seed
-            weights = np.ones(len(rows.labels)) if rows.weights is None else rows.weights
-            if fold != ALL:
-                train = self.folds[fold].train
-                weights = weights * np.bincount(train, minlength=len(weights))
-                if self.averages_folds:
-                    seed = derive_seed(seed, fold)
-            sample = Sample(
-                rows.features,
-                rows.labels,
-                weights,
-                rows.class_list,
-                seed,
-                groups=rows.groups,
-                times=rows.times,
-                deadline=self.deadline,
-            )
-            self._trainers[fold] = Trainer(self.kinds, sample, rows, self.seed)
-        return self._trainers[fold]
+    def _prepare_trainer(self, fold: int) -> None:
+        """Make a fold's trainer. That is done before any fit, so that threads only read it."""
+        if fold in self._trainers:
+            return
+        rows = self.rows
+        seed = self.seed
+        weights = np.ones(len(rows.labels)) if rows.weights is None else rows.weights
+        if fold != ALL_ROWS:
+            is_training_row = np.bincount(self.folds[fold].train, minlength=len(weights))
+            weights = weights * is_training_row
+            if self.averages_folds:  # a mean gains from fits that differ
+                seed = derive_seed(seed, fold)
+        sample = Sample(
+            rows.features,
+            rows.labels,
+            weights,
+            rows.class_list,
+            seed,
+            groups=rows.groups,
+            times=rows.times,
+            deadline=self.deadline,
+        )
+        self._trainers[fold] = Trainer(self.kinds, sample, rows, self.seed)
 
     def _fit(self, index: int, fold: int) -> Fitted:
-        started, trainer = time.perf_counter(), self._trainers[fold]
-        if not trainer.sample.weights.any():
+        """Fit one member in one fold, and add the time that it took to `seconds`."""
+        started = time.perf_counter()
+        trainer = self._trainers[fold]
+        if not trainer.sample.weights.any():  # the pool would have no rows to draw from
             member = trainer.fit(index)
         elif isinstance(self.pool, IndependentPool):
             member = self.pool.fit_member(trainer, index)
         else:
-            if fold not in self._sequences:
-                self._sequences[fold] = iter(self.pool.fit(trainer)), []
-            sequence, made = self._sequences[fold]
-            try:
-                made += itertools.islice(sequence, max(0, index + 1 - len(made)))
-            except BaseException:
-                del self._sequences[fold]  # or the next method would take it for finished
-                raise
-            if not made:
-                raise InputError("the pool gave no member")
-            member = made[index] if index < len(made) else made[index % len(made)] | {"weight": 0.0}
-        self.seconds[index, fold != ALL] += time.perf_counter() - started
+            member = self._run_pool_up_to(index, fold)
+        in_folds = fold != ALL_ROWS
+        self.seconds[index, in_folds] += time.perf_counter() - started
         return member
 
+    def _run_pool_up_to(self, index: int, fold: int) -> Fitted:
+        """Member `index` of a pool that makes its members in turn. It goes on where it left off."""
+        if fold not in self._runs:
+            members = self.pool.fit(self._trainers[fold])
+            self._runs[fold] = PoolRun(made=[], remaining=iter(members))
+        made, remaining = self._runs[fold]
+        lacking = max(0, index + 1 - len(made))
+        try:
+            made.extend(itertools.islice(remaining, lacking))
+        except BaseException:
+            # A generator that has raised yields no more, and would pass for having ended early.
+            del self._runs[fold]
+            raise
 
-def _joined(by_fold: Sequence[Array | Masses], order: Array) -> Array | Masses:
+        if not made:
+            raise InputError("the pool gave no member")
+        if index < len(made):
+            return made[index]
+        # The pool ended early, so copies of its members fill it up.
+        return made[index % len(made)] | {"weight": 0.0}
+
+
+def _join_folds(by_fold: Sequence[Array | Masses], row_order: Array) -> Array | Masses:
+    """Join one member's outputs on each fold's held-out rows, and put the rows in their order."""
     if any(isinstance(output, Masses) for output in by_fold):
-        return stacked(by_fold).rows(order)
-    return np.concatenate([as_supports(output) for output in by_fold]).take(order, axis=0)
+        return stacked(by_fold).rows(row_order)
+    supports = np.concatenate([as_supports(output) for output in by_fold])
+    return supports.take(row_order, axis=0)
