@@ -1,4 +1,7 @@
-"""A row's region of competence: its nearest out-of-fold rows, and how the members did on them."""
+"""A row's region of competence: its nearest out-of-fold rows, and how the members did on them.
+
+The out-of-fold rows that are kept for this search are called references.
+"""
 
 import functools
 from dataclasses import dataclass
@@ -11,47 +14,58 @@ from mcs_cli.data.encoding import Encoding, encode, fit_encoding
 from mcs_cli.data.neighbours import jittered, nearest
 from mcs_cli.pools.outputs import OutOfFold, Outputs
 
-NEIGHBOURS = 7
-MOST_ROWS = 20_000
+NEIGHBOURS = 7  # the size of a region in Cruz, Sabourin and Cavalcanti 2018
+MOST_ROWS = 20_000  # references; each one adds to the search for every new row
 
 
 class Space(TypedDict):
-    """Rows lie among their features, or among the members' outputs if there are none."""
+    """Where distances are measured: among encoded features, or else among the members' supports."""
 
-    encoding: Encoding | None
+    encoding: Encoding | None  # None if the rows have no features
 
 
 class References(TypedDict):
+    """Out-of-fold rows, with their true classes and the members' outputs on them."""
+
     space: Space
-    points: Array
-    truth: Array
-    votes: Array  # (row, member)
-    supports: Array  # (member, row, class)
+    points: Array  # (reference, coordinate)
+    truth: Array  # (reference,)
+    votes: Array  # (reference, member)
+    supports: Array  # (member, reference, class)
 
 
 def fit_space(outputs: Outputs) -> Space:
-    return {"encoding": fit_encoding(outputs.features) if outputs.features else None}
+    """The space in which these rows, and later ones, are to be placed."""
+    if outputs.features is None:
+        return Space(encoding=None)
+    return Space(encoding=fit_encoding(outputs.features))
 
 
 def locate(space: Space, outputs: Outputs) -> Array:
+    """The rows as points in the space, as (row, coordinate)."""
     if outputs.features is None or space["encoding"] is None:
         return outputs.side_by_side().astype(np.float32)
     return encode(space["encoding"], outputs.features)
 
 
 def references_of(known: OutOfFold, most: int, rng: Rng) -> References:
-    """All rules on one pool get the very same ones, and so share their regions."""
+    """At most `most` of the out-of-fold rows, as references.
 
-    def gather() -> References:
-        some = known.sample(most, rng)
-        outputs, space = some.outputs, fit_space(some.outputs)
-        points = jittered(locate(space, outputs), rng)
-        votes = outputs.votes.T.astype(np.int16, order="C")
+    All rules on one pool get the very same object, and so share their searches for neighbours.
+    """
+
+    def draw_references() -> References:
+        sample = known.sample(most, rng)
+        space = fit_space(sample.outputs)
         return References(
-            space=space, points=points, truth=some.truth, votes=votes, supports=outputs.supports
+            space=space,
+            points=jittered(locate(space, sample.outputs), rng),
+            truth=sample.truth,
+            votes=sample.outputs.votes.T.astype(np.int16, order="C"),
+            supports=sample.outputs.supports,
         )
 
-    return known.outputs.shared(("references", most), gather)
+    return known.outputs.shared(("references", most), draw_references)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,9 +75,10 @@ class Region:
     Attributes
     ----------
     neighbours, distances, truth : arrays (row, neighbour)
-        Their positions among the references, how far they are, and their true classes.
+        The neighbours' positions among the references, how far they are, and their true classes.
     right, votes, true_supports : arrays (member, row, neighbour)
-        Whether each member was right on them, what it said, and its support for the truth.
+        Whether each member was right on a neighbour, the class that it predicted, and its support
+        for the true class.
     supports : array (member, row, neighbour, class)
     """
 
@@ -73,24 +88,30 @@ class Region:
 
     @classmethod
     def around(
-        cls, references: References, outputs: Outputs, count: int, by_outputs: bool = False
+        cls, references: References, outputs: Outputs, count: int, by_profiles: bool = False
     ) -> "Region":
-        """With `by_outputs`, rows are near if the members said alike of them."""
+        """Find the `count` nearest references to each row.
 
-        def find() -> tuple[Array, Array, References]:
-            if by_outputs and references["space"]["encoding"] is not None:
-                points, queries = profiles(references["supports"]), profiles(outputs.supports)
+        With `by_profiles`, distance is measured between output profiles, and not between features.
+        """
+        if references["space"]["encoding"] is None:
+            by_profiles = False  # the references' points are the members' supports already
+
+        def search() -> Region:
+            if by_profiles:
+                points = output_profiles(references["supports"])
+                queries = output_profiles(outputs.supports)
             else:
-                points, queries = references["points"], locate(references["space"], outputs)
-            near, squares = nearest(points, queries, count)
-            return near, np.sqrt(squares, dtype=float), references  # which keeps its id its own
+                points = references["points"]
+                queries = locate(references["space"], outputs)
+            neighbours, squared_distances = nearest(points, queries, count)
+            return Region(references, neighbours, np.sqrt(squared_distances, dtype=float))
 
-        by_outputs &= references["space"]["encoding"] is not None
-        key = ("region", id(references["points"]), count, by_outputs)
-        return cls(references, *outputs.shared(key, find)[:2])
-
-    def rows(self, index: Array | slice) -> "Region":
-        return Region(self.references, self.neighbours[index], self.distances[index])
+        # The shared region keeps the points alive, so no other array can come to have their id.
+        key = ("region", id(references["points"]), count, by_profiles)
+        shared = outputs.shared(key, search)
+        # The caller gets a new one, so that the large arrays that it caches are freed with it.
+        return cls(references, shared.neighbours, shared.distances)
 
     @functools.cached_property
     def truth(self) -> Array:
@@ -98,32 +119,43 @@ class Region:
 
     @functools.cached_property
     def right(self) -> Array:
-        return self.gathered(self.references["votes"] == self.references["truth"][:, None])
+        return self._at_neighbours(right_on(self.references))
 
     @functools.cached_property
     def votes(self) -> Array:
-        return self.gathered(self.references["votes"])
+        return self._at_neighbours(self.references["votes"])
 
     @functools.cached_property
     def true_supports(self) -> Array:
-        return self.gathered(true_supports(self.references))
+        return self._at_neighbours(true_supports_on(self.references))
 
     @functools.cached_property
     def supports(self) -> Array:
         return self.references["supports"][:, self.neighbours]
 
-    def gathered(self, values: Array) -> Array:
-        """(member, row, neighbour) from (reference, member). Sums over neighbours are quick."""
+    def _at_neighbours(self, values: Array) -> Array:
+        """Look up values (reference, member) as (member, row, neighbour).
+
+        In memory the neighbour is the outermost axis, which makes sums over neighbours quick.
+        """
         return values.take(self.neighbours.T, axis=0).transpose(2, 1, 0)
 
 
-def true_supports(references: References) -> Array:
-    """(reference, member)."""
+def right_on(references: References) -> Array:
+    """Whether each member predicted each reference's true class, as (reference, member)."""
+    return references["votes"] == references["truth"][:, None]
+
+
+def true_supports_on(references: References) -> Array:
+    """Each member's support for each reference's true class, as (reference, member)."""
     truth = references["truth"]
-    return np.ascontiguousarray(references["supports"][:, np.arange(len(truth)), truth].T)
+    by_member = references["supports"][:, np.arange(len(truth)), truth]
+    return np.ascontiguousarray(by_member.T)
 
 
-def profiles(supports: Array) -> Array:
-    """(row, what all members said). Of two classes, one says it all."""
-    supports = supports[:, :, :1] if supports.shape[2] == 2 else supports
-    return supports.transpose(1, 0, 2).astype(np.float32, order="C").reshape(supports.shape[1], -1)
+def output_profiles(supports: Array) -> Array:
+    """Each row's output profile: all members' supports side by side, as (row, member × class)."""
+    _, rows, classes = supports.shape
+    if classes == 2:
+        supports = supports[:, :, :1]  # the second class adds nothing to the first
+    return supports.transpose(1, 0, 2).astype(np.float32, order="C").reshape(rows, -1)

@@ -1,4 +1,9 @@
-"""Correcting each member by a local confusion matrix, on regions found by a self-organising map."""
+"""Correcting each member by a local confusion matrix, on regions found by a self-organising map.
+
+ψ[j, i] is the chance that the truth is i when a member predicts j. Each member has one ψ for each
+unit of the map and each class that it may predict. Its supports μ become the plausibilities
+pl[i] = μ[i] + Σ ψ[j, i] μ[j] over j ≠ i, normalised. docs/methods.md gives the source.
+"""
 
 from typing import Annotated, Literal, TypedDict
 
@@ -10,21 +15,26 @@ from mcs_cli.combine.region import Space, fit_space, locate
 from mcs_cli.combine.som import fit_map
 from mcs_cli.combine.step import Context
 from mcs_cli.core import limits
-from mcs_cli.core.arrays import Array, normalise, row_blocks
+from mcs_cli.core.arrays import Array, Rng, normalise, row_blocks
 from mcs_cli.core.bounds import Count, Neighbours, NonNegative, Positive, Share
 from mcs_cli.data.features import ClassList
 from mcs_cli.data.neighbours import nearest
 from mcs_cli.evidence.conjunctive import dempster
 from mcs_cli.pools.outputs import OutOfFold, Outputs, tally
 
-FIT_STEPS = 30
-MOST_REFERENCES = 50_000
+FIT_STEPS = 30  # gradient steps for each ψ
+MOST_REFERENCES = 50_000  # rows to learn from; each ψ needs only a few of them
+MOST_DEFAULT_UNITS = 25
+ROUNDING = 1e-12  # a vote share this far below `sigma` still reaches it
+LEAST_DISTANCE = 1e-30  # keeps references that lie exactly on a unit from dividing by 0
 
 
 class Map(TypedDict):
+    """A trained map, with the members' confusions at each of its units."""
+
     space: Space
-    units: Array
-    doubts: Array
+    units: Array  # (unit, coordinate)
+    doubts: Array  # (member, predicted class, unit, class, class): ψ with a diagonal of zeros
 
 
 class SomCorrection(Correction[Map | None]):
@@ -54,61 +64,80 @@ class SomCorrection(Correction[Map | None]):
     def check(self, members: int | None, class_list: ClassList) -> None:
         limits.require(len(class_list), limits.CORRECTION_CLASSES, "classes", "remove `correct`")
 
-    def fit(self, known: OutOfFold, rng: np.random.Generator) -> Map:
-        known = known.sample(MOST_REFERENCES, rng)
-        space = fit_space(known.outputs)
-        points = locate(space, known.outputs)
-        size = self.units or min(25, round(len(points) ** 0.5))
-        units = fit_map(points, size, self.steps, self.radius, rng)
-        members = zip(known.outputs.supports, known.outputs.votes, strict=True)
-        doubts = [self._confusions(*member, known.truth, points, units) for member in members]
-        return {"space": space, "units": units, "doubts": np.array(doubts)}
+    def fit(self, known: OutOfFold, rng: Rng) -> Map:
+        references = known.sample(MOST_REFERENCES, rng)
+        outputs = references.outputs
+        space = fit_space(outputs)
+        points = locate(space, outputs)
+        unit_count = self.units or min(MOST_DEFAULT_UNITS, round(len(points) ** 0.5))
+        units = fit_map(points, unit_count, self.steps, self.radius, rng)
+
+        doubts = []
+        for supports, votes in zip(outputs.supports, outputs.votes, strict=True):
+            doubts.append(self._fit_member(supports, votes, references.truth, points, units))
+        return Map(space=space, units=units, doubts=np.array(doubts))
 
     def transform(self, state: Map | None, outputs: Outputs, context: Context) -> Outputs:
-        if state is None:
+        if state is None:  # `reference: agreement` learns from the very rows that it corrects
             references = self.agreed(outputs)
-            if not len(references.truth):
+            if len(references) == 0:
                 return outputs
             state = self.fit(references, context.rng)
-        unit = nearest(state["units"], locate(state["space"], outputs), 1)[0][:, 0]
+
+        nearest_units, _ = nearest(state["units"], locate(state["space"], outputs), 1)
+        unit_of_row = nearest_units[:, 0]
         plausibility = outputs.supports.copy()
         for member, doubts in enumerate(state["doubts"]):
             for rows in row_blocks(len(outputs), outputs.classes**2):
-                psi = doubts[outputs.votes[member, rows], unit[rows]]
-                plausibility[member, rows] += np.einsum(
-                    "rj,rji->ri", outputs.supports[member, rows], psi
-                )
+                psi = doubts[outputs.votes[member, rows], unit_of_row[rows]]
+                supports = outputs.supports[member, rows]
+                plausibility[member, rows] += np.einsum("rj,rji->ri", supports, psi)
         return outputs.with_supports(normalise(plausibility))
 
     def agreed(self, outputs: Outputs) -> OutOfFold:
         """The rows on which the vote and Dempster's rule agree, with that class taken as true."""
-        shares = tally(outputs.votes, outputs.classes) / outputs.members
+        vote_shares = tally(outputs.votes, outputs.classes) / outputs.members
         fused = dempster(outputs.sources()).masses.pignistic()
-        label = outputs.class_list.top(fused)
-        share = shares[np.arange(len(label)), label]
-        enough = share > 0.5 if self.sigma is None else share >= self.sigma - 1e-12
-        kept = enough & (share == shares.max(axis=1)) & fused.any(axis=1)
-        return OutOfFold(outputs, label).rows(np.flatnonzero(kept))
+        labels = outputs.class_list.top(fused)
 
-    def _confusions(
+        label_share = vote_shares[np.arange(len(labels)), labels]
+        if self.sigma is None:
+            has_enough_votes = label_share > 0.5
+        else:
+            has_enough_votes = label_share >= self.sigma - ROUNDING
+        wins_vote = label_share == vote_shares.max(axis=1)
+        is_defined = fused.any(axis=1)  # in total conflict, Dempster's rule gives zeros
+        agreed_rows = np.flatnonzero(has_enough_votes & wins_vote & is_defined)
+        return OutOfFold(outputs, labels).rows(agreed_rows)
+
+    def _fit_member(
         self, supports: Array, votes: Array, truth: Array, points: Array, units: Array
     ) -> Array:
-        """(class said, unit, class, class): ψ without its diagonal."""
+        """One member's ψ without its diagonal, as (predicted class, unit, class, class).
+
+        Each ψ is fitted on the references nearest to the unit, of those given that class.
+        """
         from mcs_cli.combine.som_kernels import fit_confusions
 
+        supports = np.ascontiguousarray(supports)
+        truth = truth.astype(int)
         classes = supports.shape[1]
         doubts = np.zeros((classes, len(units), classes, classes))
-        for said in np.unique(votes):
-            rows = np.flatnonzero(votes == said)
-            near, squares = nearest(points[rows], units, self.neighbours)
-            distances = np.sqrt(squares, dtype=float)
-            distances /= distances.mean(axis=1, keepdims=True) + 1e-30
-            weights = normalise(np.exp(-self.gamma * distances))
-            erring = (truth[rows[near]] != said).any(axis=1)  # elsewhere the output is left alone
-            fitted = doubts[said, erring]
-            own = np.ascontiguousarray(supports)
-            fit_confusions(
-                own, truth.astype(int), rows[near[erring]], weights[erring], FIT_STEPS, fitted
-            )
-            doubts[said, erring] = fitted
+        for predicted in np.unique(votes):
+            candidates = np.flatnonzero(votes == predicted)
+            positions, squared_distances = nearest(points[candidates], units, self.neighbours)
+            neighbours = candidates[positions]  # (unit, neighbour)
+            weights = self._neighbour_weights(squared_distances)
+
+            # At a unit where the member has all its references right, its output is left alone.
+            errs = (truth[neighbours] != predicted).any(axis=1)
+            fitted = np.zeros((errs.sum(), classes, classes))
+            fit_confusions(supports, truth, neighbours[errs], weights[errs], FIT_STEPS, fitted)
+            doubts[predicted, errs] = fitted
         return doubts
+
+    def _neighbour_weights(self, squared_distances: Array) -> Array:
+        """Weights (unit, neighbour) in proportion to exp(-γ d / the unit's mean distance d)."""
+        distances = np.sqrt(squared_distances, dtype=float)
+        distances /= distances.mean(axis=1, keepdims=True) + LEAST_DISTANCE
+        return normalise(np.exp(-self.gamma * distances))

@@ -1,97 +1,199 @@
 """Kernels for the SOM correction: training the map, and fitting a confusion matrix."""
 
+import functools
 import math
 
 import numpy as np
 
 from mcs_cli.core.arrays import Array
-from mcs_cli.core.jit import fast_kernel
+from mcs_cli.core.jit import fast_kernel, inlined
 
-NEAR_IDENTITY = 0.9
+LEAST_FALLOFF = 1e-12  # less is taken as 0, since numbers near underflow are slow
+NEAR_IDENTITY = 0.9  # the diagonal of ψ where its fit starts
+STEP_SIZE = 12  # of the fit's exponentiated gradient steps
+LEAST_NORM = 1e-12  # keeps a reference without any error from dividing by 0
+
+# numba copies such a step into its caller before optimising. Optimised alone, the loops are slower.
+inlined_early = functools.partial(inlined, inline="always")
 
 
 @fast_kernel
 def organise(
-    weights: Array, width: int, points: Array, drawn: Array, rates: Array, radii: Array
+    weights: Array, width: int, points: Array, drawn_rows: Array, rates: Array, radii: Array
 ) -> None:
-    """Online training of `weights`, (coordinate, unit), with the units `width` to a grid row."""
+    """Train the map's `weights` (coordinate, unit) online, on a grid that is `width` units wide.
+
+    Each step pulls the unit nearest to a drawn point, and that unit's neighbours on the grid,
+    towards the point. `drawn_rows`, `rates` and `radii` have one entry for each step.
+    """
     coordinates, units = weights.shape
-    squares, pull = np.empty(units, np.float32), np.empty(units, np.float32)
-    falloff = np.empty(width, np.float32)  # a Gaussian on the grid is a product of two of these
-    for step in range(len(drawn)):
-        for unit in range(units):
-            squares[unit] = 0
+    squared_distances = np.empty(units, np.float32)
+    pull = np.empty(units, np.float32)
+    falloff = np.empty(width, np.float32)
+    for step in range(len(drawn_rows)):
+        row = drawn_rows[step]
+        winner = _nearest_unit(weights, points, row, squared_distances)
+        _fill_gaussian(radii[step], falloff)
+
+        # A Gaussian on the grid is the product of one along each of its axes.
+        winner_y = winner // width
+        winner_x = winner % width
+        for y in range(units // width):
+            for x in range(width):
+                pull[y * width + x] = (
+                    rates[step] * falloff[abs(y - winner_y)] * falloff[abs(x - winner_x)]
+                )
+
         for i in range(coordinates):
-            x = points[drawn[step], i]
+            target = points[row, i]
             for unit in range(units):
-                squares[unit] += (x - weights[i, unit]) * (x - weights[i, unit])
-        winner = 0
+                weights[i, unit] += pull[unit] * (target - weights[i, unit])
+
+
+@inlined_early
+def _nearest_unit(weights: Array, points: Array, row: int, squared_distances: Array) -> int:
+    """The unit that is nearest to points[row]. `squared_distances` is working space."""
+    coordinates, units = weights.shape
+    for unit in range(units):
+        squared_distances[unit] = 0
+    for i in range(coordinates):
+        coordinate = points[row, i]
         for unit in range(units):
-            winner = unit if squares[unit] < squares[winner] else winner
-        base = math.exp(-0.5 / (radii[step] * radii[step]))
-        value, factor = 1.0, base
-        for distance in range(width):
-            falloff[distance] = value if value > 1e-12 else 0
-            value, factor = value * factor, factor * base * base
-        row, column = winner // width, winner % width
-        for a in range(units // width):
-            for b in range(width):
-                pull[a * width + b] = rates[step] * falloff[abs(a - row)] * falloff[abs(b - column)]
-        for i in range(coordinates):
-            x = points[drawn[step], i]
-            for unit in range(units):
-                weights[i, unit] += pull[unit] * (x - weights[i, unit])
+            difference = coordinate - weights[i, unit]
+            squared_distances[unit] += difference * difference
+    winner = 0
+    for unit in range(units):
+        if squared_distances[unit] < squared_distances[winner]:
+            winner = unit
+    return winner
+
+
+@inlined_early
+def _fill_gaussian(radius: float, out: Array) -> None:
+    """Write exp(-d² / (2 radius²)) to out[d], with a single call of exp."""
+    # That is base^(d²), and from one d to the next, d² grows by 1, 3, 5, ...
+    base = math.exp(-0.5 / (radius * radius))
+    value = 1.0
+    factor = base
+    for distance in range(len(out)):
+        out[distance] = value if value > LEAST_FALLOFF else 0
+        value = value * factor
+        factor = factor * base * base
 
 
 @fast_kernel
 def fit_confusions(
-    supports: Array, truth: Array, near: Array, weights: Array, steps: int, out: Array
+    supports: Array, truth: Array, neighbours: Array, weights: Array, steps: int, out: Array
 ) -> None:
-    """For each line of references `near`, the ψ that minimises Σ weight * ‖p - truth‖.
+    """For each unit, fit the confusion matrix ψ that minimises Σ weight * ‖p - truth‖.
 
-    Exponentiated gradient steps keep its rows on the simplex. Only what lies off the diagonal
-    enters p, so only that is written to `out`; it stays zero unless ψ does better.
+    The sum is over the unit's references. `supports` (reference, class) and `truth` describe all
+    references, and `neighbours` and `weights` are (unit, neighbour). p is a reference's corrected
+    output. Only what lies off ψ's diagonal enters p, so only that is written to `out`
+    (unit, class, class). It stays zero unless some ψ does better than the identity.
     """
     classes = supports.shape[1]
-    psi, slope = np.empty((classes, classes)), np.empty((classes, classes))
-    p, error = np.empty(classes), np.empty(classes)
-    for cell in range(len(near)):
-        least = np.inf
+    psi = np.empty((classes, classes))
+    gradient = np.empty((classes, classes))
+    plausibility = np.empty(classes)
+    error = np.empty(classes)
+    for unit in range(len(neighbours)):
+        least_loss = np.inf
         for step in range(steps + 1):
+            # The identity sets the loss to beat. Steps multiply, so they could never move its
+            # zeros, and start from beside it.
+            if step == 0:
+                _fill_confusions(0.0, psi)
+            elif step == 1:
+                _fill_confusions(1 - NEAR_IDENTITY, psi)
+
             for j in range(classes):
                 for i in range(classes):
-                    slope[j, i] = 0
-                    if step < 2:  # first the identity itself, then a start beside it
-                        spread = step * (1 - NEAR_IDENTITY) / (classes - 1)
-                        psi[j, i] = 1 - spread * (classes - 1) if i == j else spread
+                    gradient[j, i] = 0
             loss = 0.0
-            for k in range(near.shape[1]):
-                row, total = near[cell, k], 0.0
-                for i in range(classes):
-                    p[i] = supports[row, i] * (1 - psi[i, i])
-                for j in range(classes):
-                    for i in range(classes):
-                        p[i] += psi[j, i] * supports[row, j]
-                for i in range(classes):
-                    total += p[i]
-                norm = along = 0.0
-                for i in range(classes):
-                    error[i] = p[i] / total - (i == truth[row])
-                    norm += error[i] * error[i]
-                    along += error[i] * p[i] / total
-                norm = math.sqrt(norm)
-                loss += weights[cell, k] * norm
-                for j in range(classes):
-                    scale = weights[cell, k] * supports[row, j] / (total * norm + 1e-12)
-                    for i in range(classes):
-                        slope[j, i] += scale * (error[i] - along)
-            for j in range(classes):
-                slope[j, j], total = 0.0, 0.0
-                for i in range(classes):
-                    if loss < least:
-                        out[cell, j, i] = 0 if i == j else psi[j, i]
-                    psi[j, i] *= math.exp(-12 * slope[j, i])
-                    total += psi[j, i]
-                for i in range(classes):
-                    psi[j, i] /= total
-            least = loss if loss < least else least
+            for neighbour in range(neighbours.shape[1]):
+                row = neighbours[unit, neighbour]
+                weight = weights[unit, neighbour]
+                _fill_plausibility(supports, row, psi, plausibility)
+                loss += weight * _add_gradient(
+                    supports, row, truth[row], weight, plausibility, error, gradient
+                )
+
+            is_best = loss < least_loss
+            _record_and_descend(psi, gradient, is_best, out, unit)
+            if is_best:
+                least_loss = loss
+
+
+@inlined_early
+def _fill_confusions(doubt: float, psi: Array) -> None:
+    """Fill each row of ψ with 1 - doubt on the diagonal, and `doubt` spread evenly off it."""
+    classes = len(psi)
+    for j in range(classes):
+        for i in range(classes):
+            psi[j, i] = 1 - doubt if i == j else doubt / (classes - 1)
+
+
+@inlined_early
+def _fill_plausibility(supports: Array, row: int, psi: Array, out: Array) -> None:
+    """Write pl[i] = μ[i] + Σ ψ[j, i] μ[j] over j ≠ i, where μ is supports[row]."""
+    classes = len(out)
+    for i in range(classes):
+        out[i] = supports[row, i] * (1 - psi[i, i])  # the sum below adds the term j = i back
+    for j in range(classes):
+        for i in range(classes):
+            out[i] += psi[j, i] * supports[row, j]
+
+
+@inlined_early
+def _add_gradient(
+    supports: Array,
+    row: int,
+    true_class: int,
+    weight: float,
+    plausibility: Array,
+    error: Array,
+    gradient: Array,
+) -> float:
+    """Return one reference's ‖p - truth‖, and add its weighted gradient by ψ to `gradient`.
+
+    p is the plausibility, normalised. `error` is working space for p - truth.
+    """
+    classes = len(plausibility)
+    total = 0.0
+    for i in range(classes):
+        total += plausibility[i]
+
+    squared_norm = 0.0
+    error_along_p = 0.0  # what normalising takes out of the gradient
+    for i in range(classes):
+        one_hot_truth = i == true_class
+        error[i] = plausibility[i] / total - one_hot_truth
+        squared_norm += error[i] * error[i]
+        error_along_p += error[i] * plausibility[i] / total
+    norm = math.sqrt(squared_norm)
+
+    for j in range(classes):
+        scale = weight * supports[row, j] / (total * norm + LEAST_NORM)
+        for i in range(classes):
+            gradient[j, i] += scale * (error[i] - error_along_p)
+    return norm
+
+
+@inlined_early
+def _record_and_descend(psi: Array, gradient: Array, is_best: bool, out: Array, unit: int) -> None:
+    """Copy ψ without its diagonal to out[unit] if it `is_best`, and move it down the gradient.
+
+    The step is an exponentiated one, which keeps each row of ψ positive, with a sum of 1.
+    """
+    classes = len(psi)
+    for j in range(classes):
+        gradient[j, j] = 0.0  # the diagonal does not enter p
+        total = 0.0
+        for i in range(classes):
+            if is_best:
+                out[unit, j, i] = 0 if i == j else psi[j, i]
+            psi[j, i] *= math.exp(-STEP_SIZE * gradient[j, i])
+            total += psi[j, i]
+        for i in range(classes):
+            psi[j, i] /= total

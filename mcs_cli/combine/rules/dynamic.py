@@ -1,5 +1,10 @@
-"""What the rules share that choose members row by row (Cruz, Sabourin and Cavalcanti 2018)."""
+"""The base classes of dynamic selection (Cruz, Sabourin and Cavalcanti 2018).
 
+For each row, such a rule finds a region of competence, estimates each member's competence there,
+selects the competent members, and fuses their outputs.
+"""
+
+import functools
 from abc import abstractmethod
 from typing import Annotated, ClassVar, Literal, NotRequired, TypedDict
 
@@ -12,19 +17,26 @@ from mcs_cli.core.arrays import Array, Rng, row_blocks
 from mcs_cli.core.bounds import Count, Neighbours, Share
 from mcs_cli.pools.outputs import OutOfFold, Outputs, tally
 
+ROUNDING = 1e-9  # competences this close are equal
+BLOCK_CELLS = 2_000_000  # the numbers in an array (member, row, neighbour), which bounds memory
 
-class Competences(TypedDict):
+Tolerance = Annotated[Share, "members this close to the best are equally good"]
+
+
+class DynamicState(TypedDict):
+    """The rows on which members are judged, and any arrays that a rule has learned from them."""
+
     references: References
     learned: NotRequired[list[Array]]
 
 
-class DynamicRule(Rule[Competences]):
+class DynamicRule(Rule[DynamicState]):
     """A member's competence is judged on each row's region, and the competent ones vote."""
 
     family = "dynamic"
     keeps_rows = True
-    by_outputs: ClassVar[bool] = False  # whether rows are near by what the members said of them
-    weighs: ClassVar[bool] = False  # whether a vote counts by competence even without `weighting`
+    by_profiles: ClassVar[bool] = False  # whether regions are found by the members' outputs
+    always_weighted: ClassVar[bool] = False  # whether the option `weighting` is always on
 
     neighbours: Annotated[Neighbours, "rows in the region of competence"] = NEIGHBOURS
     max_rows: Annotated[Count, "look for them in a sample of this many rows"] = MOST_ROWS
@@ -33,102 +45,113 @@ class DynamicRule(Rule[Competences]):
     )
     weighting: Annotated[bool, "weigh the chosen members by their competence"] = False
 
+    def region(self, state: DynamicState, outputs: Outputs) -> Region:
+        """Each row's region of competence."""
+        return Region.around(state["references"], outputs, self.neighbours, self.by_profiles)
+
     @abstractmethod
-    def competence(self, state: Competences, region: Region, outputs: Outputs) -> Array:
-        """(member, row)."""
+    def competence(self, state: DynamicState, region: Region, outputs: Outputs) -> Array:
+        """Each member's competence for each row, as (member, row). Higher is better."""
 
-    def chosen(self, competence: Array, region: Region, outputs: Outputs) -> Array:
-        """(member, row), boolean. By default the most competent."""
-        return competence >= competence.max(axis=0) - 1e-9
+    def select(self, competence: Array, region: Region, outputs: Outputs) -> Array:
+        """Whether each member is selected for each row. By default, the most competent are."""
+        return competence >= competence.max(axis=0) - ROUNDING
 
-    def fused(self, outputs: Outputs, weights: Array) -> Array:
+    def fuse(self, outputs: Outputs, weights: Array) -> Array:
+        """Scores (row, class) from the members' weights (member, row). By default, a vote."""
         return tally(outputs.votes, outputs.classes, weights)
 
-    def fit(self, known: OutOfFold, rng: Rng) -> Competences:
-        return {"references": references_of(known, self.max_rows, rng)}
-
-    def contested(self, outputs: Outputs) -> Array:
-        """The rows on which it matters who is chosen."""
+    def needs_selection(self, outputs: Outputs) -> Array:
+        """Whether it matters, for each row, who is selected. It does not if all vote alike."""
         return outputs.shared("contested", lambda: (outputs.votes != outputs.votes[0]).any(axis=0))
 
-    def predict_proba(self, state: Competences, outputs: Outputs, rng: Rng) -> Scores:
-        weights, rows = (
-            np.ones((outputs.members, len(outputs))),
-            self.contested(outputs).nonzero()[0],
-        )
-        for block in row_blocks(len(rows), outputs.members * self.neighbours, cells=2_000_000):
+    def fit(self, known: OutOfFold, rng: Rng) -> DynamicState:
+        return DynamicState(references=references_of(known, self.max_rows, rng))
+
+    def predict_proba(self, state: DynamicState, outputs: Outputs, rng: Rng) -> Scores:
+        weights = np.ones((outputs.members, len(outputs)))
+        rows = np.flatnonzero(self.needs_selection(outputs))
+        for block in row_blocks(len(rows), outputs.members * self.neighbours, cells=BLOCK_CELLS):
+            # Rules that get the very same block also share its search for neighbours.
             key = ("rows", len(rows), block.start, block.stop)
-            some = outputs.shared(key, lambda block=block: outputs.rows(rows[block]))  # type: ignore[misc]
-            weights[:, rows[block]] = self._weights(state, some)
-        return Scores(in_proportion(self.fused(outputs, weights)))
+            block_outputs = outputs.shared(key, functools.partial(outputs.rows, rows[block]))
+            weights[:, rows[block]] = self._member_weights(state, block_outputs)
+        return Scores(in_proportion(self.fuse(outputs, weights)))
 
-    def region(self, state: Competences, outputs: Outputs) -> Region:
-        return Region.around(state["references"], outputs, self.neighbours, self.by_outputs)
-
-    def _weights(self, state: Competences, outputs: Outputs) -> Array:
+    def _member_weights(self, state: DynamicState, outputs: Outputs) -> Array:
+        """Each member's weight for each row, as (member, row). It is 0 for one not selected."""
         region = self.region(state, outputs)
         competence = self.competence(state, region, outputs)
         if self.frienemy:
-            competence = competence * _crosses_a_border(self._border(state, region, outputs))
-        weights = self.chosen(competence, region, outputs).astype(float)
-        weights[:, ~weights.any(axis=0)] = 1  # where nobody is trusted, all have their say
-        if self.weighs or self.weighting:
-            weighted = weights * competence.clip(0)
-            weights = np.where(weighted.any(axis=0), weighted, weights)
-        return weights
+            nearest_rows = region
+            if region.neighbours.shape[1] == 0:  # a RegionlessRule has not looked for them
+                nearest_rows = Region.around(state["references"], outputs, self.neighbours)
+            competence = competence * _survives_frienemy_pruning(nearest_rows)
 
-    def _border(self, state: Competences, region: Region, outputs: Outputs) -> Region:
-        if region.neighbours.shape[1]:
-            return region
-        return Region.around(state["references"], outputs, self.neighbours)
+        weights = self.select(competence, region, outputs).astype(float)
+        weights[:, ~weights.any(axis=0)] = 1  # where no member is competent, all count
+        if self.always_weighted or self.weighting:
+            weighted = weights * competence.clip(0)
+            has_weight = weighted.any(axis=0)
+            weights = np.where(has_weight, weighted, weights)
+        return weights
 
 
 class RegionlessRule(DynamicRule):
-    """A rule that judges on more than the nearest rows, and so looks for none."""
+    """A dynamic rule that judges on more than the nearest rows. Its regions are empty."""
 
-    def region(self, state: Competences, outputs: Outputs) -> Region:
-        nothing = np.zeros((len(outputs), 0), int)
-        return Region(state["references"], nothing, nothing)
+    def region(self, state: DynamicState, outputs: Outputs) -> Region:
+        empty = np.zeros((len(outputs), 0), int)
+        return Region(state["references"], neighbours=empty, distances=empty)
 
 
 class ClassifierSelection(DynamicRule):
-    """The most competent member answers alone."""
+    """A dynamic rule in which the most competent member answers alone, with its supports."""
 
     ties: Annotated[Literal["mean", "first"], "the mean of equally good members, or the first"] = (
         "mean"
     )
-    tolerance: Annotated[Share, "members this close to the best are equally good"] = 0.0
+    tolerance: Tolerance = 0.0
 
-    def contested(self, outputs: Outputs) -> Array:
-        return np.ones(len(outputs), bool)  # their supports differ even where their labels agree
+    def needs_selection(self, outputs: Outputs) -> Array:
+        return np.ones(len(outputs), bool)  # members' supports differ even where their votes agree
 
-    def chosen(self, competence: Array, region: Region, outputs: Outputs) -> Array:
-        leaders = competence >= competence.max(axis=0) - max(self.tolerance - 1e-9, 1e-9)
+    def select(self, competence: Array, region: Region, outputs: Outputs) -> Array:
+        # A member exactly `tolerance` behind the best is left out, but the best's equals never are.
+        margin = max(self.tolerance - ROUNDING, ROUNDING)
+        is_leader = competence >= competence.max(axis=0) - margin
         if self.ties == "first":
-            return np.arange(len(leaders))[:, None] == leaders.argmax(axis=0)
-        return leaders
+            first_leader = is_leader.argmax(axis=0)
+            return np.arange(outputs.members)[:, None] == first_leader
+        return is_leader
 
-    def fused(self, outputs: Outputs, weights: Array) -> Array:
+    def fuse(self, outputs: Outputs, weights: Array) -> Array:
         return np.einsum("mr,mrk->rk", weights, outputs.supports)
 
 
 def local_accuracy(region: Region) -> Array:
-    return region.right.sum(axis=2, dtype=np.int16) / region.right.shape[2]
+    """The share of each row's neighbours that each member has right, as (member, row)."""
+    neighbours = region.right.shape[2]
+    return region.right.sum(axis=2, dtype=np.int16) / neighbours
 
 
-def streak(region: Region) -> Array:
-    """How many of the nearest neighbours in a row each member has right."""
-    flawless = np.ones_like(region.right[:, :, 0])
-    length = np.zeros_like(flawless, np.int16)
-    for neighbour in region.right.transpose(2, 0, 1):
-        flawless &= neighbour
-        length += flawless
-    return length
+def consecutive_right(region: Region) -> Array:
+    """How many neighbours a member has right, nearest first, before an error; as (member, row)."""
+    all_right_so_far = np.ones_like(region.right[:, :, 0])
+    count = np.zeros_like(all_right_so_far, np.int16)
+    for right_on_neighbour in region.right.transpose(2, 0, 1):
+        all_right_so_far &= right_on_neighbour
+        count += all_right_so_far
+    return count
 
 
-def _crosses_a_border(region: Region) -> Array:
-    """Whether a member is right on neighbours of two classes; true for all where none is."""
+def _survives_frienemy_pruning(region: Region) -> Array:
+    """Whether each member is right on two neighbours of different classes, as (member, row).
+
+    FIRE-DES calls such a pair frienemies. Where no member is right on one, all members survive.
+    """
     truth = region.truth.astype(np.int16)
-    highest = np.where(region.right, truth, np.int16(-1)).max(axis=2)
-    crosses = (region.right & (truth != highest[:, :, None])).any(axis=2)
-    return crosses | ~crosses.any(axis=0)
+    # A member is right on two classes if it is right on any besides the highest that it has right.
+    highest_class_right = np.where(region.right, truth, np.int16(-1)).max(axis=2)
+    right_on_two = (region.right & (truth != highest_class_right[:, :, None])).any(axis=2)
+    return right_on_two | ~right_on_two.any(axis=0)

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import Annotated, ClassVar, Literal, Self, TypedDict
+from typing import Annotated, Literal, Self, TypedDict
 
 from mcs_cli.combine.labelling import Scores
 from mcs_cli.combine.rules.rule import Rule
@@ -17,12 +17,18 @@ from mcs_cli.pools.outputs import OutOfFold, Outputs
 
 Sources = Sequence[Masses]
 
+ROUNDING = 1e-12  # a plausibility this far below a belief still reaches it
+
 
 class Reliabilities(TypedDict):
+    """Each member's out-of-fold accuracy, by which `discount: true` discounts it."""
+
     reliability: list[float]
 
 
 class BeliefRule(Rule[Reliabilities]):
+    """The base of the rules that discount the members' masses, merge them, and score each class."""
+
     family = "belief"
     reads_masses = True
 
@@ -35,7 +41,12 @@ class BeliefRule(Rule[Reliabilities]):
     ] = False
 
     @abstractmethod
-    def merge(self, sources: Sources) -> Combined: ...
+    def merge(self, sources: Sources) -> Combined:
+        """Combine the members' masses into one mass function for each row."""
+
+    def merge_with_tie_breaker(self, sources: Sources) -> tuple[Combined, Masses | None]:
+        """The result of `merge`, and any masses that order the classes where rounding ties them."""
+        return self.merge(sources), None
 
     @property
     def learns(self) -> bool:
@@ -45,36 +56,57 @@ class BeliefRule(Rule[Reliabilities]):
     def gives_sets(self) -> bool:
         return self.decision == "dominance"
 
-    def fit(self, known: OutOfFold, rng: Rng) -> Reliabilities:
-        return {"reliability": known.accuracies.tolist()}
-
-    def predict_proba(self, state: Reliabilities, outputs: Outputs, rng: Rng) -> Scores:
-        sources = outputs.sources()
-        if self.discount:
-            reliability = state["reliability"] if self.discount is True else self.discount
-            sources = [s.discounted(r) for s, r in zip(sources, reliability, strict=True)]
-        combined, finer = self.merge_finely(sources)
-        masses, sets = combined.masses, None
-        if self.decision == "dominance":
-            sets = masses.plausibility() >= masses.belief().max(axis=1, keepdims=True) - 1e-12
-        order = None if finer is None else self._by_class(finer)
-        return Scores(self._by_class(masses), order, None, combined, sets)
-
-    def merge_finely(self, sources: Sources) -> tuple[Combined, Masses | None]:
-        """The result, and perhaps masses that keep an order which rounding has taken from it."""
-        return self.merge(sources), None
-
-    def among(self, state: Reliabilities, kept: list[int]) -> tuple[Self, Reliabilities] | None:
-        if not self.learns:
-            return super().among(state, kept)
-        return self, {"reliability": [state["reliability"][member] for member in kept]}
-
     def check(self, members: int | None, class_list: ClassList) -> None:
-        if isinstance(self.discount, list) and members not in (None, len(self.discount)):
+        if members is None or not isinstance(self.discount, list):
+            return
+        if len(self.discount) != members:
             raise InputError(f"`discount` must list one reliability for each of {members} members")
 
-    def _by_class(self, masses: Masses) -> Array:
-        return getattr(masses, "pignistic" if self.decision == "dominance" else self.decision)()
+    def fit(self, known: OutOfFold, rng: Rng) -> Reliabilities:
+        return Reliabilities(reliability=known.accuracies.tolist())
+
+    def predict_proba(self, state: Reliabilities, outputs: Outputs, rng: Rng) -> Scores:
+        sources = self._discounted_sources(state, outputs)
+        combined, tie_breaker = self.merge_with_tie_breaker(sources)
+        sets = None
+        if self.decision == "dominance":
+            sets = _undominated_classes(combined.masses)
+        finer = None
+        if tie_breaker is not None:
+            finer = self._class_scores(tie_breaker)
+        scores = self._class_scores(combined.masses)
+        return Scores(scores, finer=finer, evidence=combined, sets=sets)
+
+    def restricted_to(
+        self, state: Reliabilities, members: list[int]
+    ) -> tuple[Self, Reliabilities] | None:
+        if not self.learns:
+            return super().restricted_to(state, members)
+        reliabilities = [state["reliability"][member] for member in members]
+        return self, Reliabilities(reliability=reliabilities)
+
+    def _discounted_sources(self, state: Reliabilities, outputs: Outputs) -> Sources:
+        """The members' masses, discounted as the option `discount` asks."""
+        sources = outputs.sources()
+        if not self.discount:
+            return sources
+        reliabilities = state["reliability"] if self.discount is True else self.discount
+        pairs = zip(sources, reliabilities, strict=True)
+        return [source.discounted(reliability) for source, reliability in pairs]
+
+    def _class_scores(self, masses: Masses) -> Array:
+        """The scores (row, class) that the option `decision` names."""
+        if self.decision == "plausibility":
+            return masses.plausibility()
+        if self.decision == "belief":
+            return masses.belief()
+        return masses.pignistic()
+
+
+def _undominated_classes(masses: Masses) -> Array:
+    """Whether each class's plausibility reaches every class's belief, as (row, class)."""
+    highest_belief = masses.belief().max(axis=1, keepdims=True)
+    return masses.plausibility() >= highest_belief - ROUNDING
 
 
 class Dempster(BeliefRule):
@@ -88,16 +120,18 @@ class Conjunctive(BeliefRule):
     """Smets' rule: conflict stays on the empty set. It decides as Dempster's does."""
 
     def merge(self, sources: Sources) -> Combined:
-        return self.merge_finely(sources)[0]
+        return conjunctive.conflict_to_empty(conjunctive.dempster(sources))
 
-    def merge_finely(self, sources: Sources) -> tuple[Combined, Masses | None]:
-        surviving = conjunctive.dempster(sources)
-        return conjunctive.conflict_to_empty(surviving), surviving.masses
+    def merge_with_tie_breaker(self, sources: Sources) -> tuple[Combined, Masses | None]:
+        normalised = conjunctive.dempster(sources)
+        return conjunctive.conflict_to_empty(normalised), normalised.masses
 
     def predict_proba(self, state: Reliabilities, outputs: Outputs, rng: Rng) -> Scores:
-        found = super().predict_proba(state, outputs, rng)
-        assert found.finer is not None
-        return Scores(found.finer, None, None, found.evidence, found.sets)
+        unnormalised = super().predict_proba(state, outputs, rng)
+        # The masses leave out the conflict, so the classes are scored from Dempster's instead.
+        dempster_scores = unnormalised.finer
+        assert dempster_scores is not None
+        return Scores(dempster_scores, evidence=unnormalised.evidence, sets=unnormalised.sets)
 
 
 class Yager(BeliefRule):
@@ -108,12 +142,12 @@ class Yager(BeliefRule):
     def merge(self, sources: Sources) -> Combined:
         return conjunctive.yager(sources, self.pairwise)
 
-    def merge_finely(self, sources: Sources) -> tuple[Combined, Masses | None]:
+    def merge_with_tie_breaker(self, sources: Sources) -> tuple[Combined, Masses | None]:
         if self.pairwise:
             return self.merge(sources), None
         # With many members Θ swamps the rest in floating point, but the order is still Dempster's.
-        surviving = conjunctive.dempster(sources)
-        return conjunctive.conflict_to_frame(surviving), surviving.masses
+        normalised = conjunctive.dempster(sources)
+        return conjunctive.conflict_to_frame(normalised), normalised.masses
 
 
 class PCR6(BeliefRule):
@@ -188,10 +222,9 @@ class MeanMass(BeliefRule):
 class Murphy(BeliefRule):
     """Murphy's rule: Dempster's on copies of the members' mean."""
 
-    weighing: ClassVar[str] = "even_weights"
-
     def source_weights(self, sources: Sources) -> Array:
-        return getattr(averaging, self.weighing)(sources)
+        """Each source's weight in the mean, as (source, row)."""
+        return averaging.even_weights(sources)
 
     def merge(self, sources: Sources) -> Combined:
         return averaging.combine_average(sources, self.source_weights(sources))
@@ -200,22 +233,26 @@ class Murphy(BeliefRule):
 class Deng(Murphy):
     """Deng's rule: Murphy's, with less weight for a member that is far from the others."""
 
-    weighing = "deng_weights"
+    def source_weights(self, sources: Sources) -> Array:
+        return averaging.deng_weights(sources)
 
 
 class Zhang(Murphy):
     """Murphy's, weighted by the cosines between pignistic vectors (Zhang et al. 2014)."""
 
-    weighing = "zhang_weights"
+    def source_weights(self, sources: Sources) -> Array:
+        return averaging.zhang_weights(sources)
 
 
 class Yuan(Murphy):
     """Deng's, with more weight for a member of higher entropy (Yuan et al. 2016)."""
 
-    weighing = "yuan_weights"
+    def source_weights(self, sources: Sources) -> Array:
+        return averaging.yuan_weights(sources)
 
 
 class Xiao(Murphy):
     """Murphy's, weighted by entropy over divergence from the others (Xiao 2019)."""
 
-    weighing = "xiao_weights"
+    def source_weights(self, sources: Sources) -> Array:
+        return averaging.xiao_weights(sources)

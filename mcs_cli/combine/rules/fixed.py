@@ -12,33 +12,36 @@ from mcs_cli.pools.outputs import Outputs, tally
 
 Function = TypeVar("Function", bound=Callable[[Array], Array])
 
-
-def _fixed(**declared: object) -> Callable[[Function], Function]:
-    def declare(function: Function) -> Function:
-        vars(function).update(declared, family="fixed")
-        return function
-
-    return declare
+MAJORITY = 0.5  # the share of the votes that a majority exceeds
 
 
 def weighted_mean(outputs: Outputs, weights: Sequence[float] | None) -> Array:
-    """Without weights of its own, a member has the say that its pool gave it."""
-    says = _says(outputs, weights)
-    if says is None:
+    """The mean support (row, class), by these weights or else by those that the pool gave."""
+    member_weights = _member_weights(outputs, weights)
+    if member_weights is None:
         return outputs.supports.mean(axis=0)
-    if says.ndim == 2:
-        return np.einsum("rm,mrk->rk", normalise(says.T), outputs.supports)
-    flat = (says / says.sum()) @ outputs.supports.reshape(len(says), -1)
-    return flat.reshape(outputs.supports.shape[1:])
+    if member_weights.ndim == 2:  # they differ from row to row
+        return np.einsum("rm,mrk->rk", normalise(member_weights.T), outputs.supports)
+    shares = member_weights / member_weights.sum()
+    mean = shares @ outputs.supports.reshape(outputs.members, -1)
+    return mean.reshape(len(outputs), outputs.classes)
 
 
 def vote_shares(outputs: Outputs, weights: Sequence[float] | None) -> Array:
-    return in_proportion(tally(outputs.votes, outputs.classes, _says(outputs, weights)))
+    """The share of the votes (row, class), by these weights or else by those that the pool gave."""
+    member_weights = _member_weights(outputs, weights)
+    return in_proportion(tally(outputs.votes, outputs.classes, member_weights))
 
 
-def _says(outputs: Outputs, weights: Sequence[float] | None) -> Array | None:
-    says = outputs.weights if weights is None else np.array(weights, float)
-    return says if says is not None and says.any() else None
+def _member_weights(outputs: Outputs, weights: Sequence[float] | None) -> Array | None:
+    """The weights in force, as (member,) or (member, row), or None if all members weigh alike."""
+    if weights is None:
+        member_weights = outputs.weights
+    else:
+        member_weights = np.array(weights, float)
+    if member_weights is None or not member_weights.any():
+        return None
+    return member_weights
 
 
 class Mean(Rule[None]):
@@ -58,14 +61,13 @@ class Product(Mean):
     veto_fill = 0
 
     def predict_proba(self, state: None, outputs: Outputs, rng: Rng) -> Scores:
-        logs = np.zeros(outputs.supports.shape[1:])
+        weights = self.weights or [1] * outputs.members
+        log_product = np.zeros((len(outputs), outputs.classes))
         with np.errstate(divide="ignore"):
-            for member, weight in zip(
-                outputs.supports, self.weights or [1] * outputs.members, strict=True
-            ):
-                if weight:
-                    logs += weight * np.log(member)
-        return Scores(softmax(logs))
+            for supports, weight in zip(outputs.supports, weights, strict=True):
+                if weight > 0:  # 0 * log 0 would be NaN
+                    log_product += weight * np.log(supports)
+        return Scores(softmax(log_product))
 
 
 class Vote(Mean):
@@ -77,10 +79,11 @@ class Vote(Mean):
 
     def predict_proba(self, state: None, outputs: Outputs, rng: Rng) -> Scores:
         shares = vote_shares(outputs, self.weights)
-        earliness = outputs.classes - outputs.class_list.first.argsort()
-        return Scores(
-            shares, np.broadcast_to(earliness, shares.shape) if self.ties == "first" else None
-        )
+        if self.ties == "support":
+            return Scores(shares)  # every rule's ties go to mean support
+        order_of_appearance = outputs.class_list.first.argsort()
+        earliness = outputs.classes - order_of_appearance
+        return Scores(shares, finer=np.broadcast_to(earliness, shares.shape))
 
 
 class Majority(Rule[None]):
@@ -90,33 +93,48 @@ class Majority(Rule[None]):
 
     def predict_proba(self, state: None, outputs: Outputs, rng: Rng) -> Scores:
         shares = vote_shares(outputs, None)
-        return Scores(shares, silent=shares.max(axis=1) <= 0.5)
+        return Scores(shares, silent=shares.max(axis=1) <= MAJORITY)
 
     @property
     def least_score(self) -> float | None:
-        return max(self.abstain or 0, 0.5)
+        return max(self.abstain or 0, MAJORITY)
 
 
-@_fixed(veto_fill=1)
+def _rule_function(**attributes: object) -> Callable[[Function], Function]:
+    """A decorator that gives a rule written as a function these class attributes of `Rule`."""
+
+    def declare(function: Function) -> Function:
+        for name, value in attributes.items():
+            setattr(function, name, value)
+        return function
+
+    return declare
+
+
+@_rule_function(family="fixed", veto_fill=1)
 def minimum(supports: Array) -> Array:
     """The least support that any member gives."""
     return supports.min(axis=0)
 
 
-@_fixed()
+@_rule_function(family="fixed")
 def maximum(supports: Array) -> Array:
     """The most support that any member gives."""
     return supports.max(axis=0)
 
 
-@_fixed()
+@_rule_function(family="fixed")
 def median(supports: Array) -> Array:
     """The median support."""
+    # Over so short an axis as the members, a sort is quicker than np.median.
     ordered = np.sort(supports, axis=0)
-    return (ordered[len(supports) // 2] + ordered[(len(supports) - 1) // 2]) / 2
+    upper_middle = len(supports) // 2
+    lower_middle = (len(supports) - 1) // 2
+    return (ordered[upper_middle] + ordered[lower_middle]) / 2
 
 
-@_fixed()
+@_rule_function(family="fixed")
 def borda(supports: Array) -> Array:
     """A point for each class that a member ranks lower, and half for an equal one."""
-    return np.sum([average_ranks(member) - 1 for member in supports], axis=0)
+    points = [average_ranks(member_supports) - 1 for member_supports in supports]
+    return np.sum(points, axis=0)

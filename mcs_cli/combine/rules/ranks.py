@@ -11,10 +11,14 @@ from mcs_cli.members.logistic import Logistic
 from mcs_cli.members.member import Net
 from mcs_cli.pools.outputs import OutOfFold, Outputs
 
-MOST_KNOTS = 500  # of one curve from score to rank
+MOST_KNOTS = 500  # of one curve from score to rank, which keeps a saved model small
+DECIMALS = 12  # scores that differ only beyond these are equal, but for rounding
+MARGIN = 1e-9  # how far outside 0 and 1 a curve's outer knots lie
 
 
 class RankCurves(TypedDict):
+    """How scores become ranks among the labelled rows, and mean ranks become probabilities."""
+
     curves: list[list[Array]]  # for each member and class: scores, and their ranks from 0 to 1
     calibration: Net
 
@@ -36,42 +40,49 @@ class RankMean(Rule[RankCurves | None]):
 
     def fit(self, known: OutOfFold, rng: Rng) -> RankCurves:
         curves = []
-        for member in known.outputs.supports:
-            curves.append([_rank_curve(scores) for scores in member.T])
+        for supports in known.outputs.supports:
+            curves.append([_rank_curve(class_scores) for class_scores in supports.T])
         targets = one_hot(known.truth, known.outputs.classes) * known.row_weights[:, None]
-        calibration = Logistic().fit_inputs(_rank_odds(curves, known.outputs), targets)
+        calibration = Logistic().fit_inputs(_mean_rank_log_odds(curves, known.outputs), targets)
         return RankCurves(curves=curves, calibration=calibration)
 
     def predict_proba(self, state: RankCurves | None, outputs: Outputs, rng: Rng) -> Scores:
         if state is None:
-            ranks = [average_ranks(member.T).T - 0.5 for member in outputs.supports]
+            # As on the curves, a rank counts the rows below, and half of the equal ones.
+            ranks = [average_ranks(supports.T).T - 0.5 for supports in outputs.supports]
             return Scores(in_proportion(np.sum(ranks, axis=0)))
+
         from mcs_cli.members.net import probabilities
 
-        return Scores(probabilities(state["calibration"], _rank_odds(state["curves"], outputs)))
+        log_odds = _mean_rank_log_odds(state["curves"], outputs)
+        return Scores(probabilities(state["calibration"], log_odds))
 
 
 def _rank_curve(scores: Array) -> Array:
-    """Rising scores, and the share of rows below each. Equal rows count half."""
-    values, counts = np.unique(scores.round(12), return_counts=True)
+    """An array (2, knot) of rising scores, and of the share of rows below each.
+
+    Rows with an equal score count half.
+    """
+    knots, counts = np.unique(scores.round(DECIMALS), return_counts=True)
     ranks = (counts.cumsum() - counts / 2) / len(scores)
-    if len(values) > MOST_KNOTS:
-        kept = np.linspace(0, len(values) - 1, MOST_KNOTS).round().astype(int)
-        values = values[kept]
+    if len(knots) > MOST_KNOTS:
+        kept = np.linspace(0, len(knots) - 1, MOST_KNOTS).round().astype(int)
+        knots = knots[kept]
         ranks = ranks[kept]
-    curve = np.empty((2, len(values) + 2))
-    curve[:, 1:-1] = values, ranks
+
     # The outer knots keep new rows in order beyond the highest and the lowest score.
-    curve[:, 0] = -1e-9, ranks[0] / 2
-    curve[:, -1] = 1 + 1e-9, (1 + ranks[-1]) / 2
-    return curve
+    lowest_rank = ranks[0] / 2
+    highest_rank = (1 + ranks[-1]) / 2
+    knots = np.concatenate([[-MARGIN], knots, [1 + MARGIN]])
+    ranks = np.concatenate([[lowest_rank], ranks, [highest_rank]])
+    return np.array([knots, ranks])
 
 
-def _rank_odds(curves: list[list[Array]], outputs: Outputs) -> Array:
-    """(row, class): the log-odds of the members' mean rank."""
-    total = np.zeros(outputs.supports.shape[1:])
-    for member, by_class in zip(outputs.supports, curves, strict=True):
-        for label, (scores, ranks) in enumerate(by_class):
-            total[:, label] += np.interp(member[:, label], scores, ranks)
-    mean = total / outputs.members
-    return np.log(mean / (1 - mean))
+def _mean_rank_log_odds(curves: list[list[Array]], outputs: Outputs) -> Array:
+    """The log-odds of the members' mean rank, as (row, class)."""
+    total = np.zeros((len(outputs), outputs.classes))
+    for supports, curve_by_class in zip(outputs.supports, curves, strict=True):
+        for label, (knots, ranks) in enumerate(curve_by_class):
+            total[:, label] += np.interp(supports[:, label], knots, ranks)
+    mean_rank = total / outputs.members
+    return np.log(mean_rank / (1 - mean_rank))

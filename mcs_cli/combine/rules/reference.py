@@ -1,4 +1,4 @@
-"""Not ways to fuse, but what fusing is measured against."""
+"""The yardsticks that fusion is measured against: one member, the best member and the oracle."""
 
 from typing import Annotated, Self
 
@@ -7,7 +7,7 @@ from annotated_types import Ge
 
 from mcs_cli.combine.labelling import Scores, decide
 from mcs_cli.combine.rules.rule import Rule
-from mcs_cli.combine.rules.weighing import Loss, MemberWeights, Weighing, losses_of
+from mcs_cli.combine.rules.weighing import Loss, MemberWeights, Weighing, loss_of_weights
 from mcs_cli.combine.step import Context
 from mcs_cli.core.arrays import Array, Rng, one_hot
 from mcs_cli.core.errors import InputError
@@ -23,10 +23,10 @@ class OneMember(Rule[None]):
     index: Annotated[int, Ge(0), "which, from 0"]
 
     def predict_proba(self, state: None, outputs: Outputs, rng: Rng) -> Scores:
-        return _alone(outputs, self.index)
+        return _scores_of_member(outputs, self.index)
 
-    def among(self, state: None, kept: list[int]) -> tuple[Self, None] | None:
-        return None
+    def restricted_to(self, state: None, members: list[int]) -> tuple[Self, None] | None:
+        return None  # `index` counts among all the members
 
     def check(self, members: int | None, class_list: ClassList) -> None:
         if members is not None and self.index >= members:
@@ -44,13 +44,17 @@ class SingleBest(Weighing):
     loss: Loss = "error"
 
     def weigh(self, known: OutOfFold, rng: Rng) -> Array:
-        each = np.eye(known.outputs.members)
+        one_member_each = np.eye(known.outputs.members)
         if self.loss in ("error", "accuracy"):
-            return each[known.accuracies.argmax()]
-        return each[losses_of(known, self.loss, rng)(each).argmin()]
+            best = known.accuracies.argmax()
+        else:
+            loss_of = loss_of_weights(known, self.loss, rng)
+            best = loss_of(one_member_each).argmin()
+        return one_member_each[best]
 
     def predict_proba(self, state: MemberWeights, outputs: Outputs, rng: Rng) -> Scores:
-        return _alone(outputs, int(np.argmax(state["weights"])))
+        best = int(np.argmax(state["weights"]))
+        return _scores_of_member(outputs, best)
 
 
 class Oracle(Rule[Array]):
@@ -61,16 +65,19 @@ class Oracle(Rule[Array]):
 
     def transform(self, state: Array, outputs: Outputs, context: Context) -> Outputs:
         assert context.truth is not None
-        return decide(
-            self.predict_proba(context.truth, outputs, context.rng), outputs, context.prior
-        )
+        scores = self.predict_proba(context.truth, outputs, context.rng)
+        return decide(scores, outputs, context.prior)
 
     def predict_proba(self, state: Array, outputs: Outputs, rng: Rng) -> Scores:
-        reachable = (outputs.votes == state).any(axis=0)
-        return Scores(one_hot(np.where(reachable, state, outputs.votes[0]), outputs.classes))
+        """The state is the rows' true classes. Where all members are wrong, the first answers."""
+        truth = state
+        some_member_is_right = (outputs.votes == truth).any(axis=0)
+        labels = np.where(some_member_is_right, truth, outputs.votes[0])
+        return Scores(one_hot(labels, outputs.classes))
 
 
-def _alone(outputs: Outputs, index: int) -> Scores:
-    """Its own label also wins its ties, so that no other member has a say."""
-    own = outputs.supports[index]
-    return Scores(own, one_hot(outputs.class_list.top(own), outputs.classes))
+def _scores_of_member(outputs: Outputs, index: int) -> Scores:
+    """One member's supports. Its own vote breaks their ties, so that no other member counts."""
+    supports = outputs.supports[index]
+    votes = outputs.class_list.top(supports)
+    return Scores(supports, finer=one_hot(votes, outputs.classes))

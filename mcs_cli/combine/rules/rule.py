@@ -1,9 +1,9 @@
-"""What a fusion rule must do."""
+"""The base class of every fusion rule."""
 
 import copy
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import Annotated, ClassVar, Self
+from typing import Annotated, ClassVar, Self, cast
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from mcs_cli.evidence.masses import Combined, Masses
 from mcs_cli.pools.outputs import Outputs
 
 Weights = Annotated[list[NonNegative] | None, "one weight per member"]
+PER_MEMBER_OPTIONS = ("weights", "discount")  # in a rule that has them, a list is one per member
 
 
 class Rule(Step[State]):
@@ -30,103 +31,134 @@ class Rule(Step[State]):
     """
 
     kind = "rule"
-    family: ClassVar[str] = "own"  # fixed, trained, belief, dynamic or reference
-    upper_bound: ClassVar[bool] = False  # it is shown the test labels, so it takes no rank
-    reads_masses: ClassVar[bool] = False
-    only_weighs: ClassVar[bool] = False  # all that it learns is one weight for each member
+    family: ClassVar[str] = "own"  # a user's; ours are fixed, trained, belief, dynamic or reference
+    upper_bound: ClassVar[bool] = False  # whether it is shown the test labels, and so takes no rank
+    reads_masses: ClassVar[bool] = False  # whether it reads masses, and not only supports
+    only_weighs: ClassVar[bool] = False  # whether all that it learns is one weight for each member
     has_loss: ClassVar[bool] = False  # whether its option `loss` takes any metric
-    # If a zero is a veto here: the support that stands for saying nothing; 0 is an even share.
+    # Set in a rule where one member's zero vetoes a class: the support that a member is taken to
+    # give a class of which it does not know. 0 stands for an even share.
     veto_fill: ClassVar[float | None] = None
 
     abstain: Annotated[Share | None, "give no answer where the top score is below this"] = None
 
     @abstractmethod
     def predict_proba(self, state: State, outputs: Outputs, rng: Rng) -> Array | Scores | Masses:
-        """Scores (row, class), or masses. A row of zeros is total conflict."""
+        """Return scores (row, class), or masses. A row of zeros means total conflict."""
 
     @property
     def learned_weights(self) -> bool:
+        """Whether the rule's state holds a learned weight for each member, under "weights"."""
         return False
 
     @property
     def gives_sets(self) -> bool:
-        """Whether it answers with sets of its own."""
+        """Whether the rule itself answers each row with a set of classes."""
         return False
 
     @property
     def least_score(self) -> float | None:
-        """The top score that it takes for it to answer."""
+        """The top score below which the rule gives no answer, if there is one."""
         return self.abstain
-
-    def transform(self, state: State, outputs: Outputs, context: Context) -> Outputs:
-        self.check(outputs.members, outputs.class_list)
-        if outputs.present is None or self.among(state, [0]) is None:
-            return decide(
-                self._scores(state, outputs, context), outputs, context.prior, self.abstain
-            )
-        # Each row is fused from the members that say something of it.
-        patterns, pattern = np.unique(outputs.present.T, axis=0, return_inverse=True)
-        places = np.split(pattern.argsort(kind="stable"), np.bincount(pattern).cumsum()[:-1])
-        parts = []
-        for present, rows in zip(patterns, places, strict=True):
-            kept = np.flatnonzero(present).tolist()
-            rule, own = self.among(state, kept) or (self, state)
-            some = outputs.rows(rows).of_members(kept)
-            parts.append(
-                decide(rule._scores(own, some, context), some, context.prior, self.abstain)
-            )
-        return Decision.joined(parts, places)
-
-    def among(self, state: State, kept: list[int]) -> tuple[Self, State] | None:
-        """This rule and its state for some of the members, if it can do without the others."""
-        if self.upper_bound or (self.learns and state is not None):
-            return None
-        rule = copy.copy(self)
-        for name in ("weights", "discount"):
-            if isinstance(listed := getattr(self, name, None), list):
-                own = [listed[member] for member in kept]
-                setattr(rule, name, own if any(own) or name == "discount" else [1.0] * len(own))
-        return rule, state
-
-    def combine(self, sources: Sequence[Masses], frame: Sequence[str]) -> Combined:
-        """The masses that it gives for these sources."""
-        if self.needs_labels or self.upper_bound:
-            raise InputError("it learns from labelled rows")
-        outputs = Outputs.of(sources, ClassList([*frame], np.arange(len(frame))))
-        self.check(len(sources), outputs.class_list)
-        scores = self._scores(None, outputs, Context(0, "fusion", np.ones(len(frame))))  # type: ignore[arg-type]
-        return scores.evidence or Combined(
-            Masses.of_supports(scores.values), np.full(len(outputs), np.nan)
-        )
 
     def check(self, members: int | None, class_list: ClassList) -> None:
         weights = getattr(self, "weights", None)
-        if isinstance(weights, list) and members not in (None, len(weights)):
+        if not isinstance(weights, list):
+            return
+        if members is not None and len(weights) != members:
             raise InputError(
                 f"there are {len(weights)} weights for {members} members; give one each"
             )
-        if isinstance(weights, list) and not any(weights):
+        if not any(weights):
             raise InputError("the weights are all zero; make one positive")
 
     def count(self, members: int | None) -> int:
         return 1
 
+    def transform(self, state: State, outputs: Outputs, context: Context) -> Outputs:
+        self.check(outputs.members, outputs.class_list)
+        if outputs.present is not None:
+            can_leave_members_out = self.restricted_to(state, [0]) is not None
+            if can_leave_members_out:
+                return self._decide_from_present_members(state, outputs, context)
+        return self._decide(state, outputs, context)
+
+    def restricted_to(self, state: State, members: list[int]) -> tuple[Self, State] | None:
+        """This rule and its state for some of the members, or None if it needs all of them."""
+        has_learned = self.learns and state is not None
+        if self.upper_bound or has_learned:
+            return None
+        rule = copy.copy(self)
+        for option in PER_MEMBER_OPTIONS:
+            values = getattr(self, option, None)
+            if not isinstance(values, list):
+                continue
+            kept_values = [values[member] for member in members]
+            if option == "weights" and not any(kept_values):
+                kept_values = [1.0] * len(members)
+            setattr(rule, option, kept_values)
+        return rule, state
+
+    def combine(self, sources: Sequence[Masses], frame: Sequence[str]) -> Combined:
+        """Combine bare mass functions over the classes in `frame`, with no labelled rows."""
+        if self.needs_labels or self.upper_bound:
+            raise InputError("it learns from labelled rows")
+        class_list = ClassList(list(frame), np.arange(len(frame)))
+        outputs = Outputs.of(sources, class_list)
+        self.check(len(sources), class_list)
+
+        no_state = cast(State, None)
+        context = Context(seed=0, stage="fusion", prior=np.ones(len(frame)))
+        scores = self._scores(no_state, outputs, context)
+        if scores.evidence is not None:
+            return scores.evidence
+        return _with_unknown_conflict(Masses.of_supports(scores.values))
+
+    def _decide(self, state: State, outputs: Outputs, context: Context) -> Decision:
+        scores = self._scores(state, outputs, context)
+        return decide(scores, outputs, context.prior, self.abstain)
+
+    def _decide_from_present_members(
+        self, state: State, outputs: Outputs, context: Context
+    ) -> Decision:
+        """Fuse each row from the members that have an output for it.
+
+        Rows that have the same members are fused together.
+        """
+        assert outputs.present is not None
+        patterns, pattern_of_row = np.unique(outputs.present.T, axis=0, return_inverse=True)
+        pattern_ends = np.bincount(pattern_of_row).cumsum()
+        rows_by_pattern = np.split(pattern_of_row.argsort(kind="stable"), pattern_ends[:-1])
+
+        decisions = []
+        for is_present, rows in zip(patterns, rows_by_pattern, strict=True):
+            members = np.flatnonzero(is_present).tolist()
+            rule, rule_state = self.restricted_to(state, members) or (self, state)
+            present_outputs = outputs.rows(rows).of_members(members)
+            decisions.append(rule._decide(rule_state, present_outputs, context))
+        return Decision.joined(decisions, rows_by_pattern)
+
     def _scores(self, state: State, outputs: Outputs, context: Context) -> Scores:
-        if outputs.named is not None and (self.veto_fill is not None or self.reads_masses):
+        """Call `predict_proba`, and turn whichever form it returns into `Scores`."""
+        zero_is_veto = self.veto_fill is not None or self.reads_masses
+        if outputs.named is not None and zero_is_veto:
             outputs = outputs.without_vetoes(self.veto_fill or 0)
-        answer = self.predict_proba(state, outputs, context.rng)
-        if isinstance(answer, Masses):
-            return Scores(
-                answer.pignistic(), evidence=Combined(answer, np.full(len(answer), np.nan))
-            )
-        if isinstance(answer, Scores):
-            return answer
-        values = np.asarray(answer, float)
-        if (
-            values.shape != outputs.supports.shape[1:]
-            or not 0 <= values.min() <= values.max() < np.inf
-        ):
+
+        result = self.predict_proba(state, outputs, context.rng)
+        if isinstance(result, Scores):
+            return result
+        if isinstance(result, Masses):
+            return Scores(result.pignistic(), evidence=_with_unknown_conflict(result))
+
+        values = np.asarray(result, float)
+        has_right_shape = values.shape == (len(outputs), outputs.classes)
+        if not (has_right_shape and values.min() >= 0 and values.max() < np.inf):
             raise InputError(
                 f"{type(self).__name__} must return (rows, classes) of numbers from 0 up"
             )
         return Scores(in_proportion(values))
+
+
+def _with_unknown_conflict(masses: Masses) -> Combined:
+    """The result of a rule that does not measure conflict."""
+    return Combined(masses, conflict=np.full(len(masses), np.nan))

@@ -18,28 +18,17 @@ from mcs_cli.pools.outputs import OutOfFold, Outputs, tally
 LEAST_SUPPORT = 1e-5  # so that one member's zero is no veto in a stack
 
 
-class Confusions(TypedDict):
-    likelihood: Array
-    prior: Array
-
-
-class Patterns(TypedDict):
-    cells: Array
-    shares: Array
-
-
-class Templates(TypedDict):
-    templates: Array
-    seen: Array
-
-
-class Stack(TypedDict):
-    net: Net
-    on_logs: bool  # a stack in a file of format 1 or 2 takes the supports themselves
-
-
 class Trained(Rule[State]):
+    """The base of the rules that fit a model to the members' out-of-fold outputs."""
+
     family = "trained"
+
+
+class Confusions(TypedDict):
+    """The members' confusion matrices, and how common the classes are."""
+
+    likelihood: Array  # (member, predicted class, true class): log P(predicted | true)
+    prior: Array  # the total weight of each class's rows
 
 
 class Bayes(Trained[Confusions]):
@@ -47,61 +36,95 @@ class Bayes(Trained[Confusions]):
 
     def fit(self, known: OutOfFold, rng: Rng) -> Confusions:
         classes = known.outputs.classes
-        cells = known.outputs.votes * classes + known.truth
-        counts = np.array([np.bincount(own, known.weights, classes**2) for own in cells])
-        smoothed = counts.reshape(-1, classes, classes) + 1 / classes  # (member, said, true)
-        likelihood = np.log(smoothed / smoothed.sum(axis=1, keepdims=True))
-        return {"likelihood": likelihood, "prior": np.bincount(known.truth, known.weights, classes)}
+        matrices = []
+        for votes in known.outputs.votes:
+            cells = votes * classes + known.truth
+            counts = np.bincount(cells, known.weights, minlength=classes**2)
+            matrices.append(counts.reshape(classes, classes))
+
+        # Each true class gets one more row, spread evenly, so that no vote rules a class out.
+        smoothed = np.array(matrices) + 1 / classes
+        log_likelihood = np.log(smoothed / smoothed.sum(axis=1, keepdims=True))
+        prior = np.bincount(known.truth, known.weights, minlength=classes)
+        return Confusions(likelihood=log_likelihood, prior=prior)
 
     def predict_proba(self, state: Confusions, outputs: Outputs, rng: Rng) -> Scores:
         with np.errstate(divide="ignore"):
-            logs = np.log(state["prior"])
-        for likelihood, votes in zip(state["likelihood"], outputs.votes, strict=True):
-            logs = logs + likelihood.take(votes, axis=0)
-        return Scores(softmax(logs))
+            log_posterior = np.log(state["prior"])
+        for log_likelihood, votes in zip(state["likelihood"], outputs.votes, strict=True):
+            log_posterior = log_posterior + log_likelihood.take(votes, axis=0)
+        return Scores(softmax(log_posterior))
+
+
+class Patterns(TypedDict):
+    """The patterns of votes that were seen, and the true classes that went with each."""
+
+    cells: Array  # the patterns, sorted
+    shares: Array  # (pattern, class)
 
 
 class BKS(Trained[Patterns]):
     """Behaviour-knowledge space (Huang and Suen 1995): what these very labels meant before."""
 
     def fit(self, known: OutOfFold, rng: Rng) -> Patterns:
-        cells, cell = np.unique(_patterns(known.outputs), return_inverse=True)
+        cells, cell_of_row = np.unique(_vote_patterns(known.outputs), return_inverse=True)
         counts = np.zeros((len(cells), known.outputs.classes))
-        np.add.at(counts, (cell, known.truth), known.row_weights)
-        return {"cells": cells, "shares": normalise(counts)}
+        np.add.at(counts, (cell_of_row, known.truth), known.row_weights)
+        return Patterns(cells=cells, shares=normalise(counts))
 
     def predict_proba(self, state: Patterns, outputs: Outputs, rng: Rng) -> Scores:
-        """A pattern that was never seen is put to the vote."""
-        cells, patterns = state["cells"], _patterns(outputs)
-        cell = np.searchsorted(cells, patterns).clip(max=len(cells) - 1)
-        votes = tally(outputs.votes, outputs.classes) / outputs.members
-        return Scores(np.where((cells[cell] == patterns)[:, None], state["shares"][cell], votes))
+        """A row gets the class shares of its pattern, or the vote if that pattern is new."""
+        cells = state["cells"]
+        patterns = _vote_patterns(outputs)
+        cell_of_row = np.searchsorted(cells, patterns).clip(max=len(cells) - 1)
+        was_seen = cells[cell_of_row] == patterns
+        vote_shares = tally(outputs.votes, outputs.classes) / outputs.members
+        return Scores(np.where(was_seen[:, None], state["shares"][cell_of_row], vote_shares))
 
 
-def _patterns(outputs: Outputs) -> Array:
-    """Each row's votes as one sortable value."""
-    return np.ascontiguousarray(outputs.votes.T, "<u2").view(f"S{2 * outputs.members}").ravel()
+def _vote_patterns(outputs: Outputs) -> Array:
+    """Each row's votes as one sortable value: a string of two bytes for each member."""
+    votes_by_row = np.ascontiguousarray(outputs.votes.T, "<u2")
+    return votes_by_row.view(f"S{2 * outputs.members}").ravel()
+
+
+class Templates(TypedDict):
+    """Each class's decision template: the members' mean supports on the rows of that class."""
+
+    templates: Array  # (member, supported class, true class)
+    seen: Array  # whether each class had any rows
 
 
 class DecisionTemplates(Trained[Templates]):
     """The class whose mean outputs are nearest (Kuncheva et al. 2001)."""
 
     def fit(self, known: OutOfFold, rng: Rng) -> Templates:
-        truth = one_hot(known.truth, known.outputs.classes) * known.row_weights[:, None]
-        counts = truth.sum(axis=0)
-        templates = (
-            known.outputs.supports.transpose(0, 2, 1) @ truth / np.where(counts > 0, counts, 1)
-        )
-        return {"templates": templates, "seen": counts > 0}  # (member, support, class)
+        targets = one_hot(known.truth, known.outputs.classes) * known.row_weights[:, None]
+        class_weights = targets.sum(axis=0)
+        seen = class_weights > 0
+        sums = known.outputs.supports.transpose(0, 2, 1) @ targets
+        return Templates(templates=sums / np.where(seen, class_weights, 1), seen=seen)
 
     def predict_proba(self, state: Templates, outputs: Outputs, rng: Rng) -> Scores:
-        supports, templates = outputs.supports, state["templates"]
-        own = np.einsum("mrk,mrk->r", supports, supports)
-        squares = own[:, None] + (templates**2).sum(axis=(0, 1))
-        for member, template in zip(supports, templates, strict=True):
-            squares -= 2 * member @ template
-        similarity = np.maximum(1 - squares / (outputs.members * outputs.classes), 0)
+        supports = outputs.supports
+        templates = state["templates"]
+        # A row's decision profile P is all its supports, and ‖P - T‖² = ‖P‖² + ‖T‖² - 2 P·T.
+        profile_norms = np.einsum("mrk,mrk->r", supports, supports)
+        template_norms = (templates**2).sum(axis=(0, 1))
+        squared_distances = profile_norms[:, None] + template_norms
+        for member_supports, member_templates in zip(supports, templates, strict=True):
+            squared_distances -= 2 * member_supports @ member_templates
+
+        profile_size = outputs.members * outputs.classes
+        similarity = np.maximum(1 - squared_distances / profile_size, 0)
         return Scores(in_proportion(similarity * state["seen"]))
+
+
+class Stack(TypedDict):
+    """A fitted logistic regression on the members' outputs."""
+
+    net: Net
+    on_logs: bool  # a stack in a file of format 1 or 2 takes the supports themselves
 
 
 class Stacking(Trained[Stack]):
@@ -131,15 +154,17 @@ class Stacking(Trained[Stack]):
 
 
 def _log_inputs(outputs: Outputs) -> Array:
-    """The members' logs, recombined so that weight decay pulls towards weighing all alike.
+    """The regression's inputs (row, member × class): the members' log-supports, recombined.
 
-    What they share keeps its full size, and how each differs shrinks as the pool grows. Without
-    that, a stack of many alike members fits their noise.
+    What the members share keeps its full size, and how each differs from the rest shrinks as the
+    pool grows. Weight decay then pulls towards weighing all members alike. Without that, a stack of
+    many similar members fits their noise.
     """
     logs = np.log(np.maximum(outputs.supports, LEAST_SUPPORT))
-    logs -= row_sums(logs) / outputs.classes
-    shared = logs.mean(axis=0)
-    logs -= shared
+    logs -= row_sums(logs) / outputs.classes  # only the differences between classes matter
+    mean_logs = logs.mean(axis=0)
+    # In place: (logs - mean) * 2 / members + mean / √members.
+    logs -= mean_logs
     logs *= 2 / outputs.members
-    logs += shared / outputs.members**0.5
+    logs += mean_logs / outputs.members**0.5
     return outputs.with_supports(logs).side_by_side()

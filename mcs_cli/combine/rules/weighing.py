@@ -16,40 +16,63 @@ from mcs_cli.pools.outputs import OutOfFold, Outputs
 from mcs_cli.registry.components import component
 
 Loss = Annotated[Literal["error"] | MetricName, "the metric to optimise"]
-MOST_ROWS = 50_000
+# From weights (candidate, member) to the loss of each candidate's weighted mean.
+LossOfWeights = Callable[[Array], Array]
+
+MOST_ROWS = 50_000  # a sample of this many tells candidates apart as well as all rows would
+TIE_BREAK = 1e-6  # the weight of the Brier score beside a metric that moves in steps
+
+# The pattern search of `optimal`.
+MOST_SEARCH_ROUNDS = 60
+FIRST_STEP = 0.5
+LEAST_STEP = 0.004  # the search ends once its step has been halved to less
+LEAST_GAIN = 1e-7  # a smaller relative fall in the loss is no progress
 
 
 class MemberWeights(TypedDict):
+    """A learned weight for each member."""
+
     weights: list[float]
 
 
 class Weighing(Rule[MemberWeights]):
+    """The base of the rules that learn a weight for each member, and take the weighted mean."""
+
     family = "trained"
     only_weighs = True
 
     @abstractmethod
-    def weigh(self, known: OutOfFold, rng: Rng) -> Array: ...
+    def weigh(self, known: OutOfFold, rng: Rng) -> Array:
+        """One weight for each member. They need not sum to 1."""
 
     @property
     def learned_weights(self) -> bool:
         return self.learns
 
     def fit(self, known: OutOfFold, rng: Rng) -> MemberWeights:
-        return {"weights": normalise(self.weigh(known, rng)).tolist()}
+        weights = normalise(self.weigh(known, rng))
+        return MemberWeights(weights=weights.tolist())
 
     def predict_proba(self, state: MemberWeights, outputs: Outputs, rng: Rng) -> Scores:
         return Scores(weighted_mean(outputs, state["weights"]))
 
-    def among(self, state: MemberWeights, kept: list[int]) -> tuple[Self, MemberWeights] | None:
+    def restricted_to(
+        self, state: MemberWeights, members: list[int]
+    ) -> tuple[Self, MemberWeights] | None:
         if not self.learns:
-            return super().among(state, kept)
-        return self, {"weights": [state["weights"][member] for member in kept]}
+            return super().restricted_to(state, members)
+        return self, _weights_of(state, members)
 
     def narrowed(self, state: MemberWeights) -> tuple[list[int], MemberWeights] | None:
         if not self.learns:
             return None
-        kept = np.flatnonzero(state["weights"]).tolist()
-        return kept, {"weights": [state["weights"][member] for member in kept]}
+        members_with_weight = np.flatnonzero(state["weights"]).tolist()
+        return members_with_weight, _weights_of(state, members_with_weight)
+
+
+def _weights_of(state: MemberWeights, members: list[int]) -> MemberWeights:
+    """The state for some of the members."""
+    return MemberWeights(weights=[state["weights"][member] for member in members])
 
 
 class WeightedMean(Weighing):
@@ -84,14 +107,20 @@ class Greedy(Weighing):
     loss: Loss = "brier"
 
     def weigh(self, known: OutOfFold, rng: Rng) -> Array:
-        losses, each = losses_of(known, self.loss, rng), np.eye(known.outputs.members)
-        counts, best, least = np.zeros(len(each)), each[0], np.inf
+        """How often each member is in the best ensemble of any round."""
+        loss_of = loss_of_weights(known, self.loss, rng)
+        one_member_each = np.eye(known.outputs.members)
+        counts = np.zeros(known.outputs.members)
+        best_counts = one_member_each[0]
+        best_loss = np.inf
         for size in range(1, self.rounds + 1):
-            found = losses((counts + each) / size)
-            counts = counts + each[found.argmin()]
-            if found.min() < least:
-                best, least = counts, found.min()
-        return best
+            candidates = counts + one_member_each  # the ensemble so far, with each member added
+            losses = loss_of(candidates / size)
+            counts = candidates[losses.argmin()]
+            if losses.min() < best_loss:
+                best_counts = counts
+                best_loss = losses.min()
+        return best_counts
 
 
 class Optimal(Weighing):
@@ -102,46 +131,86 @@ class Optimal(Weighing):
     loss: Loss = "log-loss"
 
     def weigh(self, known: OutOfFold, rng: Rng) -> Array:
-        losses, each = losses_of(known, self.loss, rng), np.eye(known.outputs.members)
-        weights, least, step = each.mean(axis=0), np.inf, 0.5
-        candidates = np.vstack([weights, each])
-        for _ in range(60):
-            found = losses(candidates)
-            if found.min() < least - 1e-7 * abs(found.min()):
-                # Moves that each help are tried together too, which many members need.
-                joint = weights + (candidates - weights)[found < least].sum(axis=0) / 2
-                weights, least = candidates[found.argmin()], found.min()
+        loss_of = loss_of_weights(known, self.loss, rng)
+        one_member_each = np.eye(known.outputs.members)
+        weights = one_member_each.mean(axis=0)
+        best_loss = np.inf
+        step = FIRST_STEP
+        candidates = np.vstack([weights, one_member_each])
+
+        for _ in range(MOST_SEARCH_ROUNDS):
+            losses = loss_of(candidates)
+            least_loss = losses.min()
+            if least_loss < best_loss - LEAST_GAIN * abs(least_loss):
+                # The moves that each help are tried together too, which many members need.
+                helpful_moves = (candidates - weights)[losses < best_loss]
+                joint_candidate = weights + helpful_moves.sum(axis=0) / 2
+                weights = candidates[losses.argmin()]
+                best_loss = least_loss
             else:
-                joint, step = weights, step / 2
-            if step < 0.004:
+                joint_candidate = weights
+                step /= 2
+            if step < LEAST_STEP:
                 break
-            moves = np.vstack([weights + step * each, weights - step * each, joint])
-            candidates = normalise(moves.clip(0))
+
+            # Next, try each member's weight one step up and one step down.
+            moves = step * one_member_each
+            unscaled = np.vstack([weights + moves, weights - moves, joint_candidate])
+            candidates = normalise(unscaled.clip(0))
         return weights
 
 
-def losses_of(known: OutOfFold, loss: str, rng: Rng) -> Callable[[Array], Array]:
-    """What gives each line of weights (line, member) the loss of its weighted mean."""
-    known = known.sample(MOST_ROWS, rng)
-    supports, truth, shares = known.outputs.supports, known.truth, normalise(known.row_weights)
+def loss_of_weights(known: OutOfFold, loss: str, rng: Rng) -> LossOfWeights:
+    """A function that scores candidate weights on the out-of-fold rows, by the named metric."""
+    sample = known.sample(MOST_ROWS, rng)
     if loss == "log-loss":
-        own = supports[:, np.arange(len(truth)), truth]
-        return lambda weights: -np.log(np.maximum(weights @ own, np.finfo(float).eps)) @ shares
-    misses = (supports - one_hot(truth, known.outputs.classes)) * np.sqrt(shares)[:, None]
-    products = misses.reshape(len(supports), -1) @ misses.reshape(len(supports), -1).T
+        return _log_loss_of_weights(sample)
+    if loss == "brier":
+        return _brier_of_weights(sample)
+    metric_name = "accuracy" if loss == "error" else loss
+    return _metric_of_weights(sample, component(Metric, metric_name).built)
+
+
+def _log_loss_of_weights(known: OutOfFold) -> LossOfWeights:
+    """The log-loss, which needs only each member's support for the true class."""
+    row_shares = normalise(known.row_weights)
+    true_supports = known.outputs.supports[:, np.arange(len(known)), known.truth]
+    least_support = np.finfo(float).eps
+
+    def log_loss(weights: Array) -> Array:
+        return -np.log(np.maximum(weights @ true_supports, least_support)) @ row_shares
+
+    return log_loss
+
+
+def _brier_of_weights(known: OutOfFold) -> LossOfWeights:
+    """The Brier score, which is a quadratic form in the weights and so needs the rows only once."""
+    outputs = known.outputs
+    row_shares = normalise(known.row_weights)
+    errors = outputs.supports - one_hot(known.truth, outputs.classes)
+    errors *= np.sqrt(row_shares)[:, None]
+    errors_by_member = errors.reshape(outputs.members, -1)
+    error_products = errors_by_member @ errors_by_member.T  # (member, member)
 
     def brier(weights: Array) -> Array:
-        return np.einsum("li,li->l", weights @ products, weights)
+        return np.einsum("cm,cm->c", weights @ error_products, weights)
 
-    if loss == "brier":
-        return brier
-    metric = component(Metric, "accuracy" if loss == "error" else loss).built
-    class_list, flat = known.outputs.class_list, supports.reshape(len(supports), -1)
+    return brier
 
-    def one(weights: Array) -> float:
-        scores = (weights @ flat).reshape(len(truth), -1)
-        answers = Answers(truth, class_list.top(scores), scores, class_list.positive)
+
+def _metric_of_weights(known: OutOfFold, metric: Metric) -> LossOfWeights:
+    """Any metric as a loss. The Brier score breaks the ties of a metric that moves in steps."""
+    class_list = known.outputs.class_list
+    brier = _brier_of_weights(known)
+    supports_by_member = known.outputs.supports.reshape(known.outputs.members, -1)
+
+    def loss_of_candidate(weights: Array) -> float:
+        scores = (weights @ supports_by_member).reshape(len(known), -1)
+        answers = Answers(known.truth, class_list.top(scores), scores, class_list.positive)
         return -metric.direction * metric.score(answers)
 
-    # The Brier score breaks the ties of a metric that moves in steps.
-    return lambda weights: np.nan_to_num([*map(one, weights)]) + 1e-6 * brier(weights)
+    def metric_loss(weights: Array) -> Array:
+        losses = [loss_of_candidate(candidate) for candidate in weights]
+        return np.nan_to_num(losses) + TIE_BREAK * brier(weights)
+
+    return metric_loss
