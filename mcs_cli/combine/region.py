@@ -14,7 +14,7 @@ from mcs_cli.data.encoding import Encoding, encode, fit_encoding
 from mcs_cli.data.neighbours import jittered, nearest
 from mcs_cli.pools.outputs import OutOfFold, Outputs
 
-NEIGHBOURS = 7  # the size of a region in Cruz, Sabourin and Cavalcanti 2018
+NEIGHBOURS = 7  # the usual size of a region in dynamic selection
 MOST_ROWS = 20_000  # references; each one adds to the search for every new row
 
 

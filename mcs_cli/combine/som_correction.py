@@ -115,7 +115,7 @@ class SomCorrection(Correction[Map | None]):
     ) -> Array:
         """One member's ψ without its diagonal, as (predicted class, unit, class, class).
 
-        Each ψ is fitted on the references nearest to the unit, of those given that class.
+        Of the references for which the member predicts a class, those nearest to a unit give ψ.
         """
         from mcs_cli.combine.som_kernels import fit_confusions
 

@@ -100,8 +100,8 @@ def fit_confusions(
     for unit in range(len(neighbours)):
         least_loss = np.inf
         for step in range(steps + 1):
-            # The identity sets the loss to beat. Steps multiply, so they could never move its
-            # zeros, and start from beside it.
+            # The identity sets the loss to beat. The descent starts beside it, since its steps
+            # multiply and so could never move a zero.
             if step == 0:
                 _fill_confusions(0.0, psi)
             elif step == 1:

@@ -2,7 +2,8 @@
 
 The simple mass function of a set A has its weight w(A) on Θ, and the rest on A. The code works on
 strengths, -log w(A), which add where weights multiply. The weights exist only where m(Θ) > 0, so
-a source without any mass on Θ is first discounted by `ignorance`.
+a source without any mass on Θ is first discounted by `ignorance`. A set's commonality q(A) is the
+mass of all its supersets.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -71,13 +72,16 @@ def _strongest(by_source: Iterable[Array]) -> tuple[Array, Array]:
     strongest_empty = np.array(-np.inf)
     for strengths in by_source:
         strongest = np.maximum(strongest, strengths)
-        # The strengths of all sets, with the empty one, sum to log q(∅) = 0.
+        # The empty set is not listed. Its strength brings the sum of all to log q(∅) = 0.
         strongest_empty = np.maximum(strongest_empty, -strengths.sum(axis=0))
     return strongest, strongest_empty
 
 
 def _discounted_by_supporters(by_source: Iterable[Array]) -> tuple[Array, Array]:
-    """Combine the simple mass functions of each set, and discount them by their share of all."""
+    """Combine the sources' simple mass functions set by set, and discount each set's result.
+
+    A set's reliability is its supporters' share among the supporters of all sets.
+    """
     total_strength = np.array(0.0)
     supporters = np.array(0)
     for strengths in by_source:
@@ -97,11 +101,11 @@ def _combine_by_strengths(
 
     lattice, sources = on_lattice(sources)
     rows = len(sources[0])
-    sets = len(lattice.sets)
-    values = np.empty((rows, sets))
+    set_count = len(lattice.sets)
+    values = np.empty((rows, set_count))
     conflict = np.empty(rows)
     # Blocks fit the cache, but keep enough rows to vectorise however many sets there are.
-    for block in row_blocks(rows, min(sets, 512), cells=65_536):
+    for block in row_blocks(rows, min(set_count, 512), cells=65_536):
         by_source = (_strengths(lattice, source.rows(block), ignorance) for source in sources)
         strengths, empty_strength = merge(by_source)
         # Θ has no weight. Its entry is whatever makes q(∅) = 1.

@@ -20,14 +20,14 @@ def dempster(sources: Sequence[Masses], times: int = 1) -> Combined:
 
     lattice, sources = on_lattice(sources)
     rows = len(sources[0])
-    sets = len(lattice.sets)
+    set_count = len(lattice.sets)
     source_values = [as_kernel_input(source.values) for source in sources]
-    values = np.empty((rows, sets))
+    values = np.empty((rows, set_count))
     conflict = np.empty(rows)
-    scratch = np.empty((sets, kernels.CHUNK))
+    scratch = np.empty((set_count, kernels.CHUNK))
 
     # Blocks fit the cache, but keep enough rows to vectorise however many sets there are.
-    for block in row_blocks(rows, min(sets, 256), cells=32_768):
+    for block in row_blocks(rows, min(set_count, 256), cells=32_768):
         block_rows = len(conflict[block])
         cells = math.ceil(block_rows / kernels.CHUNK) * scratch.size
         lifts = np.zeros(cells, np.float32)
@@ -38,7 +38,7 @@ def dempster(sources: Sequence[Masses], times: int = 1) -> Combined:
                 product, lifts, masses[block], positions, lattice.steps, times, scratch
             )
 
-        commonalities = np.empty((sets, block_rows))
+        commonalities = np.empty((set_count, block_rows))
         scale = np.empty(block_rows)
         kernels.undo_lifts(product, lifts, commonalities, scale)
         kernels.normalised_masses(

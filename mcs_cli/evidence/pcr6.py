@@ -24,18 +24,18 @@ TAIL_FALL = 1e10  # they end where the integrand has fallen by this factor
 def pcr6(sources: Sequence[Masses]) -> Combined:
     """Combine the sources conjunctively, and hand the conflict back to the sets that caused it."""
     lattice, sources = on_lattice(sources)
-    sets = len(lattice.sets)
+    set_count = len(lattice.sets)
     conjunctive = dempster(sources)
     values = conjunctive.masses.values * (1 - conjunctive.conflict)[:, None]
 
     # The coefficients of inclusion and exclusion: they sum to 1 over the subsets of any set in
     # the lattice, and so tell a tuple with an intersection from one without.
-    coefficients = lattice.undo_subsets(np.ones((sets, 1)))[:, :, None]
+    coefficients = lattice.undo_subsets(np.ones((set_count, 1)))[:, :, None]
     most_focal_sets = max(len(source.sets) for source in sources)
     nodes, widths = _quadrature(len(sources), most_focal_sets)
 
     # Blocks fit the cache, but keep enough rows to vectorise however many sets there are.
-    cells_per_row = min(len(sources) * min(sets, 256), 3000)
+    cells_per_row = min(len(sources) * min(set_count, 256), 3000)
     for block in row_blocks(len(values), cells_per_row, cells=100_000):
         block_sources = [source.rows(block) for source in sources]
         # Both arrays are (set, source, row).
@@ -51,9 +51,10 @@ def pcr6(sources: Sequence[Masses]) -> Combined:
 
 
 def _conflicting_products(lattice: Lattice, masses: Array, coefficients: Array) -> Array:
-    """The sum of the products of the conflicting tuples in which a source gives a set.
+    """For each set and source, sum the products of the conflicting tuples that include the pair.
 
-    `masses` and the result are (set, source, row). The masses need not sum to 1.
+    `masses` and the result are (set, source, row). The masses need not sum to 1. The conflicting
+    tuples are all tuples, less those whose sets intersect.
     """
     of_all_tuples = _product_of_others(masses.sum(axis=0, keepdims=True))
     others_commonality = _product_of_others(lattice.sum_supersets(masses.copy()))

@@ -167,8 +167,8 @@ class PotentialRule(RegionlessRule):
         points = state["references"]["points"]
         queries = locate(state["references"]["space"], outputs)
         squared_norms = np.einsum("ij,ij->i", points, points)
-        # With a last column of ones, the same product also sums the potentials themselves.
         (source_competence,) = state["learned"]
+        # With a last column of ones, the same product also sums the potentials themselves.
         sources = np.column_stack([source_competence, np.ones(len(points), np.float32)])
 
         sums = np.empty((len(queries), sources.shape[1]))
@@ -257,7 +257,7 @@ def _accurate_then_diverse(
 
 
 def _is_among_best(merit: Array, count: int) -> Array:
-    """Whether each member is among the `count` best by merit (member, row). Ties go by order."""
+    """Whether each member is among the `count` best by merit (member, row); earlier wins a tie."""
     cutoff = -np.partition(-merit, count - 1, axis=0)[count - 1]
     is_above = merit > cutoff
     is_tied = merit == cutoff

@@ -77,7 +77,7 @@ class Oracle(Rule[Array]):
 
 
 def _scores_of_member(outputs: Outputs, index: int) -> Scores:
-    """One member's supports. Its own vote breaks their ties, so that no other member counts."""
+    """One member's supports, with its vote to break ties, so that no other member counts."""
     supports = outputs.supports[index]
     votes = outputs.class_list.top(supports)
     return Scores(supports, finer=one_hot(votes, outputs.classes))
