@@ -2,10 +2,15 @@
 
 `f1`, `precision`, `recall`, `roc-auc` and `pr-auc` are of the positive class, or else, with more
 than two classes, means over the classes.
+
+`sklearn.metrics` has most of these, but it is slow to import, and its checks of the input take
+longer than a trial's scoring. `truth` and `predictions` have a class for each row, and `scores`
+and `sets` are (row, class).
 """
 
 import math
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +20,14 @@ from mcs_cli.registry.plugins import metric
 
 ECE_BINS = 15
 LEAST_SCORE = float(np.finfo(np.float64).eps)  # where scikit-learn's log-loss clips
+
+
+class ReliabilityBins(NamedTuple):
+    """Rows binned by their top score. Each array has a sum for each of the ECE_BINS bins."""
+
+    rows: Array
+    top_scores: Array
+    right: Array  # the rows whose top class is the true one
 
 
 @metric("accuracy", percent=True)
@@ -33,7 +46,9 @@ def balanced_accuracy(counts: Counts) -> float:
 def g_mean(counts: Counts) -> float:
     """The geometric mean of the classes' recalls."""
     recalls = _recalls(counts)
-    return float(np.exp(np.log(recalls).mean())) if recalls.all() else 0.0
+    if not recalls.all():
+        return 0.0
+    return float(np.exp(np.log(recalls).mean()))
 
 
 @metric("macro-f1", percent=True, classwise=True)
@@ -45,59 +60,59 @@ def macro_f1(counts: Counts) -> float:
 @metric("f1", percent=True, classwise=True)
 def f1(counts: Counts, positive: int | None) -> float:
     """The harmonic mean of the positive class's precision and recall."""
-    return _share(counts, (counts.actual + counts.said) / 2, positive)
+    return _right_share(counts, (counts.actual + counts.predicted) / 2, positive)
 
 
 @metric("precision", percent=True, classwise=True)
 def precision(counts: Counts, positive: int | None) -> float:
     """The share of rows called positive that are."""
-    return _share(counts, counts.said, positive)
+    return _right_share(counts, counts.predicted, positive)
 
 
 @metric("recall", percent=True, classwise=True)
 def recall(counts: Counts, positive: int | None) -> float:
     """The share of positive rows that are found."""
-    return _share(counts, counts.actual, positive)
+    return _right_share(counts, counts.actual, positive)
 
 
 @metric("mcc", classwise=True)
 def mcc(counts: Counts) -> float:
     """Matthews' correlation coefficient, from -1 to 1."""
-    actual, said, right = counts
-    rows, silent = actual.sum(), actual.sum() - said.sum()
-    spread = (rows**2 - actual @ actual) * (rows**2 - said @ said - silent**2)
-    return float((rows * right.sum() - actual @ said) / spread**0.5) if spread else 0.0
+    actual, predicted, right = counts
+    rows = actual.sum()
+    unanswered = rows - predicted.sum()  # these count as predictions of one further class
+    covariance = rows * right.sum() - actual @ predicted
+    truth_variance = rows**2 - actual @ actual
+    prediction_variance = rows**2 - predicted @ predicted - unanswered**2
+    variances = truth_variance * prediction_variance
+    if variances == 0:
+        return 0.0
+    return float(covariance / variances**0.5)
 
 
 @metric("kappa", classwise=True)
 def kappa(counts: Counts) -> float:
     """Cohen's kappa: accuracy beyond chance, up to 1."""
-    rows, chance = counts.actual.sum(), counts.actual @ counts.said
-    return (
-        float((rows * counts.right.sum() - chance) / (rows**2 - chance))
-        if chance < rows**2
-        else math.nan
-    )
+    # Each agreement is a share times rows**2, which keeps it a whole number.
+    rows = counts.actual.sum()
+    observed = rows * counts.right.sum()
+    by_chance = counts.actual @ counts.predicted
+    perfect = rows**2
+    if by_chance >= perfect:
+        return math.nan
+    return float((observed - by_chance) / (perfect - by_chance))
 
 
 @metric("roc-auc", classwise=True)
 def roc_auc(truth: Array, scores: Array, positive: int | None) -> float:
     """The chance that a positive row outscores a negative one."""
-
-    def area(hits: Array, misses: Array) -> float:
-        return float(np.diff(misses) @ (hits[1:] + hits[:-1]) / (2 * hits[-1] * misses[-1]))
-
-    return _over_classes(area, truth, scores, positive)
+    return _mean_area(_area_under_roc, truth, scores, positive)
 
 
 @metric("pr-auc", classwise=True)
 def pr_auc(truth: Array, scores: Array, positive: int | None) -> float:
     """Average precision: the area under the precision-recall curve."""
-
-    def area(hits: Array, misses: Array) -> float:
-        return float(np.diff(hits) @ (hits[1:] / (hits + misses)[1:]) / hits[-1])
-
-    return _over_classes(area, truth, scores, positive)
+    return _mean_area(_average_precision, truth, scores, positive)
 
 
 @metric("log-loss", better="lower")
@@ -111,15 +126,21 @@ def log_loss(truth: Array, scores: Array) -> float:
 @metric("brier", better="lower")
 def brier(truth: Array, scores: Array) -> float:
     """The mean squared error of the scores, halved for two classes; lower is better."""
-    squares = np.einsum("rk,rk->", scores, scores) - 2 * scores[np.arange(len(truth)), truth].sum()
-    return float((squares / len(truth) + 1) / (2 if scores.shape[1] == 2 else 1))
+    rows, classes = scores.shape
+    # A row's squared error is the sum of its squared scores - 2 * its true class's score + 1.
+    squares = np.einsum("rk,rk->", scores, scores)
+    true_scores = scores[np.arange(rows), truth].sum()
+    mean_error = (squares - 2 * true_scores) / rows + 1
+    if classes == 2:
+        return float(mean_error / 2)
+    return float(mean_error)
 
 
 @metric("ece", better="lower")
 def ece(truth: Array, scores: Array) -> float:
     """How far the top score is from its accuracy, in 15 bins; lower is better."""
-    _, confidence, right = reliability(truth, scores)
-    return float(np.abs(confidence - right).sum() / len(truth))
+    bins = reliability(truth, scores)
+    return float(np.abs(bins.top_scores - bins.right).sum() / len(truth))
 
 
 @metric("coverage", percent=True)
@@ -137,43 +158,86 @@ def set_size(sets: Array) -> float:
 @metric("u65", percent=True)
 def u65(truth: Array, sets: Array) -> float:
     """Accuracy for sets (Zaffalon et al. 2012): a right pair is worth 0.65."""
-    share = sets[np.arange(len(truth)), truth] / np.maximum(sets.sum(axis=1), 1)
-    return float((1.6 * share - 0.6 * share**2).mean())
+    holds_truth = sets[np.arange(len(truth)), truth]
+    discounted = holds_truth / np.maximum(sets.sum(axis=1), 1)
+    # The parabola through (0, 0), (0.5, 0.65) and (1, 1).
+    utilities = 1.6 * discounted - 0.6 * discounted**2
+    return float(utilities.mean())
 
 
-def curve(wanted: Array, scores: Array) -> tuple[Array, Array]:
-    """How many wanted rows, and how many others, reach each distinct score from the top down."""
+def curve(is_positive: Array, scores: Array) -> tuple[Array, Array]:
+    """The true positives and the false positives at each threshold, from the top score down.
+
+    Both start at 0, and then have a count for each distinct score.
+    """
     order = scores.argsort()[::-1]
-    falling, hits = scores[order], np.zeros(len(scores) + 1)
-    np.cumsum(wanted[order], out=hits[1:])
-    steps = np.ones(len(hits), bool)
-    steps[1:-1] = falling[1:] != falling[:-1]
-    rows = steps.nonzero()[0]
-    return hits[rows], rows - hits[rows]
+    falling = scores[order]
+    positives_in_top = np.zeros(len(scores) + 1)  # among the top 0, 1, 2 and so on rows
+    np.cumsum(is_positive[order], out=positives_in_top[1:])
+
+    can_cut = np.ones(len(scores) + 1, bool)  # no threshold parts equal scores
+    can_cut[1:-1] = falling[1:] != falling[:-1]
+    rows_above = can_cut.nonzero()[0]
+    true_positives = positives_in_top[rows_above]
+    return true_positives, rows_above - true_positives
 
 
-def reliability(truth: Array, scores: Array) -> list[Array]:
-    """For each bin of the top score: its rows, their summed top score, and how many are right."""
-    top = scores.max(axis=1)
-    bins = (np.ceil(top * ECE_BINS) - 1).clip(0, ECE_BINS - 1).astype(int)
-    return [np.bincount(bins, w, ECE_BINS) for w in (None, top, scores.argmax(axis=1) == truth)]
+def reliability(truth: Array, scores: Array) -> ReliabilityBins:
+    """The rows in equally wide bins of their top score, as a reliability diagram shows them."""
+    top_scores = scores.max(axis=1)
+    is_right = scores.argmax(axis=1) == truth
+    bins = np.ceil(top_scores * ECE_BINS) - 1  # a bin includes its upper edge
+    bins = bins.clip(0, ECE_BINS - 1).astype(int)
+    return ReliabilityBins(
+        rows=np.bincount(bins, minlength=ECE_BINS),
+        top_scores=np.bincount(bins, weights=top_scores, minlength=ECE_BINS),
+        right=np.bincount(bins, weights=is_right, minlength=ECE_BINS),
+    )
 
 
-def _over_classes(
+def _area_under_roc(true_positives: Array, false_positives: Array) -> float:
+    """The area under a `curve` by the trapezoid rule, as a share of the whole rectangle."""
+    widths = np.diff(false_positives)
+    doubled_heights = true_positives[1:] + true_positives[:-1]
+    return float(widths @ doubled_heights / (2 * true_positives[-1] * false_positives[-1]))
+
+
+def _average_precision(true_positives: Array, false_positives: Array) -> float:
+    """The mean of the precisions along a `curve`, each weighted by the recall that it adds."""
+    precisions = true_positives[1:] / (true_positives + false_positives)[1:]
+    return float(np.diff(true_positives) @ precisions / true_positives[-1])
+
+
+def _mean_area(
     area: Callable[[Array, Array], float], truth: Array, scores: Array, positive: int | None
 ) -> float:
-    counts = np.bincount(truth, minlength=scores.shape[1])
-    labels = range(len(counts)) if positive is None else [positive]
-    areas = [area(*curve(truth == k, scores[:, k])) for k in labels if 0 < counts[k] < len(truth)]
-    return sum(areas) / len(areas) if areas else math.nan
+    """An area for the positive class, or else its mean over each class against the rest.
+
+    A class with none of the rows, or with all of them, has no curve and is left out.
+    """
+    classes = scores.shape[1]
+    class_sizes = np.bincount(truth, minlength=classes)
+    labels = range(classes) if positive is None else [positive]
+    areas = []
+    for label in labels:
+        if 0 < class_sizes[label] < len(truth):
+            true_positives, false_positives = curve(truth == label, scores[:, label])
+            areas.append(area(true_positives, false_positives))
+    if not areas:
+        return math.nan
+    return sum(areas) / len(areas)
 
 
 def _recalls(counts: Counts) -> Array:
-    return counts.right[counts.actual > 0] / counts.actual[counts.actual > 0]
+    """The recall of each class that has rows."""
+    has_rows = counts.actual > 0
+    return counts.right[has_rows] / counts.actual[has_rows]
 
 
-def _share(counts: Counts, whole: Array, positive: int | None) -> float:
-    shares = counts.right / np.maximum(whole, 0.5)
-    return float(
-        shares[counts.actual + counts.said > 0].mean() if positive is None else shares[positive]
-    )
+def _right_share(counts: Counts, totals: Array, positive: int | None) -> float:
+    """The positive class's right rows over its total, or else the mean of that over the classes."""
+    shares = counts.right / np.maximum(totals, 0.5)  # only a total of 0 is less, and gives 0
+    if positive is not None:
+        return float(shares[positive])
+    occurs = counts.actual + counts.predicted > 0
+    return float(shares[occurs].mean())

@@ -9,71 +9,89 @@ from typing import Annotated, ClassVar, Literal, NamedTuple
 import numpy as np
 from pydantic import AfterValidator
 
-from mcs_cli.core.arrays import Array, normalise, one_hot
+from mcs_cli.core.arrays import Array, normalise, one_hot, take_rows
 from mcs_cli.core.errors import InputError
 from mcs_cli.registry.components import Kind, named
 from mcs_cli.registry.from_function import FromFunction
 
 
-def _known(name: str) -> str:
+def _require_metric(name: str) -> str:
+    """The name, if the catalog has a metric of that name."""
     named("metric", name)
     return name
 
 
-MetricName = Annotated[str, AfterValidator(_known)]
+MetricName = Annotated[str, AfterValidator(_require_metric)]
 
 
 class Counts(NamedTuple):
-    """Per class: the rows that are of it, that were given it, and both."""
+    """For each class, how many rows are of it, how many were predicted as it, and how many both."""
 
     actual: Array
-    said: Array
+    predicted: Array
     right: Array
 
 
 @dataclass(frozen=True, eq=False)
 class Answers:
-    """What a method said on some rows. Classes are positions in the sorted class list."""
+    """A method's predictions on some rows, with their true classes.
+
+    Classes are positions in the sorted class list.
+    """
 
     truth: Array
     predictions: Array  # -1 where there is no answer
     scores: Array  # (row, class)
     positive: int | None = None
-    sets: Array | None = None  # (row, class), if it answers with sets of classes
+    sets: Array | None = None  # (row, class), if the method answers with sets of classes
 
     @functools.cached_property
     def counts(self) -> Counts:
-        truth, said = self.truth, self.predictions
-        parts = (truth, said[said >= 0], truth[truth == said])
+        classes = self.scores.shape[1]
+        answered = self.predictions[self.predictions >= 0]
+        right = self.truth[self.truth == self.predictions]
         return Counts(
-            *(np.bincount(p, minlength=self.scores.shape[1]).astype(float) for p in parts)
+            actual=np.bincount(self.truth, minlength=classes).astype(float),
+            predicted=np.bincount(answered, minlength=classes).astype(float),
+            right=np.bincount(right, minlength=classes).astype(float),
         )
 
     @functools.cached_property
     def shares(self) -> Array:
+        """The scores, scaled so that each row sums to 1."""
         return normalise(self.scores)
 
     def as_sets(self) -> Array:
-        """A lone answer is a set of one, and no answer is the set of all classes."""
+        """Whether each class is in each row's set, as (row, class).
+
+        A lone answer is a set of one, and no answer is the set of all classes.
+        """
         if self.sets is not None:
             return self.sets
-        lone = one_hot(self.predictions, self.scores.shape[1]) > 0
-        return lone | (self.predictions < 0)[:, None]
+        is_answer = one_hot(self.predictions, self.scores.shape[1]) > 0
+        unanswered = self.predictions < 0
+        return is_answer | unanswered[:, None]
 
     def rows(self, index: Array | slice) -> "Answers":
-        sets = None if self.sets is None else self.sets[index]
-        parts = (self.truth[index], self.predictions[index], self.scores[index])
-        return Answers(*parts, self.positive, sets)
+        """The answers on some of the rows."""
+        return Answers(
+            truth=self.truth[index],
+            predictions=self.predictions[index],
+            scores=self.scores[index],
+            positive=self.positive,
+            sets=take_rows(self.sets, index),
+        )
 
     @staticmethod
     def joined(parts: Sequence["Answers"]) -> "Answers":
+        """The answers of several folds, one after another."""
         sets = [part.sets for part in parts if part.sets is not None]
         return Answers(
-            np.concatenate([part.truth for part in parts]),
-            np.concatenate([part.predictions for part in parts]),
-            np.concatenate([part.scores for part in parts]),
-            parts[0].positive,
-            np.concatenate(sets) if sets else None,
+            truth=np.concatenate([part.truth for part in parts]),
+            predictions=np.concatenate([part.predictions for part in parts]),
+            scores=np.concatenate([part.scores for part in parts]),
+            positive=parts[0].positive,
+            sets=np.concatenate(sets) if sets else None,
         )
 
 
@@ -95,7 +113,7 @@ class Metric(Kind, ABC):
 
     @property
     def direction(self) -> int:
-        """What to multiply it by, so that higher is better."""
+        """1 or -1: what to multiply the metric by, so that higher is better."""
         return -1 if self.better == "lower" else 1
 
     @abstractmethod
@@ -103,14 +121,19 @@ class Metric(Kind, ABC):
 
 
 class FunctionMetric(FromFunction, Metric):
+    """A metric that is written as a plain function."""
+
     inputs = ("truth", "predictions", "scores", "positive", "counts", "sets")
 
     def bound(self) -> None:
-        declared = ("better", "percent", "classwise")
-        vars(self).update(
-            {key: value for key, value in vars(self.function).items() if key in declared}
-        )
-        vars(self).update(needs_scores=self.asks("scores"), needs_sets=self.asks("sets"))
+        # A subclass would declare these traits as class attributes. A function has them from its
+        # parameters, and from what the decorator `metric` left on it.
+        traits = {"needs_scores": self.asks("scores"), "needs_sets": self.asks("sets")}
+        for name in ("better", "percent", "classwise"):
+            if hasattr(self.function, name):
+                traits[name] = getattr(self.function, name)
+        for name, value in traits.items():
+            setattr(self, name, value)
 
     def score(self, answers: Answers) -> float:
         value = self.call(
@@ -125,7 +148,7 @@ class FunctionMetric(FromFunction, Metric):
 
 
 class Cost(Metric):
-    """Measured as a trial runs, and not from its answers."""
+    """A metric that is measured as a trial runs, and not from its answers."""
 
     better = "lower"
     needs_scores = False

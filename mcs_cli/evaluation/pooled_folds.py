@@ -6,31 +6,46 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mcs_cli.core.arrays import Array
 from mcs_cli.evaluation.metric import Answers, Metric
 
-MOST_JACKKNIFED = 20
+MOST_JACKKNIFED = 20  # folds; the jackknife scores nearly all rows again for each of them
 
 
-class Scored(NamedTuple):
-    values: list[float]  # for each fold
+class FoldScores(NamedTuple):
+    """A metric's value on each fold."""
+
+    values: list[float]
     # If the folds were pooled they share one value. Tests then use these, which vary as the
     # folds' own values would: jackknife pseudo-values around the pooled one.
     spread: list[float] | None = None
 
 
-def lacks_a_class(truths: Sequence[np.ndarray]) -> bool:
-    """Whether some fold lacks a class that another has."""
-    kinds = [np.count_nonzero(np.bincount(truth)) for truth in truths]
-    return bool(min(kinds) < np.count_nonzero(np.bincount(np.concatenate(truths))))
+def lacks_a_class(truths: Sequence[Array]) -> bool:
+    """Whether some fold lacks a class that another has. `truths` are the folds' true labels."""
+    fewest = min(_count_classes(truth) for truth in truths)
+    return fewest < _count_classes(np.concatenate(truths))
 
 
-def score_folds(metric: Metric, folds: Sequence[Answers], pooled: bool) -> Scored:
+def _count_classes(labels: Array) -> int:
+    return int(np.count_nonzero(np.bincount(labels)))
+
+
+def score_folds(metric: Metric, folds: Sequence[Answers], pooled: bool) -> FoldScores:
+    """Score each fold. With `pooled`, a metric that needs every class scores their rows as one."""
     if not (pooled and metric.classwise):
-        return Scored([metric.score(fold) for fold in folds])
-    count, whole = len(folds), Answers.joined(folds)
-    value = metric.score(whole)
+        return FoldScores([metric.score(fold) for fold in folds])
+
+    count = len(folds)
+    all_rows = Answers.joined(folds)
+    value = metric.score(all_rows)
     if count > MOST_JACKKNIFED:
-        return Scored([value] * count, [math.nan] * count)
-    owner = np.repeat(np.arange(count), [len(fold.truth) for fold in folds])
-    without = np.array([metric.score(whole.rows(owner != fold)) for fold in range(count)])
-    return Scored([value] * count, (value + (count - 1) * (without.mean() - without)).tolist())
+        return FoldScores([value] * count, spread=[math.nan] * count)
+
+    sizes = [len(fold.truth) for fold in folds]
+    fold_of_row = np.repeat(np.arange(count), sizes)
+    without_fold = np.empty(count)
+    for fold in range(count):
+        without_fold[fold] = metric.score(all_rows.rows(fold_of_row != fold))
+    pseudo_values = value + (count - 1) * (without_fold.mean() - without_fold)
+    return FoldScores([value] * count, spread=pseudo_values.tolist())

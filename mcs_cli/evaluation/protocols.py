@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 import numpy as np
 from annotated_types import Ge, Le, Lt
+from numpy.typing import ArrayLike
 
 from mcs_cli.core.arrays import Array
 from mcs_cli.core.bounds import Count, Fraction, Share
@@ -19,9 +20,7 @@ from mcs_cli.registry.components import Kind
 from mcs_cli.registry.from_function import FromFunction
 
 Repeats = Annotated[Count, "fresh shuffles"]
-
-
-Part = tuple[Array, Array]  # per row: whether it trains, and whether it tests
+SplitMasks = tuple[Array, Array]  # a split: for each row, whether it trains, and whether it tests
 
 
 class Protocol(Kind, ABC):
@@ -39,36 +38,43 @@ class Protocol(Kind, ABC):
     label_noise: Annotated[Share, Lt(1), "the share of training labels to change at random"] = 0.0
 
     @abstractmethod
-    def split(self, rows: Labelled, seed: int) -> Iterable[Part]: ...
+    def split(self, rows: Labelled, seed: int) -> Iterable[SplitMasks]:
+        """The training rows and the test rows of each split, as boolean masks."""
 
     def in_words(self) -> str:
-        return f"{getattr(self, 'name', type(self).__name__)}, {counted(self.repeats, 'repeat')}"
+        """The protocol as a report's caption names it."""
+        name = getattr(self, "name", type(self).__name__)  # only a function's adapter has a name
+        return f"{name}, {counted(self.repeats, 'repeat')}"
 
 
 class Shuffled(Protocol):
-    """A protocol that deals rows at random, whatever their times."""
+    """A protocol that splits rows at random, whatever their times."""
 
     copies: Annotated[
         Literal["apart", "together"], "whether a split may part rows with the same features"
     ] = "apart"
 
-    def dealt(self, rows: Labelled, parts: int) -> BareRows:
-        """The rows as this protocol sees them, if they can fill this many parts."""
+    def rows_to_cut(self, rows: Labelled, parts: int) -> BareRows:
+        """The rows with their groups and copies but no times. Too few for `parts` are refused."""
         twins = None
         if self.copies == "together":
             twins = find_twins(rows.features.values.T)
         if rows.groups is not None:
-            units, noun = len(np.unique(rows.groups)), "groups"
+            units = len(np.unique(rows.groups))
+            noun = "groups"
         elif twins is not None:
-            units, noun = len(np.unique(twins)), "distinct rows"
+            units = len(np.unique(twins))
+            noun = "distinct rows"
         else:
-            units, noun = len(rows.labels), "rows"
+            units = len(rows.labels)
+            noun = "rows"
         if units < parts:
             raise InputError(f"{units} {noun} cannot fill {parts} folds; use a protocol with fewer")
         return BareRows(rows.labels, groups=rows.groups, copies=twins)
 
-    def cross_validated(self, rows: Labelled, folds: int, seed: int) -> Iterator[Part]:
-        for fold in cut_lazily(self.dealt(rows, folds), folds, seed):
+    def k_folds(self, rows: Labelled, folds: int, seed: int) -> Iterator[SplitMasks]:
+        """The splits of one k-fold cross-validation."""
+        for fold in cut_lazily(self.rows_to_cut(rows, folds), folds, seed):
             yield _as_masks(fold, rows)
 
 
@@ -77,8 +83,8 @@ class KFold(Shuffled):
 
     folds: Annotated[int, Ge(2), Le(100_000), "each is the test set once"] = 10
 
-    def split(self, rows: Labelled, seed: int) -> Iterable[Part]:
-        return self.cross_validated(rows, self.folds, seed)
+    def split(self, rows: Labelled, seed: int) -> Iterable[SplitMasks]:
+        return self.k_folds(rows, self.folds, seed)
 
     def in_words(self) -> str:
         return f"{self.repeats} x {self.folds}-fold cross-validation"
@@ -89,8 +95,8 @@ class FiveByTwo(Shuffled):
 
     repeats: Repeats = 5
 
-    def split(self, rows: Labelled, seed: int) -> Iterable[Part]:
-        return self.cross_validated(rows, 2, seed)
+    def split(self, rows: Labelled, seed: int) -> Iterable[SplitMasks]:
+        return self.k_folds(rows, 2, seed)
 
     def in_words(self) -> str:
         return f"{self.repeats}x2 cross-validation"
@@ -101,9 +107,11 @@ class ThreeOfFive(Shuffled):
 
     repeats: Repeats = 10
 
-    def split(self, rows: Labelled, seed: int) -> Iterable[Part]:
-        trains, tests = zip(*self.cross_validated(rows, 5, seed), strict=True)
-        return [(np.all(trains[-2:], axis=0), np.any(tests[-2:], axis=0))]
+    def split(self, rows: Labelled, seed: int) -> Iterable[SplitMasks]:
+        # A row trains only if neither of the last two folds holds out its group or a copy of it.
+        last_two = list(self.k_folds(rows, 5, seed))[-2:]
+        trains, tests = zip(*last_two, strict=True)
+        return [(np.all(trains, axis=0), np.any(tests, axis=0))]
 
     def in_words(self) -> str:
         return f"5-fold-3-2 (three folds train, two test), {counted(self.repeats, 'repeat')}"
@@ -115,17 +123,24 @@ class Holdout(Shuffled):
     repeats: Repeats = 10
     test: Annotated[Annotated[int, Ge(1)] | Fraction, "a number of rows, or a share"] = 0.3
 
-    def split(self, rows: Labelled, seed: int) -> Iterable[Part]:
+    def split(self, rows: Labelled, seed: int) -> Iterable[SplitMasks]:
         total = len(rows.labels)
-        count = self.test if isinstance(self.test, int) else max(1, round(self.test * total))
+        if isinstance(self.test, int):
+            count = self.test
+        else:
+            count = max(1, round(self.test * total))
         if count >= total:
             raise InputError(
                 f"{count} test rows of {total} leave none to train on; set `test` lower"
             )
-        return [_as_masks(hold_out(self.dealt(rows, 2), count, seed), rows)]
+        fold = hold_out(self.rows_to_cut(rows, parts=2), count, seed)
+        return [_as_masks(fold, rows)]
 
     def in_words(self) -> str:
-        size = f"{self.test} rows" if isinstance(self.test, int) else f"{100 * self.test:g}%"
+        if isinstance(self.test, int):
+            size = f"{self.test} rows"
+        else:
+            size = f"{100 * self.test:g}%"
         return f"{counted(self.repeats, 'holdout split')} testing on {size}"
 
 
@@ -134,8 +149,10 @@ class Forward(Protocol):
 
     folds: Annotated[int, Ge(1), Le(100_000), "stretches to test on, after a first one"] = 5
 
-    def split(self, rows: Labelled, seed: int) -> Iterable[Part]:
-        times = np.arange(len(rows.labels)) if rows.times is None else rows.times
+    def split(self, rows: Labelled, seed: int) -> Iterable[SplitMasks]:
+        times = rows.times
+        if times is None:
+            times = np.arange(len(rows.labels))
         timed = BareRows(rows.labels, rows.groups, times, copies=rows.copies)
         made = 0
         for fold in cut_lazily(timed, self.folds, seed):
@@ -154,24 +171,28 @@ class Forward(Protocol):
 
 
 class FunctionProtocol(FromFunction, Protocol):
+    """A protocol that is written as a plain function.
+
+    For each split the function gives the test rows, or a pair of training rows and test rows.
+    """
+
     inputs = ("labels", "groups", "times", "features", "rng")
 
-    def split(self, rows: Labelled, seed: int) -> Iterable[Part]:
-        def mask(index: object) -> Array:
-            chosen = np.zeros(len(rows.labels), bool)
-            chosen[np.asarray(index)] = True
-            return chosen
-
-        parts = self.call(
+    def split(self, rows: Labelled, seed: int) -> Iterable[SplitMasks]:
+        splits = self.call(
             labels=lambda: rows.labels,
             groups=lambda: rows.groups,
             times=lambda: rows.times,
             features=lambda: rows.features.values,
             rng=lambda: np.random.default_rng(seed),
         )
-        for part in parts:
-            paired = np.ndim(part[0]) > 0
-            yield (mask(part[0]), mask(part[1])) if paired else _testing(mask(part))
+        for split in splits:
+            is_pair = np.ndim(split[0]) > 0
+            if is_pair:
+                yield _mask(split[0], rows), _mask(split[1], rows)
+            else:
+                test = _mask(split, rows)
+                yield ~test, test
 
 
 class FixedTest(Protocol):
@@ -179,28 +200,38 @@ class FixedTest(Protocol):
 
     rows: int
 
-    def split(self, rows: Labelled, seed: int) -> Iterable[Part]:
-        return [_testing(np.arange(len(rows.labels))[::-1] < self.rows)]
+    def split(self, rows: Labelled, seed: int) -> Iterable[SplitMasks]:
+        total = len(rows.labels)
+        test = np.arange(total) >= total - self.rows
+        return [(~test, test)]
 
     def in_words(self) -> str:
         return f"a fixed test file, {counted(self.repeats, 'repeat')}"
 
 
 def with_noise(rows: Labelled, share: float, seed: int) -> Labelled:
-    """That share of the labels changed to another class. A greater share changes more of them."""
-    rng, count = np.random.default_rng(seed), len(rows.labels)
-    changed = rng.permutation(count) < round(share * count)
-    first, steps = rows.class_list.first, rng.integers(1, rows.classes, count)
-    others = first[(first.argsort()[rows.labels] + steps) % rows.classes]
-    return replace(rows, labels=np.where(changed, others, rows.labels))
+    """The rows with a share of their labels changed, each to a random other class.
+
+    With the same seed, a greater share makes the same changes and more.
+    """
+    rng = np.random.default_rng(seed)
+    count = len(rows.labels)
+    is_changed = rng.permutation(count) < round(share * count)
+    shifts = rng.integers(1, rows.classes, count)
+
+    # Labels move along the classes in order of appearance, so that spelling has no effect.
+    by_appearance = rows.class_list.first
+    positions = by_appearance.argsort()[rows.labels]
+    other_labels = by_appearance[(positions + shifts) % rows.classes]
+    return replace(rows, labels=np.where(is_changed, other_labels, rows.labels))
 
 
-def _testing(test: Array) -> Part:
-    return ~test, test
+def _as_masks(fold: Fold, rows: Labelled) -> SplitMasks:
+    return _mask(fold.train, rows), _mask(fold.test, rows)
 
 
-def _as_masks(fold: Fold, rows: Labelled) -> Part:
-    train, test = np.zeros((2, len(rows.labels)), bool)
-    train[fold.train] = True
-    test[fold.test] = True
-    return train, test
+def _mask(index: ArrayLike, rows: Labelled) -> Array:
+    """Whether each row is picked by an index, which may hold positions or be a mask itself."""
+    mask = np.zeros(len(rows.labels), bool)
+    mask[np.asarray(index)] = True
+    return mask

@@ -1,4 +1,8 @@
-"""Comparing methods across datasets (Demšar 2006)."""
+"""Comparing methods across datasets (Demšar 2006).
+
+`scipy.stats` has relatives of these tests, but takes longer to import than a stored run takes.
+Its Friedman test also corrects for ties, and its exact Wilcoxon test does not allow for them.
+"""
 
 import functools
 import itertools
@@ -11,25 +15,48 @@ import numpy as np
 from mcs_cli.core.arrays import Array, average_ranks
 from mcs_cli.evaluation.paired import holm
 
+RELATIVE_NOISE = 1e-11  # scores closer than this share of the largest one differ only by rounding
 EXACT_DATASETS = 100  # Wilcoxon's p is exact up to here, and from the normal curve beyond
+
+# Friedman's χ² and F keep their level from this many datasets on, or with up to three methods,
+# whose rank sums take few values, from the second number on.
+LARGE_SAMPLE = 13
+LARGE_SAMPLE_FOR_FEW_METHODS = 61
+# For each number of methods, up to how many datasets all rank sums can be counted in good time.
+COUNTABLE_DATASETS = {1: math.inf, 2: math.inf, 3: math.inf, 4: 8, 5: 4}
+# Otherwise they are drawn, and less often for many methods, where a draw costs more.
+DRAWS = 19_999
+DRAWS_FOR_MANY_METHODS = 1999
+MANY_METHODS = 11
+
 Pair = frozenset[str]  # two methods, in no order
+PairTests = dict[tuple[str, str], tuple[float, float]]  # p, and p after Holm's adjustment
 
 
 def levelled(scores: Array) -> Array:
     """Scores along the last axis, with those that only rounding separates made equal."""
     order = scores.argsort(axis=-1)
-    rising = np.take_along_axis(scores, order, -1)
-    noise = 1e-11 * np.abs(rising).max(axis=-1, keepdims=True)
-    apart = np.diff(rising, axis=-1, prepend=-np.inf) > noise
-    starts = np.maximum.accumulate(np.where(apart, np.arange(scores.shape[-1]), 0), axis=-1)
+    rising = np.take_along_axis(scores, order, axis=-1)
+    noise = RELATIVE_NOISE * np.abs(rising).max(axis=-1, keepdims=True)
+
+    # Scores with no real gap between them form a run, and all take the value of its first.
+    starts_run = np.diff(rising, axis=-1, prepend=-np.inf) > noise
+    positions = np.arange(scores.shape[-1])
+    first_of_run = np.maximum.accumulate(np.where(starts_run, positions, 0), axis=-1)
+    rising_level = np.take_along_axis(rising, first_of_run, axis=-1)
+
     level = np.empty(scores.shape)
-    np.put_along_axis(level, order, np.take_along_axis(rising, starts, -1), -1)
+    np.put_along_axis(level, order, rising_level, axis=-1)
     return level
 
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """`scores` is (dataset, method), higher being better. Rank 1 is the best."""
+    """Methods ranked on each dataset, with the tests of whether they differ.
+
+    `scores` is (dataset, method), higher being better. Rank 1 is the best. In the formulas, as in
+    Demšar's, n counts the datasets and k the methods.
+    """
 
     methods: list[str]
     scores: Array
@@ -38,6 +65,7 @@ class Ranking:
 
     @functools.cached_property
     def ranks(self) -> Array:
+        """Each method's rank on each dataset, as (dataset, method)."""
         return average_ranks(-levelled(self.scores))
 
     @functools.cached_property
@@ -46,67 +74,89 @@ class Ranking:
 
     @functools.cached_property
     def friedman(self) -> dict[str, float | None]:
-        """χ² without a tie correction, and Iman and Davenport's F (None if all datasets agree)."""
-        from scipy.special import chdtrc, fdtrc
+        """Friedman's χ² without a tie correction, and Iman and Davenport's F, each with its p.
+
+        F is None if all datasets agree on the order, which would make it infinite.
+        """
+        from scipy.special import chdtrc, fdtrc  # the upper tails of χ² and F
 
         n, k = self.scores.shape
-        chi2 = float(12 * n / (k * (k + 1)) * ((self.ranks.mean(axis=0) - (k + 1) / 2) ** 2).sum())
-        rest = n * (k - 1) - chi2
-        f = (n - 1) * chi2 / rest if rest > 1e-9 else None
-        p = 0.0 if f is None else float(fdtrc(k - 1, (k - 1) * (n - 1), f))
-        by_chi2, p = float(chdtrc(k - 1, chi2)), max(p, self.least_friedman_p)
+        deviations = self.ranks.mean(axis=0) - (k + 1) / 2
+        chi2 = float(12 * n / (k * (k + 1)) * (deviations**2).sum())
+        below_maximum = n * (k - 1) - chi2
+        f = None
+        if below_maximum > 1e-9:
+            f = (n - 1) * chi2 / below_maximum
+
         if self.is_small:
-            by_chi2 = p = permutation_p(self.ranks)
+            chi2_p = f_p = _permutation_p(self.ranks)
+        else:
+            chi2_p = float(chdtrc(k - 1, chi2))
+            f_p = self.least_friedman_p
+            if f is not None:
+                f_p = max(float(fdtrc(k - 1, (k - 1) * (n - 1), f)), f_p)
         return {
             "friedman_chi2": chi2,
-            "friedman_p": by_chi2,
+            "friedman_p": chi2_p,
             "iman_davenport_f": f,
-            "iman_davenport_p": p,
+            "iman_davenport_p": f_p,
         }
 
     @property
     def is_small(self) -> bool:
         """Whether neither χ² nor F would keep its level, so that p comes from permutations."""
         n, k = self.scores.shape
-        return n < 13 or (k <= 3 and n <= 60)
+        if k <= 3:
+            return n < LARGE_SAMPLE_FOR_FEW_METHODS
+        return n < LARGE_SAMPLE
 
     @property
     def least_friedman_p(self) -> float:
-        """The chance that all datasets agree on the order."""
+        """The chance that all datasets agree on the order, which is 1 / k! ** (n - 1)."""
         n, k = self.scores.shape
         return math.exp((1 - n) * math.lgamma(k + 1))
 
+    @property
+    def rejects(self) -> bool:
+        """Whether Friedman's test finds that the methods differ.
+
+        Nemenyi's test is used only then, since alone it errs too often on a small table.
+        """
+        p = self.friedman["iman_davenport_p"]
+        assert p is not None
+        return p < self.alpha
+
     @functools.cached_property
     def critical_difference(self) -> float:
+        """How far apart two mean ranks must be for Nemenyi's test to find that they differ."""
         n, k = self.scores.shape
         return _range_quantile(k, self.alpha) * math.sqrt(k * (k + 1) / (12 * n))
 
     @functools.cached_property
-    def wilcoxon(self) -> dict[tuple[str, str], tuple[float, float]]:
-        """p, and p after Holm's adjustment: each method against the baseline, or else all pairs."""
+    def wilcoxon(self) -> PairTests:
+        """Wilcoxon's test of each method against the baseline, or without one, of all pairs."""
         if self.baseline not in self.methods:
             return self.all_pairs
-        return self._tested(
-            [p for p in itertools.combinations(self.methods, 2) if self.baseline in p]
-        )
+        pairs = itertools.combinations(self.methods, 2)
+        return self._test_pairs([pair for pair in pairs if self.baseline in pair])
 
     @functools.cached_property
-    def all_pairs(self) -> dict[tuple[str, str], tuple[float, float]]:
-        return self._tested([*itertools.combinations(self.methods, 2)])
+    def all_pairs(self) -> PairTests:
+        """Wilcoxon's test of every pair of methods."""
+        return self._test_pairs(list(itertools.combinations(self.methods, 2)))
 
-    def _tested(self, pairs: list[tuple[str, str]]) -> dict[tuple[str, str], tuple[float, float]]:
-        level = dict(zip(self.methods, levelled(self.scores).T, strict=True))
-        raw = [wilcoxon(level[a] - level[b]) for a, b in pairs]
-        return dict(zip(pairs, zip(raw, holm(raw), strict=True), strict=True))
+    def _test_pairs(self, pairs: list[tuple[str, str]]) -> PairTests:
+        scores = dict(zip(self.methods, levelled(self.scores).T, strict=True))
+        p_values = [wilcoxon(scores[first] - scores[second]) for first, second in pairs]
+        tests = {}
+        for pair, p, adjusted in zip(pairs, p_values, holm(p_values), strict=True):
+            tests[pair] = (p, adjusted)
+        return tests
 
     @property
     def least_wilcoxon_p(self) -> float:
+        """Wilcoxon's p when one method wins on every dataset."""
         return 0.5 ** (len(self.scores) - 1)
-
-    @property
-    def rejects(self) -> bool:
-        """Nemenyi's test follows Friedman's: alone it errs too often on a small table."""
-        return (self.friedman["iman_davenport_p"] or 0) < self.alpha
 
     @functools.cached_property
     def separated(self) -> set[Pair]:
@@ -115,16 +165,17 @@ class Ranking:
         All pairs are tested, whatever the baseline. The tests against a baseline are fewer and so
         are adjusted less; a report states what they find, so those pairs count too.
         """
-        found = set()
+        separated = set()
         for tests in (self.all_pairs, self.wilcoxon):
             for pair, (_, adjusted) in tests.items():
                 if adjusted < self.alpha:
-                    found.add(frozenset(pair))
+                    separated.add(frozenset(pair))
         if self.rejects:
-            for a, b in itertools.combinations(self.methods, 2):
-                if abs(self.mean_ranks[a] - self.mean_ranks[b]) > self.critical_difference:
-                    found.add(frozenset((a, b)))
-        return found
+            for first, second in itertools.combinations(self.methods, 2):
+                gap = abs(self.mean_ranks[first] - self.mean_ranks[second])
+                if gap > self.critical_difference:
+                    separated.add(frozenset((first, second)))
+        return separated
 
     def cliques(self, also_separated: Iterable[Pair] = ()) -> list[list[str]]:
         """The longest runs of methods, in order of rank, that hold no separated pair.
@@ -133,70 +184,120 @@ class Ranking:
         """
         separated = self.separated.union(also_separated)
         rank_of = self.mean_ranks.__getitem__
+        by_rank = sorted(self.methods, key=rank_of)
         runs: list[list[str]] = []
         run: list[str] = []
-        for _, group in itertools.groupby(sorted(self.methods, key=rank_of), key=rank_of):
-            tied = list(group)
-            longer = run + tied
-            clashing = []
-            for earlier, latest in itertools.product(longer, tied):
-                if frozenset((earlier, latest)) in separated:
-                    clashing.append(rank_of(earlier))
-            if clashing:
+        for _, group in itertools.groupby(by_rank, key=rank_of):
+            newcomers = list(group)
+            extended = run + newcomers
+            clashing_ranks = []
+            for method, newcomer in itertools.product(extended, newcomers):
+                if frozenset((method, newcomer)) in separated:
+                    clashing_ranks.append(rank_of(method))
+            if clashing_ranks:  # the run ends here, and the next starts after the last clash
                 runs.append(run)
-                longer = [method for method in longer if rank_of(method) > max(clashing)]
-            run = longer
+                run = [method for method in extended if rank_of(method) > max(clashing_ranks)]
+            else:
+                run = extended
         runs.append(run)
         return [run for run in runs if len(run) > 1]
 
 
-def permutation_p(ranks: Array) -> float:
-    """The chance of rank sums as uneven, were each dataset's ranks dealt at random.
+def _permutation_p(ranks: Array) -> float:
+    """The chance of rank sums as uneven as these, if each dataset's ranks were shuffled.
 
     It is exact while the distinct sums are few, and otherwise from seeded draws.
     """
-    doubled, (n, k) = np.rint(2 * ranks).astype(int), ranks.shape
-    observed = (doubled.sum(axis=0) ** 2).sum()
-    if k <= 3 or (k == 4 and n <= 8) or (k == 5 and n <= 4):
-        orders = np.array([*itertools.permutations(range(k))])
-        sums: Array = np.zeros((1, k), int)
-        chances: Array = np.ones(1)
-        for own in doubled:
-            reached = np.sort((sums[:, None] + own[orders]).reshape(-1, k), axis=1)
-            _, first, place = np.unique(reached @ 1000 ** np.arange(k), True, True)
-            sums, chances = (
-                reached[first],
-                np.bincount(place, np.repeat(chances / len(orders), len(orders))),
-            )
-        return min(1.0, float(chances[(sums**2).sum(axis=1) >= observed].sum()))
-    rng, draws = np.random.default_rng(0), 19_999 if k <= 10 else 1999
-    sums = sum((rng.permuted(np.tile(own, (draws, 1)), axis=1) for own in doubled[1:]), doubled[0])
-    return (1 + int(((sums**2).sum(axis=1) >= observed).sum())) / (draws + 1)
+    datasets, methods = ranks.shape
+    doubled_ranks = np.rint(2 * ranks).astype(int)  # doubled, a tied rank is whole
+    observed = _unevenness(doubled_ranks.sum(axis=0))
+    if datasets <= COUNTABLE_DATASETS.get(methods, 0):
+        sums, chances = _all_rank_sums(doubled_ranks)
+        return min(1.0, float(chances[_unevenness(sums) >= observed].sum()))
+    sums = _random_rank_sums(doubled_ranks)
+    as_uneven = int((_unevenness(sums) >= observed).sum())
+    return (1 + as_uneven) / (len(sums) + 1)
+
+
+def _unevenness(rank_sums: Array) -> Array:
+    """The sum of squares over the methods, which are the last axis. Friedman's χ² rises with it."""
+    return (rank_sums**2).sum(axis=-1)
+
+
+def _all_rank_sums(ranks: Array) -> tuple[Array, Array]:
+    """Every outcome of shuffling whole ranks: its rank sums (outcome, method), and its chance.
+
+    Which method has which sum does not matter, so sums are sorted and equal outcomes are merged.
+    """
+    methods = ranks.shape[1]
+    orders = np.array(list(itertools.permutations(range(methods))))
+    place_values = 1000 ** np.arange(methods)  # sums stay below 1,000, so they can serve as digits
+    sums: Array = np.zeros((1, methods), int)
+    chances: Array = np.ones(1)
+    for dataset_ranks in ranks:
+        # Each outcome so far branches into one for each order of this dataset's ranks.
+        branches = (sums[:, None] + dataset_ranks[orders]).reshape(-1, methods)
+        branches = np.sort(branches, axis=1)
+        branch_chances = np.repeat(chances / len(orders), len(orders))
+        _, distinct, outcome_of_branch = np.unique(
+            branches @ place_values, return_index=True, return_inverse=True
+        )
+        sums = branches[distinct]
+        chances = np.bincount(outcome_of_branch, weights=branch_chances)
+    return sums, chances
+
+
+def _random_rank_sums(ranks: Array) -> Array:
+    """Rank sums (draw, method) from seeded shuffles of each dataset's ranks."""
+    draws = DRAWS if ranks.shape[1] < MANY_METHODS else DRAWS_FOR_MANY_METHODS
+    rng = np.random.default_rng(0)
+    sums = np.tile(ranks[0], (draws, 1))  # one dataset may keep its order, by symmetry
+    for dataset_ranks in ranks[1:]:
+        sums += rng.permuted(np.tile(dataset_ranks, (draws, 1)), axis=1)
+    return sums
 
 
 def wilcoxon(differences: Array) -> float:
     """The two-sided p of the signed-rank test. Zeros are ranked, and split between the sides."""
     ranks = average_ranks(levelled(np.abs(differences)))
-    signed = (2 * ranks[differences != 0]).astype(int)  # doubled, a tied rank is whole
-    smaller = int(2 * min(ranks[differences > 0].sum(), ranks[differences < 0].sum()))
-    if len(signed) > EXACT_DATASETS:
-        z = (smaller - signed.sum() / 2) / math.sqrt((signed.astype(float) ** 2).sum() / 4)
+    doubled_ranks = (2 * ranks).astype(int)  # doubled, a tied rank is whole
+    positive_sum = doubled_ranks[differences > 0].sum()
+    negative_sum = doubled_ranks[differences < 0].sum()
+    smaller_sum = int(min(positive_sum, negative_sum))
+
+    # Zeros add the same to both sides, so only the other ranks get a random sign.
+    signed_ranks = doubled_ranks[differences != 0]
+    if len(signed_ranks) > EXACT_DATASETS:
+        mean = signed_ranks.sum() / 2
+        variance = (signed_ranks.astype(float) ** 2).sum() / 4
+        z = (smaller_sum - mean) / math.sqrt(variance)
         return math.erfc(-z / math.sqrt(2))
-    chances = np.zeros(signed.sum() + 1)
-    chances[0] = 1
-    for rank in signed:
-        chances = (chances + np.roll(chances, rank)) / 2
-    return min(1.0, 2 * float(chances[: smaller + 1].sum()))
+
+    chance_of_sum = np.zeros(signed_ranks.sum() + 1)
+    chance_of_sum[0] = 1
+    for rank in signed_ranks:  # each is added to a side's sum with the chance of a half
+        chance_of_sum = (chance_of_sum + np.roll(chance_of_sum, rank)) / 2
+    return min(1.0, 2 * float(chance_of_sum[: smaller_sum + 1].sum()))
 
 
 def _range_quantile(k: int, alpha: float) -> float:
-    """Of the range of k standard normals. Importing SciPy's takes longer than a stored run."""
-    from scipy.special import ndtr
+    """The value that the range of k standard normal variables exceeds with the chance `alpha`.
 
-    z, ranges = np.arange(-8, 8, 0.05), np.linspace(0, 15, 101)
-    density = k * 0.05 * np.exp(-z * z / 2) / math.sqrt(2 * math.pi)
+    This is `scipy.stats.studentized_range.ppf(1 - alpha, k, np.inf)`, without its slow import.
+    """
+    from scipy.special import ndtr  # the normal distribution function
+
+    # The range is below r if, wherever the least variable lies, all others are within r above it.
+    step = 0.05
+    least = np.arange(-8, 8, step)
+    weights = k * step * np.exp(-least * least / 2) / math.sqrt(2 * math.pi)
+
+    # Each round finds the cell of a grid that holds the quantile, and makes it the next grid.
+    cells = 100
+    ranges = np.linspace(0, 15, cells + 1)
     for _ in range(5):
-        below = (ndtr(z + ranges[:, None]) - ndtr(z)) ** (k - 1) @ density
-        place = int(np.searchsorted(below, 1 - alpha).clip(1, 100))
-        ranges = np.linspace(ranges[place - 1], ranges[place], 101)
-    return float(ranges[50])
+        within = ndtr(least + ranges[:, None]) - ndtr(least)
+        chances_below = within ** (k - 1) @ weights
+        cell = int(np.searchsorted(chances_below, 1 - alpha).clip(1, cells))
+        ranges = np.linspace(ranges[cell - 1], ranges[cell], cells + 1)
+    return float(ranges[cells // 2])
