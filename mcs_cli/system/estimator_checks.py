@@ -2,11 +2,14 @@
 
 Some estimators follow stored indices in compiled code without checking them, so an edited file
 could crash the process. Each type listed here either never does so, or has a check below.
+
+The checks take `Any`: they read private attributes of objects that may be anything at all. A check
+that fails on a missing or mistyped attribute counts as a refusal.
 """
 
 import functools
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -47,234 +50,312 @@ _HARMLESS = """
 HARMLESS = frozenset(_HARMLESS.split())
 
 
-def unlisted_part(estimator: Any) -> str | None:
-    """The name of a part that a model file may not hold, if there is one. It need not be fitted."""
+def unlisted_part(estimator: object) -> str | None:
+    """The name of a part that a model file may not hold, if any. The estimator may be unfitted."""
     for part in parts_of(estimator):
-        kind = type(part)
         if inspect.ismethod(part) or isinstance(part, functools.partial):
             return "a function"  # which could hide an estimator from these checks
-        if hasattr(kind, "fit"):
-            listed = kind.__name__ in HARMLESS or kind.__name__ in CHECKS
-            if not listed or not kind.__module__.startswith("sklearn."):
-                return kind.__name__
+        part_type = type(part)
+        if hasattr(part_type, "fit") and not _is_listed(part_type):
+            return part_type.__name__
     return None
 
 
-def is_sound(estimator: Any) -> bool:
+def _is_listed(estimator_type: type) -> bool:
+    if not estimator_type.__module__.startswith("sklearn."):
+        return False
+    return estimator_type.__name__ in HARMLESS or estimator_type.__name__ in CHECKS
+
+
+def is_sound(estimator: object) -> bool:
     """Whether all stored indices and shapes are such that compiled code stays in bounds."""
     try:
-        return all(_part_is_sound(part, owner) for part, owner in _parts(estimator, None, set()))
+        for part, owner in _walk(estimator, owner=None, seen=set()):
+            if not _part_is_sound(part, owner):
+                return False
     except (AttributeError, LookupError, TypeError, ValueError):
         return False
+    return True
 
 
-def parts_of(estimator: Any) -> Iterator[Any]:
+def parts_of(estimator: object) -> Iterator[Any]:
     """The estimator and every object within it."""
-    for part, _ in _parts(estimator, None, set()):
+    for part, _ in _walk(estimator, owner=None, seen=set()):
         yield part
 
 
-def _parts(part: Any, owner: Any, seen: set[tuple[int, int]]) -> Iterator[tuple[Any, Any]]:
-    """Each object within `part`, with the object that holds it. Inner ones come first."""
-    if isinstance(part, str | int | float | type | None) or (id(part), id(owner)) in seen:
+def _walk(
+    part: object, owner: object, seen: set[tuple[int, int]]
+) -> Iterator[tuple[object, object]]:
+    """Each object within `part`, with its owner: the object in whose attribute it is found.
+
+    Inner objects come first, so that they have been checked before a check of their owner calls
+    them. An object with several owners comes once for each.
+    """
+    if isinstance(part, str | int | float | type | None):
         return
-    seen.add((id(part), id(owner)))
-    items: Any = ()
-    if isinstance(part, dict):
-        items = part.values()
-    elif isinstance(part, list | tuple | set):
-        items = part
-    elif isinstance(part, np.ndarray) and part.dtype == object:
-        items = part.flat
-    for item in items:
-        yield from _parts(item, owner, seen)
+    visit = (id(part), id(owner))
+    if visit in seen:
+        return
+    seen.add(visit)
+    for item in _items_of(part):
+        yield from _walk(item, owner, seen)
     for attribute in getattr(part, "__dict__", {}).values():
-        yield from _parts(attribute, part, seen)
+        yield from _walk(attribute, part, seen)
     yield part, owner
 
 
-def _part_is_sound(part: Any, owner: Any) -> bool:
-    kind = type(part)
-    for name in getattr(part, "__dict__", {}):
-        # An attribute in place of a method could switch off a check of the inputs.
-        if inspect.isfunction(getattr(kind, name, None)):
-            return False
-    if kind.__module__.startswith("scipy.sparse"):
-        part.check_format(full_check=True)
+def _items_of(part: object) -> Iterable[object]:
+    """The objects in a container. Anything else has none."""
+    if isinstance(part, dict):
+        return part.values()
+    if isinstance(part, list | tuple | set):
+        return part
+    if isinstance(part, np.ndarray) and part.dtype == object:
+        return part.flat
+    return ()
+
+
+def _part_is_sound(part: Any, owner: object) -> bool:
+    """Whether one object passes the check for its type, if there is one."""
+    if _overrides_a_method(part):
+        return False
+    if type(part).__module__.startswith("scipy.sparse"):
+        part.check_format(full_check=True)  # raises ValueError
         return True
-    if kind.__name__ in HELD_BY:
-        return CHECKS.get(type(owner).__name__) is HELD_BY[kind.__name__]
-    if kind.__name__ in CHECKS and not _is_unfitted(part):
-        return bool(CHECKS[kind.__name__](part))
+    name = type(part).__name__
+    if name in CHECKED_WITH_OWNER:
+        owners_check = CHECKS.get(type(owner).__name__)
+        return owners_check is CHECKED_WITH_OWNER[name]
+    if name in CHECKS and _is_fitted(part):
+        return bool(CHECKS[name](part))
     return True
 
 
-def _is_unfitted(estimator: Any) -> bool:
-    """Such as the pattern that an ensemble copies. By the same test, it refuses to predict."""
-    return not any(name.endswith("_") for name in vars(estimator))
+def _overrides_a_method(part: object) -> bool:
+    """Whether an attribute takes a method's place, which could switch off a check of the inputs."""
+    for name in getattr(part, "__dict__", {}):
+        if inspect.isfunction(getattr(type(part), name, None)):
+            return True
+    return False
+
+
+def _is_fitted(estimator: object) -> bool:
+    """Whether an estimator is fitted, by the test that scikit-learn makes before it predicts.
+
+    So an unfitted one, such as the template that an ensemble copies, needs no check.
+    """
+    return any(name.endswith("_") for name in vars(estimator))
 
 
 def _within(indices: Array, end: int) -> bool:
+    """Whether every index is at least 0 and less than `end`."""
     return bool(((indices >= 0) & (indices < end)).all())
 
 
-def _branches_are_sound(leaf: Array, left: Array, right: Array, column: Array, width: int) -> bool:
-    """Children come after their parent, so that every walk ends."""
-    inner = np.flatnonzero(~leaf)
-    for children in (left[inner], right[inner]):
-        if not _within(children, len(leaf)) or (children <= inner).any():
+def _branches_are_sound(
+    is_leaf: Array, left: Array, right: Array, columns: Array, width: int
+) -> bool:
+    """Whether every walk down a tree ends at a leaf, and reads only `width` columns on the way.
+
+    The arrays have a value for each node. Walks end if children come after their parents.
+    """
+    node_count = len(is_leaf)
+    if node_count == 0:
+        return False
+    parents = np.flatnonzero(~is_leaf)
+    for children in (left[parents], right[parents]):
+        if not _within(children, node_count) or (children <= parents).any():
             return False
-    return len(leaf) > 0 and _within(column[inner], width)
+    return _within(columns[parents], width)
 
 
 def _tree_is_sound(tree: Any, width: int) -> bool:
-    if type(tree).__name__ != "Tree" or not 0 < tree.node_count <= tree.capacity:
+    """Check the `tree_` of a decision tree that is given rows of `width` columns."""
+    if type(tree).__name__ != "Tree":
         return False
-    leaf = tree.children_left == -1
-    return tree.value.size >= tree.node_count and _branches_are_sound(
-        leaf, tree.children_left, tree.children_right, tree.feature, width
+    if not 0 < tree.node_count <= tree.capacity or tree.value.size < tree.node_count:
+        return False
+    is_leaf = tree.children_left == -1
+    return _branches_are_sound(
+        is_leaf, tree.children_left, tree.children_right, tree.feature, width
     )
 
 
-def _decision_tree(estimator: Any) -> bool:
+def _decision_tree_is_sound(estimator: Any) -> bool:
     return _tree_is_sound(estimator.tree_, estimator.n_features_in_)
 
 
-def _gradient_boosting(estimator: Any) -> bool:
-    """Its trees read its own input, and each adds to one column of the starting scores."""
+def _gradient_boosting_is_sound(estimator: Any) -> bool:
+    """Check the trees against the booster's width, since it hands them its input unchecked.
+
+    A stage has a tree for each column of the starting scores, and adds to that column.
+    """
     width = estimator.n_features_in_
-    stages = estimator.estimators_
-    if not all(_tree_is_sound(member.tree_, width) for member in stages.flat):
+    trees = estimator.estimators_  # (stage, column of the scores)
+    for tree in trees.flat:
+        if not _tree_is_sound(tree.tree_, width):
+            return False
+    starting_scores = estimator._raw_predict_init(np.zeros((1, width)))
+    return starting_scores.shape == (1, trees.shape[1])
+
+
+def _histogram_boosting_is_sound(estimator: Any) -> bool:
+    """Check histogram boosting, which is allowed on numbers alone.
+
+    For categories it holds a function, which a model file does not allow.
+    """
+    if estimator._preprocessor is not None:
         return False
-    return estimator._raw_predict_init(np.zeros((1, width))).shape == (1, stages.shape[1])
-
-
-def _histogram_boosting(estimator: Any) -> bool:
-    """Only on numbers. For categories it holds a function, which a model file does not allow."""
-    if estimator._preprocessor is not None or hasattr(estimator, "_in_fit"):
+    if hasattr(estimator, "_in_fit"):  # which makes it skip the check of its input
         return False
     width = estimator.n_features_in_
     for part in parts_of(estimator):
-        if type(part).__name__ != "TreePredictor":
-            continue
-        nodes = part.nodes
-        leaf = nodes["is_leaf"] > 0
-        if nodes["is_categorical"].any():
-            return False
-        if not _branches_are_sound(
-            leaf, nodes["left"], nodes["right"], nodes["feature_idx"], width
-        ):
+        if type(part).__name__ == "TreePredictor" and not _predictor_is_sound(part.nodes, width):
             return False
     return True
 
 
-def _neighbours(estimator: Any) -> bool:
-    shape = (estimator.n_samples_fit_, estimator.n_features_in_)
+def _predictor_is_sound(nodes: Array, width: int) -> bool:
+    """Check one tree of histogram boosting, whose nodes are an array of records."""
+    if nodes["is_categorical"].any():
+        return False
+    is_leaf = nodes["is_leaf"] > 0
+    return _branches_are_sound(is_leaf, nodes["left"], nodes["right"], nodes["feature_idx"], width)
+
+
+def _neighbours_are_sound(estimator: Any) -> bool:
+    """Check the stored rows of a nearest-neighbours estimator, their labels and their tree."""
+    rows = estimator.n_samples_fit_
+    shape = (rows, estimator.n_features_in_)
     if estimator._fit_X.shape != shape:
         return False
     if hasattr(estimator, "classes_"):
         labels = estimator._y
-        if labels.shape != shape[:1] or not _within(labels, len(estimator.classes_)):
+        if labels.shape != (rows,) or not _within(labels, len(estimator.classes_)):
             return False
     return estimator._tree is None or _search_tree_is_sound(estimator._tree, shape)
 
 
 def _search_tree_is_sound(tree: Any, shape: tuple[int, int]) -> bool:
-    """A k-d or ball tree. Node i has the children 2i + 1 and 2i + 2, and a stretch of `order`."""
+    """Check a k-d tree or a ball tree over points of this shape.
+
+    Node i has the children 2i + 1 and 2i + 2, and holds the points in a stretch of `order`.
+    """
     points, order, nodes, bounds = tree.get_arrays()
-    corners = {"KDTree": 2, "BallTree": 1}[type(tree).__name__]
-    return (
-        points.shape == shape
-        and np.array_equal(np.sort(order), np.arange(len(points)))
-        and len(nodes) % 2 == 1
-        and _within(nodes["idx_start"], len(points) + 1)
-        and _within(nodes["idx_end"], len(points) + 1)
-        and bounds.shape == (corners, len(nodes), shape[1])
-        and bool(nodes["is_leaf"][len(nodes) // 2 :].all())
-    )
+    rows, width = shape
+    if points.shape != shape or not np.array_equal(np.sort(order), np.arange(rows)):
+        return False
+    if not _within(nodes["idx_start"], rows + 1) or not _within(nodes["idx_end"], rows + 1):
+        return False
+    # The children of the later half of the nodes would lie past the end.
+    if len(nodes) % 2 == 0 or not nodes["is_leaf"][len(nodes) // 2 :].all():
+        return False
+    # A node is bounded by two corners of a box, or by the centre of a ball.
+    points_per_bound = {"KDTree": 2, "BallTree": 1}[type(tree).__name__]
+    return bounds.shape == (points_per_bound, len(nodes), width)
 
 
-def _libsvm(estimator: Any) -> bool:
-    """libsvm takes the sizes of all its arrays from `support_` and `_n_support`."""
+def _svm_is_sound(estimator: Any) -> bool:
+    """Check an SVM. libsvm takes the sizes of all its arrays from `support_` and `_n_support`."""
+    if estimator._impl != type(estimator)._impl:
+        return False
+    if estimator.kernel not in ("linear", "poly", "rbf", "sigmoid"):
+        return False
+
     vectors = len(estimator.support_)
-    counts = estimator._n_support
-    classes = 2  # as libsvm lays out a regression
-    if hasattr(type(estimator), "decision_function"):
+    vectors_per_class = estimator._n_support
+    is_classifier = hasattr(type(estimator), "decision_function")
+    if is_classifier:
         classes = len(estimator.classes_)
-        if classes < 2 or not _within(counts, vectors + 1) or counts.sum() != vectors:
+        if classes < 2 or not _within(vectors_per_class, vectors + 1):
             return False
+        if vectors_per_class.sum() != vectors:
+            return False
+    else:
+        classes = 2  # as libsvm lays out a regression
+
+    # Each pair of classes has an intercept, and a sigmoid if the SVM gives probabilities.
     pairs = classes * (classes - 1) // 2
-    sigmoids = [(pairs,)]
+    sigmoid_shapes = [(pairs,)]
     if not hasattr(estimator, "predict_proba"):
-        sigmoids.append((0,))
+        sigmoid_shapes.append((0,))
     return (
-        estimator._impl == type(estimator)._impl
-        and estimator.kernel in ("linear", "poly", "rbf", "sigmoid")
-        and counts.shape == (classes,)
+        vectors_per_class.shape == (classes,)
         and estimator.support_vectors_.shape == (vectors, estimator.n_features_in_)
         and estimator._dual_coef_.shape == (classes - 1, vectors)
         and estimator._dual_coef_.size == (classes - 1) * vectors  # even if it is sparse
         and estimator._intercept_.shape == (pairs,)
         and estimator._probA.shape == estimator._probB.shape
-        and estimator._probA.shape in sigmoids
+        and estimator._probA.shape in sigmoid_shapes
     )
 
 
-def _k_means(estimator: Any) -> bool:
-    count, width = estimator.cluster_centers_.shape
-    return count > 0 and width == estimator.n_features_in_
+def _k_means_is_sound(estimator: Any) -> bool:
+    clusters, width = estimator.cluster_centers_.shape
+    return clusters > 0 and width == estimator.n_features_in_
 
 
-def _one_hot(encoder: Any) -> bool:
-    """It makes a sparse matrix of its codes, and SciPy trusts those to fit the matrix's width."""
-    for column, categories in enumerate(encoder.categories_):
-        codes = np.arange(len(categories))
-        if encoder._infrequent_enabled:
-            merged = encoder._default_to_infrequent_mappings[column]
-            codes = codes if merged is None else merged
-        dropped = encoder._drop_idx_after_grouping
-        if dropped is not None and dropped[column] is not None:
-            codes = codes[codes != dropped[column]]
-            codes = codes - (codes > dropped[column])
-        if not _within(codes, encoder._n_features_outs[column]):
+def _one_hot_encoder_is_sound(encoder: Any) -> bool:
+    """Check that each column's codes fit its width in the sparse output, as SciPy trusts them."""
+    widths = encoder._n_features_outs
+    if len(widths) != len(encoder.categories_):
+        return False
+    for column, width in enumerate(widths):
+        if not _within(_output_codes(encoder, column), width):
             return False
-    return len(encoder._n_features_outs) == len(encoder.categories_)
+    return True
 
 
-def _word_counts(vectorizer: Any) -> bool:
-    """Its vocabulary gives the columns of a sparse matrix."""
-    columns = np.array([*vectorizer.vocabulary_.values()])
+def _output_codes(encoder: Any, column: int) -> Array:
+    """The codes that a one-hot encoder can give a column, after merging and dropping categories."""
+    codes = np.arange(len(encoder.categories_[column]))
+    if encoder._infrequent_enabled:
+        merged_codes = encoder._default_to_infrequent_mappings[column]
+        if merged_codes is not None:
+            codes = merged_codes
+    dropped_codes = encoder._drop_idx_after_grouping
+    if dropped_codes is None or dropped_codes[column] is None:
+        return codes
+    dropped = dropped_codes[column]
+    codes = codes[codes != dropped]
+    return np.where(codes > dropped, codes - 1, codes)
+
+
+def _vectorizer_is_sound(vectorizer: Any) -> bool:
+    """Check a text vectorizer, whose vocabulary gives the columns of a sparse matrix."""
+    columns = np.array(list(vectorizer.vocabulary_.values()))
     return _within(columns, len(columns))
 
 
 CHECKS: dict[str, Callable[[Any], bool]] = {
-    "DecisionTreeClassifier": _decision_tree,
-    "DecisionTreeRegressor": _decision_tree,
-    "ExtraTreeClassifier": _decision_tree,
-    "ExtraTreeRegressor": _decision_tree,
-    "GradientBoostingClassifier": _gradient_boosting,
-    "GradientBoostingRegressor": _gradient_boosting,
-    "HistGradientBoostingClassifier": _histogram_boosting,
-    "HistGradientBoostingRegressor": _histogram_boosting,
-    "KNeighborsClassifier": _neighbours,
-    "KNeighborsTransformer": _neighbours,
-    "NearestNeighbors": _neighbours,
-    "RadiusNeighborsClassifier": _neighbours,
-    "RadiusNeighborsTransformer": _neighbours,
-    "SVC": _libsvm,
-    "NuSVC": _libsvm,
-    "SVR": _libsvm,
-    "NuSVR": _libsvm,
-    "KMeans": _k_means,
-    "MiniBatchKMeans": _k_means,
-    "OneHotEncoder": _one_hot,
-    "CountVectorizer": _word_counts,
-    "TfidfVectorizer": _word_counts,
+    "DecisionTreeClassifier": _decision_tree_is_sound,
+    "DecisionTreeRegressor": _decision_tree_is_sound,
+    "ExtraTreeClassifier": _decision_tree_is_sound,
+    "ExtraTreeRegressor": _decision_tree_is_sound,
+    "GradientBoostingClassifier": _gradient_boosting_is_sound,
+    "GradientBoostingRegressor": _gradient_boosting_is_sound,
+    "HistGradientBoostingClassifier": _histogram_boosting_is_sound,
+    "HistGradientBoostingRegressor": _histogram_boosting_is_sound,
+    "KNeighborsClassifier": _neighbours_are_sound,
+    "KNeighborsTransformer": _neighbours_are_sound,
+    "NearestNeighbors": _neighbours_are_sound,
+    "RadiusNeighborsClassifier": _neighbours_are_sound,
+    "RadiusNeighborsTransformer": _neighbours_are_sound,
+    "SVC": _svm_is_sound,
+    "NuSVC": _svm_is_sound,
+    "SVR": _svm_is_sound,
+    "NuSVR": _svm_is_sound,
+    "KMeans": _k_means_is_sound,
+    "MiniBatchKMeans": _k_means_is_sound,
+    "OneHotEncoder": _one_hot_encoder_is_sound,
+    "CountVectorizer": _vectorizer_is_sound,
+    "TfidfVectorizer": _vectorizer_is_sound,
 }
-# Bare trees are checked with the estimator that holds them, and may stand nowhere else.
-HELD_BY = {
-    "Tree": _decision_tree,
-    "TreePredictor": _histogram_boosting,
-    "KDTree": _neighbours,
-    "BallTree": _neighbours,
+# A bare tree is checked as a part of its owner, so its owner must be one that has this check.
+CHECKED_WITH_OWNER = {
+    "Tree": _decision_tree_is_sound,
+    "TreePredictor": _histogram_boosting_is_sound,
+    "KDTree": _neighbours_are_sound,
+    "BallTree": _neighbours_are_sound,
 }

@@ -1,13 +1,20 @@
-"""A lone net with its preprocessing as an ONNX graph."""
+"""A lone net with its preprocessing as an ONNX graph.
 
+A tensor of the graph is known by its name, so the functions here take and return strings. Each
+adds the nodes for one step of a prediction.
+"""
+
+import functools
 import json
-from typing import Any
+from collections.abc import Callable, Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from mcs_cli.combine.decide import Costs, Policy
 from mcs_cli.core.arrays import Array
 from mcs_cli.core.errors import InputError
+from mcs_cli.data.category_statistics import Statistics
 from mcs_cli.data.encoding import Encoding
 from mcs_cli.data.encoding_kernels import FARTHEST
 from mcs_cli.data.schema import Schema
@@ -19,206 +26,305 @@ from mcs_cli.system.model_file import SavedModel
 from mcs_cli.system.system import System
 
 try:
-    from onnx import TensorProto, helper, numpy_helper
+    from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 except ImportError:
     raise InputError("mcs export needs ONNX; install mcs with its `onnx` extra") from None
 
+ML_DOMAIN = "ai.onnx.ml"
+OPSET_VERSIONS = {"": 17, ML_DOMAIN: 2}
+IR_VERSION = 8  # the one that came with those, so that older runtimes open the file
+
+AVERAGING_RULES = {"mean", "greedy", "optimal"}  # these leave a lone member's scores as they are
+SCORE_FLOOR = 1e-12  # added to scores, so that offsets still tell scores of 0 apart
+
+CALENDAR_CYCLE = 146_097  # days in 400 years, after which the calendar repeats
+WEEKDAY_OF_EPOCH = 3.0  # 1 January 1970 was a Thursday, and Monday is 0
+
+# The net's tanh is x * P(x²) / Q(x²), with these coefficients from the lowest power up.
+TANH_NUMERATOR = (135135, 17325, 378, 1)
+TANH_DENOMINATOR = (135135, 62370, 3150, 28)
+TANH_LIMIT = 4.97  # where that fraction reaches 1
+
 
 class Graph:
-    """`graph.Add(a, 1.0)` adds a node, and returns the name of its output."""
+    """The nodes and constants of a graph that is being built.
+
+    Each ONNX operator is a method: `graph.Add(a, 1.0)` adds a node, and returns the name of its
+    output. An input that is not a tensor's name becomes a constant.
+    """
 
     def __init__(self) -> None:
-        self.nodes: list[Any] = []
-        self.constants: list[Any] = []
+        self.nodes: list[NodeProto] = []
+        self.constants: list[TensorProto] = []
 
-    def __getattr__(self, operator: str) -> Any:
-        def add(*inputs: object, output: str | None = None, **attributes: object) -> str:
-            names = [one if isinstance(one, str) else self._constant(one) for one in inputs]
-            output = output or f"{operator}_{len(self.nodes)}"
-            domain = "ai.onnx.ml" if operator == "LabelEncoder" else ""
-            self.nodes.append(
-                helper.make_node(operator, names, [output], domain=domain, **attributes)
-            )
-            return output
+    def __getattr__(self, operator: str) -> Callable[..., str]:
+        return functools.partial(self._add_node, operator)
 
-        return add
+    def _add_node(
+        self, operator: str, *inputs: ArrayLike, output: str | None = None, **attributes: object
+    ) -> str:
+        names = [self._name_of(value) for value in inputs]
+        if output is None:
+            output = f"{operator}_{len(self.nodes)}"
+        domain = ML_DOMAIN if operator == "LabelEncoder" else ""
+        self.nodes.append(helper.make_node(operator, names, [output], domain=domain, **attributes))
+        return output
 
-    def _constant(self, value: object) -> str:
-        self.constants.append(
-            numpy_helper.from_array(np.asarray(value), f"constant_{len(self.constants)}")
-        )
-        return self.constants[-1].name
+    def _name_of(self, value: ArrayLike) -> str:
+        if isinstance(value, str):
+            return value
+        name = f"constant_{len(self.constants)}"
+        self.constants.append(numpy_helper.from_array(np.asarray(value), name))
+        return name
 
 
 def as_onnx(saved: SavedModel) -> bytes:
-    """Inputs are `numbers`, with dates as days since 1970, and `categories` if there are any."""
-    model, schema, system, graph = _lone_net(saved), saved.schema, saved.system, Graph()
-    columns = _columns(graph, schema)
+    """The contents of an ONNX file that answers as the saved model does.
+
+    Its inputs are `numbers`, with dates as days since 1970, and `categories` if there are any.
+    Its outputs are `label`, `probabilities` and, if the model gives sets of classes, `set`.
+    """
+    system = saved.system
+    model = _lone_net(system)
+    graph = Graph()
+
+    columns = _feature_columns(graph, saved.schema)
     if model["columns"] is not None:
-        columns = [columns[place] for place in model["columns"]]
-    if statistics := model["statistics"]:
-        counted = dict(zip(statistics["columns"].tolist(), statistics["tables"], strict=True))
-        numbers = []
-        for place, table in counted.items():
-            code = graph.Where(graph.IsNaN(columns[place]), len(table) - 2.0, columns[place])
-            numbers += [
-                graph.Gather(own, graph.Cast(code, to=TensorProto.INT64)) for own in table.T
-            ]
-        columns = [one for place, one in enumerate(columns) if place not in counted] + numbers
-    inputs = _encoded(graph, graph.Concat(*columns, axis=1), model["state"]["encoding"])
-    shares = graph.Softmax(_logits(graph, inputs, model["state"]), axis=1)
-    aligned = np.eye(len(system.class_list), dtype=np.float32)[model["seen"]]
-    probabilities = graph.MatMul(shares, aligned, output="probabilities")
+        columns = [columns[position] for position in model["columns"]]
+    if model["statistics"]:
+        columns = _with_statistics(graph, columns, model["statistics"])
+    features = graph.Concat(*columns, axis=1)
+    inputs = _encode(graph, features, model["state"]["encoding"])
+    logits = _logits(graph, inputs, model["state"])
+    shares = graph.Softmax(logits, axis=1)
+
+    # The net has an output for each class that it saw, in an order of its own.
+    to_class_order = np.eye(len(system.class_list), dtype=np.float32)[model["seen"]]
+    probabilities = graph.MatMul(shares, to_class_order, output="probabilities")
     has_sets = _decide(graph, probabilities, system)
-
-    names = {
-        "numbers": [n for n in schema.names if n not in schema.nominal],
-        "categories": schema.nominal,
-    }
-    types = {"numbers": TensorProto.DOUBLE, "categories": TensorProto.STRING}
-    value = helper.make_tensor_value_info
-    results = [
-        value("label", TensorProto.STRING, ["rows"]),
-        value("probabilities", TensorProto.FLOAT, ["rows", len(system.class_list)]),
-    ]
-    if has_sets:
-        results.append(value("set", TensorProto.BOOL, ["rows", len(system.class_list)]))
-    given = [value(key, types[key], ["rows", len(own)]) for key, own in names.items() if own]
-    whole = helper.make_graph(graph.nodes, "mcs", given, results, graph.constants)
-    opsets = [helper.make_opsetid("", 17), helper.make_opsetid("ai.onnx.ml", 2)]
-    exported = helper.make_model(whole, producer_name="mcs", opset_imports=opsets, ir_version=8)
-    about = names | {"classes": system.class_list.names}
-    helper.set_model_props(exported, {key: json.dumps(own) for key, own in about.items()})
-    return exported.SerializeToString()
+    return _finish(graph, saved.schema, system.class_list.names, has_sets).SerializeToString()
 
 
-def _decide(graph: Graph, probabilities: str, system: System) -> bool:
-    """Add the output `label` and perhaps `set`, as the decider makes them. True if it has sets."""
-    decider = system.combiner.combiner.decider
-    policy = system.combiner.states.get("decide") or Policy()
-    merits = probabilities
-    if isinstance(decider, Costs):
-        merits = graph.MatMul(merits, -decider.matrix(system.class_list).astype(np.float32))
-    elif "offsets" in policy:
-        floored = graph.Add(merits, np.float32(1e-12))
-        merits = graph.Mul(floored, np.exp(policy["offsets"]).astype(np.float32))
-    answer = graph.ArgMax(merits, axis=1, keepdims=0)
-    graph.Gather(np.array(system.class_list.names, object), answer, output="label")
-    if "least" not in policy:
-        return False
-
-    sets = graph.GreaterOrEqual(probabilities, policy["least"].astype(np.float32))
-    added = graph.Gather(np.eye(len(system.class_list), dtype=bool), answer)
-    if merits == probabilities:  # the top class goes only into an empty set
-        any_in = graph.ReduceMax(graph.Cast(sets, to=TensorProto.FLOAT), axes=[1])
-        added = graph.And(added, graph.Less(any_in, np.float32(1)))
-    graph.Or(sets, added, output="set")
-    return True
-
-
-def _lone_net(saved: SavedModel) -> Model:
-    system, steps = saved.system, saved.system.combiner.combiner.steps
-    models = [model for member in system.members for model in member["models"]]
-    scoring = {step.name for stage, step in steps.items() if stage != "decide"}
-    plain = scoring <= {"mean", "greedy", "optimal"}
-    net = isinstance(system.kinds[system.members[0]["kind"]].built, BP | Logistic)
-    if len(models) > 1 or not (plain and net and models[0]["state"]) or models[0]["projection"]:
+def _lone_net(system: System) -> Model:
+    """The system's only model. Anything but a net whose scores stay as they are is refused."""
+    if not _is_lone_net(system):
         raise InputError(
             "only a lone net can be exported; make one from this system with "
             "`mcs fit DATA --out small.mcs --distil bp`"
         )
     if system.combiner.combiner.rule.abstain:
         raise InputError("an exported net always answers; fit it without `abstain`")
-    return models[0]
+    return system.members[0]["models"][0]
 
 
-def _columns(graph: Graph, schema: Schema) -> list[str]:
+def _is_lone_net(system: System) -> bool:
+    member = system.members[0]
+    if len(system.members) > 1 or len(member["models"]) > 1:
+        return False
+    for stage, step in system.combiner.combiner.steps.items():
+        if stage != "decide" and step.name not in AVERAGING_RULES:
+            return False
+    if not isinstance(system.kinds[member["kind"]].built, BP | Logistic):
+        return False
+    model = member["models"][0]
+    return bool(model["state"]) and not model["projection"]
+
+
+def _finish(graph: Graph, schema: Schema, classes: Sequence[str], has_sets: bool) -> ModelProto:
+    """Declare the graph's inputs and outputs, with the names of columns and classes as metadata."""
+    declare = helper.make_tensor_value_info
+    categories = schema.nominal
+    numbers = [name for name in schema.names if name not in categories]
+    inputs = []
+    if numbers:
+        inputs.append(declare("numbers", TensorProto.DOUBLE, ["rows", len(numbers)]))
+    if categories:
+        inputs.append(declare("categories", TensorProto.STRING, ["rows", len(categories)]))
+
+    outputs = [
+        declare("label", TensorProto.STRING, ["rows"]),
+        declare("probabilities", TensorProto.FLOAT, ["rows", len(classes)]),
+    ]
+    if has_sets:
+        outputs.append(declare("set", TensorProto.BOOL, ["rows", len(classes)]))
+
+    opsets = [helper.make_opsetid(domain, version) for domain, version in OPSET_VERSIONS.items()]
+    exported = helper.make_model(
+        helper.make_graph(graph.nodes, "mcs", inputs, outputs, graph.constants),
+        producer_name="mcs",
+        opset_imports=opsets,
+        ir_version=IR_VERSION,
+    )
+    metadata = {
+        "numbers": json.dumps(numbers),
+        "categories": json.dumps(categories),
+        "classes": json.dumps(classes),
+    }
+    helper.set_model_props(exported, metadata)
+    return exported
+
+
+def _feature_columns(graph: Graph, schema: Schema) -> list[str]:
     """Each feature as (row, 1), as `Schema.features` makes it."""
-    columns, places = [], {"numbers": 0, "categories": 0}
+    features = []
+    next_position = {"numbers": 0, "categories": 0}
     for column in schema.columns:
         source = "numbers" if column.categories is None else "categories"
-        own = graph.Gather(source, np.array([places[source]]), axis=1)
-        places[source] += 1
+        values = graph.Gather(source, np.array([next_position[source]]), axis=1)
+        next_position[source] += 1
+
         if column.categories is not None:
-            codes = {
-                "keys_strings": column.categories,
-                "values_floats": [*map(float, range(len(column.categories)))],
-            }
-            own = graph.Cast(
-                graph.LabelEncoder(own, **codes, default_float=np.nan), to=TensorProto.DOUBLE
-            )
+            values = _category_codes(graph, values, column.categories)
         else:
-            own = graph.Where(graph.IsInf(own), np.nan, own)
-            for word in schema.missing if column.kind == "number" else ():
-                if word.lstrip("-").replace(".", "", 1).isdecimal():
-                    own = graph.Where(graph.Equal(own, float(word)), np.nan, own)
-        columns += [own, *(_calendar(graph, own)[: column.parts] if column.parts else ())]
-    return columns
+            values = graph.Where(graph.IsInf(values), np.nan, values)
+            if column.kind == "number":
+                values = _with_gaps(graph, values, schema.missing)
+        features.append(values)
+        if column.parts:
+            features += _calendar(graph, values)[: column.parts]
+    return features
+
+
+def _category_codes(graph: Graph, texts: str, categories: list[str]) -> str:
+    """Each text's position among the categories, or NaN if it is none of them."""
+    positions = [float(position) for position in range(len(categories))]
+    codes = graph.LabelEncoder(
+        texts, keys_strings=categories, values_floats=positions, default_float=np.nan
+    )
+    return graph.Cast(codes, to=TensorProto.DOUBLE)
+
+
+def _with_gaps(graph: Graph, numbers: str, missing: Sequence[str]) -> str:
+    """The numbers, with NaN for any that a marker of missing values spells, such as -999."""
+    for marker in missing:
+        is_number = marker.lstrip("-").replace(".", "", 1).isdecimal()
+        if is_number:
+            numbers = graph.Where(graph.Equal(numbers, float(marker)), np.nan, numbers)
+    return numbers
 
 
 def _calendar(graph: Graph, days: str) -> list[str]:
-    def over(value: str, divisor: float) -> str:
-        return graph.Floor(graph.Div(value, divisor))
+    """The weekday, the month and the hour of dates that are given as days since 1970."""
+    whole_days = graph.Floor(days)
 
-    def rest(value: str, divisor: float) -> str:
-        return graph.Sub(value, graph.Mul(over(value, divisor), divisor))
+    # A table for one cycle of the calendar gives the month of any day.
+    dates = np.arange(CALENDAR_CYCLE).astype("datetime64[D]")
+    months_since_epoch = dates.astype("datetime64[M]").astype(int)
+    month_of_day = (months_since_epoch % 12 + 1).astype(np.uint8)
 
-    whole = graph.Floor(days)
-    # The calendar repeats every 146,097 days, so a table of one such cycle gives the month.
-    months = (
-        np.arange(146_097).astype("datetime64[D]").astype("datetime64[M]").astype(int) % 12 + 1
-    ).astype(np.uint8)
-    day = graph.Cast(
-        graph.Where(graph.IsNaN(days), 0.0, rest(whole, 146_097.0)), to=TensorProto.INT64
-    )
-    month = graph.Add(
-        graph.Cast(graph.Gather(months, day), to=TensorProto.DOUBLE), graph.Mul(days, 0.0)
-    )
-    return [rest(graph.Add(whole, 3.0), 7.0), month, graph.Mul(graph.Sub(days, whole), 24.0)]
+    is_missing = graph.IsNaN(days)
+    day_of_cycle = _remainder(graph, whole_days, float(CALENDAR_CYCLE))
+    index = graph.Cast(graph.Where(is_missing, 0.0, day_of_cycle), to=TensorProto.INT64)
+    month = graph.Cast(graph.Gather(month_of_day, index), to=TensorProto.DOUBLE)
+    month = graph.Add(month, graph.Mul(days, 0.0))  # which is NaN again where the date is missing
+
+    weekday = _remainder(graph, graph.Add(whole_days, WEEKDAY_OF_EPOCH), 7.0)
+    hour = graph.Mul(graph.Sub(days, whole_days), 24.0)
+    return [weekday, month, hour]
 
 
-def _encoded(graph: Graph, features: str, encoding: Encoding) -> str:
+def _remainder(graph: Graph, values: str, divisor: float) -> str:
+    """Python's `values % divisor`. ONNX's Mod would be negative for the days before 1970."""
+    quotient = graph.Floor(graph.Div(values, divisor))
+    return graph.Sub(values, graph.Mul(quotient, divisor))
+
+
+def _with_statistics(graph: Graph, columns: list[str], statistics: Statistics) -> list[str]:
+    """The columns, with those of many categories replaced by their statistics, which go last."""
+    replaced = statistics["columns"].tolist()
+    kept = [column for position, column in enumerate(columns) if position not in replaced]
+    added = []
+    for position, table in zip(replaced, statistics["tables"], strict=True):
+        row_for_gaps = float(len(table) - 2)
+        codes = graph.Where(graph.IsNaN(columns[position]), row_for_gaps, columns[position])
+        for statistic in table.T:
+            added.append(graph.Gather(statistic, graph.Cast(codes, to=TensorProto.INT64)))
+    return kept + added
+
+
+def _encode(graph: Graph, features: str, encoding: Encoding) -> str:
+    """The net's inputs, as `encoding.encode` makes them: scaled numbers, and then flags."""
     parts = []
     if len(encoding["numeric"]):
-        origin, factor, filler, low, high = encoding["scaling"]
-        numbers = graph.Gather(features, encoding["numeric"], axis=1)
-        scaled = graph.Mul(graph.Sub(graph.Min(graph.Max(numbers, low), high), origin), factor)
-        parts.append(
-            graph.Where(
-                graph.IsNaN(numbers), filler, graph.Min(graph.Max(scaled, -FARTHEST), FARTHEST)
-            )
-        )
+        parts.append(_scaled_numbers(graph, features, encoding))
     if len(encoding["nominal"]):
-        codes, wanted = graph.Gather(features, encoding["nominal"], axis=1), encoding["categories"]
-        flags = graph.Or(
-            graph.Equal(codes, wanted), graph.And(graph.IsNaN(codes), np.isnan(wanted))
-        )
-        parts.append(graph.Cast(flags, to=TensorProto.DOUBLE))
+        parts.append(_category_flags(graph, features, encoding))
     return graph.Cast(graph.Concat(*parts, axis=1), to=TensorProto.FLOAT)
 
 
-def _logits(graph: Graph, values: str, net: Net) -> str:
-    def layer(inputs: str, weights: Array) -> str:
-        return graph.Gemm(inputs, weights[:, :-1], weights[:, -1], transB=1)
+def _scaled_numbers(graph: Graph, features: str, encoding: Encoding) -> str:
+    origin, factor, filler, low_fence, high_fence = encoding["scaling"]
+    numbers = graph.Gather(features, encoding["numeric"], axis=1)
+    fenced = graph.Min(graph.Max(numbers, low_fence), high_fence)
+    scaled = graph.Mul(graph.Sub(fenced, origin), factor)
+    is_missing = graph.IsNaN(numbers)
+    bounded = graph.Min(graph.Max(scaled, -FARTHEST), FARTHEST)
+    return graph.Where(is_missing, filler, bounded)
 
-    inputs, hidden, outputs = net["shape"]
-    first = hidden * (inputs + 1)
-    if hidden:
-        values = _tanh(graph, layer(values, net["weights"][:first].reshape(hidden, -1)))
-    return layer(values, net["weights"][first:].reshape(outputs, -1))
+
+def _category_flags(graph: Graph, features: str, encoding: Encoding) -> str:
+    flagged = encoding["categories"]  # NaN where a flag stands for a gap
+    codes = graph.Gather(features, encoding["nominal"], axis=1)
+    is_category = graph.Equal(codes, flagged)
+    is_gap = graph.And(graph.IsNaN(codes), np.isnan(flagged))
+    return graph.Cast(graph.Or(is_category, is_gap), to=TensorProto.DOUBLE)
+
+
+def _logits(graph: Graph, inputs: str, net: Net) -> str:
+    """The net's outputs before the softmax. A logistic model has no hidden layer."""
+    input_count, hidden_units, output_count = net["shape"]
+    hidden_weights, output_weights = np.split(net["weights"], [hidden_units * (input_count + 1)])
+    activations = inputs
+    if hidden_units:
+        activations = _tanh(graph, _layer(graph, inputs, hidden_weights.reshape(hidden_units, -1)))
+    return _layer(graph, activations, output_weights.reshape(output_count, -1))
+
+
+def _layer(graph: Graph, inputs: str, weights: Array) -> str:
+    """Weighted sums of the inputs. `weights` has a row for each unit, which ends with its bias."""
+    return graph.Gemm(inputs, weights[:, :-1], weights[:, -1], transB=1)
 
 
 def _tanh(graph: Graph, x: str) -> str:
-    """The fraction that the net was trained with, which ONNX's own Tanh misses by 1e-4."""
-
-    def polynomial(*coefficients: float) -> object:
-        total: object = np.float32(coefficients[-1])
-        for coefficient in coefficients[-2::-1]:
-            total = graph.Add(graph.Mul(square, total), np.float32(coefficient))
-        return total
-
-    x = graph.Clip(x, np.float32(-4.97), np.float32(4.97))
+    """The fraction that the net was trained with as its tanh, which ONNX's Tanh misses by 1e-4."""
+    x = graph.Clip(x, np.float32(-TANH_LIMIT), np.float32(TANH_LIMIT))
     square = graph.Mul(x, x)
-    return graph.Div(
-        graph.Mul(x, polynomial(135135, 17325, 378, 1)), polynomial(135135, 62370, 3150, 28)
-    )
+    numerator = graph.Mul(x, _polynomial(graph, square, TANH_NUMERATOR))
+    denominator = _polynomial(graph, square, TANH_DENOMINATOR)
+    return graph.Div(numerator, denominator)
+
+
+def _polynomial(graph: Graph, x: str, coefficients: Sequence[float]) -> ArrayLike:
+    """A polynomial in x by Horner's rule. The coefficients start with the constant."""
+    total: ArrayLike = np.float32(coefficients[-1])
+    for coefficient in reversed(coefficients[:-1]):
+        total = graph.Add(graph.Mul(x, total), np.float32(coefficient))
+    return total
+
+
+def _decide(graph: Graph, probabilities: str, system: System) -> bool:
+    """Add the output `label` and perhaps `set`, as the decider makes them. True if it adds both."""
+    class_list = system.class_list
+    decider = system.combiner.combiner.decider
+    policy = system.combiner.states.get("decide") or Policy()
+
+    # The answer is the class with the greatest merit.
+    merits = probabilities
+    if isinstance(decider, Costs):
+        merits = graph.MatMul(probabilities, -decider.matrix(class_list).astype(np.float32))
+    elif "offsets" in policy:
+        floored = graph.Add(probabilities, np.float32(SCORE_FLOOR))
+        merits = graph.Mul(floored, np.exp(policy["offsets"]).astype(np.float32))
+    answer = graph.ArgMax(merits, axis=1, keepdims=0)
+    graph.Gather(np.array(class_list.names, object), answer, output="label")
+    if "least" not in policy:
+        return False
+
+    in_set = graph.GreaterOrEqual(probabilities, policy["least"].astype(np.float32))
+    added_to_set = graph.Gather(np.eye(len(class_list), dtype=bool), answer)
+    if merits == probabilities:  # an answer that is just the top class goes only into an empty set
+        has_any = graph.ReduceMax(graph.Cast(in_set, to=TensorProto.FLOAT), axes=[1])
+        is_empty = graph.Less(has_any, np.float32(1))
+        added_to_set = graph.And(added_to_set, is_empty)
+    graph.Or(in_set, added_to_set, output="set")
+    return True

@@ -1,18 +1,31 @@
-"""scikit-learn's estimators in a model file: by skops, and only the types on a fixed list."""
+"""scikit-learn's estimators in a model file: by skops, and only the types on a fixed list.
+
+An estimator is frozen to be saved, and thawed to be used again.
+"""
 
 import warnings
 from importlib.metadata import version
-from typing import Any
+from typing import Any, Final, NotRequired, TypedDict, TypeGuard
 
 import numpy as np
 
-from mcs_cli.core.arrays import Array, Plain
+from mcs_cli.core.arrays import Array
 from mcs_cli.core.errors import InputError, describe
 from mcs_cli.registry.outside import refuse_path
 from mcs_cli.system.estimator_checks import is_sound, parts_of, unlisted_part
 
-ESTIMATOR, PROBE_ROWS = "$estimator", 8
-# Beyond the scikit-learn estimators and NumPy types that skops trusts by itself.
+ESTIMATOR: Final = "$estimator"  # the key that marks a frozen estimator in a saved state
+PROBE_ROWS = 8
+PROBE_TOLERANCE = 1e-6
+
+# The probe is a few synthetic rows. The estimator's outputs on them show whether another version
+# of scikit-learn reads it rightly.
+Frozen = TypedDict(
+    "Frozen", {"$estimator": Array, "probe": NotRequired[Array], "outputs": NotRequired[Array]}
+)
+
+# The types that a file may hold besides those that skops trusts by itself, which are
+# scikit-learn's estimators and NumPy's types.
 ALLOWED = [
     "collections.OrderedDict",
     "numpy.dtype",
@@ -36,66 +49,86 @@ ALLOWED = [
 ]
 
 
-def require_savable(estimator: Any) -> None:
+def require_savable(estimator: object) -> None:
     """Refuse an estimator, fitted or not, with a part that a model file may not hold."""
-    _dumped(estimator)
+    _dump(estimator)
 
 
-def _dumped(estimator: Any) -> bytes:
+def freeze(estimator: object, takes_numbers: bool) -> Frozen:
+    """The estimator as bytes. If it takes plain numbers, a probe comes with it."""
+    frozen: Frozen = {ESTIMATOR: np.frombuffer(_dump(estimator), np.uint8)}
+    if not takes_numbers:
+        return frozen
+    width = getattr(estimator, "n_features_in_", 1)
+    probe = np.random.default_rng(0).normal(size=(PROBE_ROWS, width))
+    try:
+        outputs = _outputs(estimator, probe)
+    except ValueError:  # some estimators answer only rows that are like their training rows
+        return frozen
+    frozen["probe"] = probe
+    frozen["outputs"] = outputs
+    return frozen
+
+
+def is_frozen(value: object) -> TypeGuard[Frozen]:
+    """Whether a value in a saved state stands for an estimator."""
+    return isinstance(value, dict) and ESTIMATOR in value
+
+
+def thaw(frozen: Frozen, saved_with: str) -> object:
+    """The estimator that was frozen, once it has passed every check.
+
+    `saved_with` is the version of scikit-learn to advise if the estimator does not work here.
+    """
     import skops.io
 
-    part = unlisted_part(estimator)
-    if part is None:
-        content = skops.io.dumps(estimator)
-        untrusted = set(skops.io.get_untrusted_types(data=content)) - set(ALLOWED)
-        if not untrusted:
-            return content
-        part = min(untrusted)
-    name = type(estimator).__name__
-    what = name if part == name else f"{name} with {part} in it"
+    try:
+        # scikit-learn warns of any other version, but the probe is the real test.
+        with warnings.catch_warnings(action="ignore"):
+            estimator = skops.io.loads(frozen[ESTIMATOR].tobytes(), trusted=ALLOWED)
+            _require_sound(estimator)  # before the probe makes it run
+            if "probe" in frozen:
+                outputs = _outputs(estimator, frozen["probe"])
+                np.testing.assert_allclose(outputs, frozen["outputs"], atol=PROBE_TOLERANCE)
+        return estimator
+    except InputError:
+        raise
+    except AssertionError:
+        reason = "its outputs differ"
+    except Exception as error:
+        reason = describe(error)
     raise InputError(
-        f"a model file cannot hold {what}, which could not be checked on loading; "
+        f"a member of this model does not work with scikit-learn {version('scikit-learn')} "
+        f"({reason}); install scikit-learn=={saved_with}, or fit the model again"
+    )
+
+
+def _dump(estimator: object) -> bytes:
+    """The estimator in skops's format, unless `thaw` would refuse one of its parts."""
+    import skops.io
+
+    unlisted = unlisted_part(estimator)
+    if unlisted is not None:
+        raise _uncheckable(estimator, unlisted)
+    content = skops.io.dumps(estimator)
+    untrusted = set(skops.io.get_untrusted_types(data=content)) - set(ALLOWED)
+    if untrusted:
+        raise _uncheckable(estimator, min(untrusted))
+    return content
+
+
+def _uncheckable(estimator: object, part: str) -> InputError:
+    subject = type(estimator).__name__
+    if part != subject:
+        subject += f" with {part} in it"
+    return InputError(
+        f"a model file cannot hold {subject}, which could not be checked on loading; "
         "use another member, or add `distil: bp` to keep only a net"
     )
 
 
-def freeze(estimator: Any, takes_numbers: bool) -> Plain:
-    """The estimator as bytes, with synthetic rows and its outputs on them to check it by."""
-    content = _dumped(estimator)
-    frozen = {ESTIMATOR: np.frombuffer(content, np.uint8)}
-    if not takes_numbers:
-        return frozen
-    probe = np.random.default_rng(0).normal(
-        size=(PROBE_ROWS, getattr(estimator, "n_features_in_", 1))
-    )
-    try:
-        return frozen | {"probe": probe, "outputs": _outputs(estimator, probe)}
-    except ValueError:  # some answer only rows that are like their training rows
-        return frozen
-
-
-def thaw(frozen: Plain, saved_with: str) -> Any:
-    import skops.io
-
-    try:
-        with warnings.catch_warnings(action="ignore"):  # of versions: the probe is the real test
-            estimator = skops.io.loads(frozen[ESTIMATOR].tobytes(), trusted=ALLOWED)
-            _require_sound(estimator)
-            if "probe" in frozen:
-                found = _outputs(estimator, frozen["probe"])
-                np.testing.assert_allclose(found, frozen["outputs"], atol=1e-6)
-        return estimator
-    except InputError:
-        raise
-    except Exception as error:
-        reason = "its outputs differ" if isinstance(error, AssertionError) else describe(error)
-        raise InputError(
-            f"a member of this model does not work with scikit-learn {version('scikit-learn')} "
-            f"({reason}); install scikit-learn=={saved_with}, or fit the model again"
-        ) from None
-
-
-def _require_sound(estimator: Any) -> None:
+def _require_sound(estimator: object) -> None:
+    """Refuse a loaded estimator that could run other code, write files or crash the process."""
     unlisted = unlisted_part(estimator)
     if unlisted is not None:
         raise InputError(
@@ -103,7 +136,8 @@ def _require_sound(estimator: Any) -> None:
             "fit it again with another member, or with `distil: bp`"
         )
     for part in parts_of(estimator):
-        refuse_path("memory", getattr(part, "__dict__", {}).get("memory"))
+        attributes = getattr(part, "__dict__", {})
+        refuse_path("memory", attributes.get("memory"))  # a Pipeline's folder of pickles
     if not is_sound(estimator):
         raise InputError(
             f"the {type(estimator).__name__} of this model has sizes or indices out of range, "
@@ -112,9 +146,14 @@ def _require_sound(estimator: Any) -> None:
 
 
 def _outputs(estimator: Any, rows: Array) -> Array:
-    names = ("predict_proba", "decision_function", "predict")
-    finest = next(getattr(estimator, name) for name in names if hasattr(estimator, name))
-    found = np.asarray(finest(rows))
-    return np.asarray(
-        found if found.dtype.kind in "fiub" else np.searchsorted(estimator.classes_, found), float
-    )
+    """The most detailed of the estimator's outputs on some rows, as floats."""
+    if hasattr(estimator, "predict_proba"):
+        outputs = estimator.predict_proba(rows)
+    elif hasattr(estimator, "decision_function"):
+        outputs = estimator.decision_function(rows)
+    else:
+        outputs = estimator.predict(rows)
+    outputs = np.asarray(outputs)
+    if outputs.dtype.kind not in "fiub":  # labels that are not numbers
+        outputs = np.searchsorted(estimator.classes_, outputs)
+    return np.asarray(outputs, float)

@@ -4,12 +4,12 @@ The file holds catalog names, options and arrays, and no class of ours.
 """
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
@@ -20,11 +20,11 @@ from mcs_cli.core.errors import InputError
 from mcs_cli.core.files import note_input, replacing, unreadable, writing_to
 from mcs_cli.core.version import __version__
 from mcs_cli.core.words import listing
-from mcs_cli.data.encoding import check_encoding
+from mcs_cli.data.encoding import Encoding, check_encoding
 from mcs_cli.data.features import ClassList
 from mcs_cli.data.kinds import Column
 from mcs_cli.data.schema import Schema
-from mcs_cli.members.model import Choice, check_model
+from mcs_cli.members.model import Choice, Model, check_model
 from mcs_cli.pools.pool import Fitted
 from mcs_cli.registry.components import named
 from mcs_cli.registry.outside import build
@@ -32,27 +32,34 @@ from mcs_cli.system import frozen
 from mcs_cli.system.method import Method
 from mcs_cli.system.system import System
 
+log = logging.getLogger(__name__)
+
 FORMAT = 3
-MODEL, BLEND = "mcs model", "mcs blend"
+# The two kinds of file, and the command that makes each.
+MODEL = "mcs model"
+BLEND = "mcs blend"
 MADE_BY = {MODEL: "mcs fit", BLEND: "mcs fuse --save"}
 
 
 @dataclass(frozen=True, eq=False)
 class SavedModel:
+    """A fitted system, with the schema that turns a table's columns into its features."""
+
     system: System
     schema: Schema
     method: Plain  # as a spec would give it
 
     def save(self, path: Path) -> None:
+        """Write the model file, and warn if it holds training rows."""
         system = self.system
+        # The file lists only the kinds of member that the system has kept.
         used = sorted({member["kind"] for member in system.members})
-        for kind in used:
-            _require_savable(system.kinds[kind])
-        members = [
-            _stored(member, system.kinds[member["kind"]]) | {"kind": used.index(member["kind"])}
-            for member in system.members
-        ]
-        kinds = [None if system.kinds[k].is_outside else system.kinds[k].describe() for k in used]
+        kinds = [_describe_kind(system.kinds[kind]) for kind in used]
+        members = []
+        for member in system.members:
+            kind = system.kinds[member["kind"]]
+            models = [_storable(model, kind) for model in member["models"]]
+            members.append(member | {"kind": used.index(member["kind"]), "models": models})
         content = {
             "method": self.method,
             "schema": asdict(self.schema),
@@ -60,26 +67,28 @@ class SavedModel:
             "members": members,
         }
         write_file(path, MODEL, system.class_list, system.combiner, content)
-        if keepers := system.row_keepers():
-            logging.getLogger(__name__).warning(
-                f"{path} holds training rows, as {listing(keepers)} needs them to predict; "
+
+        row_keepers = system.row_keepers()
+        if row_keepers:
+            log.warning(
+                f"{path} holds training rows, as {listing(row_keepers)} needs them to predict; "
                 "share it only with those who may see the data"
             )
 
     @classmethod
     def load(cls, path: Path) -> "SavedModel":
+        """Read a model file. It may be a stranger's, so its types and indices are checked."""
         with reading_file(path, MODEL) as content:
             saved_with = content["versions"]["scikit-learn"]
-            members: list[Fitted] = _replaced(
-                content["members"], frozen.ESTIMATOR, lambda part: frozen.thaw(part, saved_with)
-            )
-            kinds = [_kind(kind, place, members) for place, kind in enumerate(content["kinds"])]
-            columns = [Column(**column) for column in content["schema"]["columns"]]
-            schema = Schema(**content["schema"] | {"columns": columns})
-            _replaced([members, content["states"]], "scaling", _checked_encoding)
+            members: list[Fitted] = _thaw_estimators(content["members"], saved_with)
+            kinds = _load_kinds(content["kinds"], members)
+            schema = _load_schema(content["schema"])
+
+            _check_encodings([members, content["states"]])
             for member in members:
                 for model in member["models"]:
                     check_model(kinds[member["kind"]], model, schema.levels)
+
             system = System(kinds, members, combiner_in(content), classes_in(content))
             return cls(system, schema, content["method"])
 
@@ -87,18 +96,22 @@ class SavedModel:
 def check_savable(method: Method) -> None:
     """Refuse, before training, what could not be loaded without running a stranger's code."""
     method.combiner.require_savable()
-    for member in () if method.distil else method.members:
+    if method.distil:  # only the net will be saved
+        return
+    for member in method.members:
         _require_savable(member)
 
 
-def _require_savable(choice: Choice) -> None:
-    if choice.is_outside and not choice.target.__module__.startswith("sklearn."):
-        raise _cannot_hold(choice.name)
-    if not choice.is_outside and "." in choice.name:
-        raise _cannot_hold(choice.name)
-    if choice.is_outside:
-        for point in choice.grid_points():
-            frozen.require_savable(build(choice.target, choice.options | point))
+def _require_savable(kind: Choice) -> None:
+    """Refuse a member that is neither in the catalog nor among the allowed estimators."""
+    if not kind.is_outside:
+        if "." in kind.name:  # code that is not registered goes by its dotted path
+            raise _cannot_hold(kind.name)
+        return
+    if not kind.target.__module__.startswith("sklearn."):
+        raise _cannot_hold(kind.name)
+    for point in kind.grid_points():
+        frozen.require_savable(build(kind.target, kind.options | point))
 
 
 def _cannot_hold(name: str) -> InputError:
@@ -108,32 +121,87 @@ def _cannot_hold(name: str) -> InputError:
     )
 
 
-def _stored(member: Fitted, choice: Choice) -> Plain:
-    models = []
-    for model in member["models"]:
-        if choice.is_outside and model["state"] is not None:
-            if choice.grid:  # the estimator knows its own options
-                tuned = model["state"]["model"]
-                model = model | {"statistics": tuned["statistics"], "state": tuned["state"]}
-            state = model["state"]
-            estimator = frozen.freeze(state["estimator"], state["encoding"] is not None)
-            model = model | {"state": state | {"estimator": estimator}}
-        models.append(model)
-    return {**member, "models": models}
+def _describe_kind(kind: Choice) -> Plain | None:
+    """A member's name and options for the file, or None for an estimator, which holds its own."""
+    _require_savable(kind)
+    if kind.is_outside:
+        return None
+    return kind.describe()
 
 
-def _kind(described: Plain | None, place: int, members: list[Fitted]) -> Choice:
-    if described is not None:
-        if "." in described["name"]:
-            raise _cannot_hold(described["name"])
-        return named("member", described)
-    states = (model["state"] for one in members if one["kind"] == place for model in one["models"])
-    return named("member", next((state["estimator"] for state in states if state), "bp"))
+def _storable(model: Model, kind: Choice) -> Model:
+    """A model as plain data: if its state holds an estimator of scikit-learn's, that is frozen."""
+    if not kind.is_outside or model["state"] is None:
+        return model
+    if kind.grid:  # only the chosen model is kept, as its estimator knows its own options
+        chosen = model["state"]["model"]
+        model = model | {"statistics": chosen["statistics"], "state": chosen["state"]}
+    state = model["state"]
+    estimator = frozen.freeze(state["estimator"], takes_numbers=state["encoding"] is not None)
+    return model | {"state": state | {"estimator": estimator}}
+
+
+def _thaw_estimators(value: object, saved_with: str) -> Any:
+    """A copy of saved data in which each frozen estimator, however deep, is thawed."""
+    if frozen.is_frozen(value):
+        return frozen.thaw(value, saved_with)
+    if isinstance(value, dict):
+        return {key: _thaw_estimators(item, saved_with) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_thaw_estimators(item, saved_with) for item in value]
+    return value
+
+
+def _load_kinds(descriptions: list[Plain | None], members: list[Fitted]) -> list[Choice]:
+    """The kinds of member, from what `_describe_kind` gave for each."""
+    kinds = []
+    for kind, description in enumerate(descriptions):
+        if description is None:
+            kinds.append(_estimators_kind(kind, members))
+        elif "." in description["name"]:
+            raise _cannot_hold(description["name"])
+        else:
+            kinds.append(named("member", description))
+    return kinds
+
+
+def _estimators_kind(kind: int, members: list[Fitted]) -> Choice:
+    """A kind of member that the file does not describe, as its first fitted estimator shows it."""
+    for member in members:
+        if member["kind"] != kind:
+            continue
+        for model in member["models"]:
+            if model["state"]:
+                return named("member", model["state"]["estimator"])
+    # Each of its models saw a single class and predicts without a member, so any kind will do.
+    return named("member", "bp")
+
+
+def _load_schema(saved: Plain) -> Schema:
+    columns = [Column(**column) for column in saved["columns"]]
+    fields: Plain = saved | {"columns": columns}
+    return Schema(**fields)
+
+
+def _check_encodings(value: object) -> None:
+    """Check each encoding in saved data, however deep, since a kernel trusts its shapes."""
+    if _is_encoding(value):
+        check_encoding(value)
+    if isinstance(value, dict) and "scaling" not in value:
+        _check_encodings(list(value.values()))
+    elif isinstance(value, list):
+        for item in value:
+            _check_encodings(item)
+
+
+def _is_encoding(value: object) -> TypeGuard[Encoding]:
+    return isinstance(value, dict) and "scaling" in value and "numeric" in value
 
 
 def write_file(
     path: Path, kind: str, classes: ClassList, combiner: FittedCombiner, more: Plain
 ) -> None:
+    """Write a file of the kind MODEL or BLEND. `more` is what it holds besides the shared parts."""
     if combiner.by_batch:
         combiner.combiner.require_savable(labelled=False)
     for step in combiner.combiner.steps.values():
@@ -163,59 +231,50 @@ def write_file(
 
 @contextmanager
 def reading_file(path: Path, kind: str) -> Iterator[Plain]:
-    try:
-        content = archive.read(note_input(path))
-        if content["kind"] != kind:
-            raise InputError(
-                f"{path} was made by `{MADE_BY[content['kind']]}`, not by `{MADE_BY[kind]}`"
-            )
-        if content["format"] > FORMAT:
-            raise InputError(
-                f"{path} has the newer format {content['format']}; upgrade mcs to use it"
-            )
-        if content["format"] < FORMAT:
-            from mcs_cli.system.migration import brought_up_to_date
+    """Yield the contents of a file of the kind MODEL or BLEND, in the current format.
 
-            content = brought_up_to_date(content)
-        yield content
+    If the block fails on a missing key or a wrong value, the file is reported as damaged.
+    """
+    try:
+        yield _read_content(path, kind)
     except OSError as error:
         raise unreadable(path, error) from None
     except InputError:
         raise
     except (archive.DamagedError, LookupError, TypeError, ValueError, AttributeError):
+        noun = kind.removeprefix("mcs ")
         raise InputError(
-            f"{path} is damaged, or is not a {kind[4:]}; make it again with `{MADE_BY[kind]}`"
+            f"{path} is damaged, or is not a {noun}; make it again with `{MADE_BY[kind]}`"
         ) from None
 
 
+def _read_content(path: Path, kind: str) -> Plain:
+    content = archive.read(note_input(path))
+    if content["kind"] != kind:
+        maker = MADE_BY[content["kind"]]
+        raise InputError(f"{path} was made by `{maker}`, not by `{MADE_BY[kind]}`")
+    if content["format"] > FORMAT:
+        raise InputError(f"{path} has the newer format {content['format']}; upgrade mcs to use it")
+    if content["format"] < FORMAT:
+        from mcs_cli.system.migration import upgrade
+
+        return upgrade(content)
+    return content
+
+
 def classes_in(content: Plain) -> ClassList:
+    """The classes in the contents of a model file or a blend file."""
     values = None if content["labels"] is None else np.array(content["labels"])
     return ClassList(content["classes"], content["first"], content["positive"], values)
 
 
 def combiner_in(content: Plain) -> FittedCombiner:
+    """The fitted steps in the contents of a model file or a blend file."""
     steps = Combiner.of(content["steps"])
     combiner = FittedCombiner(steps, content["states"], content["prior"], content["seed"])
-    if combiner.by_batch:
-        logging.getLogger(__name__).warning(
+    if combiner.by_batch:  # only a file of an older format can hold such steps
+        log.warning(
             f"this {content['kind']} answers a row by the rows beside it; "
             f"make it again with `{MADE_BY[content['kind']]}`"
         )
     return combiner
-
-
-def _checked_encoding(part: Any) -> Any:
-    if "numeric" in part:
-        check_encoding(part)
-    return part
-
-
-def _replaced(value: Any, key: str, change: Callable[[Any], Any]) -> Any:
-    """With each dict that has this key changed."""
-    if isinstance(value, dict):
-        return (
-            change(value)
-            if key in value
-            else {k: _replaced(v, key, change) for k, v in value.items()}
-        )
-    return [_replaced(item, key, change) for item in value] if isinstance(value, list) else value

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -17,56 +16,73 @@ from mcs_cli.members.model import Choice
 from mcs_cli.pools.outputs import OutOfFold, Outputs
 from mcs_cli.pools.pool import Fitted, predict_member
 from mcs_cli.pools.training import PoolFit
-from mcs_cli.registry.components import Component, named
+from mcs_cli.registry.components import named
 from mcs_cli.system.method import Method
+
+# Many rows are predicted in blocks, so that the members' outputs stay within this many numbers.
+BLOCK_CELLS = 10_000_000
+LEAST_CELLS_PER_ROW = 500  # a row also takes working memory, however few its outputs are
 
 
 @dataclass(frozen=True, eq=False)
 class System:
-    """It holds only the members that count. A distilled one is a lone net."""
+    """Fitted members, and the fitted steps that combine their outputs.
 
-    kinds: Sequence[Choice]
+    It holds only the members that count for its answers. A distilled system is a lone net.
+    """
+
+    kinds: Sequence[Choice]  # a member's `kind` is a position in this
     members: list[Fitted]
     combiner: FittedCombiner
     class_list: ClassList
 
     @classmethod
     def fit(cls, method: Method, pool: PoolFit, indices: list[int] | None = None) -> "System":
-        """From all of the method's members, or from those given."""
-        indices = indices or [*range(method.size(pool.rows.features.width))]
+        """Fit a method to the pool's rows, with all of its members or with those at `indices`."""
+        if not indices:
+            indices = list(range(method.size(pool.rows.features.width)))
         if method.distil:
-            return _distilled(method, pool, indices)
+            return _distil(method, pool, indices)
         kept, combiner = fit_combiner(method, pool, indices).narrowed(len(indices))
-        members = pool.members([indices[place] for place in kept])
+        members = pool.members([indices[position] for position in kept])
         return cls(method.members, members, combiner, pool.rows.class_list)
 
     @property
     def wants_raw(self) -> bool:
+        """Whether some member needs the columns as the user gave them."""
         return any(self.kinds[member["kind"]].built.wants_raw for member in self.members)
 
     def row_keepers(self) -> list[str]:
-        """The members and steps that hold training rows."""
-        parts: list[Component[Any]] = [
-            *(self.kinds[one["kind"]] for one in self.members),
-            *self.combiner.combiner.steps.values(),
-        ]
-        return [*dict.fromkeys(part.name for part in parts if part.built.keeps_rows)]
+        """The names of the members and steps that hold training rows, each once."""
+        kinds = [self.kinds[member["kind"]] for member in self.members]
+        steps = self.combiner.combiner.steps.values()
+        names = [kind.name for kind in kinds if kind.built.keeps_rows]
+        names += [step.name for step in steps if step.built.keeps_rows]
+        return list(dict.fromkeys(names))
 
     def outputs(self, features: Features) -> Outputs:
-        said = [predict_member(self.kinds, one, features, self.class_list) for one in self.members]
-        return Outputs.of(said, self.class_list, features, [one["weight"] for one in self.members])
+        """Every member's output on some rows."""
+        outputs = []
+        for member in self.members:
+            outputs.append(predict_member(self.kinds, member, features, self.class_list))
+        weights = [member["weight"] for member in self.members]
+        return Outputs.of(outputs, self.class_list, features, weights)
 
     def predict(self, features: Features, mapper: Mapper = in_turn) -> Decision:
-        def block(rows: slice) -> Decision:
+        """The decision on some rows. If they are many, `mapper` runs over blocks of them."""
+        cells_per_row = max(len(self.members) * len(self.class_list), LEAST_CELLS_PER_ROW)
+        if self.combiner.by_batch or len(features) * cells_per_row <= BLOCK_CELLS:
+            return self.combiner.decide(self.outputs(features))
+
+        def predict_block(rows: slice) -> Decision:
             return self.combiner.decide(self.outputs(features.rows(rows)))
 
-        cells = max(len(self.members) * len(self.class_list), 500)
-        if self.combiner.by_batch or len(features) * cells <= 10_000_000:
-            return self.combiner.decide(self.outputs(features))
-        return Decision.joined([*mapper(block, row_blocks(len(features), cells, 10_000_000))])
+        blocks = row_blocks(len(features), cells_per_row, BLOCK_CELLS)
+        return Decision.joined(list(mapper(predict_block, blocks)))
 
 
 def fit_combiner(method: Method, pool: PoolFit, indices: Sequence[int]) -> FittedCombiner:
+    """The method's steps, fitted to the out-of-fold outputs of the members at `indices`."""
     known = pool.out_of_fold(indices) if method.combiner.learns else None
     return method.combiner.fit(known, pool.rows.class_counts, pool.seed)
 
@@ -74,16 +90,17 @@ def fit_combiner(method: Method, pool: PoolFit, indices: Sequence[int]) -> Fitte
 def refitted_decisions(
     method: Method, pool: PoolFit, indices: list[int], folds: Sequence[Fold]
 ) -> list[Decision]:
-    """For each fold, the decision on its held-out rows by the whole method fitted to its others."""
+    """For each fold, the decision on its held-out rows by the whole method, fitted to the rest."""
     decisions = []
     for fold in folds:
         training, held_out = pool.rows.split(fold.train, fold.test)
-        decisions.append(System.fit(method, pool.on(training), indices).predict(held_out))
+        system = System.fit(method, pool.on(training), indices)
+        decisions.append(system.predict(held_out))
     return decisions
 
 
 def student_steps(method: Method) -> Combiner:
-    """The steps after a distilled net: it abstains and decides as the method would."""
+    """The steps after a distilled net, the student, which abstains and decides as the method."""
     fusion = {"name": "mean", "abstain": method.combiner.rule.least_score}
     return Combiner.of({"fusion": fusion, "decide": method.combiner.steps.get("decide")})
 
@@ -92,23 +109,29 @@ def students_out_of_fold(method: Method, pool: PoolFit, indices: list[int]) -> O
     """The held-out rows' scores, each by a net whose teacher was fitted without that row."""
     undecided = replace(method, combiner=method.combiner.without("decide"))
     key = digest(undecided.describe(), indices)
-    if key not in pool.memo:
-        rows = pool.rows
-        tested, _ = tested_rows(pool.folds)
-        if len(pool.folds[0].train):
-            decisions = refitted_decisions(undecided, pool, indices, pool.folds)
-            scores = Decision.joined(decisions, [fold.test for fold in pool.folds]).scores
-        else:
-            scores = np.full((len(tested), rows.classes), 1 / rows.classes)
-        pool.memo[key] = OutOfFold.of(Outputs(scores[None], rows.class_list), rows, tested)
+    if key in pool.memo:
+        return pool.memo[key]
+
+    rows = pool.rows
+    tested, _ = tested_rows(pool.folds)
+    if len(pool.folds[0].train):
+        decisions = refitted_decisions(undecided, pool, indices, pool.folds)
+        scores = Decision.joined(decisions, [fold.test for fold in pool.folds]).scores
+    else:  # nothing could be held out, so there is no net to ask
+        scores = np.full((len(tested), rows.classes), 1 / rows.classes)
+    as_lone_member = Outputs(scores[None], rows.class_list)
+    pool.memo[key] = OutOfFold.of(as_lone_member, rows, tested)
     return pool.memo[key]
 
 
-def _distilled(method: Method, pool: PoolFit, indices: list[int]) -> System:
-    """Thresholds and sets are learned for the net itself, as its scores are not its teacher's."""
+def _distil(method: Method, pool: PoolFit, indices: list[int]) -> System:
+    """A system of one net, trained to give the scores of the method's whole ensemble.
+
+    Thresholds and sets are learned for the net itself, as its scores are not quite its teacher's.
+    """
     assert method.distil is not None
-    plain = replace(method, combiner=method.combiner.without("decide"), distil=None)
-    teacher = System.fit(plain, pool, indices)
+    ensemble = replace(method, combiner=method.combiner.without("decide"), distil=None)
+    teacher = System.fit(ensemble, pool, indices)
     rng = np.random.default_rng(derive_seed(pool.seed, "distil"))
     net = method.distil.built.fit(pool.rows, lambda rows: teacher.predict(rows).scores, rng)
 

@@ -1,12 +1,16 @@
 """A cross-validated estimate of a method on the rows that it was fitted to."""
 
-from mcs_cli.data.folds import cut, is_timed
+from collections.abc import Sequence
+
+from mcs_cli.combine.labelling import Decision
+from mcs_cli.core.arrays import Array
+from mcs_cli.data.folds import Fold, cut, is_timed
 from mcs_cli.evaluation.metric import Answers
 from mcs_cli.pools.training import PoolFit
 from mcs_cli.system.method import Method
 from mcs_cli.system.system import refitted_decisions, student_steps, students_out_of_fold
 
-FORWARD_FOLDS = 3
+FORWARD_FOLDS = 3  # for rows with times, where the pool's own folds cannot be used again
 
 
 def reuses_folds(method: Method, pool: PoolFit) -> bool:
@@ -18,29 +22,51 @@ def reuses_folds(method: Method, pool: PoolFit) -> bool:
     if "select" in steps or "correct" in steps or method.distil or method.pool.built.searches:
         return False
     rule = method.combiner.rule
-    return (rule.only_weighs or not rule.learns) and pool.folds_cover_rows
+    if rule.learns and not rule.only_weighs:
+        return False
+    return pool.folds_cover_rows
 
 
 def held_out_answers(method: Method, pool: PoolFit, indices: list[int]) -> list[Answers]:
-    """For each fold, the answers of a system that never learned from its rows."""
+    """For each fold, the answers of a system that never learned from the fold's rows.
+
+    `indices` are the pool's members to use. The list is empty if no rows can be held out.
+    """
     if method.distil and student_steps(method).learns:
         return _student_answers(method, pool, indices)
     rows = pool.rows
-    folds = cut(rows, FORWARD_FOLDS, pool.seed) if is_timed(rows) else pool.folds
-    if not folds or not len(folds[0].train):
+    if is_timed(rows):
+        folds = cut(rows, FORWARD_FOLDS, pool.seed)
+    else:
+        folds = pool.folds
+    if not folds or len(folds[0].train) == 0:
         return []
     if reuses_folds(method, pool):
         decisions = method.combiner.decide_folds(pool.out_of_fold(indices), pool.seed, folds)
     else:
         decisions = refitted_decisions(method, pool, indices, folds)
-    pairs = zip(decisions, folds, strict=True)
-    return [decision.against(rows.labels[fold.test]) for decision, fold in pairs]
+    return _with_truth(decisions, folds, rows.labels)
 
 
 def _student_answers(method: Method, pool: PoolFit, indices: list[int]) -> list[Answers]:
-    """The nets that thresholds and sets were learned on serve again, with only those refitted."""
+    """The held-out answers of a distilled method that learns thresholds or sets.
+
+    The nets that those were learned on serve again, and only the thresholds or sets are refitted.
+    """
     known = students_out_of_fold(method, pool, indices)
-    folds = pool.folds if pool.folds_cover_rows else cut(known, FORWARD_FOLDS, pool.seed)
+    if pool.folds_cover_rows:
+        folds = pool.folds
+    else:
+        folds = cut(known, FORWARD_FOLDS, pool.seed)
     decisions = student_steps(method).decide_folds(known, pool.seed, folds)
-    pairs = zip(decisions, folds, strict=True)
-    return [decision.against(known.truth[fold.test]) for decision, fold in pairs]
+    return _with_truth(decisions, folds, known.truth)
+
+
+def _with_truth(
+    decisions: Sequence[Decision], folds: Sequence[Fold], labels: Array
+) -> list[Answers]:
+    """Each fold's decision, paired with the true labels of its held-out rows."""
+    answers = []
+    for decision, fold in zip(decisions, folds, strict=True):
+        answers.append(decision.against(labels[fold.test]))
+    return answers
