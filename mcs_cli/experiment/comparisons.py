@@ -1,7 +1,8 @@
-"""The specs behind `mcs compare`: one stage varied, and all the others held."""
+"""The specs behind `mcs compare`: one stage is varied, and all the others are held."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import NamedTuple
 
 from mcs_cli.core.arrays import Plain
 from mcs_cli.core.errors import InputError
@@ -12,59 +13,122 @@ from mcs_cli.experiment.spec_file import SpecFile
 from mcs_cli.registry.components import named, runnable
 from mcs_cli.system.method import STAGES
 
-DESIGN = ("seed", "dataset", "protocol", "metrics", "test", "alpha", "rope")
-STAGE_OF = {"rules": "fusion", "members": "member", "pools": "pool", "selectors": "select"}
-TITLES = {"rules": "Fusion rules", "members": "Members", "pools": "Pools", "selectors": "Selectors"}
-BASELINES = {"rules": "single-best", "pools": "single", "selectors": "all members"}
+# The keys that a comparison takes from a spec, besides its stages.
+DESIGN_KEYS = ("seed", "dataset", "protocol", "metrics", "test", "alpha", "rope")
+NO_SELECTION = "all members"  # the name of the method that selectors are compared with
+
+ChoicesByStage = Mapping[str, Sequence[object]]
+
+
+class _Subject(NamedTuple):
+    """What a subcommand of `mcs compare` compares."""
+
+    stage: str
+    title: str
+    baseline: str | None  # if it is among the methods; otherwise the first method is
+
+
+SUBJECTS = {
+    "rules": _Subject("fusion", "Fusion rules", "single-best"),
+    "members": _Subject("member", "Members", None),
+    "pools": _Subject("pool", "Pools", "single"),
+    "selectors": _Subject("select", "Selectors", NO_SELECTION),
+}
 
 
 def rules_of(families: tuple[str, ...] = ()) -> list[str]:
-    """With families, their rules and the references."""
+    """The names of the rules that need no option to be given.
+
+    `families` narrows them to those families, with the reference rules and the user's own.
+    """
     rules = runnable("rule")
+    if not families:
+        return rules
     wanted = (*families, "reference", "own")
-    return [name for name in rules if not families or named("rule", name).built.family in wanted]
+    return [name for name in rules if named("rule", name).built.family in wanted]
 
 
-def comparison(what: str, file: SpecFile | None, given: dict[str, list[Any]]) -> SpecFile:
-    """`given` has the command line's choices by stage. Those of the varied stage are compared."""
-    stage = STAGE_OF[what]
-    file, data = _base(file, f"compare-{what}")
-    if given["member"] and stage in ("fusion", "select"):
-        data.pop("pool", None)  # the new members get the pool that suits them
-    for other, choices in given.items():
-        if other != stage and len(choices) > 1 and other != "member":
-            raise InputError(f"comparing {what} takes one choice of `{other}`; give just one")
-        if other != stage and choices:
-            data[other] = choices if len(choices) > 1 else choices[0]
-    if (
-        stage == "fusion"
-        and len(listed(data["member"])) == 1
-        and not given["pool"]
-        and data.get("pool") == "single"
-    ):
-        data |= {"member": listed(data["member"])[0], "pool": None}  # or there is nothing to fuse
-    data["fusion"] = None if stage == "fusion" else listed(data.get("fusion") or "mean")[0]
-    data["pool"] = data.get("pool") or ("bagging" if stage == "member" else None)
-    methods: Plain = {BASELINES[what]: {stage: None}} if stage == "select" else {}
-    for choice in given[stage] or runnable(STAGES[stage]):
-        methods[named(STAGES[stage], choice).label()] = {stage: choice}
-    baseline = BASELINES.get(what) if BASELINES.get(what) in methods else next(iter(methods))
-    return replace(
-        file, data=data | {"title": TITLES[what], "methods": methods, "baseline": baseline}
-    )
+def comparison(what: str, file: SpecFile | None, choices: ChoicesByStage) -> SpecFile:
+    """The spec for `mcs compare WHAT`, based on the user's spec if there is one.
+
+    `choices` are those of the command line. The varied stage's are compared, and if there are
+    none, everything of that kind is.
+    """
+    subject = SUBJECTS[what]
+    bundled = SpecFile.read(bundled_specs()[f"compare-{what}"])
+    if file is None:
+        file = bundled
+    data = _shared_settings(file, bundled)
+    _apply_held_choices(data, what, choices)
+    _fill_in_stages(data, subject.stage, pool_is_chosen=bool(choices["pool"]))
+
+    methods = _compared_methods(subject.stage, choices[subject.stage])
+    data["title"] = subject.title
+    data["ranked"] = True
+    data["methods"] = methods
+    data["baseline"] = subject.baseline if subject.baseline in methods else next(iter(methods))
+    return replace(file, data=data)
 
 
-def _base(file: SpecFile | None, bundled: str) -> tuple[SpecFile, Plain]:
-    """A spec's data and stages: the top level's, or else its first method's, or else the usual."""
-    usual = SpecFile.read(bundled_specs()[bundled])
-    file = file or usual
+def _shared_settings(file: SpecFile, bundled: SpecFile) -> Plain:
+    """The design and the stages that all compared methods start from.
+
+    They come from the spec's top level, or else from its first method, or else from `bundled`.
+    """
     with file.locating():
-        first = next(iter((Spec.parse(file.data).methods or {}).values()), None)
+        spec = Spec.parse(file.data)
     data = dict(file.data)
-    if not data.get("member") and first:
-        data |= first.model_dump(exclude_unset=True)
+    if not data.get("member") and spec.methods:
+        first_method = next(iter(spec.methods.values()))
+        if first_method is not None:
+            data.update(first_method.model_dump(exclude_unset=True))
     if not data.get("member"):
-        data = {"pool": usual.data.get("pool")} | data | {"member": usual.data["member"]}
-    data = {"dataset": usual.data["dataset"]} | data
-    kept = (*DESIGN, *STAGES.keys() - {"distil"})
-    return file, {key: data[key] for key in kept if key in data} | {"ranked": True}
+        data["member"] = bundled.data["member"]
+        data.setdefault("pool", bundled.data.get("pool"))
+    data.setdefault("dataset", bundled.data["dataset"])
+
+    stages = [stage for stage in STAGES if stage != "distil"]
+    return {key: data[key] for key in (*DESIGN_KEYS, *stages) if key in data}
+
+
+def _apply_held_choices(data: Plain, what: str, choices: ChoicesByStage) -> None:
+    """Put the command line's choices for the stages that are not varied into the spec's data."""
+    varied = SUBJECTS[what].stage
+    if choices["member"] and varied in ("fusion", "select"):
+        data.pop("pool", None)  # the new members get the pool that suits them
+    for stage, chosen in choices.items():
+        if stage == varied or not chosen:
+            continue
+        if len(chosen) == 1:
+            data[stage] = chosen[0]
+        elif stage == "member":  # one pool may hold several kinds
+            data[stage] = list(chosen)
+        else:
+            raise InputError(f"comparing {what} takes one choice of `{stage}`; give just one")
+
+
+def _fill_in_stages(data: Plain, varied: str, pool_is_chosen: bool) -> None:
+    """Give the spec's data the rule and the pool that a comparison of this stage needs."""
+    if varied == "fusion":
+        data["fusion"] = None
+        members = listed(data["member"])
+        if len(members) == 1 and data.get("pool") == "single" and not pool_is_chosen:
+            # There would be nothing to fuse, so the member gets the pool that suits it.
+            data["member"] = members[0]
+            data["pool"] = None
+    else:
+        rules = listed(data.get("fusion") or "mean")
+        data["fusion"] = rules[0]
+    if not data.get("pool"):
+        data["pool"] = "bagging" if varied == "member" else None
+
+
+def _compared_methods(stage: str, choices: Sequence[object]) -> Plain:
+    """A spec's `methods`, with one for each choice at the stage."""
+    kind = STAGES[stage]
+    methods: Plain = {}
+    if stage == "select":
+        methods[NO_SELECTION] = {stage: None}
+    for choice in choices or runnable(kind):
+        methods[named(kind, choice).label()] = {stage: choice}
+    return methods

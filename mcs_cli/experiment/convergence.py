@@ -1,12 +1,12 @@
-"""Racing searches on a benchmark function."""
+"""Comparing how fast searches converge on a benchmark function."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
 
-from mcs_cli.core.arrays import Plain
+from mcs_cli.core.arrays import Array, Plain
 from mcs_cli.core.hashing import derive_seed
 from mcs_cli.core.strict import Strict
 from mcs_cli.members.search import benchmarks
@@ -15,7 +15,10 @@ from mcs_cli.registry.components import Component
 
 
 class Convergence(Strict):
-    """Minimisers on a benchmark function whose minimum, 0, is moved to `centre`."""
+    """A spec's `convergence`: searches on a function whose minimum, 0, is moved to `centre`.
+
+    They look between `low` and `high` in each dimension.
+    """
 
     function: Literal["sphere", "rastrigin"] = "sphere"
     dimensions: Annotated[int, Field(ge=1, le=1000)] = 1
@@ -24,20 +27,29 @@ class Convergence(Strict):
     high: float
     tolerance: Annotated[float, Field(gt=0)] = 1e-4
     runs: Annotated[int, Field(ge=2, le=1000)] = 100
-    searches: Annotated[dict[str, Any], Field(min_length=1, max_length=20)]
+    searches: Annotated[Plain, Field(min_length=1, max_length=20)]
 
 
 def race(task: Convergence, searches: Mapping[str, Component[Minimiser]], seed: int) -> Plain:
     """Each search's median curve, and the steps that each run took to come within the tolerance."""
-    function, box = getattr(benchmarks, task.function), (task.dimensions, task.low, task.high)
-
-    def curve(search: Minimiser, run: int) -> list[float]:
-        rng = np.random.default_rng(derive_seed(seed, "convergence", run))
-        return search.minimise(lambda x: function(x - task.centre), *box, rng).history
-
-    found = {}
+    results = {}
     for name, search in searches.items():
-        curves = np.array([curve(search.built, run) for run in range(task.runs)])
+        curves = _curves(task, search.built, seed)
         steps = (curves > task.tolerance).sum(axis=1)
-        found[name] = {"median": np.median(curves, axis=0).tolist(), "steps": steps.tolist()}
-    return found
+        results[name] = {"median": np.median(curves, axis=0).tolist(), "steps": steps.tolist()}
+    return results
+
+
+def _curves(task: Convergence, search: Minimiser, seed: int) -> Array:
+    """The least value found so far, as (run, step). Every search gets the same seeds."""
+    function = getattr(benchmarks, task.function)
+
+    def objective(points: Array) -> Array:
+        return function(points - task.centre)
+
+    curves = []
+    for run in range(task.runs):
+        rng = np.random.default_rng(derive_seed(seed, "convergence", run))
+        result = search.minimise(objective, task.dimensions, task.low, task.high, rng)
+        curves.append(result.history)
+    return np.array(curves)

@@ -1,37 +1,43 @@
 """The description of a run that is saved with its results. Its paths are relative if possible."""
 
+import math
 from pathlib import Path
+from typing import cast
 
 from mcs_cli.core.arrays import Plain
 from mcs_cli.core.locations import seen_from
 from mcs_cli.core.words import listing
+from mcs_cli.data.dataset import Dataset
 from mcs_cli.experiment import convergence, environment
 from mcs_cli.experiment.plan import Case, Plan
-from mcs_cli.experiment.spec import DatasetEntry, Variant
+from mcs_cli.experiment.spec import DatasetEntry, Spec, Variant
 from mcs_cli.registry import plugins
 from mcs_cli.registry.outside import as_plain
 from mcs_cli.results.header import AboutDataset, AboutMethod, Header, Scale, header_of
 from mcs_cli.results.presentation import Presentation
 from mcs_cli.system.method import Method
 
-PLOTTED_ROWS, PLOTTED_COLUMNS = 1000, 8
+# The most of a dataset that is saved for a scatter figure.
+PLOTTED_ROWS = 1000
+PLOTTED_COLUMNS = 8
 
 
 def describe_run(plan: Plan, out: Path | None) -> Header:
-    experiment, spec = plan.experiment, plan.experiment.spec
-    plotted = {
-        (f.datasets or [spec.dataset[0].title])[0] for f in spec.figures if f.kind == "scatter"
-    }
-    datasets = {
-        name: AboutDataset(name=name, unavailable=why) for name, why in plan.unavailable.items()
-    }
-    datasets |= {c.dataset.name: _about_case(c, c.dataset.name in plotted) for c in plan.cases}
+    """All that a report or a repeat needs to know of a run. `out` is the folder of its results.
+
+    If the spec has `convergence`, its searches are raced here.
+    """
+    experiment = plan.experiment
+    spec = experiment.spec
+    scales = [Scale.of(name, metric.built) for name, metric in experiment.metrics.items()]
+    methods = [_about_method(name, variant) for name, variant in experiment.variants.items()]
+    versions = environment.versions() | environment.outside_versions(experiment.parts)
     header = header_of(
-        _resolved(plan, out),
-        [Scale.of(name, metric.built) for name, metric in experiment.metrics.items()],
-        [datasets[entry.title] for entry in spec.dataset],
-        [_about_method(name, variant) for name, variant in experiment.variants.items()],
-        environment.versions() | environment.outside_versions(experiment.parts),
+        _resolved_spec(plan, out),
+        scales,
+        _about_datasets(plan),
+        methods,
+        versions,
         dict(plugins.files),
     )
     if spec.convergence:
@@ -40,105 +46,161 @@ def describe_run(plan: Plan, out: Path | None) -> Header:
 
 
 def mismatches(earlier: Header, now: Header) -> list[str]:
-    """How a run differs from the one that it repeats."""
-    found = [
-        f"{name} is now {now['versions'].get(name)}, and was {version}"
-        for name, version in earlier["versions"].items()
-        if now["versions"].get(name) != version
-    ]
-    found += [
-        f"the plug-in {name} {'has changed' if name in now['plugins'] else 'is not loaded'}"
-        for name, digest in earlier["plugins"].items()
-        if now["plugins"].get(name) != digest
-    ]
-    digests = {about["name"]: about.get("digest") for about in earlier["datasets"]}
-    changed = (
-        about["name"]
-        for about in now["datasets"]
-        if digests.get(about["name"]) != about.get("digest")
-    )
-    return found + [f"the data of {name} has changed" for name in changed]
+    """A phrase for each way in which a run differs from the one that it repeats."""
+    phrases = []
+    for name, earlier_version in earlier["versions"].items():
+        version = now["versions"].get(name)
+        if version != earlier_version:
+            phrases.append(f"{name} is now {version}, and was {earlier_version}")
+
+    for name, digest in earlier["plugins"].items():
+        if name not in now["plugins"]:
+            phrases.append(f"the plug-in {name} is not loaded")
+        elif now["plugins"][name] != digest:
+            phrases.append(f"the plug-in {name} has changed")
+
+    earlier_digests = {dataset["name"]: dataset.get("digest") for dataset in earlier["datasets"]}
+    for dataset in now["datasets"]:
+        if dataset.get("digest") != earlier_digests.get(dataset["name"]):
+            phrases.append(f"the data of {dataset['name']} has changed")
+    return phrases
 
 
-def _about_case(case: Case, plotted: bool) -> AboutDataset:
-    dataset, protocol = case.dataset, case.protocol.built
-    trained, tested = case.sizes.mean(axis=0).tolist()
-    noise = f", with {protocol.label_noise:.0%} of training labels changed" * bool(
-        protocol.label_noise
-    )
-    design = protocol.in_words() + noise
-    if case.protocol.options.get("copies") == "together":
-        design += ", with equal rows kept together"
-    about: AboutDataset = {
-        **dataset.summary(),  # type: ignore[typeddict-unknown-key]
+def _about_datasets(plan: Plan) -> list[AboutDataset]:
+    """The description of each dataset in the spec's order, whether or not it is available."""
+    spec = plan.experiment.spec
+    plotted = _plotted_datasets(spec)
+    by_name = {}
+    for name, reason in plan.unavailable.items():
+        by_name[name] = AboutDataset(name=name, unavailable=reason)
+    for case in plan.cases:
+        dataset = case.dataset
+        about = _about_case(case)
+        if dataset.name in plotted and dataset.rows.features.width > 1:
+            about["points"] = _plotted_points(dataset)
+        by_name[dataset.name] = about
+    return [by_name[entry.title] for entry in spec.dataset]
+
+
+def _about_case(case: Case) -> AboutDataset:
+    """A dataset's summary, with how its rows are split."""
+    dataset = case.dataset
+    train_rows, test_rows = case.sizes.mean(axis=0).tolist()
+    about = {
+        **dataset.summary(),
         "cautions": dataset.cautions + case.cautions,
         "digest": dataset.digest,
         "protocol": case.protocol.describe(),
-        "design": design,
+        "design": _design_in_words(case),
         "trials": case.split_count,
-        "train_rows": round(trained),
-        "test_rows": round(tested),
-        "test_over_train": tested / trained,
+        "train_rows": round(train_rows),
+        "test_rows": round(test_rows),
+        "test_over_train": test_rows / train_rows,
         "skipped": case.skipped,
     }
-    if plotted and dataset.rows.features.width > 1:
-        some = slice(None, None, -(-len(dataset) // PLOTTED_ROWS))
-        values = dataset.rows.features.values[some].T.tolist()
-        columns = dict(zip(dataset.schema.inputs[:PLOTTED_COLUMNS], values, strict=False))
-        about["points"] = {"columns": columns, "labels": dataset.labels[some].tolist()}
-    return about
+    return cast(AboutDataset, about)  # which declares only those of the keys that are read back
+
+
+def _design_in_words(case: Case) -> str:
+    protocol = case.protocol.built
+    design = protocol.in_words()
+    if protocol.label_noise:
+        design += f", with {protocol.label_noise:.0%} of training labels changed"
+    if case.protocol.options.get("copies") == "together":
+        design += ", with equal rows kept together"
+    return design
+
+
+def _plotted_datasets(spec: Spec) -> set[str]:
+    """The datasets that scatter figures show: the first that each names, or the spec's first."""
+    names = set()
+    for figure in spec.figures:
+        if figure.kind != "scatter":
+            continue
+        if figure.datasets:
+            names.add(figure.datasets[0])
+        else:
+            names.add(spec.dataset[0].title)
+    return names
+
+
+def _plotted_points(dataset: Dataset) -> Plain:
+    """The first columns and the labels of evenly spaced rows, for a scatter figure."""
+    step = math.ceil(len(dataset) / PLOTTED_ROWS)
+    names = dataset.schema.inputs[:PLOTTED_COLUMNS]
+    columns = dataset.rows.features.values[::step, :PLOTTED_COLUMNS].T.tolist()
+    return {
+        "columns": dict(zip(names, columns, strict=True)),
+        "labels": dataset.labels[::step].tolist(),
+    }
 
 
 def _about_method(name: str, variant: Variant) -> AboutMethod:
     rule = variant.method.combiner.rule
     about = AboutMethod(name=name, pool=_pool_in_words(variant.method), family=rule.family)
     if variant.sweep is not None:
-        about["sweep"], about["values"] = variant.sweep, variant.values
+        about["sweep"] = variant.sweep
+        about["values"] = variant.values
     if rule.upper_bound:
         about["upper_bound"] = True
     return about
 
 
 def _pool_in_words(method: Method) -> str:
-    pool, members = method.pool, listing([member.label() for member in method.members])
+    """A phrase such as "bagging of 10 x c45"."""
+    pool = method.pool
+    members = listing([member.label() for member in method.members])
     if pool.name == "single":
         return f"single {members}"
-    size = f"{pool.options['size']} x " if "size" in pool.options else ""
-    return f"{pool.label('size')} of {size}{members}"
+    if "size" in pool.options:
+        members = f"{pool.options['size']} x {members}"
+    label_without_size = pool.label("size")
+    return f"{label_without_size} of {members}"
 
 
-def _resolved(plan: Plan, out: Path | None) -> Plain:
+def _resolved_spec(plan: Plan, out: Path | None) -> Plain:
     """The spec in its longest form: every method written out, with every default."""
     experiment = plan.experiment
     spec = experiment.spec
-    shown = spec.model_dump(
+    resolved = spec.model_dump(
         include={*Presentation.model_fields, "convergence"}, exclude_defaults=True
     )
-    protocols = dict(
-        zip((entry.title for entry in spec.dataset), experiment.protocols, strict=True)
-    )
-    for case in plan.cases:
-        if not case.dataset.test_rows:  # the data may have settled an option
-            protocols[case.dataset.name] = case.protocol
-    return shown | {
-        "seed": spec.seed,
-        "metrics": [
-            one.describe() if one.options else one.name for one in experiment.metrics.values()
-        ],
-        "dataset": [
-            _portable(entry, experiment.folder, out)
-            | {"protocol": protocols[entry.title].describe()}
-            for entry in spec.dataset
-        ],
-        "methods": {
-            name: as_plain(one.method.describe()) for name, one in experiment.variants.items()
-        },
-    }
+    resolved["seed"] = spec.seed
+
+    resolved["metrics"] = []
+    for metric in experiment.metrics.values():
+        resolved["metrics"].append(metric.describe() if metric.options else metric.name)
+
+    resolved["dataset"] = _resolved_datasets(plan, out)
+
+    resolved["methods"] = {}
+    for name, variant in experiment.variants.items():
+        resolved["methods"][name] = as_plain(variant.method.describe())
+    return resolved
 
 
-def _portable(entry: DatasetEntry, folder: Path, out: Path | None) -> Plain:
-    """Its paths start at the result folder, as those of any spec start at its own."""
+def _resolved_datasets(plan: Plan, out: Path | None) -> list[Plain]:
+    """The spec's datasets, each with its protocol written out."""
+    experiment = plan.experiment
+    cases = {case.dataset.name: case for case in plan.cases}
+    datasets = []
+    for entry, protocol in zip(experiment.spec.dataset, experiment.protocols, strict=True):
+        # The data may have settled an option. A test file's protocol is not one that a spec names.
+        case = cases.get(entry.title)
+        if case is not None and not case.dataset.test_rows:
+            protocol = case.protocol
+        fields = _with_relative_paths(entry, experiment.folder, out)
+        fields["protocol"] = protocol.describe()
+        datasets.append(fields)
+    return datasets
+
+
+def _with_relative_paths(entry: DatasetEntry, spec_folder: Path, out: Path | None) -> Plain:
+    """A dataset's settings, with paths that start at the result folder, where they are saved."""
     fields = entry.model_dump(exclude_defaults=True)
-    paths = {key: (folder / fields[key]).resolve() for key in ("path", "test") if key in fields}
-    start = (out or Path()).resolve()
-    return fields | {key: seen_from(start, path).as_posix() for key, path in paths.items()}
+    result_folder = (out or Path()).resolve()
+    for key in ("path", "test"):
+        if key in fields:
+            file = (spec_folder / fields[key]).resolve()
+            fields[key] = seen_from(result_folder, file).as_posix()
+    return fields

@@ -3,7 +3,6 @@
 import itertools
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
 from typing import cast
 
 import numpy as np
@@ -11,136 +10,205 @@ import numpy as np
 from mcs_cli.evaluation.metric import Answers, Metric
 from mcs_cli.experiment.plan import Case, Plan, Split
 from mcs_cli.experiment.store import Store
-from mcs_cli.experiment.trial import MethodEntry, PoolEntry, Task
+from mcs_cli.experiment.store_entries import MethodEntry, PoolEntry
+from mcs_cli.experiment.trial import Task
 from mcs_cli.experiment.workers import Workers
 from mcs_cli.registry.components import Component
 from mcs_cli.results.header import Record
 from mcs_cli.results.metric_values import score_repeat
 
-AHEAD = 200  # finished splits that may wait behind a slow one
+MOST_WAITING = 200  # splits that may be held in memory behind a slow one
 
 
-@dataclass(eq=False)
 class SplitResults:
-    """A split's results, filled in as its methods finish."""
+    """A split's results, filled in as its methods finish. A failed method has no answers."""
 
-    case: Case
-    split: Split
-    records: dict[str, Record] = field(default_factory=dict)
-    answers: dict[str, Answers] = field(default_factory=dict)
+    def __init__(self, case_index: int, case: Case, split: Split) -> None:
+        self.case_index = case_index  # the case's position in the plan
+        self.case = case
+        self.split = split
+        self.records: dict[str, Record] = {}
+        self.answers: dict[str, Answers] = {}
 
-    def __post_init__(self) -> None:
-        labels, classes = self.case.dataset.labels, len(self.case.dataset.class_list)
-        self.truth = labels[self.split.tested]
-        commonest = np.bincount(labels[self.split.trained], minlength=classes).argmax()
+        labels = case.dataset.labels
+        self.truth = labels[split.tested]
+        # The test rows that one gets right by always answering the commonest training class.
+        commonest = np.bincount(labels[split.trained]).argmax()
         self.majority = int(np.count_nonzero(self.truth == commonest))
 
     @property
     def done(self) -> bool:
         return len(self.records) == len(self.case.methods)
 
-    def add(self, method: str, entry: MethodEntry | str) -> None:
-        """Take a method's outputs, or the error that stands in their place."""
-        dataset, split = self.case.dataset, self.split
-        record = Record(dataset=dataset.name, method=method, repeat=split.repeat, fold=split.fold)
-        self.records[method] = record
-        if isinstance(entry, str):
-            record["error"] = entry
-            return
-        labels, rows = entry["labels"].astype(int), len(self.truth)
+    def missing_methods(self) -> list[str]:
+        return [name for name in self.case.methods if name not in self.records]
+
+    def add(self, method: str, entry: MethodEntry) -> None:
+        """Record a method's outputs, with its accuracy and its costs."""
+        predictions = entry["labels"].astype(int)
+        positive = self.case.dataset.class_list.positive
         self.answers[method] = Answers(
-            self.truth, labels, entry["scores"], dataset.class_list.positive, entry["sets"]
+            self.truth, predictions, entry["scores"], positive, entry["sets"]
         )
-        right = int(np.count_nonzero(labels == self.truth))
+
+        rows = len(self.truth)
+        right = int(np.count_nonzero(predictions == self.truth))
+        record = self._start_record(method)
         record["scores"] = {"accuracy": right / rows, **entry["costs"]}
-        record.update(
-            {"rows": rows, "right": right, "abstained": int(np.count_nonzero(labels < 0))}
-        )
+        record["rows"] = rows
+        record["right"] = right
+        record["abstained"] = int(np.count_nonzero(predictions < 0))
+
         details = entry["details"] | {"warnings": entry["warnings"], "majority": self.majority}
-        record.update(cast(Record, {key: value for key, value in details.items() if value}))
+        not_empty = {key: value for key, value in details.items() if value}
+        record.update(cast(Record, not_empty))
+
+    def add_error(self, method: str, message: str) -> None:
+        """Record that a method failed."""
+        record = self._start_record(method)
+        record["error"] = message
+
+    def _start_record(self, method: str) -> Record:
+        self.records[method] = Record(
+            dataset=self.case.dataset.name,
+            method=method,
+            repeat=self.split.repeat,
+            fold=self.split.fold,
+        )
+        return self.records[method]
 
 
 def scored(
-    outcomes: Iterable[SplitResults], metrics: Mapping[str, Component[Metric]]
+    splits: Iterable[SplitResults], metrics: Mapping[str, Component[Metric]]
 ) -> Iterator[SplitResults]:
-    """With the metrics in their records. One that needs every class waits for the whole repeat."""
-    waits = any(metric.built.classwise for metric in metrics.values())
-    wanted = {name: metric for name, metric in metrics.items() if name != "accuracy"}
-    outcomes = iter(outcomes)
-    for first in outcomes:
-        group = [first, *itertools.islice(outcomes, (len(first.case.sizes) - 1) * waits)]
-        for method in first.case.methods if wanted else ():
-            if finished := [outcome for outcome in group if method in outcome.answers]:
-                records = [outcome.records[method] for outcome in finished]
-                score_repeat(records, [outcome.answers[method] for outcome in finished], wanted)
-        yield from group
+    """The splits' results, with the metrics added to their records.
+
+    A metric that needs every class may pool a repeat's folds, so those are then scored together.
+    """
+    needs_whole_repeats = any(metric.built.classwise for metric in metrics.values())
+    # A record has its accuracy from the start.
+    other_metrics = {name: metric for name, metric in metrics.items() if name != "accuracy"}
+    remaining = iter(splits)
+    for first in remaining:
+        batch = [first]
+        if needs_whole_repeats:
+            folds_per_repeat = len(first.case.sizes)
+            batch.extend(itertools.islice(remaining, folds_per_repeat - 1))
+        if other_metrics:
+            _add_metrics(batch, other_metrics)
+        yield from batch
+
+
+def _add_metrics(folds: list[SplitResults], metrics: Mapping[str, Component[Metric]]) -> None:
+    """Score each method on those folds of one repeat on which it did not fail."""
+    for method in folds[0].case.methods:
+        answered = [fold for fold in folds if method in fold.answers]
+        if answered:
+            records = [fold.records[method] for fold in answered]
+            answers = [fold.answers[method] for fold in answered]
+            score_repeat(records, answers, metrics)
 
 
 class Dispatcher:
-    """`advance` is told of each finished trial, and whether the store had it."""
+    """Gets each of a plan's trials from the store or from a worker.
+
+    `advance` is called for each finished trial, with whether the store had it.
+    """
 
     def __init__(self, plan: Plan, store: Store, advance: Callable[[bool], None]) -> None:
-        self.plan, self.store, self.advance = plan, store, advance
-        self.waiting: dict[Split, SplitResults] = {}
+        self.plan = plan
+        self.store = store
+        self.advance = advance
+        self.waiting: dict[Split, SplitResults] = {}  # begun and not yet yielded, oldest first
 
     def run(self, workers: Workers) -> Iterator[SplitResults]:
-        for index, outcome, missing in self.survey():
-            self.waiting[outcome.split] = outcome
-            for task in self._tasks(index, outcome.split, missing):
+        """Every split's complete results, in the plan's order."""
+        for results in self.survey():
+            self.waiting[results.split] = results
+            for names in _task_groups(results.case, results.missing_methods()):
+                task = self._task(results, names)
                 while workers.full:
                     self._collect(workers)
                 workers.submit(task)
-            yield from self._release(workers, AHEAD)
-        yield from self._release(workers, 0)
+            yield from self._release(workers, MOST_WAITING)
+        yield from self._release(workers, most_waiting=0)
 
-    def survey(self) -> Iterator[tuple[int, SplitResults, list[str]]]:
-        """Each split with what the store has of it, and the methods that it lacks."""
-        for index, case in enumerate(self.plan.cases):
+    def survey(self) -> Iterator[SplitResults]:
+        """Each split, with the results that the store has for it. Nothing is trained."""
+        for case_index, case in enumerate(self.plan.cases):
             for split in case.splits():
-                outcome = SplitResults(case, split)
-                for name in case.methods if self.store.folder else ():
-                    if entry := self.store.load(case.keys(split, name).method):
-                        outcome.add(name, cast(MethodEntry, entry))
-                missing = [name for name in case.methods if name not in outcome.records]
-                for _ in set(case.pool_keys.values()) - {case.pool_keys[name] for name in missing}:
-                    self.advance(True)
-                yield index, outcome, missing
+                results = SplitResults(case_index, case, split)
+                if self.store.folder is not None:
+                    self._add_stored(results)
+                yield results
 
-    def _tasks(self, index: int, split: Split, missing: list[str]) -> Iterator[Task]:
-        """One task a pool. Pools that search for the same columns go together, to search once."""
-        case, groups = self.plan.cases[index], defaultdict(list)
-        for name in missing:
-            method = case.methods[name]
-            # Another library's code may kill its worker, so it shares a task with no other pool.
-            shares = method.pool.built.searches and all(m.built_in for m in method.members)
-            groups[str(method.pool) if shares else case.pool_keys[name]].append(name)
-        for names in groups.values():
-            methods = {name: case.keys(split, name) for name in names}
-            wanted = {keys.test for keys in methods.values()}
-            wanted |= {methods[n].out_of_fold for n in names if case.methods[n].combiner.learns}
-            stored = {
-                key: cast(PoolEntry, found) for key in wanted if (found := self.store.load(key))
-            }
-            yield Task(index, split, methods, stored)
+    def _add_stored(self, results: SplitResults) -> None:
+        """Take a split's stored results. A trial is finished if none of its methods is missing."""
+        case = results.case
+        for name in case.methods:
+            entry = self.store.load(case.keys(results.split, name).method)
+            if entry:
+                results.add(name, cast(MethodEntry, entry))
+        unfinished = case.count_pools(results.missing_methods())
+        for _ in range(case.count_pools(case.methods) - unfinished):
+            self.advance(True)
+
+    def _task(self, results: SplitResults, names: list[str]) -> Task:
+        """The task of running these methods on a split, with any stored outputs of their pools."""
+        case = results.case
+        methods = {name: case.keys(results.split, name) for name in names}
+        pool_keys = set()
+        for name, keys in methods.items():
+            pool_keys.add(keys.test)
+            if case.methods[name].combiner.learns:
+                pool_keys.add(keys.out_of_fold)
+
+        stored = {}
+        for key in pool_keys:
+            entry = self.store.load(key)
+            if entry:
+                stored[key] = cast(PoolEntry, entry)
+        return Task(results.case_index, results.split, methods, stored)
 
     def _collect(self, workers: Workers) -> None:
+        """Wait for any one task, and store and record what it gave."""
         task, finished = workers.collect()
-        outcome = self.waiting[task.split]
+        results = self.waiting[task.split]
         for key, pool in finished.pools.items():
             self.store.save(key, pool)
         for name, keys in task.methods.items():
             if name in finished.methods:
                 self.store.save(keys.method, finished.methods[name])
-            outcome.add(name, finished.methods.get(name) or finished.errors[name])
-        for _ in {outcome.case.pool_keys[name] for name in task.methods}:
+                results.add(name, finished.methods[name])
+            else:
+                results.add_error(name, finished.errors[name])
+        for _ in range(results.case.count_pools(task.methods)):
             self.advance(False)
 
     def _release(self, workers: Workers, most_waiting: int) -> Iterator[SplitResults]:
+        """Yield the oldest splits as far as they are done, waiting for them if too many remain."""
         while self.waiting:
-            first = next(iter(self.waiting.values()))
-            if first.done:
-                yield self.waiting.pop(first.split)
+            oldest = next(iter(self.waiting.values()))
+            if oldest.done:
+                yield self.waiting.pop(oldest.split)
             elif len(self.waiting) > most_waiting:
                 self._collect(workers)
             else:
                 return
+
+
+def _task_groups(case: Case, names: list[str]) -> list[list[str]]:
+    """The methods that go into each task: those that share a pool.
+
+    Pools that search for the same columns also go together, so that the search is made once. But
+    another library's code may kill its worker, so it shares a task with no other pool.
+    """
+    groups = defaultdict(list)
+    for name in names:
+        method = case.methods[name]
+        built_in = all(member.built_in for member in method.members)
+        if method.pool.built.searches and built_in:
+            groups[str(method.pool)].append(name)
+        else:
+            groups[case.pool_keys[name]].append(name)
+    return list(groups.values())

@@ -1,4 +1,4 @@
-"""The code that produces results: mcs itself and the libraries that it computes with."""
+"""The versions of the code that produces results: mcs and the libraries that it computes with."""
 
 import functools
 import hashlib
@@ -7,36 +7,52 @@ import re
 import sys
 from collections.abc import Iterable
 from importlib.metadata import version
-from typing import Any
 
 from mcs_cli.core.locations import PACKAGE
 from mcs_cli.core.version import __version__
-from mcs_cli.registry.components import Component
+from mcs_cli.registry.components import Component, Kind
 from mcs_cli.registry.outside import as_plain
 
 LIBRARIES = ("numpy", "scipy", "numba", "llvmlite", "scikit-learn", "lightgbm")
+PRESENTING_PACKAGES = ("cli", "report")  # these train nothing, so an edit changes no result
+ALWAYS_LISTED = ("sklearn", "mcs_cli")  # `versions` has these, by their distributions' names
+# In the text of a member's options, the package of a nested estimator such as {'name': 'a.B'}.
+_NESTED_PACKAGE = re.compile(r"'name': '(\w+)\.")
 
 
 @functools.cache
 def versions() -> dict[str, str]:
-    """`source` is a digest of mcs's own files, so that an edited checkout counts as new."""
+    """The versions of mcs, Python and the libraries, by name.
+
+    `source` is a digest of mcs's own files, so that an edited checkout counts as new.
+    """
+    major, minor, _ = platform.python_version_tuple()
+    by_name = {"mcs-cli": __version__, "source": _source_digest(), "python": f"{major}.{minor}"}
+    for library in LIBRARIES:
+        by_name[library] = version(library)
+    return by_name
+
+
+def _source_digest() -> str:
     source = hashlib.sha256()
     for path in sorted(PACKAGE.rglob("*.py")):
-        if path.relative_to(PACKAGE).parts[0] not in ("cli", "report"):  # these train nothing
-            source.update(path.read_text("utf-8").encode())
-    python = ".".join(platform.python_version_tuple()[:2])
-    ours = {"mcs-cli": __version__, "source": source.hexdigest()[:16], "python": python}
-    return ours | {name: version(name) for name in LIBRARIES}
+        package = path.relative_to(PACKAGE).parts[0]
+        if package not in PRESENTING_PACKAGES:
+            source.update(path.read_text("utf-8").encode())  # as text, to ignore line endings
+    return source.hexdigest()[:16]
 
 
-def outside_versions(parts: Iterable[Component[Any]]) -> dict[str, str]:
-    """Of the other packages that these components, or estimators within them, come from."""
-    foreign = [part for part in parts if not part.built_in]
-    packages = {part.target.__module__.split(".")[0] for part in foreign}
-    packages |= set(
-        re.findall(r"'name': '(\w+)\.", str([as_plain(part.options) for part in foreign]))
-    )
-    found = {name: getattr(sys.modules.get(name), "__version__", None) for name in sorted(packages)}
-    return {
-        name: str(own) for name, own in found.items() if own and name not in ("sklearn", "mcs_cli")
-    }
+def outside_versions(parts: Iterable[Component[Kind]]) -> dict[str, str]:
+    """The versions of other packages that these components, or estimators in them, come from."""
+    packages = set()
+    for part in parts:
+        if not part.built_in:
+            packages.add(part.target.__module__.partition(".")[0])
+            packages.update(_NESTED_PACKAGE.findall(str(as_plain(part.options))))
+
+    by_name = {}
+    for package in sorted(packages.difference(ALWAYS_LISTED)):
+        package_version = getattr(sys.modules.get(package), "__version__", None)
+        if package_version:
+            by_name[package] = str(package_version)
+    return by_name

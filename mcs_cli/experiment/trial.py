@@ -1,25 +1,31 @@
-"""One pool on one split, and the methods that share it. This is what a worker runs."""
+"""What a worker runs. A trial is one pool on one split, with the methods that share the pool."""
 
-import functools
 import pickle
 import time
 import warnings
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, NotRequired, TypedDict, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
 from mcs_cli.combine.labelling import Decision
 from mcs_cli.core.arrays import Array, Plain
-from mcs_cli.core.errors import describe
+from mcs_cli.core.errors import LONGEST_ERROR_TEXT, describe
 from mcs_cli.core.hashing import derive_seed
 from mcs_cli.data.features import Features, Labelled
 from mcs_cli.evaluation.diversity import describe_pool, kappa_error
 from mcs_cli.evaluation.protocols import with_noise
-from mcs_cli.evidence.masses import Masses
-from mcs_cli.experiment.plan import Case, Keys, Split
+from mcs_cli.experiment.plan import Case, Split
+from mcs_cli.experiment.store_entries import (
+    MemberEntry,
+    MethodEntry,
+    PoolEntry,
+    member_entry,
+    member_output,
+)
+from mcs_cli.experiment.store_keys import Keys
 from mcs_cli.members.tuning import Tuned
 from mcs_cli.pools.outputs import Outputs
 from mcs_cli.pools.pool import Fitted
@@ -29,38 +35,7 @@ from mcs_cli.registry.components import in_words
 from mcs_cli.system.method import Method
 from mcs_cli.system.system import System, fit_combiner
 
-T = TypeVar("T")
-
-
-class MemberEntry(TypedDict):
-    """One member's outputs, on the test rows or out of fold."""
-
-    values: Array
-    sets: list[int] | None  # if they are masses
-    weight: float | Array  # out of fold, perhaps one for each row
-    fit_seconds: float
-    seconds: NotRequired[float]
-    bytes: NotRequired[int]
-    tuned: NotRequired[list[str]]
-
-
-class StoreEntry(TypedDict):
-    """What the store keeps."""
-
-    warnings: list[str]
-    reads: dict[str, str]  # the files that users' code read, each with its digest
-
-
-class PoolEntry(StoreEntry):
-    members: list[MemberEntry]
-
-
-class MethodEntry(StoreEntry):
-    labels: Array
-    scores: Array
-    sets: Array | None
-    costs: dict[str, float]
-    details: Plain  # what goes into its record as it is
+SCALAR_BYTES = 8  # what a lone number or word adds to a model's size
 
 
 @dataclass(frozen=True)
@@ -73,229 +48,326 @@ class Work:
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    case: int
+    """Some methods to run on one split. They share one pool, or a few."""
+
+    case: int  # a position in `Work.cases`
     split: Split
-    methods: dict[str, Keys]
-    stored: dict[str, PoolEntry]  # what the store already has of their pools
+    methods: dict[str, Keys]  # by name
+    stored: dict[str, PoolEntry]  # what the store already has of their pools, by key
 
 
 @dataclass
 class Finished:
+    """What a task gave. Each of its methods is either in `methods` or in `errors`."""
+
     pools: dict[str, PoolEntry] = field(default_factory=dict)  # by key
     methods: dict[str, MethodEntry] = field(default_factory=dict)  # by name
-    errors: dict[str, str] = field(default_factory=dict)
+    errors: dict[str, str] = field(default_factory=dict)  # by name
 
 
-_reads: dict[str, str] = {}  # a module or a cached file is read once in a process, not once a trial
+# The digest of each file that users' code has read in this process. They add up over tasks, since a
+# module or a cached file is read only by the first trial that needs it.
+_reads: dict[str, str] = {}
 
 
 def run_task(work: Work, task: Task) -> Finished:
+    """Run a task's methods. One that fails gives an error, and does not stop the others."""
     catalog.CATALOG["metric"].update(work.metrics)
-    case, split, finished = work.cases[task.case], task.split, Finished()
-    methods = {name: case.methods[name] for name in task.methods}
-    whole = case.dataset.rows_for(any(method.wants_raw for method in methods.values()))
-    test = np.flatnonzero(split.tested)
-    rows, features = whole.split(np.flatnonzero(split.trained), test)
-    users_code = any(not part.built_in for method in methods.values() for part in method.parts)
-    trials: dict[tuple[str, str], Trial] = {}
-    with identity.watching_reads() if users_code else nullcontext(set[str]()) as read:
-        for name, keys in task.methods.items():
-            pool = (keys.test, keys.out_of_fold)
-            try:
-                if pool not in trials:
-                    sharing = (methods[n] for n, k in task.methods.items() if k.test == keys.test)
-                    largest = max(sharing, key=lambda method: method.size(features.width))
-                    noise = case.noise[name]
-                    own = (
-                        with_noise(rows, noise, derive_seed(split.seed, "noise")) if noise else rows
-                    )
-                    trials[pool] = Trial(largest, own, features, split, *map(task.stored.get, pool))
-                finished.methods[name] = trials[pool].run(methods[name], whole.labels[test])
-            except (Exception, SystemExit) as error:
-                finished.errors[name] = describe(error)
-    for pool, trial in trials.items():
-        finished.pools |= {
-            key: new for key, new in zip(pool, trial.additions(), strict=True) if new
-        }
-    _reads.update({file: identity.file_digest(file) for file in read - _reads.keys()})
-    for entry in [*finished.pools.values(), *finished.methods.values()] if users_code else ():
+    case = work.cases[task.case]
+    methods = [case.methods[name] for name in task.methods]
+    rows = case.dataset.rows_for(any(method.wants_raw for method in methods))
+    if all(_is_built_in(method) for method in methods):
+        return _run_methods(case, task, rows)
+
+    # The outputs of users' code go stale when a file that it read changes.
+    with identity.watching_reads() as files:
+        finished = _run_methods(case, task, rows)
+    for file in files - _reads.keys():
+        _reads[file] = identity.file_digest(file)
+    for entry in [*finished.pools.values(), *finished.methods.values()]:
         entry["reads"] = _reads | entry["reads"]
     return finished
 
 
+def _is_built_in(method: Method) -> bool:
+    return all(part.built_in for part in method.parts)
+
+
+def _run_methods(case: Case, task: Task, rows: Labelled) -> Finished:
+    """Split the dataset's rows, and run each method in the trial of its pool."""
+    test = np.flatnonzero(task.split.tested)
+    training, test_features = rows.split(np.flatnonzero(task.split.trained), test)
+    finished = Finished()
+    trials: dict[str, Trial] = {}  # by the key of the pool's test outputs
+    for name, keys in task.methods.items():
+        try:
+            if keys.test not in trials:
+                trials[keys.test] = _start_trial(case, task, name, training, test_features)
+            finished.methods[name] = trials[keys.test].run(case.methods[name], rows.labels[test])
+        except (Exception, SystemExit) as error:
+            finished.errors[name] = describe(error)
+    for trial in trials.values():
+        finished.pools.update(trial.new_entries())
+    return finished
+
+
+def _start_trial(
+    case: Case, task: Task, name: str, training: Labelled, test_features: Features
+) -> "Trial":
+    """The trial of a method's pool, which is as large as any method that shares it needs."""
+    keys = task.methods[name]
+    sharing = []
+    for other, other_keys in task.methods.items():
+        if other_keys.test == keys.test:
+            sharing.append(case.methods[other])
+    largest = max(sharing, key=lambda method: method.size(test_features.width))
+
+    if case.noise[name]:
+        training = with_noise(training, case.noise[name], derive_seed(task.split.seed, "noise"))
+    pool = PoolFit(largest.members, largest.pool, training, task.split.seed)
+    return Trial(pool, test_features, keys, task.stored, task.split.is_first)
+
+
+class _Prediction(NamedTuple):
+    """A method's decision on the test rows, and what it cost once the members were fitted."""
+
+    decision: Decision
+    fit_seconds: float
+    predict_seconds: float
+    model_bytes: int
+    details: Plain
+
+
+class _PoolOutputs(NamedTuple):
+    """The outputs of a pool's first members on the test rows, and what a record says of them."""
+
+    outputs: Outputs
+    details: Plain
+
+
 class Trial:
-    """Members are fitted as methods ask for them, beyond those whose outputs were stored."""
+    """One pool on one split, on which any number of methods can be run.
+
+    It starts with the members' outputs that were stored, and fits more as methods ask for them.
+    """
 
     def __init__(
         self,
-        method: Method,
-        rows: Labelled,
-        features: Features,
-        split: Split,
-        tested: PoolEntry | None,
-        held_out: PoolEntry | None,
+        pool: PoolFit,
+        test_features: Features,
+        keys: Keys,
+        stored: Mapping[str, PoolEntry],
+        is_first_split: bool,
     ) -> None:
-        self.pool = PoolFit(method.members, method.pool, rows, split.seed)
-        self.features, self.is_first = features, split.repeat == split.fold == 0
-        self.tested, self.held_out = (
-            [*entry["members"]] if entry else [] for entry in (tested, held_out)
-        )
-        self.stored = len(self.tested), len(self.held_out)
-        for index, member in enumerate(self.held_out):
-            self.pool.held_out[index] = HeldOut(_output(member, rows.classes), member["weight"])
-        entries = [entry for entry in (tested, held_out) if entry]
-        self.warnings = [text for entry in entries for text in entry["warnings"]]
-        self.reads = {file: found for entry in entries for file, found in entry["reads"].items()}
-        self._latest: tuple[Outputs, Plain] | None = None
+        self.pool = pool
+        self.test_features = test_features
+        self.keys = keys
+        self.stored = stored
+        self.is_first_split = is_first_split
+        self._latest: _PoolOutputs | None = None  # kept for the next method of the same size
+
+        self.tested = list(self._stored_members(keys.test))
+        self.held_out = list(self._stored_members(keys.out_of_fold))
+        for index, entry in enumerate(self.held_out):
+            output = member_output(entry, pool.rows.classes)
+            pool.held_out[index] = HeldOut(output, entry["weight"])
+
+        self.member_warnings: list[str] = []
+        self.reads: dict[str, str] = {}
+        for key in (keys.test, keys.out_of_fold):
+            if key in stored:
+                self.member_warnings += stored[key]["warnings"]
+                self.reads.update(stored[key]["reads"])
 
     def run(self, method: Method, truth: Array) -> MethodEntry:
-        """`truth` reaches only the oracle and the description of the pool."""
-        size, raised = method.size(self.features.width), list[str]()
-        uses_folds = method.combiner.learns or self.pool.averages_folds
-        # What members warn of is stored with the pool.
+        """Fit a method's steps and predict the test rows.
+
+        `truth`, their labels, reaches only the oracle and the description of the pool.
+        """
+        size = method.size(self.test_features.width)
         if method.combiner.learns and len(self.held_out) < size:
-            with _noting(self.warnings):
-                self._hold_out(size)
+            with _collecting_warnings(self.member_warnings):
+                self._extend_held_out(size)
         if len(self.tested) < size:
-            with _noting(self.warnings):
-                self._test_members(size)
-        fitting = sum(member["fit_seconds"] for member in self.held_out[: size * uses_folds])
-        if not (self.pool.averages_folds and fitting):
-            fitting += sum(member["fit_seconds"] for member in self.tested[:size])
-        with _noting(raised):
-            decision, costs, details = (
-                self._distilled(method) if method.distil else self._fused(method, size, truth)
-            )
-        costs["fit-time"] += fitting
-        costs["prediction-time"] /= len(truth)
-        tuned = [text for member in self.tested[:size] for text in member.get("tuned", ())]
+            with _collecting_warnings(self.member_warnings):
+                self._extend_tested(size)
+        members_seconds = self._seconds_to_fit_members(method, size)
+
+        method_warnings: list[str] = []
+        with _collecting_warnings(method_warnings):
+            if method.distil:
+                prediction = self._distil(method, size)
+            else:
+                prediction = self._fuse(method, size, truth)
+
+        decision = prediction.decision
+        tuned = []
+        for member in self.tested[:size]:
+            tuned += member.get("tuned", [])
+        details = {"tied": decision.tied, "conflicts": decision.conflicts, "tuned": tuned}
         return MethodEntry(
             labels=decision.labels.astype(np.int16),
             scores=decision.scores,
             sets=decision.sets,
-            costs=costs,
-            details=details
-            | {"tied": decision.tied, "conflicts": decision.conflicts, "tuned": tuned},
-            warnings=[*dict.fromkeys(self.warnings + raised)],
+            costs={
+                "fit-time": prediction.fit_seconds + members_seconds,
+                "prediction-time": prediction.predict_seconds / len(truth),
+                "model-size": prediction.model_bytes,
+            },
+            details=prediction.details | details,
+            warnings=list(dict.fromkeys(self.member_warnings + method_warnings)),
             reads=self.reads,
         )
 
-    def additions(self) -> list[PoolEntry | None]:
-        """The pool's test outputs and its out-of-fold outputs, if this trial added to them."""
-        return [
-            PoolEntry(members=now, warnings=self.warnings, reads=self.reads)
-            if len(now) > had
-            else None
-            for now, had in zip((self.tested, self.held_out), self.stored, strict=True)
-        ]
+    def new_entries(self) -> dict[str, PoolEntry]:
+        """By key, the pool's test outputs and its out-of-fold outputs, if the store has fewer."""
+        members_by_key = {self.keys.test: self.tested, self.keys.out_of_fold: self.held_out}
+        entries = {}
+        for key, members in members_by_key.items():
+            if len(members) > len(self._stored_members(key)):
+                entries[key] = PoolEntry(
+                    members=members, warnings=self.member_warnings, reads=self.reads
+                )
+        return entries
 
-    def _hold_out(self, size: int) -> None:
-        self.pool.out_of_fold(range(size))
+    def _stored_members(self, key: str) -> list[MemberEntry]:
+        if key not in self.stored:
+            return []
+        return self.stored[key]["members"]
+
+    def _extend_held_out(self, size: int) -> None:
+        """Fit members on the folds, until the first `size` have out-of-fold outputs."""
+        pool = self.pool
+        pool.out_of_fold(range(size))
         for index in range(len(self.held_out), size):
-            self.held_out.append(_entry(*self.pool.held_out[index], self.pool.seconds[index, True]))
+            output, weight = pool.held_out[index]
+            seconds_on_folds = pool.seconds[index, True]
+            self.held_out.append(member_entry(output, weight, seconds_on_folds))
 
-    def _test_members(self, size: int) -> None:
+    def _extend_tested(self, size: int) -> None:
+        """Fit members, until the first `size` have outputs on the test rows."""
         pool = self.pool
         for index in range(len(self.tested), size):
             (member,) = pool.members([index])
-            output, seconds = _timed(functools.partial(pool.predict, member, self.features))
-            entry = _entry(output, member["weight"], pool.seconds[index, pool.averages_folds])
-            self.tested.append(
-                entry
-                | {"bytes": size_of(member), "seconds": seconds, "tuned": tuned_to(pool, member)}
-            )
+            started = time.perf_counter()
+            output = pool.predict(member, self.test_features)
+            predict_seconds = time.perf_counter() - started
 
-    def _fused(
-        self, method: Method, size: int, truth: Array
-    ) -> tuple[Decision, dict[str, float], Plain]:
-        class_list, members = self.pool.rows.class_list, self.tested[:size]
-        if self._latest is None or self._latest[0].members != size:
-            said = [_output(member, len(class_list)) for member in members]
-            outputs = Outputs.of(
-                said, class_list, self.features, [one["weight"] for one in members]
-            )
-            details: Plain = {"pool": describe_pool(outputs.votes == truth)}
-            if self.is_first:
-                details["kappa_error"] = kappa_error(outputs.votes, truth)
-            self._latest = outputs, details
+            entry = member_entry(output, member["weight"], pool.seconds[index, pool.averages_folds])
+            entry["bytes"] = _size_in_bytes(member)
+            entry["seconds"] = predict_seconds
+            entry["tuned"] = tuned_to(pool, member)
+            self.tested.append(entry)
+
+    def _seconds_to_fit_members(self, method: Method, size: int) -> float:
+        """How long the members' fits that a method needs took, whichever method made them."""
+        seconds = 0.0
+        if method.combiner.learns or self.pool.averages_folds:
+            seconds = sum(member["fit_seconds"] for member in self.held_out[:size])
+        if self.pool.averages_folds and seconds > 0:  # the same fits predict the test rows
+            return seconds
+        return seconds + sum(member["fit_seconds"] for member in self.tested[:size])
+
+    def _fuse(self, method: Method, size: int, truth: Array) -> _Prediction:
+        """Fit the method's steps, and apply them to the members' test outputs."""
+        if self._latest is None or self._latest.outputs.members != size:
+            self._latest = self._test_outputs(size, truth)
         outputs, details = self._latest
-        combiner, fitting = _timed(lambda: fit_combiner(method, self.pool, range(size)))
-        decision, seconds = _timed(lambda: combiner.decide(outputs, truth))
-        used = [members[index] for index in combiner.narrowed(size)[0]]
-        costs = {
-            "fit-time": fitting,
-            "prediction-time": seconds + sum(member["seconds"] for member in used),
-            "model-size": size_of(combiner.states) + sum(member["bytes"] for member in used),
-        }
-        return decision, costs, details
 
-    def _distilled(self, method: Method) -> tuple[Decision, dict[str, float], Plain]:
-        self.pool.members(range(method.size(self.features.width)))
-        system, fitting = _timed(lambda: System.fit(method, self.pool))
-        decision, seconds = _timed(lambda: system.predict(self.features))
-        costs = {
-            "fit-time": fitting,
-            "prediction-time": seconds,
-            "model-size": size_of(system.members),
-        }
-        return decision, costs, {}
+        started = time.perf_counter()
+        combiner = fit_combiner(method, self.pool, range(size))
+        fitted = time.perf_counter()
+        decision = combiner.decide(outputs, truth)
+        decided = time.perf_counter()
+
+        # A member that the steps have dropped would not be part of a saved model.
+        kept, _ = combiner.narrowed(size)
+        members_seconds = sum(self.tested[index]["seconds"] for index in kept)
+        members_bytes = sum(self.tested[index]["bytes"] for index in kept)
+        return _Prediction(
+            decision,
+            fit_seconds=fitted - started,
+            predict_seconds=decided - fitted + members_seconds,
+            model_bytes=_size_in_bytes(combiner.states) + members_bytes,
+            details=details,
+        )
+
+    def _test_outputs(self, size: int, truth: Array) -> _PoolOutputs:
+        class_list = self.pool.rows.class_list
+        members = self.tested[:size]
+        by_member = [member_output(member, len(class_list)) for member in members]
+        weights = [member["weight"] for member in members]
+        outputs = Outputs.of(by_member, class_list, self.test_features, weights)
+
+        details: Plain = {"pool": describe_pool(outputs.votes == truth)}
+        if self.is_first_split:
+            details["kappa_error"] = kappa_error(outputs.votes, truth)
+        return _PoolOutputs(outputs, details)
+
+    def _distil(self, method: Method, size: int) -> _Prediction:
+        """Distil the method's ensemble into one net, and let that predict the test rows."""
+        self.pool.members(range(size))  # before the clock starts, as their time is counted apart
+        started = time.perf_counter()
+        system = System.fit(method, self.pool)
+        fitted = time.perf_counter()
+        decision = system.predict(self.test_features)
+        decided = time.perf_counter()
+        return _Prediction(
+            decision,
+            fit_seconds=fitted - started,
+            predict_seconds=decided - fitted,
+            model_bytes=_size_in_bytes(system.members),
+            details={},
+        )
 
 
 def tuned_to(pool: PoolFit, member: Fitted) -> list[str]:
-    """The options that tuning chose for it, in words."""
-    choice = pool.kinds[member["kind"]]
-    if not isinstance(choice.built, Tuned):
+    """The options that tuning chose for each of a member's models, such as "SVC: C=10"."""
+    kind = pool.kinds[member["kind"]]
+    if not isinstance(kind.built, Tuned):
         return []
-    points = (
-        choice.built.points[one["state"]["chosen"]] for one in member["models"] if one["state"]
-    )
-    name = choice.name.rpartition(".")[2]
-    return [
-        f"{name}: " + ", ".join(f"{k}={in_words(v)}" for k, v in point.items()) for point in points
-    ]
+    short_name = kind.name.rpartition(".")[2]
+    phrases = []
+    for model in member["models"]:
+        if model["state"]:
+            chosen = kind.built.points[model["state"]["chosen"]]
+            options = ", ".join(f"{key}={in_words(value)}" for key, value in chosen.items())
+            phrases.append(f"{short_name}: {options}")
+    return phrases
 
 
-def _entry(output: Array | Masses, weight: float | Array, seconds: float) -> MemberEntry:
-    if isinstance(output, Masses):
-        return MemberEntry(
-            values=output.values, sets=[*output.sets], weight=weight, fit_seconds=seconds
-        )
-    return MemberEntry(values=output, sets=None, weight=weight, fit_seconds=seconds)
-
-
-def _output(member: MemberEntry, classes: int) -> Array | Masses:
-    sets = member["sets"]
-    return member["values"] if sets is None else Masses(tuple(sets), member["values"], classes)
-
-
-def size_of(state: Any) -> int:
-    """The bytes of a model's numbers; for another library's estimator, of its pickle."""
+def _size_in_bytes(state: object) -> int:
+    """The bytes of a model's numbers; for another library's estimator, those of its pickle."""
+    if state is None:
+        return 0
     if isinstance(state, np.ndarray):
         return state.nbytes
-    if isinstance(state, dict | list | tuple):
-        return sum(map(size_of, state.values() if isinstance(state, dict) else state))
+    if isinstance(state, dict):
+        return sum(map(_size_in_bytes, state.values()))
+    if isinstance(state, list | tuple):
+        return sum(map(_size_in_bytes, state))
     if not hasattr(state, "fit"):
-        return 8 * (state is not None)
+        return SCALAR_BYTES
     try:
         return len(pickle.dumps(state))
     except (pickle.PicklingError, TypeError, AttributeError):
-        return size_of(
-            {key: value for key, value in vars(state).items() if not hasattr(value, "fit")}
-        )
-
-
-def _timed(work: Callable[[], T]) -> tuple[T, float]:
-    start = time.perf_counter()
-    return work(), time.perf_counter() - start
+        # Estimators within it are left out, since they may lead back to it.
+        attributes = [value for value in vars(state).values() if not hasattr(value, "fit")]
+        return _size_in_bytes(attributes)
 
 
 @contextmanager
-def _noting(raised: list[str]) -> Iterator[None]:
-    """Warning filters do not reach a worker, so warnings travel back as text."""
+def _collecting_warnings(texts: list[str]) -> Iterator[None]:
+    """Add the block's warnings to `texts`, each once.
+
+    The user's warning filters do not reach a worker, so warnings travel back as text.
+    """
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("default")
         for category in (DeprecationWarning, PendingDeprecationWarning, ResourceWarning):
             warnings.simplefilter("ignore", category)
         yield
-    texts = (" ".join(str(warning.message).split())[:300] for warning in caught)
-    raised[:] = dict.fromkeys([*raised, *texts])
+    for warning in caught:
+        one_line = " ".join(str(warning.message).split())
+        texts.append(one_line[:LONGEST_ERROR_TEXT])
+    texts[:] = dict.fromkeys(texts)
