@@ -5,7 +5,7 @@ An estimator is frozen to be saved, and thawed to be used again.
 
 import warnings
 from importlib.metadata import version
-from typing import Any, Final, NotRequired, TypedDict, TypeGuard
+from typing import Any, Final, NotRequired, TypedDict
 
 import numpy as np
 
@@ -70,11 +70,6 @@ def freeze(estimator: object, takes_numbers: bool) -> Frozen:
     return frozen
 
 
-def is_frozen(value: object) -> TypeGuard[Frozen]:
-    """Whether a value in a saved state stands for an estimator."""
-    return isinstance(value, dict) and ESTIMATOR in value
-
-
 def thaw(frozen: Frozen, saved_with: str) -> object:
     """The estimator that was frozen, once it has passed every check.
 
@@ -82,10 +77,11 @@ def thaw(frozen: Frozen, saved_with: str) -> object:
     """
     import skops.io
 
+    content = frozen[ESTIMATOR].tobytes()
     try:
         # scikit-learn warns of any other version, but the probe is the real test.
         with warnings.catch_warnings(action="ignore"):
-            estimator = skops.io.loads(frozen[ESTIMATOR].tobytes(), trusted=ALLOWED)
+            estimator = skops.io.loads(content, trusted=ALLOWED)
             _require_sound(estimator)  # before the probe makes it run
             if "probe" in frozen:
                 outputs = _outputs(estimator, frozen["probe"])
@@ -142,6 +138,11 @@ def _require_sound(estimator: object) -> None:
         raise InputError(
             f"the {type(estimator).__name__} of this model has sizes or indices out of range, "
             "so the file is damaged; fit the model again"
+        )
+    if not hasattr(type(estimator), "fit"):  # text here would be imported as a class's name
+        raise InputError(
+            "a member of this model is not an estimator, so the file is damaged; "
+            "fit the model again"
         )
 
 

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, TypeGuard
+from typing import TypeGuard
 
 import numpy as np
 
@@ -79,12 +79,11 @@ class SavedModel:
     def load(cls, path: Path) -> "SavedModel":
         """Read a model file. It may be a stranger's, so its types and indices are checked."""
         with reading_file(path, MODEL) as content:
-            saved_with = content["versions"]["scikit-learn"]
-            members: list[Fitted] = _thaw_estimators(content["members"], saved_with)
+            members: list[Fitted] = content["members"]
+            _check_encodings([members, content["states"]])
+            _thaw_estimators(members, content["kinds"], content["versions"]["scikit-learn"])
             kinds = _load_kinds(content["kinds"], members)
             schema = _load_schema(content["schema"])
-
-            _check_encodings([members, content["states"]])
             for member in members:
                 for model in member["models"]:
                     check_model(kinds[member["kind"]], model, schema.levels)
@@ -141,15 +140,20 @@ def _storable(model: Model, kind: Choice) -> Model:
     return model | {"state": state | {"estimator": estimator}}
 
 
-def _thaw_estimators(value: object, saved_with: str) -> Any:
-    """A copy of saved data in which each frozen estimator, however deep, is thawed."""
-    if frozen.is_frozen(value):
-        return frozen.thaw(value, saved_with)
-    if isinstance(value, dict):
-        return {key: _thaw_estimators(item, saved_with) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_thaw_estimators(item, saved_with) for item in value]
-    return value
+def _thaw_estimators(
+    members: list[Fitted], descriptions: list[Plain | None], saved_with: str
+) -> None:
+    """Undo `_storable` in place, for the members whose kind the file does not describe.
+
+    Nothing is thawed anywhere else, since the other checks can see only into plain data.
+    """
+    for member in members:
+        if descriptions[member["kind"]] is not None:
+            continue
+        for model in member["models"]:
+            state = model["state"]
+            if state:
+                state["estimator"] = frozen.thaw(state["estimator"], saved_with)
 
 
 def _load_kinds(descriptions: list[Plain | None], members: list[Fitted]) -> list[Choice]:
@@ -187,7 +191,7 @@ def _check_encodings(value: object) -> None:
     """Check each encoding in saved data, however deep, since a kernel trusts its shapes."""
     if _is_encoding(value):
         check_encoding(value)
-    if isinstance(value, dict) and "scaling" not in value:
+    if isinstance(value, dict):
         _check_encodings(list(value.values()))
     elif isinstance(value, list):
         for item in value:
