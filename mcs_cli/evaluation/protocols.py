@@ -154,16 +154,16 @@ class Forward(Protocol):
         if times is None:
             times = np.arange(len(rows.labels))
         timed = BareRows(rows.labels, rows.groups, times, copies=rows.copies)
-        made = 0
+        folds_made = 0
         for fold in cut_lazily(timed, self.folds, seed):
-            made += 1
+            folds_made += 1
             yield _as_masks(fold, rows)
-        if made < self.folds and rows.groups is not None:
+        if folds_made < self.folds and rows.groups is not None:
             raise InputError(
-                f"the rows fill only {made} of {self.folds} folds, as a past row that shares a "
-                "group with a test row cannot train; use fewer folds, or remove `group`"
+                f"the rows fill only {folds_made} of {self.folds} folds, as a past row that shares "
+                "a group with a test row cannot train; use fewer folds, or remove `group`"
             )
-        if made < self.folds:
+        if folds_made < self.folds:
             raise InputError(f"there are too few distinct times for {self.folds} folds; use fewer")
 
     def in_words(self) -> str:

@@ -12,6 +12,7 @@ from mcs_cli.core.strict import Strict
 from mcs_cli.members.search import benchmarks
 from mcs_cli.members.search.minimiser import Minimiser
 from mcs_cli.registry.components import Component
+from mcs_cli.results.header import SearchHistory
 
 
 class Convergence(Strict):
@@ -30,13 +31,16 @@ class Convergence(Strict):
     searches: Annotated[Plain, Field(min_length=1, max_length=20)]
 
 
-def race(task: Convergence, searches: Mapping[str, Component[Minimiser]], seed: int) -> Plain:
+def race(
+    task: Convergence, searches: Mapping[str, Component[Minimiser]], seed: int
+) -> dict[str, SearchHistory]:
     """Each search's median curve, and the steps that each run took to come within the tolerance."""
     results = {}
     for name, search in searches.items():
         curves = _curves(task, search.built, seed)
         steps = (curves > task.tolerance).sum(axis=1)
-        results[name] = {"median": np.median(curves, axis=0).tolist(), "steps": steps.tolist()}
+        median = np.median(curves, axis=0)
+        results[name] = SearchHistory(median=median.tolist(), steps=steps.tolist())
     return results
 
 

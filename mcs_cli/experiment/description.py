@@ -13,7 +13,14 @@ from mcs_cli.experiment.plan import Case, Plan
 from mcs_cli.experiment.spec import DatasetEntry, Spec, Variant
 from mcs_cli.registry import plugins
 from mcs_cli.registry.outside import as_plain
-from mcs_cli.results.header import AboutDataset, AboutMethod, Header, Scale, header_of
+from mcs_cli.results.header import (
+    AboutDataset,
+    AboutMethod,
+    Header,
+    Scale,
+    ScatterPoints,
+    header_of,
+)
 from mcs_cli.results.presentation import Presentation
 from mcs_cli.system.method import Method
 
@@ -124,7 +131,7 @@ def _plotted_datasets(spec: Spec) -> set[str]:
     return names
 
 
-def _plotted_points(dataset: Dataset) -> Plain:
+def _plotted_points(dataset: Dataset) -> ScatterPoints:
     """The first columns and the labels of evenly spaced rows, for a scatter figure."""
     step = math.ceil(len(dataset) / PLOTTED_ROWS)
     names = dataset.schema.inputs[:PLOTTED_COLUMNS]
@@ -147,7 +154,7 @@ def _about_method(name: str, variant: Variant) -> AboutMethod:
 
 
 def _pool_in_words(method: Method) -> str:
-    """A phrase such as "bagging of 10 x c45"."""
+    """The pool in a phrase such as `bagging of 10 x c45`."""
     pool = method.pool
     members = listing([member.label() for member in method.members])
     if pool.name == "single":

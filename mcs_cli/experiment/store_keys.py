@@ -52,6 +52,7 @@ def _without_size(pool: Component[Pool]) -> Component[Pool]:
 
 
 def _key_of_parts(parts: Sequence[Component[Kind]], dataset: Dataset, label_noise: float) -> str:
+    """A digest of the components, and of what they can read of a dataset besides its values."""
     identities = [part.identity() for part in parts]
     if None in identities:
         stand_ins = []

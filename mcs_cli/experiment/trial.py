@@ -241,7 +241,7 @@ class Trial:
         pool.out_of_fold(range(size))
         for index in range(len(self.held_out), size):
             output, weight = pool.held_out[index]
-            seconds_on_folds = pool.seconds[index, True]
+            seconds_on_folds = pool.seconds[index, True]  # the flag is for the fits on folds
             self.held_out.append(member_entry(output, weight, seconds_on_folds))
 
     def _extend_tested(self, size: int) -> None:
@@ -293,6 +293,7 @@ class Trial:
         )
 
     def _test_outputs(self, size: int, truth: Array) -> _PoolOutputs:
+        """Join the first members' test outputs, and measure their accuracy and diversity."""
         class_list = self.pool.rows.class_list
         members = self.tested[:size]
         by_member = [member_output(member, len(class_list)) for member in members]

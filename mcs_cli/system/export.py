@@ -253,6 +253,7 @@ def _encode(graph: Graph, features: str, encoding: Encoding) -> str:
 
 
 def _scaled_numbers(graph: Graph, features: str, encoding: Encoding) -> str:
+    """The numeric features: clipped to their fences, scaled, and with their gaps filled."""
     origin, factor, filler, low_fence, high_fence = encoding["scaling"]
     numbers = graph.Gather(features, encoding["numeric"], axis=1)
     fenced = graph.Min(graph.Max(numbers, low_fence), high_fence)
@@ -263,6 +264,7 @@ def _scaled_numbers(graph: Graph, features: str, encoding: Encoding) -> str:
 
 
 def _category_flags(graph: Graph, features: str, encoding: Encoding) -> str:
+    """The one-hot inputs, each of which is 1 where its column has its category."""
     flagged = encoding["categories"]  # NaN where a flag stands for a gap
     codes = graph.Gather(features, encoding["nominal"], axis=1)
     is_category = graph.Equal(codes, flagged)

@@ -253,6 +253,7 @@ def reading_file(path: Path, kind: str) -> Iterator[Plain]:
 
 
 def _read_content(path: Path, kind: str) -> Plain:
+    """A file's contents in the current format. One of another kind or a later format is refused."""
     content = archive.read(note_input(path))
     if content["kind"] != kind:
         maker = MADE_BY[content["kind"]]
