@@ -56,7 +56,8 @@ class Component(Generic[K_co]):
     @property
     def built_in(self) -> bool:
         """Whether the component is one of mcs's own."""
-        return catalog.is_built_in(self.kind, self.name)
+        # The name alone cannot tell: a plug-in may have taken it, unknown to a worker's catalog.
+        return catalog.is_built_in(self.kind, self.name) and catalog.is_part_of_mcs(self.target)
 
     @property
     def is_outside(self) -> bool:
@@ -110,9 +111,9 @@ class Component(Generic[K_co]):
 
     def identity(self) -> Plain | None:
         """Everything that the outputs depend on, besides mcs itself; None if that is unknown."""
-        if not self.built_in:
-            return identity.with_digests(self.describe() | {"$code": self.target})
         code = self._users_metrics()
+        if not self.built_in:
+            code.append(self.target)
         if not code:
             return self.describe()
         return identity.with_digests(self.describe() | {"$code": code})
