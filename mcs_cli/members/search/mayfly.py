@@ -1,5 +1,6 @@
 """The mayfly algorithm (Zervoudakis and Tsafarakis 2020), and Huang and Han's variant."""
 
+import functools
 import math
 from dataclasses import dataclass
 from typing import Annotated, Literal
@@ -124,9 +125,8 @@ def _fittest_of_each_sex(parents: _Flies, children: Array, child_values: Array) 
     """The fitter half of the fathers and sons, then that of the mothers and daughters."""
     values = np.concatenate([parents.values, child_values])
     half = len(children) // 2
-    fathers, mothers, sons, daughters = np.arange(len(values)).reshape(4, half)
     survivors = []
-    for rivals in (np.concatenate([fathers, sons]), np.concatenate([mothers, daughters])):
+    for rivals in _males_and_females(half):
         fittest = values[rivals].argsort(kind="stable")[:half]
         survivors.append(rivals[fittest])
     kept = np.concatenate(survivors)
@@ -141,3 +141,10 @@ def _fittest_of_each_sex(parents: _Flies, children: Array, child_values: Array) 
         personal_best=of_survivors(parents.personal_best, children),
         personal_best_values=of_survivors(parents.personal_best_values, child_values),
     )
+
+
+@functools.lru_cache(maxsize=1)
+def _males_and_females(half: int) -> tuple[Array, Array]:
+    """The positions of each sex in a population that is followed by its children."""
+    fathers, mothers, sons, daughters = np.arange(4 * half).reshape(4, half)
+    return np.concatenate([fathers, sons]), np.concatenate([mothers, daughters])
