@@ -32,7 +32,9 @@ if TYPE_CHECKING:
     )
     from mcs_cli.api.fuse import fuse
     from mcs_cli.api.run import run
+    from mcs_cli.combine.calibrate import Calibration
     from mcs_cli.combine.correct import Correction
+    from mcs_cli.combine.decide import Decider
     from mcs_cli.combine.region import Region
     from mcs_cli.combine.rules.rule import Rule
     from mcs_cli.combine.select import Selector
@@ -41,15 +43,32 @@ if TYPE_CHECKING:
     from mcs_cli.evaluation.protocols import Protocol
     from mcs_cli.evidence.mass_function import MassFunction
     from mcs_cli.members.member import Member
+    from mcs_cli.members.search.minimiser import Minimiser
     from mcs_cli.pools.pool import Pool
-    from mcs_cli.registry.plugins import correction, member, metric, pool, protocol, rule, selector
+    from mcs_cli.registry.plugins import (
+        calibration,
+        correction,
+        decision,
+        distillation,
+        member,
+        metric,
+        pool,
+        protocol,
+        rule,
+        search,
+        selector,
+    )
+    from mcs_cli.system.distillation import Distillation
 
 __all__ = [
     "BPClassifier",
     "BoostedLSSVMClassifier",
     "BoostingClassifier",
     "C45Classifier",
+    "Calibration",
     "Correction",
+    "Decider",
+    "Distillation",
     "Ensemble",
     "EvidentialKNNClassifier",
     "EvidentialNetClassifier",
@@ -62,6 +81,7 @@ __all__ = [
     "MassFunction",
     "Member",
     "Metric",
+    "Minimiser",
     "NaiveBayesClassifier",
     "PerceptronClassifier",
     "Pool",
@@ -74,7 +94,10 @@ __all__ = [
     "SwarmNaiveBayesClassifier",
     "TreeClassifier",
     "__version__",
+    "calibration",
     "correction",
+    "decision",
+    "distillation",
     "fuse",
     "load",
     "member",
@@ -83,17 +106,22 @@ __all__ = [
     "protocol",
     "rule",
     "run",
+    "search",
     "selector",
 ]
 
 # Where each name is, other than the estimators and the decorators.
 _MODULE_OF = {
+    "Calibration": "combine.calibrate",
     "Correction": "combine.correct",
+    "Decider": "combine.decide",
+    "Distillation": "system.distillation",
     "Ensemble": "api.ensemble",
     "InputError": "core.errors",
     "MassFunction": "evidence.mass_function",
     "Member": "members.member",
     "Metric": "evaluation.metric",
+    "Minimiser": "members.search.minimiser",
     "Pool": "pools.pool",
     "Protocol": "evaluation.protocols",
     "Region": "combine.region",

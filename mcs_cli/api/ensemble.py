@@ -50,7 +50,7 @@ class Ensemble(Classifier):
         Corrects each member's output.
     fusion : str, dict or function, default="mean"
         The rule that fuses the members' outputs.
-    distil : str or dict, optional
+    distil : str, dict or class, optional
         Keeps only one net that imitates the system.
     random_state : int, RandomState or None, default=0
     n_jobs : int, optional

@@ -126,6 +126,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def save(self, path: str | Path) -> None:
         """Write a model file, for `mcs predict` and `mcs_cli.load`."""
         check_is_fitted(self, "system_")
+        _require_named_searches(self.system_)
         method = self._method if isinstance(self._method, dict) else self._method.describe()
         SavedModel(self.system_, self._schema, as_plain(method)).save(Path(path))
 
@@ -269,6 +270,15 @@ class Classifier(ClassifierMixin, BaseEstimator):
         if hasattr(self, "feature_names_in_") and not self._by_name:
             return False  # scikit-learn warns of the missing names, or forgets the old ones
         return not np.isinf(X).any()
+
+
+def _require_named_searches(system: System) -> None:
+    """Refuse a member whose search is not in the catalog, as its file could not be loaded."""
+    for member in system.kinds:
+        for search in member.users_searches:
+            name = search["name"]
+            if "." in name:
+                raise InputError(f"a file cannot name {name}; register it with its decorator")
 
 
 def _as_int_seed(random_state: Seed) -> int:

@@ -8,9 +8,11 @@ import numpy as np
 
 from mcs_cli.combine.labelling import as_decision
 from mcs_cli.combine.step import Context, State, Step
-from mcs_cli.core.arrays import Array, Rng, normalise, softmax
+from mcs_cli.core.arrays import Array, Rng, as_shares, normalise, softmax
 from mcs_cli.members.margins import LOG_FLOOR, label_smoothing, smoothed_targets
 from mcs_cli.pools.outputs import OutOfFold, Outputs
+from mcs_cli.registry.catalog import is_part_of_mcs
+from mcs_cli.registry.from_function import checked_result
 
 # Temperature
 MOST_ROWS = 100_000  # one number needs no more
@@ -39,7 +41,17 @@ class LinearMap(TypedDict):
 
 
 class Calibration(Step[State]):
-    """Maps the fused scores to probabilities. The answer is then the likeliest class."""
+    """Maps the fused scores to probabilities. The answer is then the likeliest class.
+
+    In `fit`, `known.outputs.supports[0]` has the fused scores of the out-of-fold rows.
+
+    >>> class TowardsPrior(Calibration):
+    ...     share: float = 0.1
+    ...     def fit(self, known, rng):
+    ...         return known.class_counts / len(known)
+    ...     def calibrated(self, state, scores):
+    ...         return (1 - self.share) * scores + self.share * state
+    """
 
     kind = "calibrate"
     cross_fitted = True
@@ -51,7 +63,16 @@ class Calibration(Step[State]):
     def transform(self, state: State, outputs: Outputs, context: Context) -> Outputs:
         decision = as_decision(outputs)
         probabilities = self.calibrated(state, normalise(decision.scores))
+        if not is_part_of_mcs(type(self)):
+            name = type(self).__name__
+            probabilities = checked_probabilities(name, probabilities, decision.scores)
         return replace(decision.choosing(probabilities), supports=probabilities[None])
+
+
+def checked_probabilities(name: str, result: object, scores: Array) -> Array:
+    """What a user's calibration made of these scores, with each row scaled to sum to 1."""
+    values = checked_result(name, result, "(rows, classes)", scores.shape)
+    return normalise(as_shares(values))
 
 
 class Temperature(Calibration[float]):
@@ -61,8 +82,8 @@ class Temperature(Calibration[float]):
         """Find the power by bisection.
 
         The loss is convex in the power. It is least where the mean log score is the same under the
-        calibrated probabilities as under the targets. Members that scale their own margins use a
-        coarser fit: see `members.margins`.
+        calibrated probabilities as under the targets. `members.margins` compares this with the
+        fits that members use on their own margins.
         """
         known = known.sample(MOST_ROWS, rng)
         logs = _logs(fused_scores(known))

@@ -9,14 +9,16 @@ import numpy as np
 from mcs_cli.combine.labelling import Decision, as_decision
 from mcs_cli.combine.step import Context, Step
 from mcs_cli.combine.thresholds import best_offsets, log_scores
-from mcs_cli.core.arrays import Array, Rng, normalise
+from mcs_cli.core.arrays import Array, Rng, normalise, one_hot
 from mcs_cli.core.bounds import Fraction, NonNegative
 from mcs_cli.core.errors import InputError
 from mcs_cli.data.features import ClassList
 from mcs_cli.data.spelling import natural_order, spelt
 from mcs_cli.evaluation.metric import Answers, Metric, MetricName
 from mcs_cli.pools.outputs import OutOfFold, Outputs
+from mcs_cli.registry.catalog import is_part_of_mcs
 from mcs_cli.registry.components import component
+from mcs_cli.registry.from_function import checked_result
 
 Label = str | int | bool
 MOST_ROWS = 50_000  # to search for thresholds on
@@ -25,14 +27,24 @@ COUNT_SLACK = 1e-9  # so that (1 - 0.9) * 10 rounds down to 1, and not to 0
 
 
 class Policy(TypedDict, total=False):
-    """What a decider has learned."""
+    """What a decider has learned. A user's subclass may add keys of its own."""
 
     offsets: Array  # (class,): added to each class's log score before the answer is chosen
     least: Array  # (class,): the least score that puts each class in the set
+    known: dict[str, Array]  # what a decision that is a function asks for of the known rows
 
 
 class Decider(Step[Policy | None]):
-    """Chooses each row's answer and then, with `coverage`, its set."""
+    """Chooses each row's answer and then, with `coverage`, its set.
+
+    A subclass defines `merits`, and also `fit_answers` if it learns.
+
+    >>> class AgainstPrior(Decider):
+    ...     def fit_answers(self, known, rng):
+    ...         return {"counts": known.class_counts + 1}
+    ...     def merits(self, policy, decision):
+    ...         return decision.scores / policy["counts"]
+    """
 
     kind = "decide"
     cross_fitted = True
@@ -41,7 +53,7 @@ class Decider(Step[Policy | None]):
     per_class: Annotated[bool, "for the rows of each class, not just overall"] = False
 
     def fit_answers(self, known: OutOfFold, rng: Rng) -> Policy:
-        """Learn what `merits` needs to know. `known.outputs` has the fused scores."""
+        """Learn what `merits` needs, as a dict. `known.outputs.supports[0]` has the scores."""
         return Policy()
 
     def merits(self, policy: Policy, decision: Decision) -> Array | None:
@@ -66,6 +78,8 @@ class Decider(Step[Policy | None]):
 
     def fit(self, known: OutOfFold, rng: Rng) -> Policy:
         policy = self.fit_answers(known, rng)
+        if not isinstance(policy, dict):
+            raise InputError(f"`fit_answers` of {type(self).__name__} must return a dict")
         if self.coverage is not None:
             policy["least"] = self._least_scores(policy, known, self.coverage)
         return policy
@@ -73,7 +87,7 @@ class Decider(Step[Policy | None]):
     def transform(self, state: Policy | None, outputs: Outputs, context: Context) -> Outputs:
         policy = state or Policy()
         decision = as_decision(outputs)
-        merits = self.merits(policy, decision)
+        merits = self._checked_merits(policy, decision)
         if merits is not None:
             decision = decision.choosing(merits)
         if self.coverage is None:
@@ -87,11 +101,17 @@ class Decider(Step[Policy | None]):
         sets[rows_to_extend, decision.best[rows_to_extend]] = True
         return replace(decision, sets=sets)
 
+    def _checked_merits(self, policy: Policy, decision: Decision) -> Array | None:
+        merits = self.merits(policy, decision)
+        if merits is None or is_part_of_mcs(type(self)):
+            return merits
+        return as_merits(type(self).__name__, merits, decision)
+
     def _least_scores(self, policy: Policy, known: OutOfFold, coverage: float) -> Array:
         """For each class, the least score at which it joins a row's set."""
         decision = as_decision(known.outputs)
         true_scores = normalise(decision.scores)[np.arange(len(known)), known.truth]
-        merits = self.merits(policy, decision)
+        merits = self._checked_merits(policy, decision)
         if merits is not None:  # a right answer is covered whatever its score
             is_right = decision.choosing(merits).best == known.truth
             true_scores[is_right] = 1.0
@@ -196,6 +216,19 @@ class Maximise(Decider):
         pairs = zip(class_list.names, factors, strict=True)
         listed = ", ".join(f"{name!r} {factor:.3g}" for name, factor in pairs)
         return [f"Thresholds: the answer has the highest score times its factor: {listed}."]
+
+
+def as_merits(name: str, result: object, decision: Decision) -> Array:
+    """What a user's decision returned, as merits (row, class). It may be a class for each row."""
+    meaning = "a class for each row, or (rows, classes)"
+    values = checked_result(name, result, meaning, (len(decision),), decision.scores.shape)
+    if values.ndim == 2:
+        return values
+    if not np.isin(values, np.arange(decision.classes)).all():
+        raise InputError(
+            f"{name} must return classes as positions from 0 to {decision.classes - 1}"
+        )
+    return one_hot(values.astype(int), decision.classes)
 
 
 def _conformal_threshold(true_scores: Array, coverage: float) -> float:

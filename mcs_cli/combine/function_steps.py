@@ -4,8 +4,10 @@ from typing import TypedDict
 
 import numpy as np
 
+from mcs_cli.combine.calibrate import Calibration, checked_probabilities, fused_scores
 from mcs_cli.combine.correct import Correction
-from mcs_cli.combine.labelling import Scores, in_proportion
+from mcs_cli.combine.decide import Decider, Policy, as_merits
+from mcs_cli.combine.labelling import Decision, Scores, in_proportion
 from mcs_cli.combine.region import (
     MOST_ROWS,
     NEIGHBOURS,
@@ -28,6 +30,7 @@ from mcs_cli.pools.outputs import OutOfFold, Outputs
 from mcs_cli.registry.from_function import FromFunction
 
 DECLARABLE = ("family", "by_batch", "veto_fill")  # attributes of a rule that a function may carry
+KNOWN_INPUTS = ("known_scores", "truth", "weights")  # what a step after the rule may learn from
 ROUNDING_ERROR = 1e-9  # a mass that is negative by no more than this is taken for 0
 
 
@@ -164,6 +167,61 @@ class FunctionCorrection(_FunctionOfOutputs, Correction[KnownOutputs]):
         result = self._call_on(state, outputs, context.rng)
         values = self.array(result, "(members, rows, classes)", outputs.supports.shape)
         return outputs.with_supports(normalise(as_shares(values)))
+
+
+class FunctionCalibration(FromFunction, Calibration[dict[str, Array]]):
+    """A calibration whose function returns probabilities (row, class)."""
+
+    inputs = ("scores", *KNOWN_INPUTS)
+
+    @property
+    def learns(self) -> bool:
+        return self.asks(*KNOWN_INPUTS)
+
+    def fit(self, known: OutOfFold, rng: Rng) -> dict[str, Array]:
+        return _known_inputs(self, known)
+
+    def calibrated(self, state: dict[str, Array], scores: Array) -> Array:
+        result = self.call(
+            scores=lambda: scores,
+            known_scores=lambda: state["known_scores"],
+            truth=lambda: state["truth"],
+            weights=lambda: state["weights"],
+        )
+        return checked_probabilities(self.name, result, scores)
+
+
+class FunctionDecider(FromFunction, Decider):
+    """A decision whose function returns a class for each row, or merits (row, class)."""
+
+    inputs = ("scores", *KNOWN_INPUTS, "positive")
+
+    @property
+    def learns(self) -> bool:
+        return self.asks(*KNOWN_INPUTS) or self.coverage is not None
+
+    def fit_answers(self, known: OutOfFold, rng: Rng) -> Policy:
+        return Policy(known=_known_inputs(self, known))
+
+    def merits(self, policy: Policy, decision: Decision) -> Array:
+        result = self.call(
+            scores=lambda: normalise(decision.scores),
+            known_scores=lambda: policy["known"]["known_scores"],
+            truth=lambda: policy["known"]["truth"],
+            weights=lambda: policy["known"]["weights"],
+            positive=lambda: decision.class_list.positive,
+        )
+        return as_merits(self.name, result, decision)
+
+
+def _known_inputs(step: FromFunction, known: OutOfFold) -> dict[str, Array]:
+    """Those of `KNOWN_INPUTS` that a step's function asks for, to be kept as its state."""
+    available = {
+        "known_scores": fused_scores(known),
+        "truth": known.truth,
+        "weights": known.row_weights,
+    }
+    return {name: values for name, values in available.items() if step.asks(name)}
 
 
 def _mass_functions(outputs: Outputs) -> list[MassFunction]:

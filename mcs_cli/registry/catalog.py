@@ -20,7 +20,7 @@ class AboutKind(NamedTuple):
     plural: str  # for `mcs list`; its entry-point group is mcs_cli.PLURAL
     heading: str  # in `mcs list`
     adapter: str | None = None  # the class that makes a plain function into one, if any does
-    # Defaults and the papers' specs rest on these names. A plug-in may take any other.
+    # Defaults, flags and the papers' specs rest on these names. A plug-in may take any other.
     reserved: tuple[str, ...] = ()
 
 
@@ -73,11 +73,15 @@ KINDS = {
         noun="calibration",
         plural="calibrations",
         heading="Calibration (calibrate:)",
+        adapter="combine.function_steps:FunctionCalibration",
+        reserved=("temperature", "platt", "isotonic"),
     ),
     "decide": AboutKind(
         noun="decision",
         plural="decisions",
         heading="Decisions (decide:)",
+        adapter="combine.function_steps:FunctionDecider",
+        reserved=("costs", "maximise", "coverage"),
     ),
     "distil": AboutKind(
         noun="distillation",
@@ -88,6 +92,8 @@ KINDS = {
         noun="search",
         plural="searches",
         heading="Searches (init: of a net)",
+        adapter="members.search.function_search:FunctionSearch",
+        reserved=("pso",),
     ),
     "protocol": AboutKind(
         noun="protocol",
@@ -297,10 +303,14 @@ def is_part_of_mcs(target: Target) -> bool:
 
 def adapter(kind: str) -> Any:
     """The class that makes a plain function into a component of this kind."""
+    return load(_adapter_entry(kind))
+
+
+def _adapter_entry(kind: str) -> str:
     about = KINDS[kind]
     if about.adapter is None:
-        raise InputError(f"a {about.noun} cannot be a function; name one")
-    return load(about.adapter)
+        raise InputError(f"a {about.noun} cannot be a function; make it a class")
+    return about.adapter
 
 
 def register(kind: str, name: str, target: Target) -> None:
@@ -308,6 +318,8 @@ def register(kind: str, name: str, target: Target) -> None:
     about = KINDS[kind]
     if name in about.reserved:
         raise InputError(f"{name!r} is a built-in {about.noun}; give yours another name")
+    if not isinstance(target, type):
+        _adapter_entry(kind)  # which refuses a function where only a class will do
     if is_built_in(kind, name):
         logging.getLogger(__name__).info(f"Your {name!r} takes the place of the built-in one.")
     CATALOG[kind][name] = target

@@ -42,6 +42,16 @@ K_co = TypeVar("K_co", bound=Kind, covariant=True)
 K = TypeVar("K", bound=Kind)
 
 
+class SearchWithCode(dict[str, Any]):
+    """The description of a user's search, with the class or the function that it names.
+
+    A search is kept as its description among a net's options. The name alone would not lead back
+    to the code in a worker, which has no plug-ins in its catalog, or if the code is not registered.
+    """
+
+    target: catalog.Target
+
+
 @dataclass(frozen=True)
 class Component(Generic[K_co]):
     """A choice of component with checked options. `built` is the object that does the work."""
@@ -55,9 +65,19 @@ class Component(Generic[K_co]):
 
     @property
     def built_in(self) -> bool:
-        """Whether the component is one of mcs's own."""
+        """Whether the component is one of mcs's own, and so is any search that it runs."""
+        if self.users_searches:
+            return False
         # The name alone cannot tell: a plug-in may have taken it, unknown to a worker's catalog.
         return catalog.is_built_in(self.kind, self.name) and catalog.is_part_of_mcs(self.target)
+
+    @functools.cached_property
+    def users_searches(self) -> list[SearchWithCode]:
+        """The searches of the user's that an option or the grid names."""
+        values = list(self.options.values())
+        for axis in _axes(self.grid).values():
+            values.extend(axis)
+        return [value for value in values if isinstance(value, SearchWithCode)]
 
     @property
     def is_outside(self) -> bool:
@@ -84,6 +104,9 @@ class Component(Generic[K_co]):
             long_form[TUNE] = self.grid
         if self.when:
             long_form[WHEN] = self.when
+        if self.kind == "search" and not self.built_in:
+            long_form = SearchWithCode(long_form)
+            long_form.target = self.target
         return long_form
 
     def applies_to(self, rows: int, classes: int) -> bool:
@@ -114,6 +137,7 @@ class Component(Generic[K_co]):
         code = self._users_metrics()
         if not self.built_in:
             code.append(self.target)
+            code.extend(search.target for search in self.users_searches)
         if not code:
             return self.describe()
         return identity.with_digests(self.describe() | {"$code": code})
@@ -181,6 +205,10 @@ def named(kind: str, value: object) -> Component[Any]:
         return value
     if isinstance(value, str) and catalog.is_built_in(kind, value):
         return _with_defaults(kind, value)
+    if isinstance(value, SearchWithCode):
+        search = Component[Any](kind, value["name"], {}, value.target)
+        options = {key: option for key, option in value.items() if key != "name"}
+        return search.at(options)
     if isinstance(value, Mapping):
         return _from_mapping(kind, value)
     return _from_mapping(kind, {"name": value})
@@ -316,9 +344,14 @@ def _with_grid(member: Component[Any], grid: object) -> Component[Any]:
     points = math.prod(len(values) for values in axes.values())
     limits.require(points, limits.GRID_POINTS, "points in a grid", "tune over fewer values")
 
-    # These calls are made for the errors that they raise.
-    named("metric", grid.get(TUNED_BY, "accuracy"))
+    named("metric", grid.get(TUNED_BY, "accuracy"))  # which refuses an unknown one
+    checked_grid = dict(grid)
     for key, values in axes.items():
-        for value in values:
-            _checked_options(member, {key: value})
-    return replace(member, grid=grid)
+        checked_grid[key] = [_checked_grid_value(member, key, value) for value in values]
+    return replace(member, grid=checked_grid)
+
+
+def _checked_grid_value(member: Component[Any], key: str, value: object) -> object:
+    """Check a value in a grid. It stays as it was written, unless it must carry a user's code."""
+    checked = _checked_options(member, {key: value})[key]
+    return checked if isinstance(checked, SearchWithCode) else value

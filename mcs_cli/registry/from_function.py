@@ -53,20 +53,27 @@ class FromFunction:
         return self.function(**arguments, **self.function_options)
 
     def array(self, value: object, meaning: str, *shapes: tuple[int, ...]) -> Array:
-        """The function's result as floats, refused unless it has one of these shapes.
+        """The function's result as floats. See `checked_result`."""
+        return checked_result(self.name, value, meaning, *shapes)
 
-        `meaning` describes the first shape, for the error. Minus infinity is allowed, as the
-        logarithm of 0.
-        """
+
+def checked_result(name: str, value: object, meaning: str, *shapes: tuple[int, ...]) -> Array:
+    """What the component `name` returned, as floats. It is refused unless it has such a shape.
+
+    `meaning` describes the first shape, for the error. Minus infinity is allowed, as the logarithm
+    of 0.
+    """
+    try:
         values = np.asarray(value, float)
-        if values.shape not in shapes:
-            raise InputError(
-                f"{self.name} returned the shape {values.shape}; "
-                f"it must return {meaning}, here {shapes[0]}"
-            )
-        if not (values < np.inf).all():
-            raise InputError(f"{self.name} returned NaN or infinity")
-        return values
+    except (TypeError, ValueError):
+        raise InputError(f"{name} returned no array of numbers; it must return {meaning}") from None
+    if values.shape not in shapes:
+        raise InputError(
+            f"{name} returned the shape {values.shape}; it must return {meaning}, here {shapes[0]}"
+        )
+    if not (values < np.inf).all():
+        raise InputError(f"{name} returned NaN or infinity")
+    return values
 
 
 @functools.cache

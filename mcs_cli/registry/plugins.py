@@ -85,6 +85,38 @@ def rule(name: str) -> Decorator:
     return _decorator("rule", name)
 
 
+def calibration(name: str) -> Decorator:
+    """Register a subclass of `Calibration`, or a function that gives probabilities (row, class).
+
+    A function may ask for the fused `scores`, and for `known_scores`, `truth` and `weights`, which
+    are those of the out-of-fold rows.
+    """
+    return _decorator("calibrate", name)
+
+
+def decision(name: str) -> Decorator:
+    """Register a subclass of `Decider`, or a function that chooses each row's answer.
+
+    A function may ask for all that a calibration may, and for `positive`. It returns a class for
+    each row, or merits (row, class) of which the highest wins. It takes `coverage` like any other.
+    """
+    return _decorator("decide", name)
+
+
+def distillation(name: str) -> Decorator:
+    """Register a subclass of `Distillation`."""
+    return _decorator("distil", name)
+
+
+def search(name: str) -> Decorator:
+    """Register a subclass of `Minimiser`, or a function that gives one step's new points.
+
+    A function may ask for `points`, their `values`, `low`, `high`, `progress` and `rng`. It returns
+    twice as many points. It takes `population` and `steps` like any search.
+    """
+    return _decorator("search", name)
+
+
 def metric(
     name: str,
     better: Literal["higher", "lower"] = "higher",

@@ -7,32 +7,60 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Ge, Le
 
-from mcs_cli.core.arrays import Array, Rng, normalise
+from mcs_cli.core.arrays import Array, Rng, as_shares, normalise
+from mcs_cli.core.errors import InputError
 from mcs_cli.data import category_statistics
 from mcs_cli.data.encoding import encode, fit_encoding
 from mcs_cli.data.features import Features, Labelled
 from mcs_cli.data.neighbours import jittered, nearest_others
 from mcs_cli.members.bp import NetOptions, Width
 from mcs_cli.members.model import Model
+from mcs_cli.registry.catalog import is_part_of_mcs
+from mcs_cli.registry.from_function import checked_result
 
 SWAP_CHANCE = 0.5  # that a synthetic row takes a feature from the neighbour
 
 
-class DistilledNet(NetOptions):
-    """One net fitted to the fused class scores. Only the net is kept."""
+class Distillation(NetOptions):
+    """Fits one net to a system's scores, on the training rows and any synthetic ones.
+
+    A subclass chooses the synthetic rows, the net's targets, or both. It has the net's options.
+
+    >>> class Softened(Distillation):
+    ...     temperature: float = 2.0
+    ...     def targets(self, scores, rows):
+    ...         return scores ** (1 / self.temperature)
+    """
 
     kind = "distil"
 
     hidden: Width = "wide"
-    augment: Annotated[int, Ge(0), Le(1_000_000), "synthetic rows that the teacher also labels"] = 0
+
+    def synthetic_rows(self, rows: Labelled, rng: Rng) -> Array | None:
+        """More rows (row, column) for the teacher to score, coded like `rows.features.values`."""
+        return None
+
+    def targets(self, scores: Array, rows: Labelled) -> Array:
+        """What the net is to learn, given the teacher's scores. Both are (row, class).
+
+        The training rows come first, and then the synthetic ones.
+        """
+        return scores
 
     def fit(self, rows: Labelled, teacher: Callable[[Features], Array], rng: Rng) -> Model:
         """Fit the net to the scores (row, class) that `teacher` gives, as a `bp` member's model."""
+        name = type(self).__name__
+        is_users = not is_part_of_mcs(type(self))
         features = rows.features
-        if self.augment:
-            synthetic = munge(features, self.augment, rng)
+        synthetic = self.synthetic_rows(rows, rng)
+        if synthetic is not None:
+            if is_users:
+                synthetic = _checked_rows(name, synthetic, features)
             features = Features(np.vstack([features.values, synthetic]), features.levels)
-        targets = teacher(features)
+        scores = teacher(features)
+        targets = self.targets(scores, rows)
+        if is_users:
+            targets = as_shares(checked_result(name, targets, "(rows, classes)", scores.shape))
 
         # Like any built-in member, the net sees the classes in the order of their first appearance,
         # and a column of many categories as statistics.
@@ -44,6 +72,36 @@ class DistilledNet(NetOptions):
         return Model(
             columns=None, projection=None, statistics=statistics, seen=class_order, state=net
         )
+
+
+class DistilledNet(Distillation):
+    """One net fitted to the fused class scores. Only the net is kept."""
+
+    augment: Annotated[int, Ge(0), Le(1_000_000), "synthetic rows that the teacher also labels"] = 0
+
+    def synthetic_rows(self, rows: Labelled, rng: Rng) -> Array | None:
+        if not self.augment:
+            return None
+        return munge(rows.features, self.augment, rng)
+
+
+def _checked_rows(name: str, synthetic: Array, features: Features) -> Array:
+    """Synthetic rows as floats. An unknown category would send a member's kernel out of bounds."""
+    synthetic = np.asarray(synthetic, float)
+    if synthetic.shape[1:] != (features.width,):
+        raise InputError(
+            f"{name} made the shape {synthetic.shape}; its rows must be (rows, {features.width})"
+        )
+    if np.isinf(synthetic).any():
+        raise InputError(f"{name} made rows with infinity; use NaN for a missing value")
+    for column in np.flatnonzero(features.levels):
+        codes = synthetic[:, column]
+        is_known = np.isin(codes, features.values[:, column]) | np.isnan(codes)
+        if not is_known.all():
+            raise InputError(
+                f"{name} made up a category in column {column}; copy codes from the training rows"
+            )
+    return synthetic
 
 
 def _fit_category_statistics(rows: Labelled) -> category_statistics.Statistics | None:

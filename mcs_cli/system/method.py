@@ -14,7 +14,7 @@ from mcs_cli.members.model import Choice
 from mcs_cli.pools.pool import Pool
 from mcs_cli.registry.catalog import STEPS
 from mcs_cli.registry.components import Component, component
-from mcs_cli.system.distillation import DistilledNet
+from mcs_cli.system.distillation import Distillation
 
 # Every stage of the pipeline, in order: its key in a spec, with its kind in the catalog.
 STAGES = {"member": "member", "pool": "pool", **STEPS, "distil": "distil"}
@@ -27,7 +27,7 @@ class Method:
     members: tuple[Choice, ...]  # the kinds of member, which take turns in a larger pool
     pool: Component[Pool]
     combiner: Combiner
-    distil: Component[DistilledNet] | None = None
+    distil: Component[Distillation] | None = None
 
     @classmethod
     def of(cls, choices: Mapping[str, object]) -> "Method":
@@ -47,7 +47,7 @@ class Method:
                 raise InputError("the oracle cannot be distilled, as it needs labels")
             if combiner.rule.gives_sets:
                 raise InputError("a net has no masses for `dominance`; use `coverage` for sets")
-            return cls(members, pool, combiner, component(DistilledNet, choices["distil"]))
+            return cls(members, pool, combiner, component(Distillation, choices["distil"]))
 
     @property
     def parts(self) -> list[Component[Any]]:

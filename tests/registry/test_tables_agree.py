@@ -14,7 +14,7 @@ import pytest
 import mcs_cli
 from mcs_cli.api import estimators
 from mcs_cli.experiment.spec import Choices
-from mcs_cli.registry import catalog
+from mcs_cli.registry import catalog, plugins
 from mcs_cli.registry.options import options_of
 from mcs_cli.system.method import STAGES
 
@@ -55,6 +55,16 @@ def test_entries_are_of_their_kind_and_reserved_names_exist(kind):
         target = catalog.load(entry)
         base = target if isinstance(target, type) else catalog.adapter(kind)
         assert base.kind == kind, f"move {name} in mcs_cli/registry/catalog.py"
+
+
+@pytest.mark.parametrize("kind", catalog.KINDS)
+def test_every_kind_exports_a_decorator_and_a_base_class(kind):
+    noun = catalog.KINDS[kind].noun
+    assert hasattr(plugins, noun), f"add the decorator {noun} to mcs_cli/registry/plugins.py"
+    assert noun in mcs_cli.__all__, f"add {noun} to mcs_cli/__init__.py"
+    exported = [getattr(mcs_cli, name) for name in mcs_cli.__all__]
+    kinds = [getattr(one, "kind", None) for one in exported]
+    assert kind in kinds, f"add the base class of a {noun} to mcs_cli/__init__.py"
 
 
 def test_a_spec_and_the_ensemble_take_every_stage():

@@ -11,6 +11,7 @@ from annotated_types import Ge, Le, MultipleOf
 from mcs_cli.core import limits
 from mcs_cli.core.arrays import Array, Rng
 from mcs_cli.core.bounds import Count
+from mcs_cli.core.errors import InputError, blaming
 from mcs_cli.registry.components import Kind
 
 Objective = Callable[[Array], Array]  # from (point, coordinate) to each point's value
@@ -40,6 +41,11 @@ class Search:
 
     def evaluate(self, points: Array) -> Array:
         """The objective's value at each of the points (point, coordinate). The best is noted."""
+        points = np.asarray(points, self.best.dtype)
+        if points.shape[1:] != self.best.shape:  # a net's kernel would read out of bounds
+            raise InputError(
+                f"a search must evaluate (points, {len(self.best)}), not the shape {points.shape}"
+            )
         values = self.objective(points)
         winner = values.argmin()
         if values[winner] < self.value:
@@ -67,6 +73,12 @@ class Minimiser(Kind, ABC):
 
     Every search evaluates `population` random points, and then twice as many in each step. So any
     two can be compared step for step.
+
+    >>> class Blind(Minimiser):
+    ...     def run(self, search, points, values):
+    ...         for _ in range(self.steps):
+    ...             search.evaluate(search.uniform(2 * self.population, search.low, search.high))
+    ...             search.end_step()
     """
 
     kind = "search"
@@ -97,5 +109,12 @@ class Minimiser(Kind, ABC):
         points = search.uniform(self.population, low, high)
         values = search.evaluate(points)
         search.end_step()
-        self.run(search, points, values)
+        with blaming("the search"):
+            self.run(search, points, values)
+
+        name = type(self).__name__
+        if len(search.history) != self.steps + 1:
+            raise InputError(f"{name} must call `end_step` once in each of its {self.steps} steps")
+        if not np.isfinite(search.best).all():
+            raise InputError(f"{name} evaluated a point with NaN or infinity")
         return search
