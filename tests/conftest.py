@@ -1,7 +1,11 @@
+"""Fixtures for all tests: an empty folder each, and the command line in or out of this process."""
+
+import gc
 import os
 import pickle
 import subprocess
 import sys
+from collections import deque
 from dataclasses import dataclass
 
 import pytest
@@ -10,18 +14,63 @@ from hypothesis import HealthCheck, settings
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
     os.environ[variable] = "1"
 
+# As in the `mcs` command: frequent collections among the libraries' own objects are a waste.
+gc.set_threshold(100_000)
+
 settings.register_profile(
-    "quick", derandomize=True, max_examples=60, deadline=None, database=None,
+    "quick",
+    derandomize=True,
+    max_examples=60,
+    deadline=None,
+    database=None,
     suppress_health_check=list(HealthCheck),
-)  # fmt: skip
+)
 settings.load_profile("quick")
 
 
 @dataclass
 class Done:
+    """A finished command."""
+
     status: int
     out: str
     err: str
+
+
+class InlineWorkers:
+    """Stands in for a run's workers, and runs each trial in the caller's own thread.
+
+    Another thread would not do. A trial notes every file that its process reads meanwhile, so it
+    would take the caller's reads of the store for its own, and look stale once those files change.
+    """
+
+    def __init__(self, work):
+        self.work = work
+        self.tasks = deque()
+
+    @property
+    def full(self):
+        return bool(self.tasks)
+
+    def submit(self, task):
+        self.tasks.append(task)
+
+    def collect(self):
+        from mcs_cli.experiment.trial import run_task
+
+        task = self.tasks.popleft()
+        return task, run_task(self.work, task)
+
+    def close(self):
+        pass
+
+
+def forget_modules(names, folder):
+    """Unload those of these modules whose files are in the folder, such as a test's plug-ins."""
+    for name in names:
+        attributes = getattr(sys.modules[name], "__dict__", {})  # a lazy module stays unloaded
+        if str(attributes.get("__file__")).startswith(str(folder)):
+            del sys.modules[name]
 
 
 @pytest.fixture(autouse=True)
@@ -40,10 +89,9 @@ def workspace(tmp_path, monkeypatch):
     plugins.files.clear()
     files.forget_inputs()
     monkeypatch.setattr(sys, "path", list(sys.path))
+    imported_before = set(sys.modules)
     yield
-    for name, module in list(sys.modules.items()):
-        if str(getattr(module, "__dict__", {}).get("__file__", "")).startswith(str(tmp_path)):
-            del sys.modules[name]
+    forget_modules(sys.modules.keys() - imported_before, tmp_path)
 
 
 @pytest.fixture(autouse=True)
@@ -52,15 +100,26 @@ def trials_in_this_process(request, monkeypatch):
     if request.node.get_closest_marker("workers"):
         return
     from mcs_cli.experiment import execution, processes, trial
-    from mcs_cli.experiment.workers import LocalWorkers, packed
+    from mcs_cli.experiment.workers import packed
 
-    def one_thread(plan, jobs, owns_process):
+    def inline_workers(plan, jobs, owns_process):
         trial._reads.clear()  # which a new worker has not made
         work = pickle.loads(packed(execution._work(plan)))  # as a worker would get it
-        return LocalWorkers(work, 1, caller_helps=True, reusable=False)
+        return InlineWorkers(work)
 
-    monkeypatch.setattr(execution, "_local_workers", one_thread)
+    monkeypatch.setattr(execution, "_local_workers", inline_workers)
     monkeypatch.setattr(processes, "start_spares", lambda count: None)
+
+
+@pytest.fixture
+def without_verdict(monkeypatch):
+    """For tests of `mcs fuse --rule` that read only the fused rows.
+
+    With labels, the command also judges whether fusing helps, which takes most of its time.
+    """
+    from mcs_cli.blending import fusing
+
+    monkeypatch.setattr(fusing, "judge", lambda *arguments, **options: None)
 
 
 @pytest.fixture

@@ -87,7 +87,6 @@ def test_a_run_is_refused_before_training_if_a_result_is_open(mcs, other):
 @pytest.mark.parametrize(
     "name", ["table.txt", "resolved-spec.yaml", "report.html", "unfinished/predictions.csv"]
 )
-@pytest.mark.workers
 def test_a_file_opened_during_a_run_costs_neither_that_run_nor_the_last(mcs, other, name):
     mcs(*RUN)
     with Folder.locked(Path("out")) as folder:

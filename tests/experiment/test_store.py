@@ -1,5 +1,6 @@
 """The store spares what was trained before, and is never stale."""
 
+import sys
 import zipfile
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from mcs_cli import run
 from mcs_cli.experiment import environment
 
 SPEC = FOUR_FOLDS + "member: probe.Probe\npool: {name: bagging, size: 2}\n"
+RUN_MINE = ("run", "spec.yaml", "--plugin", "mine.py", "--format", "csv")
 RULE = """
     import helper
     from mcs_cli import rule
@@ -33,17 +35,17 @@ def trains(mcs):
     """Run a spec, check that it prints what a fresh run does, and return how many fits it took."""
     write("probe.py", PROBE)
 
-    def run(spec, *options):
-        before = len(fits())
+    def count_fits(spec, *options):
         arguments = ("run", write("spec.yaml", spec), "--plugin", "probe.py", *options)
-        stored, count = mcs(*arguments).out, len(fits()) - before
-        assert stored == mcs(*arguments, "--no-cache").out
+        before = len(fits())
+        printed = mcs(*arguments).out
+        count = len(fits()) - before
+        assert printed == mcs(*arguments, "--no-cache").out
         return count
 
-    return run
+    return count_fits
 
 
-@pytest.mark.workers
 def test_only_what_is_new_is_trained(trains):
     assert trains(SPEC) == 8
     assert trains(SPEC) == 0
@@ -64,7 +66,8 @@ def test_only_what_is_new_is_trained(trains):
     ],
 )
 def test_an_edited_option_is_trained_again(trains, old, new):
-    assert (trains(SPEC), trains(SPEC.replace(old, new))) == (8, 8)
+    assert trains(SPEC) == 8
+    assert trains(SPEC.replace(old, new)) == 8
 
 
 @pytest.mark.parametrize(
@@ -95,30 +98,40 @@ def test_an_edited_cell_plug_in_or_library_is_trained_again(trains, monkeypatch)
     assert trains(spec) == 16
 
 
-def test_an_edit_to_a_file_that_a_rule_imports_is_noticed(process, monkeypatch):
+@pytest.fixture
+def run_afresh(mcs, monkeypatch):
+    """Run spec.yaml with the plug-in mine.py, which imports helper.py as a new process would."""
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)  # which would hide a quick edit
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+
+    def run_spec():
+        sys.modules.pop("helper", None)
+        return mcs(*RUN_MINE)
+
+    return run_spec
+
+
+def test_an_edit_to_a_file_that_a_rule_imports_is_noticed(run_afresh):
     write("mine.py", RULE)
     write("spec.yaml", FOUR_FOLDS + "member: naive-bayes\nfusion: mine")
-
-    def printed(body):
-        write("helper.py", f"def pick(supports):\n    return {body}\n")
-        return process("run", "spec.yaml", "--plugin", "mine.py")
-
-    first = printed("supports[0]")
-    assert "4 from the store" in printed("supports[0]").err
-    assert printed("1 - supports[0]").out != first.out
+    write("helper.py", "def pick(supports):\n    return supports[0]\n")
+    first = run_afresh()
+    assert "4 from the store" in run_afresh().err
+    write("helper.py", "def pick(supports):\n    return 1 - supports[0]\n")
+    assert run_afresh().out != first.out
 
 
-@pytest.mark.workers
 def test_damaged_entries_are_computed_again_and_none_is_a_pickle(trains):
     trains(SPEC)
     entries = sorted(Path("store").rglob("*.entry"))
     assert zipfile.ZipFile(entries[0]).namelist() == ["state.json", "arrays.bin"]
     for index, entry in enumerate(entries):
-        content = bytearray(entry.read_bytes())
-        content[len(content) // 2] ^= 1
-        entry.write_bytes([content, content[:100], b""][index % 3])
-    assert (trains(SPEC), trains(SPEC)) == (8, 0)
+        flipped = bytearray(entry.read_bytes())
+        flipped[len(flipped) // 2] ^= 1
+        damages = [flipped, flipped[:100], b""]
+        entry.write_bytes(damages[index % 3])
+    assert trains(SPEC) == 8
+    assert trains(SPEC) == 0
 
 
 def test_a_failure_is_never_stored(mcs):
@@ -131,14 +144,12 @@ def test_a_failure_is_never_stored(mcs):
 
 def test_dry_run_no_cache_and_clearing(mcs):
     write("spec.yaml", FOUR_FOLDS + "member: knn")
+    dry_run = ("run", "spec.yaml", "--dry-run")
     mcs("run", "spec.yaml", "--no-cache")
-    assert mcs("run", "spec.yaml", "--dry-run").out == "4 trials: 0 stored, 4 to run\n"
+    assert mcs(*dry_run).out == "4 trials: 0 stored, 4 to run\n"
     assert not Path("store").exists()
     mcs("run", "spec.yaml")
-    assert (
-        mcs("run", "spec.yaml", "--dry-run", "--repeats", 3).out
-        == "12 trials: 4 stored, 8 to run\n"
-    )
+    assert mcs(*dry_run, "--repeats", 3).out == "12 trials: 4 stored, 8 to run\n"
     assert "8 entries" in mcs("cache").out
     write("store/trials/notes.txt", "mine")
     assert "0 entries" in mcs("cache", "--clear").out
@@ -158,30 +169,32 @@ def test_the_store_stays_within_its_limit(mcs, monkeypatch):
         ("power.txt", "return supports ** float(open('power.txt').read()[8:])"),
     ],
 )
-def test_what_a_rule_reads_while_it_runs_is_never_stale(process, monkeypatch, helper, body):
-    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
-    write(
-        "mine.py",
-        f"from mcs_cli import correction\n@correction('mine')\ndef mine(supports):\n    {body}\n",
-    )
-    write("s.yaml", FOUR_FOLDS + "member: logistic\ncorrect: mine\nmetrics: log-loss")
-    printed = []
-    for power in (1, 3):
-        write(helper, f"POWER = {power}")
-        printed.append(process("run", "s.yaml", "--plugin", "mine.py").out)
-    assert printed[0] != printed[1]
+def test_what_a_rule_reads_while_it_runs_is_never_stale(process, run_afresh, helper, body):
+    """The first run is a real one, since it is a worker that must notice what is read."""
+    plugin = "from mcs_cli import correction\n@correction('mine')\ndef mine(supports):\n"
+    write("mine.py", f"{plugin}    {body}\n")
+    write("spec.yaml", FOUR_FOLDS + "member: logistic\ncorrect: mine\nmetrics: log-loss")
+    write(helper, "POWER = 1")
+    first = process(*RUN_MINE, "--jobs", 1)
+    stored = run_afresh()
+    assert "4 from the store" in stored.err
+    assert stored.out == first.out
+    write(helper, "POWER = 3")
+    assert run_afresh().out != first.out
 
 
 def test_a_python_rule_that_reads_a_closure_is_never_stale_and_its_draws_are_seeded():
-    chosen = [-1]
+    power = -1
     spec = {"dataset": "iris", "member": ["logistic"]}
     spec["methods"] = {
-        "one": {"fusion": lambda supports: supports[0] ** chosen[0]},
+        "one": {"fusion": lambda supports: supports[0] ** power},
         "random": {"fusion": lambda supports, rng: rng.random(supports.shape[1:])},
     }
-    first, chosen[0] = means(run(spec, repeats=1)), 1
+    first = means(run(spec, repeats=1))
+    power = 1
     second = means(run(spec, repeats=1))
-    assert first["one"] < 0.4 < 0.9 < second["one"]
+    assert first["one"] < 0.4
+    assert second["one"] > 0.9
     assert first["random"] == second["random"]
 
 
