@@ -17,25 +17,39 @@ SEED = int(os.environ.get("MCS_TEST_SEED", 0))
 
 # Tried in turn for each option. One that takes none of them fails the test of the store's keys.
 VALUES = [
-    *[True, False, 2, 3, 0.5, 0.8],
-    *["macro-f1", "balanced-accuracy", "pso", "ga"],
-    *[{"a": 3}, [1.0, 2.0, 3.0], [[0, 1], [2]], {"a": 5}],
+    True,
+    False,
+    2,
+    3,
+    0.5,
+    0.8,
+    "macro-f1",
+    "balanced-accuracy",
+    {"name": "pso", "steps": 3},
+    {"name": "ga", "steps": 3},
+    {"a": 3},
+    [1.0, 2.0, 3.0],
+    [[0, 1], [2]],
+    {"a": 5},
 ]
 QUICK = {"size": 3, "trees": 5, "rounds": 4, "partitions": 2, "steps": 200, "iterations": 3}
 # Their values must fit the pool or the table, which a draw does not know.
 FITTED_BY_HAND = {"weights", "blocks", "index"}
+TUNED_SHARE = 0.15  # of the drawn methods
 
 
 def names(kind):
+    """The built-in components of a kind."""
     return list(catalog.BUILT_IN[kind])
 
 
 def declared(kind, name):
+    """A component's options, by name."""
     return options_of(kind, catalog.load(catalog.BUILT_IN[kind][name]))
 
 
 def plain(kind, name):
-    """With the options that it cannot do without, and those that make it quick."""
+    """A component with the options that it cannot do without, and those that make it quick."""
     choice = {"name": name}
     for key, option in declared(kind, name).items():
         if option.default is REQUIRED:
@@ -47,16 +61,19 @@ def plain(kind, name):
 
 def other_values(kind, choice, key):
     """The valid values of an option, besides the one that it has."""
-    present = _value(kind, choice, key, named(kind, choice).options[key])
-    found = []
-    for value in [*_literals(declared(kind, choice["name"])[key].annotation), *VALUES]:
-        if _is_valid(kind, choice | {key: value}) and _value(kind, choice, key, value) != present:
-            found.append(value)
-    return found
+    present = _long_form(kind, choice, key, named(kind, choice).options[key])
+    annotation = declared(kind, choice["name"])[key].annotation
+    values = []
+    for value in _literals(annotation) + VALUES:
+        if not _is_valid(kind, choice | {key: value}):
+            continue
+        if _long_form(kind, choice, key, value) != present:
+            values.append(value)
+    return values
 
 
 def varied(kind, name, rng):
-    """With one option, drawn at random, away from its default."""
+    """A component with one option, drawn at random, away from its default."""
     choice = plain(kind, name)
     keys = sorted(declared(kind, name).keys() - FITTED_BY_HAND - QUICK.keys())
     if keys:
@@ -74,8 +91,8 @@ def methods(purpose):
     rng = random.Random(f"{SEED} {purpose}")
 
     def in_turn(kind, without=0):
-        """Every name, and None this many times, over and over in a random order."""
-        choices = [*names(kind), *[None] * without]
+        """Every component, and None this many times, over and over in a random order."""
+        choices = names(kind) + [None] * without
         rng.shuffle(choices)
         return (name and varied(kind, name, rng) for name in itertools.cycle(choices))
 
@@ -92,7 +109,7 @@ def methods(purpose):
     for rule in rules():
         method = {stage: next(choices) for stage, choices in stages.items()}
         method["fusion"] = varied("rule", rule, rng)
-        if rng.random() < 0.15:
+        if rng.random() < TUNED_SHARE:
             method["member"] = tuned(method["member"])
         if "size" not in method["pool"]:
             method["member"] = [method["member"], "logistic", "naive-bayes"]
@@ -101,7 +118,7 @@ def methods(purpose):
 
 
 def rules():
-    """All but those that are shown the test labels."""
+    """All rules but those that are shown the test labels."""
     return [name for name in names("rule") if not built("rule", name).upper_bound]
 
 
@@ -110,6 +127,7 @@ def built(kind, name):
 
 
 def tuned(member):
+    """The member with a grid over the first of its options that has two other values."""
     for key in sorted(declared("member", member["name"]).keys() - {"init"}):
         values = other_values("member", member, key)
         if len(values) > 1:
@@ -118,9 +136,12 @@ def tuned(member):
 
 
 def title(method):
-    """A test's id."""
-    choices = (choice[0] if isinstance(choice, list) else choice for choice in method.values())
-    return "+".join(choice["name"] for choice in choices)
+    """A test's id, such as `bp+bagging+vote`."""
+    words = []
+    for choice in method.values():
+        first = choice[0] if isinstance(choice, list) else choice
+        words.append(first["name"])
+    return "+".join(words)
 
 
 def _required_value(kind, name, key):
@@ -128,8 +149,8 @@ def _required_value(kind, name, key):
     return next(value for value in candidates if _is_valid(kind, {"name": name, key: value}))
 
 
-def _value(kind, choice, key, value):
-    """In its long form."""
+def _long_form(kind, choice, key, value):
+    """An option's value as the component holds it."""
     return named(kind, {**choice, key: value}).options[key]
 
 
@@ -142,6 +163,10 @@ def _is_valid(kind, choice):
 
 
 def _literals(annotation):
+    """The words that an annotation allows, at any depth."""
     if get_origin(annotation) is Literal:
         return list(get_args(annotation))
-    return [value for part in get_args(annotation) for value in _literals(part)]
+    values = []
+    for part in get_args(annotation):
+        values += _literals(part)
+    return values

@@ -25,10 +25,12 @@ LABOR = ROOT / "datasets/labor.csv"
 
 
 def reference(name):
+    """Values that other programs and published tables give."""
     return json.loads((TESTS / "reference" / f"{name}.json").read_text())
 
 
 def write(name, text, encoding="utf-8"):
+    """Write a file without the text's indentation, and return its name."""
     Path(name).write_bytes(textwrap.dedent(text).lstrip("\n").encode(encoding))
     return name
 
@@ -42,10 +44,13 @@ def link(name, target):
 
 
 def dataset(name, **options):
-    return loading.load(DataSource.parse({"path" if "." in name else "name": name, **options}))
+    """A file, or a bundled dataset, as mcs reads it."""
+    key = "path" if "." in name else "name"
+    return loading.load(DataSource.parse({key: name, **options}))
 
 
 def whole(rows, seed=0):
+    """The sample that holds each of the rows once."""
     return Sample(rows.features, rows.labels, np.ones(len(rows.labels)), rows.class_list, seed)
 
 
@@ -54,6 +59,7 @@ def labelled(x, y):
 
 
 def blobs(counts, features=4, spread=1.0, seed=0):
+    """Features and classes: a Gaussian cloud for each class, with these numbers of rows."""
     rng = np.random.default_rng(seed)
     y = np.repeat(np.arange(len(counts)), counts)
     centres = 3 * rng.normal(size=(len(counts), features))
@@ -61,6 +67,7 @@ def blobs(counts, features=4, spread=1.0, seed=0):
 
 
 def write_rows(name, x, labels):
+    """Write a CSV file with the columns x0, x1, ... and label, and return its frame."""
     frame = pd.DataFrame(np.round(x, 4)).add_prefix("x").assign(label=labels)
     frame.to_csv(name, index=False)
     return frame
@@ -73,6 +80,7 @@ def table(text):
 
 
 def means(run):
+    """Each method's mean score in a run on one dataset."""
     return dict(zip(run.summary["method"], run.summary["mean"], strict=True))
 
 
@@ -135,19 +143,21 @@ def outputs_of(supports):
 
 
 def flat(text):
+    """The text on one line, however it was wrapped."""
     return " ".join(text.split())
 
 
 def local_experts(rows=400, members=11, classes=3):
     """Features, supports and true classes. Each member is good in its own part of the plane."""
     rng = np.random.RandomState(0)  # whose stream never changes
-    x, truth = rng.normal(size=(2 * rows, 2)), rng.randint(classes, size=2 * rows)
+    x = rng.normal(size=(2 * rows, 2))
+    truth = rng.randint(classes, size=2 * rows)
     x += 0.5 * truth[:, None]
     x = (x - x[:rows].mean(axis=0)) / x[:rows].std(axis=0)
-    skill = 2.5 * np.exp(-((x - rng.normal(size=(members, 1, 2))) ** 2).sum(axis=2) / 2)
-    powers = np.exp(
-        rng.normal(size=(members, 2 * rows, classes)) + skill[..., None] * np.eye(classes)[truth]
-    )
+    centres = rng.normal(size=(members, 1, 2))
+    skill = 2.5 * np.exp(-((x - centres) ** 2).sum(axis=2) / 2)
+    noise = rng.normal(size=(members, 2 * rows, classes))
+    powers = np.exp(noise + skill[..., None] * np.eye(classes)[truth])
     return x, powers / powers.sum(axis=2, keepdims=True), truth
 
 
@@ -171,26 +181,20 @@ TWO_PREDICTIONS = "id,a,b\n01,0.8,0.2\n1,0.4,0.6\n"
 
 
 def fit_method(mcs, method, data=LABOR, status=0):
-    return mcs(
-        "fit",
-        data,
-        "--spec",
-        write("spec.yaml", yaml.dump(method)),
-        "--out",
-        "model.mcs",
-        "--no-estimate",
-        status=status,
-    )
+    """Run `mcs fit` on a method, into model.mcs."""
+    spec = write("spec.yaml", yaml.dump(method))
+    return mcs("fit", data, "--spec", spec, "--out", "model.mcs", "--no-estimate", status=status)
 
 
 def central_differences(function, point, step):
+    """The function's gradient at the point, found numerically."""
     moves = step * np.eye(len(point))
-    return np.array([function(point + move) - function(point - move) for move in moves]) / (
-        2 * step
-    )
+    changes = [function(point + move) - function(point - move) for move in moves]
+    return np.array(changes) / (2 * step)
 
 
 def random_rows(rows=300):
+    """Features, and two classes that have nothing to do with them."""
     rng = np.random.default_rng(0)
     return rng.normal(size=(rows, 5)), rng.integers(2, size=rows)
 
@@ -204,15 +208,17 @@ VARIED_METHODS = {
 
 
 def messy(rows=400):
+    """Write t.csv, with numbers, categories, dates and gaps. Returns its features and labels."""
     rng = np.random.default_rng(0)
     x, y = blobs([rows // 2, rows // 4, rows // 4], spread=3)
     frame = pd.DataFrame(x.round(4)).add_prefix("x")
-    frame["colour"] = np.array([*"rgbk"])[(y + rng.integers(2, size=rows))]
+    frame["colour"] = np.array(list("rgbk"))[y + rng.integers(2, size=rows)]
     frame["shop"] = [f"s{code}" for code in rng.integers(50, size=rows)]
     frame["day"] = pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(9000, size=rows), "h")
     frame = frame.mask(rng.random(frame.shape) < 0.05)
-    frame.assign(label=np.array([*"cab"])[y]).to_csv("t.csv", index=False)
-    return frame, np.array([*"cab"])[y]
+    labels = np.array(list("cab"))[y]
+    frame.assign(label=labels).to_csv("t.csv", index=False)
+    return frame, labels
 
 
 IRIS_BP = "dataset: iris\nmember: bp\n"

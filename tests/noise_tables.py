@@ -13,7 +13,7 @@ FOREST = {"name": "forest", "trees": 20}
 
 def noise(rows=NOISE_ROWS, seed=0, **columns):
     rng = np.random.default_rng(seed)
-    frame = pd.DataFrame(rng.normal(size=(rows, 3)).round(3), columns=[*"abc"])
+    frame = pd.DataFrame(rng.normal(size=(rows, 3)).round(3), columns=list("abc"))
     return frame.assign(label=rng.choice(["no", "yes"], rows)).assign(**columns)
 
 

@@ -2,7 +2,8 @@
 
 A block whose first line is `# name.yaml` or `# name.py` is saved under that name. Other `python`
 blocks are run, and so is each `$ mcs` line of a `console` block; what the block shows below it must
-be printed, numbers aside. `sh` and `py` blocks need another machine, or are checked by CI.
+be printed, numbers aside. A comparison whose output is not shown gets only one repeat. `sh` and
+`py` blocks need another machine, or are checked by CI.
 """
 
 import re
@@ -36,19 +37,34 @@ def wording(text):
 
 @pytest.fixture
 def readers_files():
+    """The files that the examples take the reader to have."""
     shutil.copytree(ROOT / "datasets", "datasets")
-    rng, (x, y) = np.random.default_rng(0), blobs([30, 30, 30], features=2, spread=2)
-    names, ids = np.array(["cat", "dog", "fox"]), pd.Index([f"p{i}" for i in range(90)], name="id")
-    rows = pd.DataFrame(x, ids, ["dose", "weight"]).assign(
-        stage=rng.integers(3, size=90), ward=rng.choice(list("abcdefgh"), 90), diagnosis=names[y]
-    )
+    rng = np.random.default_rng(0)
+    x, y = blobs([30, 30, 30], features=2, spread=2)
+    classes = np.array(["cat", "dog", "fox"])
+    ids = pd.Index([f"p{i}" for i in range(90)], name="id")
+
+    rows = pd.DataFrame(x, ids, ["dose", "weight"])
+    rows["stage"] = rng.integers(3, size=90)
+    rows["ward"] = rng.choice(list("abcdefgh"), 90)
+    rows["diagnosis"] = classes[y]
     rows.to_csv("mine.csv")
     rows[::9].drop(columns="diagnosis").to_csv("new.csv")
     rows["diagnosis"].rename("label").to_csv("truth.csv")
     for name in "abc":
         shares = 0.8 * rng.dirichlet(np.ones(3), 90) + 0.2 * np.eye(3)[y]
-        pd.DataFrame(shares, ids, names).to_csv(f"{name}.csv")
+        pd.DataFrame(shares, ids, classes).to_csv(f"{name}.csv")
     pd.DataFrame(rng.random((6, 3)), list("uvwxyz"), list("ABC")).to_csv("table.csv")
+
+
+def run_example(mcs, example):
+    """Run the command on an example's first line, and compare the lines below with its output."""
+    command, _, shown = example.partition("\n")
+    arguments = shlex.split(command)
+    is_experiment = arguments[0] == "compare" and arguments[1] != "scores"
+    if is_experiment and not shown:
+        arguments += ["--repeats", "1"]
+    assert wording(shown) in wording(mcs(*arguments).out)
 
 
 @pytest.mark.parametrize(
@@ -56,15 +72,20 @@ def readers_files():
 )
 def test_the_examples_run_and_print_what_is_shown(page, mcs, readers_files):
     for language, block in BLOCK.findall(text_of(page)):
-        if saved := re.match(r"# (\w+\.(yaml|py))\n", block):
-            Path(saved[1]).write_text(block, "utf-8")
+        file_name = re.match(r"# (\w+\.(yaml|py))\n", block)
+        if file_name:
+            Path(file_name[1]).write_text(block, "utf-8")
         elif language == "python":
             exec(block, {"__name__": __name__})
         else:
             assert block.startswith("$ mcs ")
             for example in block.split("$ mcs ")[1:]:
-                command, _, shown = example.partition("\n")
-                assert wording(shown) in wording(mcs(*shlex.split(command)).out)
+                run_example(mcs, example)
+
+
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", text_of(page), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
 
 
 @pytest.mark.parametrize("page", [*PAGES, ROOT / "results/papers/README.md"], ids=lambda p: p.stem)
@@ -73,10 +94,7 @@ def test_links_lead_somewhere(page):
         target = page.parent / path if path else page
         assert target.exists()
         if anchor:
-            headings = re.findall(r"^#+ (.*)", text_of(target), re.MULTILINE)
-            assert anchor in [
-                re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings
-            ]
+            assert anchor in anchors_of(target)
 
 
 def test_the_page_of_components_is_current(mcs):
@@ -125,8 +143,9 @@ def test_every_limit_has_its_own_row_with_its_value(name):
 def test_every_command_is_documented_and_its_help_has_an_example(mcs):
     def paths(command, path):
         yield path
-        for name, child in command.commands.items() if isinstance(command, click.Group) else ():
-            yield from paths(child, [*path, name])
+        if isinstance(command, click.Group):
+            for name, child in command.commands.items():
+                yield from paths(child, [*path, name])
 
     for path in paths(command_line, []):
         assert " ".join(["mcs", *path]) in text_of("docs/running.md")

@@ -3,6 +3,7 @@
 Methods, rules, metrics and options are drawn from the catalog and from the commands themselves.
 """
 
+import functools
 import itertools
 import json
 import re
@@ -40,7 +41,7 @@ def patients(rows=90, classes="abc", seed=0):
     frame = pd.DataFrame(rng.normal(size=(rows, 3)) + codes[:, None] * [1, -0.7, 0.4])
     frame = frame.round(3).add_prefix("x")
     frame.loc[rng.random(rows) < 0.1, "x2"] = np.nan
-    frame["ward"] = np.array([*"pqrs"])[(codes + rng.integers(3, size=rows)) % 4]
+    frame["ward"] = np.array(list("pqrs"))[(codes + rng.integers(3, size=rows)) % 4]
     return frame.assign(label=np.array([*classes])[codes])
 
 
@@ -54,8 +55,8 @@ def refused_as_a_pair(method):
     return False
 
 
-def fitted(method, frame, **given):
-    return Ensemble(**method).fit(frame.drop(columns="label"), frame["label"], **given)
+def fitted(method, frame, **options):
+    return Ensemble(**method).fit(frame.drop(columns="label"), frame["label"], **options)
 
 
 def answers(model, frame):
@@ -82,12 +83,15 @@ def through_fit(mcs, method, frame, *options):
 
 
 def through_run(method, frame, protocol=None, **settings):
+    """The mean accuracy and Brier score of a run."""
     frame.to_csv("train.csv", index=False)
     spec = {
         "dataset": {"path": "train.csv", "target": "label"} | settings,
         "methods": {"m": method},
+        "metrics": ["accuracy", "brier"],
     }
-    spec |= {"metrics": ["accuracy", "brier"]} | ({"protocol": protocol} if protocol else {})
+    if protocol:
+        spec["protocol"] = protocol
     done = run(spec, jobs=1, repeats=1, cache=False)
     assert not done.errors
     return done.summary["mean"].to_numpy()
@@ -108,7 +112,8 @@ def renamed(method, frame):
 def test_renaming_the_classes_renames_the_answers(method, classes):
     if refused_as_a_pair(method):
         return
-    frame, new = patients(classes=classes), patients(40, seed=1)
+    frame = patients(classes=classes)
+    new = patients(40, seed=1)
     expected = answers(fitted(method, frame), new)
     expected.columns = [re.sub(r"\b[abc]$", lambda m: RENAMED[m[0]], name) for name in expected]
     expected["answer"] = expected["answer"].map(RENAMED)
@@ -148,18 +153,31 @@ def rule_option(name):
 
 
 @pytest.mark.parametrize("rule", drawing.rules())
+@pytest.mark.usefixtures("without_verdict")
 def test_a_blend_is_the_same_whichever_class_is_the_rare_one(mcs, rule):
-    chances, truth = sources()
-    found = []
-    for ones, labels in [(chances, truth), (1 - chances, 1 - truth)]:
-        learned = [csv(f"oof_{i}.csv", **{"0": 1 - p, "1": p}) for i, p in enumerate(ones)]
-        options = ["--labels", csv("y.csv", label=labels), *rule_option(rule)]
+    def blended(chances, truth):
+        learned = [csv(f"oof_{i}.csv", **{"0": 1 - p, "1": p}) for i, p in enumerate(chances)]
+        options = ["--labels", csv("y.csv", label=truth), *rule_option(rule)]
         mcs("fuse", *learned, *options, "--save", "blend.mcs")
-        later = [csv(f"test_{i}.csv", Survived=p) for i, p in enumerate(ones)]
-        found.append(table(mcs("fuse", *later, "--using", "blend.mcs").out))
-    assert_allclose(found[0]["1"], found[1]["0"], atol=1e-3)
-    assert (found[0]["prediction"] != found[1]["prediction"]).all()
-    assert np.mean(found[0]["prediction"] == truth.astype(str)) > 0.5
+        later = [csv(f"test_{i}.csv", Survived=p) for i, p in enumerate(chances)]
+        return table(mcs("fuse", *later, "--using", "blend.mcs").out)
+
+    chances, truth = sources()
+    original = blended(chances, truth)
+    mirrored = blended(1 - chances, 1 - truth)
+    assert_allclose(original["1"], mirrored["0"], atol=1e-3)
+    assert (original["prediction"] != mirrored["prediction"]).all()
+    assert np.mean(original["prediction"] == truth.astype(str)) > 0.5
+
+
+def test_every_rule_can_be_judged(mcs):
+    chances, truth = sources()
+    arguments = [csv(f"{i}.csv", p=p) for i, p in enumerate(chances)]
+    for rule in drawing.rules():
+        arguments += rule_option(rule)
+    done = mcs("fuse", *arguments, "--labels", csv("y.csv", label=truth), "--format", "json")
+    judged = {name.split()[0] for name in json.loads(done.out)["gains"]}
+    assert judged == set(drawing.rules()) - {"single-best"}  # which is the baseline
 
 
 # Write the same predictions in another form, or the files in another order: the same fused rows.
@@ -175,6 +193,7 @@ FORMS = [
 
 
 @pytest.mark.parametrize("rule", [name for name in drawing.rules() if name != "member"])
+@pytest.mark.usefixtures("without_verdict")
 def test_neither_the_form_nor_the_order_of_files_changes_the_fused_rows(mcs, rule):
     chances, truth = sources()
     options = ["--labels", csv("y.csv", label=np.where(truth, "yes", "no")), *rule_option(rule)]
@@ -211,10 +230,12 @@ def verdict(mcs, *arguments):
 def test_fusing_one_source_with_itself_does_not_help(mcs, metric):
     (chances,), truth = sources(500, skills=[2])
     logits = 2 * np.log(chances / (1 - chances)) + 1  # too sure, and shifted
-    files = []
-    bend = [(1, 0), (0.4, -1), (2.5, 1)][(METRICS.index(metric) + drawing.SEED) % 3]
-    for slope, shift in [(1, 0), bend]:
-        files.append(csv(f"{len(files)}.csv", p=1 / (1 + np.exp(-slope * logits - shift))))
+    slopes_and_shifts = [(1, 0), (0.4, -1), (2.5, 1)]
+    slope, shift = slopes_and_shifts[(METRICS.index(metric) + drawing.SEED) % 3]
+    files = [
+        csv("0.csv", p=1 / (1 + np.exp(-logits))),
+        csv("1.csv", p=1 / (1 + np.exp(-slope * logits - shift))),
+    ]
     options = ["--labels", csv("y.csv", label=truth), "--metric", metric]
     assert not verdict(mcs, *files, *options).startswith("Fusing helps")
 
@@ -226,17 +247,20 @@ AT_CHANCE = 0.5 + 3.3 * 0.5 / UNITS**0.5  # in accuracy
 
 
 def memorable_noise(link):
-    """Sets of four like rows with a random label each. Any of them gives the others' away."""
+    """Sets of four like rows with a random label each. Any of them gives the others' away.
+
+    Returns the table, and the dataset's settings that declare the link between those rows.
+    """
     rng = np.random.default_rng(0)  # one table for all draws: some hold a pattern by chance
     unit = np.arange(4 * UNITS) // 4
-    values = rng.normal(size=(UNITS, 6))[unit]
+    frame = pd.DataFrame(rng.normal(size=(UNITS, 6))[unit]).add_prefix("x")
+    settings = {}
     if link != "copies":
-        values += rng.normal(0, 0.01, values.shape)
-    frame = pd.DataFrame(values).add_prefix("x")
-    if link != "copies":
+        frame += rng.normal(0, 0.01, frame.shape)
         frame["unit"] = unit
-    frame["label"] = rng.permutation(np.resize([*"ab"], UNITS))[unit]
-    return frame, {} if link == "copies" else {link: "unit"}
+        settings[link] = "unit"
+    frame["label"] = rng.permutation(np.resize(["a", "b"], UNITS))[unit]
+    return frame, settings
 
 
 def with_a_good_memory(method):
@@ -245,18 +269,19 @@ def with_a_good_memory(method):
 
 
 def noise_methods():
-    links = ["group", "time", "copies"]
-    drawn = [with_a_good_memory(method) for method in drawing.methods("noise")]
-    return [
-        pytest.param(method, links[place % 3], id=f"{links[place % 3]}-{drawing.title(method)}")
-        for place, method in enumerate(drawn)
-    ]
+    """Each drawn method, with one of the links between rows."""
+    links = itertools.cycle(["group", "time", "copies"])
+    cases = []
+    for drawn, link in zip(drawing.methods("noise"), links, strict=False):
+        method = with_a_good_memory(drawn)
+        cases.append(pytest.param(method, link, id=f"{link}-{drawing.title(method)}"))
+    return cases
 
 
 @pytest.mark.parametrize(("method", "link"), noise_methods())
 def test_an_estimate_on_noise_is_at_chance(mcs, method, link):
     frame, settings = memorable_noise(link)
-    options = [word for key, column in settings.items() for word in (f"--{key}", column)]
+    options = [f"--{role}={column}" for role, column in settings.items()]
     figures = through_fit(mcs, method, frame, *options)
     assert figures is None or figures[0] / 100 < AT_CHANCE
 
@@ -265,10 +290,9 @@ def test_an_estimate_on_noise_is_at_chance(mcs, method, link):
 @pytest.mark.parametrize("protocol", [None, *drawing.names("protocol")])
 def test_a_run_on_noise_is_at_chance(link, protocol):
     frame, settings = memorable_noise(link)
-    if protocol:
-        shuffles = "copies" in drawing.declared("protocol", protocol)
-        protocol = {"name": protocol} | ({"copies": "together"} if shuffles else {})
-        if shuffles and link == "time":  # it is cautioned, and a group must do the work
+    if protocol and "copies" in drawing.declared("protocol", protocol):  # it shuffles the rows
+        protocol = {"name": protocol, "copies": "together"}
+        if link == "time":  # it is cautioned, and a group must do the work
             settings = {"group": "unit"}
     method = {"member": ["tree", "logistic"], "fusion": "greedy", "calibrate": "temperature"}
     accuracy, brier = through_run(method, frame, protocol, **settings)
@@ -294,8 +318,9 @@ def test_fusing_noise_does_not_help(mcs, link, family):
     chances = 1 / (1 + np.exp(-frame.filter(like="x")))
     files = [csv(f"{name}.csv", prob_b=chances[name]) for name in chances]
     labels = csv("y.csv", **frame.filter(regex="unit|label"))
-    options = ["--group", "unit"] if link == "group" else []
-    options += ["--labels", labels, "--metric", "accuracy", "--family", family]
+    options = ["--labels", labels, "--metric", "accuracy", "--family", family]
+    if link == "group":
+        options += ["--group", "unit"]
     assert not verdict(mcs, *files, *options).startswith("Fusing helps")
 
 
@@ -320,7 +345,7 @@ def test_a_row_gets_one_answer_however_it_is_asked(mcs, method):
     loaded = load("m.mcs")
     assert_same(answers(loaded, new[new.columns[::-1]]), expected)
     records = new[new.columns[::-1]].to_dict("records")
-    assert_allclose(loaded.predict_proba(records), expected[[*"abc"]], atol=1e-6)
+    assert_allclose(loaded.predict_proba(records), expected[list("abc")], atol=1e-6)
 
     new.to_csv("new.csv", index=False)
     printed = table(mcs("predict", "m.mcs", "new.csv").out)
@@ -328,6 +353,7 @@ def test_a_row_gets_one_answer_however_it_is_asked(mcs, method):
 
 
 @pytest.mark.parametrize("rule", drawing.rules())
+@pytest.mark.usefixtures("without_verdict")
 def test_a_saved_blend_answers_each_row_alone(mcs, rule):
     chances, truth = sources()
     files = [csv(f"{i}.csv", p=p) for i, p in enumerate(chances)]
@@ -341,7 +367,8 @@ def test_a_saved_blend_answers_each_row_alone(mcs, rule):
 def deciders():
     """No decider, and each one alone and with sets."""
     alone = [drawing.plain("decide", name) for name in drawing.names("decide")]
-    return [None, *alone, *(one | {"coverage": 0.8, "per_class": True} for one in alone)]
+    with_sets = [decide | {"coverage": 0.8, "per_class": True} for decide in alone]
+    return [None, *alone, *with_sets]
 
 
 @pytest.mark.parametrize("decide", deciders(), ids=str)
@@ -357,18 +384,21 @@ def test_onnx_answers_as_the_model_does(mcs, decide):
 
     frame.loc[::5, "town"] = "elsewhere"
     session = onnxruntime.InferenceSession("m.onnx")
-    columns = {k: json.loads(v) for k, v in session.get_modelmeta().custom_metadata_map.items()}
+    metadata = session.get_modelmeta().custom_metadata_map
     as_days = frame.assign(day=(frame["day"] - pd.Timestamp(0)).dt.days)
-    given = {
-        "numbers": as_days[columns["numbers"]].to_numpy(float),
-        "categories": frame[columns["categories"]].to_numpy(object),
+    inputs = {
+        "numbers": as_days[json.loads(metadata["numbers"])].to_numpy(float),
+        "categories": frame[json.loads(metadata["categories"])].to_numpy(object),
     }
-    label, probabilities, *sets = session.run(None, given)
+    label, probabilities, *further_outputs = session.run(None, inputs)
     model = load("m.mcs")
     assert_allclose(probabilities, model.predict_proba(frame), atol=1e-4)
     assert_array_equal(label, model.predict(frame))
-    assert len(sets) == ("coverage" in (decide or {}))
-    assert not sets or (sets[0] == model.predict_set(frame)).all()
+    if decide and "coverage" in decide:
+        (sets,) = further_outputs
+        assert_array_equal(sets, model.predict_set(frame))
+    else:
+        assert further_outputs == []
 
 
 # Multiply the weights, or add rows of weight 0: the same model.
@@ -427,6 +457,8 @@ FUSE_OPTIONS = SHARED_OPTIONS | {
     "calibrate": ["--calibrate", "isotonic"],
     "evidence": ["--evidence"],
     "form": ["--format", "input"],
+    "group": ["--group", "who"],
+    "keep": ["--keep", "y_pred"],
 }
 # These say where things are, how they are spelt or what is printed, and meet no other option.
 APART = {
@@ -437,20 +469,31 @@ APART = {
 
 
 def test_every_option_of_fit_and_fuse_is_drawn():
-    for name, drawn in {"fit": FIT_OPTIONS, "fuse": FUSE_OPTIONS | FIT_OPTIONS}.items():
-        assert {option.name for option in command_line.commands[name].params} <= {*drawn, *APART}
+    def options_of(command):
+        return {option.name for option in command_line.commands[command].params}
+
+    assert options_of("fit") - APART == set(FIT_OPTIONS)
+    # Here `missing` only says how a gap is spelt, and the seed need not change a fused row.
+    assert options_of("fuse") - APART - {"missing", "seed"} == set(FUSE_OPTIONS)
+
+
+def pairs_of(options):
+    """Every pair of the options' names, unless the words of one include those of the other."""
+    for first, second in itertools.combinations(options, 2):
+        first_words = set(options[first])
+        second_words = set(options[second])
+        if not (first_words <= second_words or second_words <= first_words):
+            yield first, second
 
 
 def assert_options_compose(outcome, options):
     """`outcome` gives what some options lead to, or None if they are refused."""
     alone = {name: outcome(*words) for name, words in options.items()}
-    for pair in itertools.combinations(options, 2):
-        one, other = (options[name] for name in pair)
-        if set(one) <= set(other) or set(other) <= set(one):
-            continue
-        both = outcome(*one, *other)
-        for name in pair:
-            assert both is None or both != alone[name], f"of {pair}, only {name} has an effect"
+    for first, second in pairs_of(options):
+        both = outcome(*options[first], *options[second])
+        if both is not None:
+            assert both != alone[first], f"{first} cancels {second}"
+            assert both != alone[second], f"{second} cancels {first}"
 
 
 def test_no_option_of_fit_cancels_another(mcs):
@@ -473,33 +516,75 @@ def test_no_option_of_fit_cancels_another(mcs):
     assert_options_compose(outcome, FIT_OPTIONS)
 
 
-def test_no_option_of_fuse_cancels_another(mcs):
-    chances, truth = sources(600, skills=(1, 0.5))
-    files = [csv(f"{i}.csv", a=1 - p, b=p) for i, p in enumerate(chances)]
-    labels = csv("y.csv", label=np.where(truth, "b", "a"))
+@pytest.fixture
+def fuse_with(mcs):
+    """Run `mcs fuse` with further options, on files for which each of them matters."""
+    (first, second), truth = sources(600, skills=(1, 0.5))
+    labels = np.where(truth, "b", "a")
+    guesses = np.where(np.arange(600) % 2, labels, "a")
+    files = [
+        csv("0.csv", a=1 - first, b=first),
+        csv("1.csv", prob_b=second, y_pred=guesses),  # labels beside a probability are left out
+    ]
+    csv("y.csv", who=np.arange(600) % 20, label=labels)
+    rule = "{name: dempster, discount: true}"  # so that kept labels do not overrule all else
 
-    def outcome(*options):
-        done = mcs("fuse", *files, "--labels", labels, "--rule", "dempster", *options, status=None)
+    def fuse_files(*options):
+        done = mcs("fuse", *files, "--labels", "y.csv", "--rule", rule, *options, status=None)
         assert done.status == 0 or "remove" in done.err
-        return None if done.status else done.out
+        return None if done.status else done
 
-    assert_options_compose(outcome, FUSE_OPTIONS)
+    return fuse_files
+
+
+@pytest.mark.usefixtures("without_verdict")
+def test_no_option_of_fuse_cancels_another(fuse_with):
+    def fused_rows(*options):
+        done = fuse_with(*options)
+        return None if done is None else done.out
+
+    # A group changes only the folds, so it need not show in the rows. It has the next test.
+    options = {name: words for name, words in FUSE_OPTIONS.items() if name != "group"}
+    assert_options_compose(fused_rows, options)
+
+
+def test_a_group_neither_cancels_an_option_of_fuse_nor_is_cancelled(fuse_with):
+    """The groups are too few to judge on, so the verdict shows whether they were heeded."""
+    group = FUSE_OPTIONS["group"]
+    alone = fuse_with(*group)
+    for name, words in FUSE_OPTIONS.items():
+        if name != "group":
+            both = fuse_with(*words, *group)
+            assert both.out != alone.out, f"group cancels {name}"
+            assert "groups, not 20" in both.err, f"{name} cancels group"
+
+
+def with_stage(stage):
+    """A plain method, with one of the components of this stage."""
+    kind = STAGES[stage]
+    names = drawing.names(kind)
+    name = names[drawing.SEED % len(names)]
+    return {"member": "logistic", stage: drawing.plain(kind, name)}
+
+
+@functools.cache
+def undecided_answers(stage):
+    return answers(fitted(with_stage(stage), patients(300)), patients(600, seed=1))
 
 
 @pytest.mark.parametrize("decide", deciders()[1:], ids=str)
 @pytest.mark.parametrize("stage", [stage for stage in STAGES if stage not in ("member", "decide")])
 def test_no_stage_cancels_a_decision(stage, decide):
-    name = drawing.names(STAGES[stage])[drawing.SEED % len(drawing.names(STAGES[stage]))]
-    method = {"member": "logistic", stage: drawing.plain(STAGES[stage], name)}
-    frame, new = patients(300), patients(600, seed=1)
-    model = fitted(method | {"decide": decide}, frame)
-    found, undecided = answers(model, new), answers(fitted(method, frame), new)
-    assert_same(found[[*"abc"]], undecided[[*"abc"]])
+    new = patients(600, seed=1)
+    model = fitted(with_stage(stage) | {"decide": decide}, patients(300))
+    decided = answers(model, new)
+    undecided = undecided_answers(stage)
+    assert_same(decided[list("abc")], undecided[list("abc")])
     if "coverage" in decide:
-        covered = [found.loc[row, f"in {label}"] for row, label in new["label"].items()]
-        assert np.mean(covered) > decide["coverage"] - 0.09
+        covered = sum(decided.loc[new["label"] == label, f"in {label}"].sum() for label in "abc")
+        assert covered / len(new) > decide["coverage"] - 0.09
     if "costs" in decide:
-        assert (found["answer"] == "a").sum() > (undecided["answer"] == "a").sum()
+        assert (decided["answer"] == "a").sum() > (undecided["answer"] == "a").sum()
     if "maximise" in decide:
         assert model.system_.combiner.states["decide"]["offsets"].shape == (3,)
 
@@ -517,7 +602,7 @@ def store_keys(method=None, settings=None, **spec):
 
 @pytest.mark.parametrize("stage", [*STAGES, "protocol"])
 def test_every_component_and_option_has_a_key_of_its_own(stage):
-    patients().to_csv("train.csv", index=False)
+    patients(30).to_csv("train.csv", index=False)
     kind = STAGES.get(stage, stage)
     choices = []
     for name in drawing.names(kind):
@@ -528,13 +613,13 @@ def test_every_component_and_option_has_a_key_of_its_own(stage):
         for key in drawing.declared(kind, name):
             values = drawing.other_values(kind, choice, key)
             assert values, f"add a value for {key} of {name} to drawing.VALUES"
-            choices.append(choice | {key: values[-1 if key == "size" else 0]})
-    keys = {}
+            value = 4 if key == "size" else values[0]  # a pool must hold three kinds of member
+            choices.append(choice | {key: value})
+
+    choice_of_key = {}
     for choice in choices:
-        if choice.get("size") == 2:
-            choice["size"] = 4  # enough for three kinds
         key = store_keys(protocol=choice) if stage == "protocol" else store_keys({stage: choice})
-        assert keys.setdefault(key, choice) == choice
+        assert choice_of_key.setdefault(key, choice) == choice
 
 
 SETTINGS = {
@@ -558,9 +643,9 @@ def test_every_setting_of_a_dataset_has_a_key_of_its_own():
     assert set(DatasetEntry.model_fields) == {*SETTINGS, *READING, "protocol", "pool"}
     for name, seed in {"train.csv": 0, "test.csv": 1}.items():
         frame = patients(classes="ab", seed=seed)
-        frame.assign(t=np.resize([0.5, 1, 1.5, 2, 2.5], 90), row_id=range(90)).to_csv(
-            name, index=False
-        )
+        frame["t"] = np.resize([0.5, 1, 1.5, 2, 2.5], 90)
+        frame["row_id"] = range(90)
+        frame.to_csv(name, index=False)
     keys = [store_keys(), store_keys(seed=1)]
     keys += [store_keys(None, {key: value}, protocol="5x2cv") for key, value in SETTINGS.items()]
     assert len(set(keys)) == len(keys)

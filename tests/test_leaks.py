@@ -42,7 +42,7 @@ def test_twins_that_may_be_real_cases_get_both_figures(mcs):
     rng = np.random.default_rng(0)
     answers = rng.integers(2, size=(600, 6))
     verdicts = rng.choice(["no", "yes"], 64)  # each way to answer has a label of its own
-    frame = pd.DataFrame(answers, columns=[*"abcdef"])
+    frame = pd.DataFrame(answers, columns=list("abcdef"))
     printed = fit(mcs, frame.assign(label=verdicts[answers @ 2 ** np.arange(6)])).out
     new_rows, repeats = accuracies(printed)
     assert new_rows < 65 < 95 < repeats
@@ -110,7 +110,8 @@ def test_a_members_category_shares_come_from_other_groups():
 
 def test_no_split_outer_or_inner_separates_a_group():
     rng = np.random.default_rng(0)
-    x, y = near_copies(rng.normal(size=(100, 3)), 3), rng.integers(2, size=100).repeat(3)
+    x = near_copies(rng.normal(size=(100, 3)), 3)
+    y = rng.integers(2, size=100).repeat(3)
     write_rows("twins.csv", x, y).assign(who=np.arange(300) // 3).to_csv("twins.csv", index=False)
     # Only if twins were separated would the nearest neighbour look like the best member.
     spec = {
@@ -118,43 +119,36 @@ def test_no_split_outer_or_inner_separates_a_group():
         "fusion": "stacking",
         "metrics": ["accuracy", "log-loss"],
     }
-    grouped, leaky = (
-        run(spec | {"dataset": {"path": "twins.csv", key: "who"}}).summary["mean"]
-        for key in ("group", "drop")
-    )
-    assert grouped[0] < 0.62 < 0.7 < leaky[0]
-    assert grouped[1] < 0.9
+    grouped = run(spec | {"dataset": {"path": "twins.csv", "group": "who"}})
+    accuracy, log_loss = grouped.summary["mean"]
+    assert accuracy < 0.62
+    assert log_loss < 0.9
+    leaky = run(spec | {"dataset": {"path": "twins.csv", "drop": "who"}})
+    assert leaky.summary["mean"][0] > 0.7
 
 
 def test_test_rows_influence_nothing_that_is_trained(mcs):
     x, y = blobs([60, 60, 60], spread=5)
     write_rows("train.csv", x[::2], y[::2])
-    methods = VARIED_METHODS | {
-        "E": {
-            "member": ["naive-bayes", "svm", "c45"],
-            "select": {"name": "margin", "keep": 2},
-            "correct": "som",
-        }
+    methods = dict(VARIED_METHODS)
+    methods["E"] = {
+        "member": ["naive-bayes", "svm", "c45"],
+        "select": {"name": "margin", "keep": 2},
+        "correct": "som",
     }
-    agreeing = {
-        "F": {
-            "member": ["naive-bayes", "knn", "c45"],
-            "correct": {"name": "som", "reference": "agreement"},
-        }
+    methods["Agreeing"] = {  # which learns from the other test rows, though not from their labels
+        "member": ["naive-bayes", "knn", "c45"],
+        "correct": {"name": "som", "reference": "agreement"},
     }
-    write(
-        "spec.yaml",
-        yaml.dump(
-            {"dataset": {"path": "train.csv", "test": "test.csv"}, "methods": methods | agreeing}
-        ),
-    )
+    spec = {"dataset": {"path": "train.csv", "test": "test.csv"}, "methods": methods}
+    write("spec.yaml", yaml.dump(spec))
 
     def predictions(rows, labels):
         write_rows("test.csv", rows, labels)
         mcs("run", "spec.yaml")
-        return pd.read_csv("results/spec/predictions.csv")[[*methods, *agreeing]]
+        return pd.read_csv("results/spec/predictions.csv")[list(methods)]
 
     plain = predictions(x[1::2], y[1::2])
     assert predictions(x[1::2], y[1::2][::-1]).equals(plain)
     extreme = predictions(np.vstack([x[1::2], 1000 * x]), np.r_[y[1::2], y])
-    assert extreme[:90][[*methods]].equals(plain[[*methods]])
+    assert extreme[:90].drop(columns="Agreeing").equals(plain.drop(columns="Agreeing"))

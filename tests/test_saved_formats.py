@@ -55,9 +55,8 @@ def test_a_model_of_format_1_still_predicts_the_same(mcs):
 
 def test_a_result_folder_of_format_1_opens_whole(mcs):
     shutil.copytree(TESTS / "saved/run-format-1", "old")
-    assert mcs("report", "old", "--format", "csv", "--figures").out == Path(
-        "old/summary.csv"
-    ).read_text("utf-8")
+    printed = mcs("report", "old", "--format", "csv", "--figures").out
+    assert printed == Path("old/summary.csv").read_text("utf-8")
     assert "We compared" in Path("old/report.html").read_text("utf-8")
     header = Path("old/resolved-spec.yaml")
     header.write_text(header.read_text("utf-8").replace("format: 1", "format: 99"))

@@ -33,7 +33,8 @@ def test_a_grid_search_reaches_stages_and_a_members_options():
 
 def test_a_dataframe_with_text_and_any_classifier_as_a_member():
     frame = pd.read_csv(ROOT / "datasets/labor.csv")
-    x, y = frame.drop(columns="class"), frame["class"]
+    x = frame.drop(columns="class")
+    y = frame["class"]
     forest = ExtraTreesClassifier(10)
     model = Ensemble(["c45", BPClassifier(hidden=3), forest], fusion="greedy").fit(x, y)
     assert set(model.predict(x)) == {"good", "bad"}
@@ -45,13 +46,11 @@ def test_a_dataframe_with_text_and_any_classifier_as_a_member():
 
 def test_the_spelling_of_labels_and_the_number_of_threads_change_nothing():
     x, y = blobs([30, 30, 30], spread=5)
-    names, others = np.array(["a", "b", "c"]), np.array(["z", "x", "y"])
-    first, second = (
-        Ensemble("bp", {"name": "bagging", "size": 4}, fusion="weighted-vote", n_jobs=jobs).fit(
-            x, labels[y]
-        )
-        for jobs, labels in ((None, names), (2, others))
-    )
+    names = np.array(["a", "b", "c"])
+    others = np.array(["z", "x", "y"])
+    pool = {"name": "bagging", "size": 4}
+    first = Ensemble("bp", pool, fusion="weighted-vote").fit(x, names[y])
+    second = Ensemble("bp", pool, fusion="weighted-vote", n_jobs=2).fit(x, others[y])
     assert (others[np.searchsorted(names, first.predict(x))] == second.predict(x)).all()
     assert_allclose(first.predict_proba(x)[:, [1, 2, 0]], second.predict_proba(x), atol=1e-8)
 
@@ -78,7 +77,9 @@ def test_an_ensemble_from_a_spec_is_saved_and_opened(mcs):
         assert stat.S_IMODE(Path("m.mcs").stat().st_mode) == 0o600
     assert_allclose(load("m.mcs").predict_proba(frame.iloc[:, ::-1]), model.predict_proba(frame))
     assert_allclose(
-        table(mcs("predict", "m.mcs", "t.csv").out)[[*"abc"]], model.predict_proba(frame), atol=1e-6
+        table(mcs("predict", "m.mcs", "t.csv").out)[list("abc")],
+        model.predict_proba(frame),
+        atol=1e-6,
     )
     parts = [one.predict_proba(frame) for one in model.estimators_]
     mean = np.average(parts, 0, model.estimator_weights_)
@@ -93,6 +94,7 @@ def test_nested_options_weights_groups_and_sparse_rows():
     assert model.fit(x, y, sample_weight=1 + 30 * y).predict(x).mean() > 0.9
     twins = Ensemble([{"name": "knn", "neighbours": 1}, "logistic"], fusion="single-best")
     x, y = blobs([200, 200], spread=3)
-    x, y = near_copies(x, 3), y.repeat(3)
+    x = near_copies(x, 3)
+    y = y.repeat(3)
     assert twins.fit(x, y).system_.kinds[twins.system_.members[0]["kind"]].name == "knn"
     assert twins.fit(x, y, groups=np.arange(1200) // 3).system_.members[0]["kind"] == 1

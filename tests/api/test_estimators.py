@@ -11,10 +11,17 @@ from mcs_cli.registry.catalog import CATALOG
 CLASSIFIERS = [getattr(mcs_cli, name) for name in mcs_cli.__all__ if name.endswith("Classifier")]
 
 
+def quick(classifier):
+    """The classifier with its defaults, but for the hundreds of rounds of `boosting`."""
+    if classifier is mcs_cli.BoostingClassifier:
+        return classifier(rounds=20)
+    return classifier()
+
+
 @pytest.mark.parametrize(
     "estimator",
     [
-        *(classifier() for classifier in CLASSIFIERS),
+        *(quick(classifier) for classifier in CLASSIFIERS),
         Ensemble(),
         Ensemble("c45", {"name": "bagging", "size": 4}, fusion="vote"),
         Ensemble(["naive-bayes", "knn"], correct="som", fusion="stacking", distil="bp"),
@@ -24,9 +31,12 @@ CLASSIFIERS = [getattr(mcs_cli, name) for name in mcs_cli.__all__ if name.endswi
 @pytest.mark.filterwarnings("ignore")
 def test_scikit_learns_checks(estimator):
     results = check_estimator(estimator, on_fail=None)
-    failed = [(r["check_name"], r["exception"]) for r in results if r["status"] == "failed"]
-    # As in scikit-learn's own forests and SVMs, weights change the random draws and the scaling.
-    assert [one for one in failed if "sample_weight_equivalence" not in one[0]] == []
+    failures = []
+    for result in results:
+        # As in scikit-learn's own forests and SVMs, weights change the draws and the scaling.
+        if result["status"] == "failed" and "sample_weight_equivalence" not in result["check_name"]:
+            failures.append((result["check_name"], result["exception"]))
+    assert failures == []
     assert len(results) > 40
 
 

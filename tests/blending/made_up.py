@@ -37,17 +37,20 @@ def by_class(chances, names=("ash", "elm", "oak")):
 
 
 def save_from_one(frame, name, **options):
-    frame.rename(lambda row: row + 1).to_csv(name, **{"index_label": "id"} | options)
+    """Write a frame with ids that count from 1."""
+    options.setdefault("index_label", "id")
+    frame.rename(lambda row: row + 1).to_csv(name, **options)
     return name
 
 
 def scored_files(prefix, seed, skills=(1.5, 1, 0), rows=1500):
+    """Write labels.csv and a file in Kaggle's form for each skill. Returns the files and labels."""
     rng = np.random.default_rng(seed)
     truth = (rng.random(rows) < 0.2).astype(int)
     save_from_one(pd.DataFrame({"label": truth}), "labels.csv")
-    logits = [skill * (truth - 0.5) + rng.normal(size=rows) - 1 for skill in skills]
-    frames = (pd.DataFrame({"Survived": 1 / (1 + np.exp(-own))}) for own in logits)
-    return [
-        save_from_one(f, f"{prefix}_{'abc'[i]}.csv", index_label="PassengerId")
-        for i, f in enumerate(frames)
-    ], truth
+    files = []
+    for model, skill in zip("abc", skills, strict=False):
+        logits = skill * (truth - 0.5) + rng.normal(size=rows) - 1
+        frame = pd.DataFrame({"Survived": expit(logits)})
+        files.append(save_from_one(frame, f"{prefix}_{model}.csv", index_label="PassengerId"))
+    return files, truth

@@ -35,6 +35,7 @@ FORMS_OF_TWO = {
 
 
 @pytest.mark.parametrize("form", FORMS_OF_TWO)
+@pytest.mark.usefixtures("without_verdict")
 def test_two_classes_in_any_form_and_order(mcs, form):
     files = [save("a.csv", FORMS_OF_TWO[form](FIRST)), save("b.csv", {"target": SECOND})]
     labels = save("labels.csv", {"label": TRUTH})
@@ -53,10 +54,8 @@ def test_words_around_the_classes_are_taken_off(mcs, header):
     files = [save("a.csv", by_class(first, names)), save("b.csv", by_class(second))]
     fused = table(mcs("fuse", *files, "--rule", "mean").out)
     assert_allclose(fused[["ash", "elm", "oak"]], (first + second) / 2, atol=1e-8)
-    assert (
-        table(mcs("fuse", *files, "--rule", "mean", "--format", "input").out).columns[1:].tolist()
-        == names
-    )
+    as_input = table(mcs("fuse", *files, "--rule", "mean", "--format", "input").out)
+    assert as_input.columns[1:].tolist() == names
 
 
 @pytest.mark.parametrize("names", [["c0", "c1", "c2"], ["Iris-a", "Iris-b", "Iris-c"]])
@@ -111,6 +110,7 @@ def test_gaps_among_numeric_labels_are_unlabelled_rows(mcs, gap):
     assert "300 true classes" in done.err
 
 
+@pytest.mark.usefixtures("without_verdict")
 def test_the_truth_is_never_a_source(mcs):
     guesses = np.where(ROWS % 5, TRUTH, 1 - TRUTH)
     wide = save("wide.csv", {"lgbm": FIRST, "net": SECOND, "svm": guesses, "Churn": TRUTH})
@@ -172,6 +172,7 @@ def test_a_table_of_hard_labels_that_often_sum_to_one(mcs):
         ["--rule", "ola", "--labels", "truth", "--coverage", 0.8],
     ],
 )
+@pytest.mark.usefixtures("without_verdict")
 def test_the_order_of_the_files_changes_no_row(mcs, options):
     truth, chances = three_classes(90, (1, 1, 1))
     names = np.array(["oak", "elm", "ash"])

@@ -14,22 +14,41 @@ def two_columns(chances, names=("0", "1")):
     return pd.DataFrame(dict(zip(names, (1 - chances, chances), strict=True)))
 
 
-def arrays(name, **values):
-    np.savez(name, **values) if name.endswith("z") else np.save(name, *values.values())
-    return name
+def as_one_probability(chances, model):
+    return save_from_one(pd.DataFrame({"prediction": chances}), f"{model}.csv")
+
+
+def as_for_kaggle(chances, model):
+    frame = pd.DataFrame({"target": chances})
+    return save_from_one(frame, f"{model}.csv", index_label="PassengerId")
+
+
+def with_prefixes(chances, model):
+    names = [("p0", "p1"), ("proba_0.0", "proba_1.0")][model]
+    return save_from_one(two_columns(chances, names), f"{model}.csv")
+
+
+def without_ids(chances, model):
+    return save_from_one(two_columns(chances), f"{model}.csv", index=False)
+
+
+def as_npy(chances, model):
+    np.save(f"{model}.npy", two_columns(chances).to_numpy() if model == 0 else chances)
+    return f"{model}.npy"
+
+
+def as_parquet(chances, model):
+    two_columns(chances).to_parquet(f"{model}.parquet")
+    return f"{model}.parquet"
 
 
 FORMS = {
-    "one probability": lambda p, i: save_from_one(pd.DataFrame({"prediction": p}), f"{i}.csv"),
-    "Kaggle": lambda p, i: save_from_one(
-        pd.DataFrame({"target": p}), f"{i}.csv", index_label="PassengerId"
-    ),
-    "prefixes": lambda p, i: save_from_one(
-        two_columns(p, [("p0", "p1"), ("proba_0.0", "proba_1.0")][i]), f"{i}.csv"
-    ),
-    "no ids": lambda p, i: save_from_one(two_columns(p), f"{i}.csv", index=False),
-    "npy": lambda p, i: arrays(f"{i}.npy", x=p if i else two_columns(p).to_numpy()),
-    "parquet": lambda p, i: two_columns(p).to_parquet(f"{i}.parquet") or f"{i}.parquet",
+    "one probability": as_one_probability,
+    "Kaggle": as_for_kaggle,
+    "prefixes": with_prefixes,
+    "no ids": without_ids,
+    "npy": as_npy,
+    "parquet": as_parquet,
 }
 
 
@@ -46,16 +65,15 @@ def test_a_file_for_each_model(mcs, form):
 
 
 def test_wide_tables_archives_and_logits(mcs):
-    wide = pd.DataFrame(CHANCES.T, columns=["lgbm", "net"])
-    for arguments in (
-        [save_from_one(wide, "wide.csv")],
-        [arrays("all.npz", a=CHANCES[0], b=CHANCES[1])],
-        [
-            *(save_from_one(np.log(two_columns(p)) + 3, f"{i}.csv") for i, p in enumerate(CHANCES)),
-            "--logits",
-        ],
-    ):
-        assert_allclose(fused_mean(mcs, *arguments), CHANCES.mean(axis=0))
+    expected = CHANCES.mean(axis=0)
+    wide = save_from_one(pd.DataFrame(CHANCES.T, columns=["lgbm", "net"]), "wide.csv")
+    assert_allclose(fused_mean(mcs, wide), expected)
+    np.savez("all.npz", a=CHANCES[0], b=CHANCES[1])
+    assert_allclose(fused_mean(mcs, "all.npz"), expected)
+    files = []
+    for model, chances in enumerate(CHANCES):
+        files.append(save_from_one(np.log(two_columns(chances)) + 3, f"{model}.csv"))
+    assert_allclose(fused_mean(mcs, *files, "--logits"), expected)
 
 
 @pytest.mark.parametrize(
@@ -74,14 +92,5 @@ def test_wide_tables_archives_and_logits(mcs):
     ],
 )
 def test_a_bad_file_is_refused_by_name(mcs, second, message):
-    assert (
-        message
-        in mcs(
-            "fuse",
-            write("first.csv", TWO_PREDICTIONS),
-            write("second.csv", second),
-            "--rule",
-            "mean",
-            status=2,
-        ).err
-    )
+    files = (write("first.csv", TWO_PREDICTIONS), write("second.csv", second))
+    assert message in mcs("fuse", *files, "--rule", "mean", status=2).err

@@ -132,14 +132,14 @@ def test_a_blend_is_learned_for_a_metric_kept_and_applied_by_name(mcs):
     assert "Fusing helps" in learned.err
     assert learned.out.startswith("Weights of optimal: oof_a.csv 0.")
     assert learned.out.count("\n") == 1
+
     files, truth = scored_files("test", 1)
     printed = mcs("fuse", *files[1:], files[0], "--using", "blend.mcs", "--format", "input").out
     assert printed == mcs("fuse", *files, "--using", "blend.mcs", "--format", "input").out
     assert table(printed).columns.tolist() == ["PassengerId", "Survived"]
     best = roc_auc_score(truth, pd.read_csv(files[0])["Survived"])
     assert roc_auc_score(truth, table(printed)["Survived"]) > best + 0.02
-    assert (
-        "was learned on"
-        in mcs("fuse", *files[:2], "--using", "blend.mcs", "--out", "o.csv", status=2).err
-    )
+
+    refusal = mcs("fuse", *files[:2], "--using", "blend.mcs", "--out", "o.csv", status=2).err
+    assert "was learned on" in refusal
     assert not Path("o.csv").exists()

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import table, write
-from made_up import by_class, save, save_from_one, scored_files, three_classes, two_classes
+from made_up import by_class, save, scored_files, three_classes, two_classes
 from numpy.testing import assert_allclose
 from scipy.special import expit, logit, softmax
 from sklearn.linear_model import LogisticRegression
@@ -245,23 +245,12 @@ def test_the_best_file_has_its_own_score_and_no_option_is_ignored(mcs):
     ("accuracies", "least", "most"), [((0.8, 0.8, 0.8), 15, 30), ((0.8, 0.55, 0.55), 0, 2)]
 )
 def test_the_verdict_finds_a_real_gain_and_seldom_a_false_one(mcs, accuracies, least, most):
+    rules = [f"--rule={rule}" for rule in ("vote", "bks", "bayes", "stacking", "ola", "greedy")]
     helps = 0
     for seed in range(30):
         rng = np.random.default_rng(seed)
         truth = rng.integers(2, size=200)
-        save_from_one(pd.DataFrame({"label": truth}), "labels.csv")
-        said = (truth ^ (rng.random(200) > accuracy) for accuracy in accuracies)
-        files = [
-            save_from_one(pd.DataFrame({"prediction": own}), f"{i}.csv")
-            for i, own in enumerate(said)
-        ]
-        rules = [
-            word
-            for rule in ("vote", "bks", "bayes", "stacking", "ola", "greedy")
-            for word in ("--rule", rule)
-        ]
-        found = json.loads(
-            mcs("fuse", *files, "--labels", "labels.csv", *rules, "--format", "json").out
-        )
-        helps += found["verdict"].startswith("Fusing helps")
+        sources = [{"prediction": truth ^ (rng.random(200) > share)} for share in accuracies]
+        if compared(mcs, truth, sources, *rules)["verdict"].startswith("Fusing helps"):
+            helps += 1
     assert least <= helps <= most

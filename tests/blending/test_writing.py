@@ -7,15 +7,10 @@ from helpers import table, write
 
 
 def test_awkward_ids_and_classes_survive_predict_and_fuse(mcs):
-    rows = "".join(f"-k{i},{i % 3 + i / 99},{['a|b', 'id', '=x'][i % 3]}\n" for i in range(30))
-    mcs(
-        "fit",
-        write("t.csv", "id,x,y\n" + rows),
-        "--spec",
-        write("s.yaml", "member: knn"),
-        "--out",
-        "m.mcs",
-    )
+    classes = ["a|b", "id", "=x"]
+    rows = "".join(f"-k{i},{i % 3 + i / 99},{classes[i % 3]}\n" for i in range(30))
+    write("t.csv", "id,x,y\n" + rows)
+    mcs("fit", "t.csv", "--spec", write("s.yaml", "member: knn"), "--out", "m.mcs")
     mcs("predict", "m.mcs", "t.csv", "--out", "p.csv")
     assert mcs("fuse", "p.csv", "p.csv", "--rule", "mean").out == Path("p.csv").read_text()
 

@@ -29,9 +29,8 @@ def masses(mcs, *arguments):
 def test_the_five_sensor_table_and_its_steps(mcs):
     found = masses(mcs, "five-sensors", "--steps", "--out", "out")
     for rule, expected in FIVE_SENSORS.items():
-        assert_allclose(
-            [float(found[rule, 5, s]) for s in ("A", "B", "C", "A|C")], expected, atol=5e-5
-        )
+        combined = [float(found[rule, 5, focal]) for focal in ("A", "B", "C", "A|C")]
+        assert_allclose(combined, expected, atol=5e-5)
     assert float(found["dempster", 2, "B"]) == pytest.approx(0.261 / 0.291)
     assert Path("out/figures/steps.svg").exists()
     details = json.loads(mcs("combine", "five-sensors", "--details", "--format", "json").out)
@@ -74,9 +73,8 @@ def test_total_conflict_is_undefined_and_a_rule_that_cannot_apply_says_why(mcs):
     assert "dempster undefined" in printed
     assert "stacking cannot apply" in printed
     assert "nan" not in printed.lower()
-    assert masses(mcs, "m.csv", "--rule", "dempster", "--discount", 0.5)[
-        "dempster", 2, "A"
-    ] == pytest.approx(1 / 3)
+    discounted = masses(mcs, "m.csv", "--rule", "dempster", "--discount", 0.5)
+    assert discounted["dempster", 2, "A"] == pytest.approx(1 / 3)
     with pytest.raises(InputError, match="total conflict"):
         MassFunction({"A": 1}).combine(MassFunction({"B": 1}))
 

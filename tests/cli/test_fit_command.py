@@ -21,25 +21,23 @@ from helpers import (
 from mcs_cli import load
 
 
+def estimated_accuracy(printed):
+    return float(printed.splitlines()[4].split()[1])
+
+
 def test_the_recommended_system_prints_an_estimate_and_matches_columns_by_name(mcs):
     x, y = blobs([150, 150, 150], spread=3)
-    frame = write_rows("all.csv", x, np.array(["no", "01", "猫"])[y]).assign(
-        patient=[f"p{i}" for i in range(450)]
-    )
+    frame = write_rows("all.csv", x, np.array(["no", "01", "猫"])[y])
+    frame["patient"] = [f"p{i}" for i in range(450)]
     frame[::2].to_csv("train.csv", index=False)
-    frame[1::2][["x3", "patient", "x0", "x2", "x1"]].to_csv(
-        "new.csv", index=False, sep=";", decimal=","
-    )
-    estimate = float(
-        mcs("fit", "train.csv", "--target", "label", "--out", "model.mcs")
-        .out.splitlines()[4]
-        .split()[1]
-    )
+    new = frame[1::2]
+    new[["x3", "patient", "x0", "x2", "x1"]].to_csv("new.csv", index=False, sep=";", decimal=",")
+
+    printed = mcs("fit", "train.csv", "--target", "label", "--out", "model.mcs").out
     predicted = table(mcs("predict", "model.mcs", "new.csv").out)
-    assert predicted["id"].tolist() == frame["patient"][1::2].tolist()
-    assert 100 * np.mean(
-        predicted["prediction"] == frame["label"][1::2].to_numpy()
-    ) == pytest.approx(estimate, abs=7)
+    assert predicted["id"].tolist() == new["patient"].tolist()
+    accuracy = 100 * np.mean(predicted["prediction"] == new["label"].to_numpy())
+    assert accuracy == pytest.approx(estimated_accuracy(printed), abs=7)
 
     frame[1:2].to_csv("one.csv", index=False, header=False)
     assert table(mcs("predict", "model.mcs", "one.csv").out).equals(predicted[:1])
@@ -61,10 +59,8 @@ def test_no_input_is_overwritten(mcs):
     before = {name: Path(name).read_bytes() for name in ("mine.csv", "model.mcs")}
     assert "one of the inputs" in mcs("fit", "mine.csv", "--out", "mine.csv", status=2).err
     for name in before:
-        assert (
-            "one of the inputs"
-            in mcs("predict", "model.mcs", "mine.csv", "--out", name, status=2).err
-        )
+        refusal = mcs("predict", "model.mcs", "mine.csv", "--out", name, status=2).err
+        assert "one of the inputs" in refusal
     assert before == {name: Path(name).read_bytes() for name in before}
 
 
@@ -80,26 +76,25 @@ def test_fit_reads_a_file_as_its_spec_does_and_asks_which_method(mcs):
 
 def test_the_default_model_holds_no_row_no_idle_member_and_needs_no_lightgbm(mcs):
     messy(800)
-    done = mcs("fit", "t.csv", "--out", "m.mcs")
+    command = ("fit", "t.csv", "--out", "m.mcs")
+    done = mcs(*command)
     assert "Weight" in done.out
     assert "holds training rows" not in done.err
     model = load("m.mcs")
     assert model.estimator_weights_.min() > 0
     assert not model.system_.row_keepers()
-    assert not {"points", "centres", "references"} & {
-        key for one in states(model) for key in one["state"]
-    }
-    mcs("fit", "t.csv", "--spec", write("s.yaml", "member: boosting"), "--out", "m.mcs")
-    model = load("m.mcs")
+    for member in states(model):
+        assert not {"points", "centres", "references"} & set(member["state"])
+
+    mcs(*command, "--spec", write("s.yaml", "member: boosting"), "--no-estimate")
+    expected = load("m.mcs").predict(pd.read_csv("t.csv"))
     code = "import sys; sys.modules['lightgbm'] = None; from mcs_cli.cli.main import main; main()"
-    printed = subprocess.check_output(
-        [sys.executable, "-c", code, "predict", "m.mcs", "t.csv"], text=True
-    )
-    assert table(printed)["prediction"].tolist() == model.predict(pd.read_csv("t.csv")).tolist()
-    spec = write("s.yaml", "member: knn")
-    assert (
-        "holds training rows, as knn" in mcs("fit", "t.csv", "--spec", spec, "--out", "m.mcs").err
-    )
+    without_lightgbm = [sys.executable, "-c", code, "predict", "m.mcs", "t.csv"]
+    printed = subprocess.check_output(without_lightgbm, text=True)
+    assert table(printed)["prediction"].tolist() == expected.tolist()
+
+    done = mcs(*command, "--spec", write("s.yaml", "member: knn"))
+    assert "holds training rows, as knn" in done.err
 
 
 def test_a_time_limit_keeps_the_members_that_finished(mcs):
@@ -110,31 +105,17 @@ def test_a_time_limit_keeps_the_members_that_finished(mcs):
 
 def test_the_estimate_follows_time_and_shows_auc_and_abstention(mcs):
     x = np.random.default_rng(0).normal(size=(400, 1))
-    write_rows("t.csv", x, (x[:, 0] > 0) ^ (np.arange(400) // 100 % 2 > 0)).assign(
-        day=np.arange(400) / 3
-    ).to_csv("t.csv", index=False)
+    is_reversed = np.arange(400) // 100 % 2 > 0
+    frame = write_rows("t.csv", x, (x[:, 0] > 0) ^ is_reversed)
+    frame.assign(day=np.arange(400) / 3).to_csv("t.csv", index=False)
 
     def estimate(spec, *options):
-        return mcs(
-            "fit",
-            "t.csv",
-            "--target",
-            "label",
-            "--spec",
-            write("s.yaml", spec),
-            "--out",
-            "m.mcs",
-            *options,
-        ).out
+        command = ("fit", "t.csv", "--target", "label", "--out", "m.mcs")
+        return mcs(*command, "--spec", write("s.yaml", spec), *options).out
 
-    shuffled, forward = (estimate("member: knn", *options) for options in ([], ["--time", "day"]))
+    shuffled = estimate("member: knn")
     assert "roc-auc" in shuffled
-    assert (
-        float(forward.splitlines()[4].split()[1])
-        < 30
-        < 80
-        < float(shuffled.splitlines()[4].split()[1])
-    )
-    assert "accuracy if answered" in estimate(
-        "{member: [knn, bp], fusion: {name: mean, abstain: 0.7}}"
-    )
+    assert estimated_accuracy(shuffled) > 80
+    assert estimated_accuracy(estimate("member: knn", "--time", "day")) < 30
+    abstaining = "{member: [knn, bp], fusion: {name: mean, abstain: 0.7}}"
+    assert "accuracy if answered" in estimate(abstaining)

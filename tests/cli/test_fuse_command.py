@@ -1,5 +1,6 @@
 """`mcs fuse`: its rules and options, and the requests that it refuses."""
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -49,14 +50,29 @@ def test_output_goes_through_a_link_and_leaves_it_in_place(mcs):
     assert Path("real.csv").read_text().startswith("id,prediction")
 
 
-def test_every_rule_fuses_files_and_learns_from_some_labelled_rows(mcs):
+@pytest.fixture
+def partly_labelled():
+    """The arguments for three files, with labels for half of their rows."""
     files = models(1.5, 1.5, 1.5)
-    write("some.csv", "".join(Path("labels.csv").read_text().splitlines(True)[:150]))
+    lines = Path("labels.csv").read_text().splitlines(keepends=True)
+    return [*files, "--labels", write("some.csv", "".join(lines[:150]))]
+
+
+@pytest.mark.usefixtures("without_verdict")
+def test_every_rule_fuses_files_and_learns_from_some_labelled_rows(mcs, partly_labelled):
     for rule in set(rules_of()) - {"oracle", "bold"}:
-        assert accuracy(mcs("fuse", *files, "--rule", rule, "--labels", "some.csv").out) > 0.68
+        assert accuracy(mcs("fuse", *partly_labelled, "--rule", rule).out) > 0.68, rule
+
+
+def test_every_rule_is_judged_on_some_labelled_rows(mcs, partly_labelled):
+    rules = sorted(set(rules_of()) - {"oracle", "single-best"})
+    options = [f"--rule={rule}" for rule in rules]
+    gains = json.loads(mcs("fuse", *partly_labelled, *options, "--format", "json").out)["gains"]
+    assert set(rules) <= set(gains)
 
 
 @pytest.mark.parametrize("labels", [[], ["--labels", "labels.csv"]])
+@pytest.mark.usefixtures("without_verdict")
 def test_correction_mends_a_biased_file_with_or_without_labels(mcs, labels):
     files = models(2, 3, 3, rows=900)
     biased = pd.read_csv(files[0], index_col="id") * [12, 1, 1]

@@ -19,7 +19,8 @@ def test_the_main_job(process):
     assert f"{100 * best['mean']:.2f} ± {100 * best['std']:.2f}*" in done.out
     assert done.out == Path("out/table.txt").read_text("utf-8")
 
-    trials, predictions = pd.read_csv("out/trials.csv"), pd.read_csv("out/predictions.csv")
+    trials = pd.read_csv("out/trials.csv")
+    predictions = pd.read_csv("out/predictions.csv")
     assert trials.columns.tolist() == ["dataset", "method", "repeat", "fold", "accuracy"]
     right = (predictions["MaVot"] == predictions["truth"]).groupby(predictions["repeat"]).mean()
     assert right.tolist() == pytest.approx(trials.query("method == 'MaVot'")["accuracy"].tolist())

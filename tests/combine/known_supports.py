@@ -15,11 +15,11 @@ def sure_of(*labels, classes=2):
 
 
 def noisy(members, rows, classes, seed):
+    """Random supports that lean towards the true classes, and those classes."""
     rng = np.random.default_rng(seed)
     truth = rng.integers(classes, size=rows)
-    return 0.7 * rng.dirichlet(np.ones(classes), (members, rows)) + 0.3 * np.eye(classes)[
-        truth
-    ], truth
+    noise = rng.dirichlet(np.ones(classes), (members, rows))
+    return 0.7 * noise + 0.3 * np.eye(classes)[truth], truth
 
 
 # Out of fold, the first member is right on 3 rows of 4 and the second on 2.

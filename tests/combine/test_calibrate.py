@@ -10,15 +10,12 @@ from mcs_cli import fuse
 
 def test_temperature_undoes_a_power_and_isotonic_is_scikit_learns():
     chances, truth = calibrated(5000, prior=(1, 1))
-    learned = {"known": chances**3, "truth": truth}
-    assert_allclose(
-        fuse(chances**3, calibrate="temperature", **learned).scores, chances[0], atol=0.02
-    )
-    sharp = (chances**3)[0, :, 1] / (chances**3).sum(axis=2)[0]
-    expected = IsotonicRegression().fit_transform(sharp, truth)
-    assert_allclose(
-        fuse(chances**3, calibrate="isotonic", **learned).scores[:, 1], expected, atol=1e-3
-    )
+    cubed = chances**3
+    tempered = fuse(cubed, calibrate="temperature", known=cubed, truth=truth).scores
+    assert_allclose(tempered, chances[0], atol=0.02)
+    sharp = cubed[0, :, 1] / cubed[0].sum(axis=1)
+    isotonic = fuse(cubed, calibrate="isotonic", known=cubed, truth=truth).scores
+    assert_allclose(isotonic[:, 1], IsotonicRegression().fit_transform(sharp, truth), atol=1e-3)
 
 
 def test_calibration_is_cross_fitted_behind_a_rule_that_memorises():

@@ -15,9 +15,10 @@ def test_the_answer_has_the_least_expected_cost(costs):
 
 def test_a_threshold_comes_close_to_the_best_for_its_metric():
     chances, truth = calibrated(4000, prior=(5, 1))
-    said = fuse(chances, decide={"maximise": "f1"}, known=chances, truth=truth).labels
+    labels = fuse(chances, decide={"maximise": "f1"}, known=chances, truth=truth).labels
     best = max(f1_score(truth, chances[0, :, 1] > cut) for cut in np.linspace(0.05, 0.6, 40))
-    assert f1_score(truth, said) > best - 0.003 > f1_score(truth, chances[0].argmax(axis=1)) + 0.1
+    without_threshold = f1_score(truth, chances[0].argmax(axis=1))
+    assert f1_score(truth, labels) > best - 0.003 > without_threshold + 0.1
 
 
 @pytest.mark.parametrize("per_class", [False, True])
@@ -36,28 +37,30 @@ def test_sets_keep_their_coverage_on_few_rows(per_class):
 
 def test_sets_reach_predict_python_and_a_specs_metrics(mcs):
     x, y = blobs([1600] * 3, spread=6)
-    write_rows("t.csv", x[::2], np.array([*"abc"])[y[::2]])
-    new = write_rows("new.csv", x[1::2], np.array([*"abc"])[y[1::2]])
+    labels = np.array(list("abc"))[y]
+    write_rows("t.csv", x[::2], labels[::2])
+    write_rows("new.csv", x[1::2], labels[1::2])
     assert "set-size" in mcs("fit", "t.csv", "--coverage", 0.9, "--out", "m.mcs").out
     sets = table(mcs("predict", "m.mcs", "new.csv").out)["set"].str.split("|")
-    assert np.mean(
-        [label in own for label, own in zip(new["label"], sets, strict=True)]
-    ) == pytest.approx(0.9, abs=0.04)
+    covered = [label in answer for label, answer in zip(labels[1::2], sets, strict=True)]
+    assert np.mean(covered) == pytest.approx(0.9, abs=0.04)
+
     model = Ensemble(["logistic"], decide={"coverage": 0.9}).fit(x[::2], y[::2])
-    assert model.predict_set(x[1::2])[np.arange(2400), y[1::2]].mean() == pytest.approx(
-        0.9, abs=0.04
-    )
+    covered = model.predict_set(x[1::2])[np.arange(2400), y[1::2]]
+    assert covered.mean() == pytest.approx(0.9, abs=0.04)
+
     spec = {"dataset": "t.csv", "member": "logistic", "decide": {"coverage": 0.9}}
     coverage, size, u65 = run(spec | {"metrics": ["coverage", "set-size", "u65"]}).summary["mean"]
-    assert (coverage, size > 1, u65 < coverage) == (pytest.approx(0.9, abs=0.03), True, True)
+    assert coverage == pytest.approx(0.9, abs=0.03)
+    assert size > 1
+    assert u65 < coverage
 
 
 def test_costs_from_a_file_and_interval_dominance(mcs):
     file = write("a.csv", "id,ill,well,ill|well\n1,0.2,0.5,0.3\n2,0.1,0.8,0.1\n")
     costs = write("costs.csv", "truth,ill,well\nill,0,3\nwell,1,0\n")
-    assert table(mcs("fuse", file, "--rule", "mean", "--costs", costs).out)[
-        "prediction"
-    ].tolist() == ["ill", "well"]
+    fused = table(mcs("fuse", file, "--rule", "mean", "--costs", costs).out)
+    assert fused["prediction"].tolist() == ["ill", "well"]
     dominance = "{name: dempster, decision: dominance}"
     assert table(mcs("fuse", file, "--rule", dominance).out)["set"].tolist() == ["ill|well", "well"]
 
@@ -79,8 +82,8 @@ def test_fit_prints_the_threshold_and_the_expected_cost(mcs):
     command = ("fit", "t.csv", "--spec", write("s.yaml", "member: logistic"), "--out", "m.mcs")
     printed = mcs(*command, "--costs", "{ill: 4}").out
     assert "the answer is 'ill' where its score is over 0.2." in printed
-    said = table(mcs("predict", "m.mcs", "t.csv").out)["prediction"] == "ill"
-    paid = np.mean(4 * (~said & (y == 1)) + (said & (y == 0)))
+    predicted = table(mcs("predict", "m.mcs", "t.csv").out)["prediction"] == "ill"
+    paid = np.mean(4 * (~predicted & (y == 1)) + (predicted & (y == 0)))
     assert "expected cost" in printed
     assert float(printed.split("\n\n")[-3].split()[-1]) == pytest.approx(paid, abs=0.05)
 

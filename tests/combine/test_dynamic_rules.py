@@ -25,8 +25,9 @@ def test_dynamic_rules_agree_with_deslib_where_the_vote_is_not_tied(rule, labels
 
 @pytest.mark.parametrize("rule", ["knora-e", "knora-u", "des-p", "knop"])
 def test_where_no_member_is_competent_all_of_them_vote(rule):
-    known, asked = np.eye(2)[np.ones((3, 9), int)], np.eye(2)[[[0], [1], [1]]]
-    assert_allclose(fuse(asked, rule, known=known, truth=[0] * 9).scores, [[1 / 3, 2 / 3]])
+    always_wrong = np.eye(2)[np.ones((3, 9), int)]
+    decision = fuse(sure_of([0], [1], [1]), rule, known=always_wrong, truth=[0] * 9)
+    assert_allclose(decision.scores, [[1 / 3, 2 / 3]])
 
 
 @pytest.mark.parametrize(

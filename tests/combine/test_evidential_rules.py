@@ -32,7 +32,8 @@ def test_on_singletons_cautious_is_max_and_the_union_rules_agree():
 def test_discounting_uses_the_measured_accuracies():
     supports = [[[0.2, 0.8]], [[0.9, 0.1]]]
     measured = fuse(supports, {"name": "dempster", "discount": True}, **LEARNED).scores
-    a, b = np.array([0.15, 0.6]), np.array([0.45, 0.05])
+    a = np.array([0.15, 0.6])
+    b = np.array([0.45, 0.05])
     assert_allclose(measured, shares(*(a * b + 0.5 * a + 0.25 * b + 0.125 / 2)))
 
 

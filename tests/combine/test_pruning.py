@@ -28,32 +28,34 @@ def share_right(votes, truth):
 
 @pytest.mark.parametrize("name", ["top", "reduce_error", "complementarity"])
 def test_forward_selectors_follow_their_definitions(name):
-    (votes, truth), chosen = votes_and_truth(), []
-    merit = {
-        "top": lambda m: np.sum(votes[m] == truth),
-        "reduce_error": lambda m: share_right(votes[[*chosen, m]], truth).sum().round(9),
-        "complementarity": lambda m: np.sum(
-            (votes[m] == truth) & (share_right(votes[chosen], truth) < 1)
-        ),
-    }[name]
+    votes, truth = votes_and_truth()
+    chosen = []
+
+    def merit(member):
+        is_right = votes[member] == truth
+        if name == "top":
+            return is_right.sum()
+        if name == "reduce_error":
+            return share_right(votes[[*chosen, member]], truth).sum().round(9)
+        return np.sum(is_right & (share_right(votes[chosen], truth) < 1))
+
     while len(chosen) < 6:
-        chosen.append(max((m for m in range(11) if m not in chosen), key=merit))
-    assert [*getattr(pruning, name)(votes, truth, 6)] == chosen
+        others = [member for member in range(11) if member not in chosen]
+        chosen.append(max(others, key=merit))
+    assert list(getattr(pruning, name)(votes, truth, 6)) == chosen
 
 
 def test_kappa_orientation_and_drep_follow_their_definitions():
     votes, truth = votes_and_truth()
-    pairs = sorted(
-        itertools.combinations(range(11), 2), key=lambda p: cohen_kappa_score(*votes[[*p]])
-    )
-    assert pruning.kappa(votes, 5) == [*dict.fromkeys(itertools.chain(*pairs))][:5]
+    pairs = list(itertools.combinations(range(11), 2))
+    pairs.sort(key=lambda pair: cohen_kappa_score(votes[pair[0]], votes[pair[1]]))
+    in_order_of_pairs = list(dict.fromkeys(itertools.chain(*pairs)))
+    assert pruning.kappa(votes, 5) == in_order_of_pairs[:5]
 
     signatures = 2.0 * (votes == truth) - 1
     pool = signatures.mean(axis=0)
-    reference_vector = 1 + np.linalg.lstsq(pool[:, None], -np.ones(len(pool)))[0] * pool
-    angles = np.arccos(
-        signatures @ reference_vector / np.linalg.norm(reference_vector) / len(pool) ** 0.5
-    )
+    reference = 1 + np.linalg.lstsq(pool[:, None], -np.ones(len(pool)))[0] * pool
+    angles = np.arccos(signatures @ reference / np.linalg.norm(reference) / len(pool) ** 0.5)
     assert pruning.orientation(votes, truth, 4).tolist() == angles.argsort()[:4].tolist()
 
     assert set(pruning.drep(votes, truth, 4, rho=1)[:1]) == set(pruning.top(votes, truth, 1))

@@ -25,7 +25,8 @@ def test_the_label_has_the_top_score_under_every_rule(name):
 
 @pytest.mark.parametrize("name", FUSING)
 def test_every_rule_beats_chance_and_ignores_the_order_of_classes(name):
-    (known, truth), (supports, wanted) = noisy(4, 300, 3, 0), noisy(4, 100, 3, 1)
+    known, truth = noisy(4, 300, 3, 0)
+    supports, wanted = noisy(4, 100, 3, 1)
     labels = fuse(supports, name, known=known, truth=truth).best
     mirrored = fuse(supports[..., ::-1], name, known=known[..., ::-1], truth=2 - truth).best
     assert np.mean(labels == wanted) > 0.55 or name == "bold"  # which leaves nearly all to Θ

@@ -13,10 +13,13 @@ from mcs_cli.combine.som_kernels import fit_confusions
 
 
 def test_the_map_is_kohonens_update_step_by_step():
-    points, rng = blobs([50, 50], features=3)[0], np.random.default_rng(0)
-    weights, grid = points[rng.integers(100, size=6)], np.array([*np.ndindex(2, 3)])
+    points = blobs([50, 50], features=3)[0]
+    rng = np.random.default_rng(0)
+    weights = points[rng.integers(100, size=6)]
+    grid = np.array([*np.ndindex(2, 3)])
     for step, row in enumerate(rng.integers(100, size=40)):
-        rate, radius = 0.5 * 0.02 ** (step / 39), 1.5 * 0.2 ** (step / 39)
+        rate = 0.5 * 0.02 ** (step / 39)
+        radius = 1.5 * 0.2 ** (step / 39)
         winner = ((weights - points[row]) ** 2).sum(axis=1).argmin()
         pull = rate * np.exp(-((grid - grid[winner]) ** 2).sum(axis=1) / (2 * radius**2))
         weights += pull[:, None] * (points[row] - weights)
@@ -26,8 +29,10 @@ def test_the_map_is_kohonens_update_step_by_step():
 @pytest.mark.parametrize("seed", range(3))
 def test_the_confusion_matrix_fit_comes_close_to_scipys(seed):
     rng = np.random.default_rng(seed)
-    supports, truth = rng.dirichlet([5, 2, 1], 30), rng.choice(3, 30, p=[0.25, 0.6, 0.15])
-    weights, fitted = rng.dirichlet(np.ones(30)), np.zeros((1, 3, 3))
+    supports = rng.dirichlet([5, 2, 1], 30)
+    truth = rng.choice(3, 30, p=[0.25, 0.6, 0.15])
+    weights = rng.dirichlet(np.ones(30))
+    fitted = np.zeros((1, 3, 3))
 
     def loss(psi):
         pl = supports + supports @ (psi.reshape(3, 3) * (1 - np.eye(3)))
@@ -41,7 +46,9 @@ def test_the_confusion_matrix_fit_comes_close_to_scipys(seed):
 
 
 def test_references_need_a_strict_majority_that_dempster_shares():
-    firm, split, outvoted = [0.9, 0.8, 0.7], [0.9, 0.8, 0.4], [0.6, 0.6, 0.01]
+    firm = [0.9, 0.8, 0.7]
+    split = [0.9, 0.8, 0.4]
+    outvoted = [0.6, 0.6, 0.01]
     first = np.array([firm, split, outvoted]).T
     outputs = outputs_of(np.stack([first, 1 - first], axis=2))
     assert SomCorrection().agreed(outputs).outputs.supports[2, :, 0].tolist() == [0.7, 0.4]
@@ -50,7 +57,8 @@ def test_references_need_a_strict_majority_that_dempster_shares():
 
 def test_a_rule_learns_from_the_corrected_outputs_that_it_will_be_given():
     rows = dataset("banana").rows
-    x, y = rows.features.values[:1000], rows.labels[:1000]
+    x = rows.features.values[:1000]
+    y = rows.labels[:1000]
     model = Ensemble(
         "naive-bayes", "single", correct="som", fusion={"name": "dempster", "discount": True}
     )

@@ -27,9 +27,8 @@ def test_a_rows_category_shares_come_from_no_row_related_to_it(link):
 
 
 def test_categories_are_coded_from_training_rows_alone():
-    train, test = Features(np.array([[0.0], [2], [1], [np.nan], [2]]), np.array([3])).split(
-        np.array([1, 2, 3]), np.array([0, 4])
-    )
+    features = Features(np.array([[0.0], [2], [1], [np.nan], [2]]), np.array([3]))
+    train, test = features.split(np.array([1, 2, 3]), np.array([0, 4]))
     assert_allclose(train.values[:, 0], [0, 1, np.nan])
     assert_allclose(test.values[:, 0], [np.nan, 0])
     assert train.levels == [2]

@@ -7,7 +7,8 @@ from mcs_cli.data.copies import find_copies, find_twins
 
 def test_twins_are_copies_only_where_chance_would_not_make_them():
     rng = np.random.default_rng(0)
-    measured, ticked = rng.normal(size=(300, 3)), rng.integers(2, size=(300, 3)).astype(float)
+    measured = rng.normal(size=(300, 3))
+    ticked = rng.integers(2, size=(300, 3)).astype(float)
     assert find_twins(measured.T) is None
     assert len(set(find_twins(ticked.T))) == 8
     assert find_copies(ticked) is None

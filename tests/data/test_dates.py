@@ -29,7 +29,7 @@ def test_am_and_pm_are_read_as_the_24_hour_clock(form):
 @pytest.mark.parametrize("form", ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y %H:%M", "%d %b %Y"])
 def test_a_dates_weekday_can_be_learned(form):
     days = pd.date_range("2023-01-01", periods=80)
-    sided_table(day=days.strftime(form), labels=days.weekday > 4)
+    sided_table(day=days.strftime(form), labels=days.day_of_week > 4)
     assert run({"dataset": "t.csv", "member": "tree"}, repeats=1).summary["mean"][0] == 1
 
 

@@ -13,7 +13,7 @@ GIVEAWAYS = {
     "an amount that is 0 for one class": lambda yes, rng: yes * rng.integers(1, 900, NOISE_ROWS),
     "a date for one class": lambda yes, rng: np.where(yes, "2024-01-01", ""),
     "a score": lambda yes, rng: yes + rng.random(NOISE_ROWS),
-    "a reason": lambda yes, rng: np.where(yes, rng.choice([*"pqrstuv"], NOISE_ROWS), "none"),
+    "a reason": lambda yes, rng: np.where(yes, rng.choice(list("pqrstuv"), NOISE_ROWS), "none"),
 }
 
 

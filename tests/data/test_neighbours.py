@@ -10,7 +10,8 @@ from mcs_cli.data.neighbours import nearest
 
 @pytest.mark.parametrize(("references", "features"), [(3, 2), (333, 40), (12_000, 2)])
 def test_nearest_neighbours_by_scan_and_by_tree(references, features):
-    points, queries = blobs([references], features)[0], blobs([9], features)[0] + 0.1
+    points = blobs([references], features)[0]
+    queries = blobs([9], features)[0] + 0.1
     squares = ((queries[:, None] - points) ** 2).sum(axis=2)
     indices, distances = nearest(points, queries, 5)
     assert (indices == squares.argsort(axis=1)[:, :5]).all()

@@ -21,7 +21,7 @@ def test_a_column_whose_rows_share_their_label_is_the_group_whatever_its_name(sp
     if order == "shuffled":
         frame = frame.sample(frac=1, random_state=0)
     found = dataset(saved(frame))
-    assert (found.group, found.schema.names) == ("who", [*"abc"])
+    assert (found.group, found.schema.names) == ("who", list("abc"))
 
 
 def test_an_amount_with_a_threshold_and_a_copied_category_are_not_groups():

@@ -32,12 +32,12 @@ def test_a_class_that_some_folds_lack_is_scored_on_the_pooled_rows(mcs):
 @given(st.integers(0, 1000), st.integers(2, 5), st.booleans())
 def test_metrics_match_scikit_learn(seed, classes, abstaining):
     rng = np.random.default_rng(seed)
-    truth, scores = (
-        rng.integers(classes, size=12),
-        rng.dirichlet(np.ones(classes), 8)[rng.integers(8, size=12)],
-    )
+    truth = rng.integers(classes, size=12)
+    distinct_scores = rng.dirichlet(np.ones(classes), 8)
+    scores = distinct_scores[rng.integers(8, size=12)]  # so that some rows tie
     labels = np.where(abstaining & (rng.random(12) < 0.3), -1, scores.argmax(axis=1))
-    positive, occurring = (1 if classes == 2 else None), sorted({*truth, *labels} - {-1})
+    positive = 1 if classes == 2 else None
+    occurring = sorted({*truth, *labels} - {-1})
     shared = {"labels": [1] if classes == 2 else occurring, "average": "macro"}
     recalls = sk.recall_score(truth, labels, labels=np.unique(truth), average=None)
     # One for each class, since scikit-learn scores several at once only from 1.7 on.

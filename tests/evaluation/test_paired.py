@@ -25,7 +25,8 @@ def test_five_by_two_tests(case):
 
 @pytest.mark.parametrize("case", KNOWN["repeated_cv"])
 def test_corrected_and_plain_t_tests_and_the_interval(case):
-    differences, ratio = np.subtract(case["a"], case["b"]), case["test_over_train"]
+    differences = np.subtract(case["a"], case["b"])
+    ratio = case["test_over_train"]
     for test, key in (("corrected-t", "corrected"), ("paired-t", "plain")):
         outcome = paired.compare(test, differences, ratio)
         assert (outcome.statistic, outcome.p) == pytest.approx((case[f"{key}_t"], case[f"{key}_p"]))
@@ -56,27 +57,40 @@ def test_holm_equals_the_closed_test_of_bonferronis(p_values):
     assert paired.holm(p_values) == pytest.approx(expected)
 
 
+def rows_tested_by(protocol, rows):
+    """The test rows of each of the protocol's splits."""
+    if protocol == "holdout":
+        return [hold_out(rows, 60, seed).test for seed in range(10)]
+    tests = []
+    if protocol == "5-fold-3-2":
+        for seed in range(20):
+            *_, fourth, fifth = cut(rows, 5, seed)
+            tests.append([*fourth.test, *fifth.test])
+        return tests
+    repeats, folds = {"5x2cv": (5, 2), "kfold": (3, 10)}[protocol]
+    for seed in range(repeats):
+        tests += [fold.test for fold in cut(rows, folds, seed)]
+    return tests
+
+
 @pytest.mark.parametrize(
     ("protocol", "ratio"),
     [("5x2cv", 1), ("kfold", 1 / 9), ("5-fold-3-2", 2 / 3), ("holdout", 3 / 7)],
 )
 def test_default_tests_reject_a_true_null_at_about_their_rate_or_less(protocol, ratio):
     """Two nearest-mean classifiers on equally good features, refitted on each split."""
-    y, runs = np.tile([0, 1], 100), 1000
-    x = np.random.default_rng(0).normal(size=(runs, 2, 200, 5)) + 0.4 * y[:, None]
-    rows = BareRows(y)
-    tests = {
-        "5x2cv": [fold.test for seed in range(5) for fold in cut(rows, 2, seed)],
-        "kfold": [fold.test for seed in range(3) for fold in cut(rows, 10, seed)],
-        "5-fold-3-2": [[*a.test, *b.test] for *_, a, b in (cut(rows, 5, s) for s in range(20))],
-        "holdout": [hold_out(rows, 60, seed).test for seed in range(10)],
-    }[protocol]
+    y = np.tile([0, 1], 100)
+    # As (run, classifier, row, feature).
+    x = np.random.default_rng(0).normal(size=(1000, 2, 200, 5)) + 0.4 * y[:, None]
     differences = []
-    for places in tests:
-        tested = np.isin(np.arange(200), places)
-        a, b = (x[:, :, ~tested & (y == k)].mean(axis=2, keepdims=True) for k in (0, 1))
-        said = ((x[:, :, tested] - (a + b) / 2) @ (b - a).swapaxes(2, 3))[..., 0] > 0
-        differences.append((said == y[tested]).mean(axis=2) @ [1, -1])
+    for test_rows in rows_tested_by(protocol, BareRows(y)):
+        tested = np.isin(np.arange(200), test_rows)
+        first_mean = x[:, :, ~tested & (y == 0)].mean(axis=2, keepdims=True)
+        second_mean = x[:, :, ~tested & (y == 1)].mean(axis=2, keepdims=True)
+        centred = x[:, :, tested] - (first_mean + second_mean) / 2
+        predicted = (centred @ (second_mean - first_mean).swapaxes(2, 3))[..., 0] > 0
+        accuracies = (predicted == y[tested]).mean(axis=2)
+        differences.append(accuracies[:, 0] - accuracies[:, 1])
 
     def rate(test):
         return np.mean([paired.compare(test, d, ratio).p < 0.05 for d in np.transpose(differences)])

@@ -1,5 +1,6 @@
 """How protocols split the rows, and label noise."""
 
+import dataclasses
 from pathlib import Path
 
 import numpy as np
@@ -28,33 +29,25 @@ def test_label_noise_changes_that_share_of_training_labels_alone(mcs):
     write("s.yaml", FOUR_FOLDS + "member: tree\nsweep: {protocol.label_noise: [0.0, 0.4]}")
     clean, noisy = table(mcs("run", "s.yaml", "--format", "csv").out)["mean"]
     assert clean > noisy + 0.2
-    assert (
-        pytest.approx(clean)
-        == means(
-            run({"dataset": "iris", "member": "tree", "protocol": {"name": "kfold", "folds": 4}})
-        )["tree"]
-    )
+    unswept = run({"dataset": "iris", "member": "tree", "protocol": {"name": "kfold", "folds": 4}})
+    assert means(unswept)["tree"] == pytest.approx(clean)
     assert pd.read_csv("results/s/predictions.csv")["truth"].value_counts().tolist() == [50] * 3
 
 
 def test_forward_trains_on_the_past_alone():
-    rows = labelled(*blobs([50, 50]))
-    rows = type(rows)(
-        rows.features,
-        rows.labels,
-        rows.class_list,
-        times=np.random.default_rng(0).integers(30, size=100),
-    )
-    parts = [*Forward().split(rows, 0)]
+    times = np.random.default_rng(0).integers(30, size=100)
+    rows = dataclasses.replace(labelled(*blobs([50, 50])), times=times)
+    parts = list(Forward().split(rows, 0))
     assert len(parts) == 5
-    assert all(rows.times[train].max() < rows.times[test].min() for train, test in parts)
+    for train, test in parts:
+        assert times[train].max() < times[test].min()
 
 
 def splits(protocol, dataset="iris", seed=0):
+    """Whether each split tests each row, as (split, row)."""
     spec = {"dataset": dataset, "member": "bp", "protocol": protocol, "seed": seed}
-    return np.array(
-        [s.tested for s in Plan.of(Experiment.of(SpecFile(Path("x"), spec))).cases[0].splits()]
-    )
+    (case,) = Plan.of(Experiment.of(SpecFile(Path("x"), spec))).cases
+    return np.array([split.tested for split in case.splits()])
 
 
 @pytest.mark.parametrize(

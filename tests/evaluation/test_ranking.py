@@ -16,7 +16,7 @@ from mcs_cli.evaluation.ranking import Ranking, wilcoxon
 
 
 def test_friedmans_p_is_exact_on_a_small_table():
-    found = Ranking([*"ABC"], np.array([[3.0, 2, 1], [3, 2, 1], [2, 3, 1]])).friedman
+    found = Ranking(list("ABC"), np.array([[3.0, 2, 1], [3, 2, 1], [2, 3, 1]])).friedman
     assert found["iman_davenport_p"] == pytest.approx(7 / 36)
 
 
@@ -36,13 +36,14 @@ def ranking(scores, alpha=0.05):
 def test_friedman_and_nemenyi(case):
     found = ranking(case["scores"])
     assert_allclose(found.ranks, case["ranks"])
-    expected = [case[key] for key in ("chi2", "chi2_p", "iman_davenport_F", "iman_davenport_p")]
-    kept = slice(None, None, 1 + found.is_small)  # a small table's p comes from permutations
-    assert [*found.friedman.values()][kept] == pytest.approx(expected[kept])
-    for alpha, difference in case["nemenyi_cd"].items():
-        assert ranking(case["scores"], float(alpha)).critical_difference == pytest.approx(
-            difference
-        )
+    chi2, chi2_p, f, f_p = found.friedman.values()
+    assert chi2 == pytest.approx(case["chi2"])
+    assert f == pytest.approx(case["iman_davenport_F"])
+    if not found.is_small:  # a small table's p comes from permutations
+        assert chi2_p == pytest.approx(case["chi2_p"])
+        assert f_p == pytest.approx(case["iman_davenport_p"])
+    for alpha, expected in case["nemenyi_cd"].items():
+        assert ranking(case["scores"], float(alpha)).critical_difference == pytest.approx(expected)
 
 
 def test_wilcoxon_splits_zeros_and_is_exact():

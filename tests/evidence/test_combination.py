@@ -19,7 +19,8 @@ from mcs_cli.evidence.masses import Masses, bitmask, frame, singletons
 from mcs_cli.evidence.pcr6 import pcr6
 from mcs_cli.evidence.unions import disjunctive, dubois_prade
 
-deng, murphy = Deng().merge, Murphy().merge
+deng = Deng().merge
+murphy = Murphy().merge
 RULES = {
     "dempster": dempster,
     "yager": yager,
@@ -53,14 +54,16 @@ def test_rules_match_exact_values(case):
     classes = case["n_classes"]
     sources = [one_row(source, classes) for source in case["sources"]]
     for name, pairs in case["expected"].items():
-        expected, combined = dense(pairs, classes), RULES[name](sources)
+        expected = dense(pairs, classes)
+        combined = RULES[name](sources)
         if name == "cautious":
             assert combined.conflict[0] == pytest.approx(expected[0], abs=1e-9)
             expected[0] = 0
             expected /= expected.sum()
         assert_allclose(row_of(combined.masses), expected, atol=1e-9 if name == "pcr6" else 1e-12)
     assert dempster(sources).conflict[0] == pytest.approx(case["conflict"], abs=1e-12)
-    functions, ones = case["functions"]["source0"], list(singletons(classes))
+    functions = case["functions"]["source0"]
+    ones = list(singletons(classes))
     assert_allclose(sources[0].pignistic()[0], functions["pignistic"], atol=1e-12)
     assert_allclose(sources[0].belief()[0], np.take(functions["bel"], ones), atol=1e-12)
     assert_allclose(sources[0].plausibility()[0], np.take(functions["pl"], ones), atol=1e-12)
@@ -68,12 +71,13 @@ def test_rules_match_exact_values(case):
 
 @st.composite
 def random_sources(draw, rows=1):
-    classes, rng = draw(st.integers(2, 9)), np.random.default_rng(draw(st.integers(0, 1000)))
-    focal = st.lists(st.integers(1, frame(classes)), min_size=1, max_size=5, unique=True)
-    return [
-        Masses(tuple(sets), rng.dirichlet(np.ones(len(sets)), rows), classes)
-        for sets in draw(st.lists(focal, min_size=1, max_size=4))
-    ]
+    classes = draw(st.integers(2, 9))
+    rng = np.random.default_rng(draw(st.integers(0, 1000)))
+    focal_sets = st.lists(st.integers(1, frame(classes)), min_size=1, max_size=5, unique=True)
+    sources = []
+    for sets in draw(st.lists(focal_sets, min_size=1, max_size=4)):
+        sources.append(Masses(tuple(sets), rng.dirichlet(np.ones(len(sets)), rows), classes))
+    return sources
 
 
 @given(random_sources())
@@ -120,7 +124,8 @@ def test_discounting_moves_mass_to_the_frame():
 
 
 def many_classes(sizes):
-    rng, sources = np.random.default_rng(0), []
+    rng = np.random.default_rng(0)
+    sources = []
     for _ in range(25):
         mixed = {bitmask(rng.permutation(26)[: rng.choice(sizes)]) for _ in range(32)}
         sets = (*singletons(26), *mixed)
@@ -135,10 +140,8 @@ def test_rules_run_on_26_classes_and_25_members(rule):
 
 def test_dempster_on_a_large_frame_multiplies_plausibilities():
     sources = many_classes([2, 3])
-    found, expected = (
-        dempster(sources).masses.plausibility(),
-        np.prod([s.plausibility() for s in sources], 0),
-    )
+    found = dempster(sources).masses.plausibility()
+    expected = np.prod([source.plausibility() for source in sources], axis=0)
     assert_allclose(found / found.sum(1, keepdims=True), expected / expected.sum(1, keepdims=True))
 
 

@@ -36,7 +36,8 @@ def normalised(masses):
 
 
 def florea(sources):
-    met, joined = conjunction(sources), disjunction(sources)
+    met = conjunction(sources)
+    joined = disjunction(sources)
     k = met[frozenset()]
     return {s: (k * joined[s] + (1 - k) * met[s]) / (1 - k + k * k) for s in SUBSETS[1:]}
 
@@ -45,34 +46,41 @@ def bold(sources):
     """The least of the disjunctive weights, each from its formula in the implicabilities."""
 
     def weight(source, focal):
-        source = {frozenset(): Fraction(1, 100)} | {
-            s: m * Fraction(99, 100) for s, m in source.items()
-        }
-        implicability = {b: sum(m for s, m in source.items() if s <= b) for b in SUBSETS}
-        return math.prod(
-            implicability[b] ** (-1) ** (len(focal - b) + 1) for b in SUBSETS if b <= focal
-        )
+        subnormal = {subset: mass * Fraction(99, 100) for subset, mass in source.items()}
+        subnormal[frozenset()] = Fraction(1, 100)
+        product = 1
+        for subset in SUBSETS:
+            if subset <= focal:
+                implicability = sum(mass for inner, mass in subnormal.items() if inner <= subset)
+                product *= implicability ** (-1) ** (len(focal - subset) + 1)
+        return product
 
-    least = {focal: min(weight(source, focal) for source in sources) for focal in SUBSETS[1:]}
-    return normalised(disjunction([{frozenset(): v, focal: 1 - v} for focal, v in least.items()]))
+    simple_sources = []
+    for focal in SUBSETS[1:]:
+        least = min(weight(source, focal) for source in sources)
+        simple_sources.append({frozenset(): least, focal: 1 - least})
+    return normalised(disjunction(simple_sources))
 
 
 def lns(sources):
     """Simple sources on one set are combined, and discounted by their share of the sources."""
-    groups = defaultdict(list)
+    doubts_by_set = defaultdict(list)
     for source in sources:
-        groups[min(source, key=len)].append(source[FRAME])
-    supports = {
-        s: Fraction(len(own), len(sources)) * (1 - math.prod(own)) for s, own in groups.items()
-    }
-    return normalised(conjunction([{s: m, FRAME: 1 - m} for s, m in supports.items()]))
+        doubts_by_set[min(source, key=len)].append(source[FRAME])
+    groups = []
+    for focal, doubts in doubts_by_set.items():
+        support = Fraction(len(doubts), len(sources)) * (1 - math.prod(doubts))
+        groups.append({focal: support, FRAME: 1 - support})
+    return normalised(conjunction(groups))
+
+
+def mean_mass(sources):
+    return {s: sum(source.get(s, 0) for source in sources) / len(sources) for s in SUBSETS}
 
 
 EXACT = {
     "conjunctive": conjunction,
-    "mean-mass": lambda sources: {
-        s: sum(one.get(s, 0) for one in sources) / len(sources) for s in SUBSETS
-    },
+    "mean-mass": mean_mass,
     "florea": florea,
     "bold": bold,
     "lns": lns,
@@ -81,18 +89,19 @@ EXACT = {
 
 @given(st.data(), st.sampled_from([*EXACT]), st.integers(2, 4))
 def test_rules_match_exact_fractions(data, rule, count):
-    focal = st.sampled_from(SUBSETS[1:-1])
+    most_sets = 1 if rule == "lns" else 4
+    focal_sets = st.sampled_from(SUBSETS[1:-1])
+    any_parts = st.dictionaries(focal_sets, st.integers(1, 9), min_size=1, max_size=most_sets)
+    exact_sources = []
     sources = []
     for _ in range(count):
-        parts = data.draw(
-            st.dictionaries(
-                focal, st.integers(1, 9), min_size=1, max_size=1 if rule == "lns" else 4
-            )
-        )
+        parts = data.draw(any_parts)
         parts[FRAME] = data.draw(st.integers(1, 9))
-        sources.append({s: Fraction(part, sum(parts.values())) for s, part in parts.items()})
-    first, *others = (MassFunction({s: float(m) for s, m in one.items()}, "ABC") for one in sources)
-    found, expected = first.combine(*others, rule=rule), EXACT[rule](sources)
-    assert_allclose(
-        [found[s] for s in SUBSETS[1:]], [float(expected.get(s, 0)) for s in SUBSETS[1:]], atol=1e-8
-    )
+        total = sum(parts.values())
+        exact_sources.append({focal: Fraction(part, total) for focal, part in parts.items()})
+        sources.append(MassFunction({focal: part / total for focal, part in parts.items()}, "ABC"))
+
+    combined = sources[0].combine(*sources[1:], rule=rule)
+    expected = EXACT[rule](exact_sources)
+    for focal in SUBSETS[1:]:
+        assert_allclose(combined[focal], float(expected.get(focal, 0)), atol=1e-8)

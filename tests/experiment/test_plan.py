@@ -20,10 +20,8 @@ from helpers import (
     ],
 )
 def test_mistakes_are_refused_before_anything_trains(mcs, text, message):
-    assert (
-        message
-        in mcs("run", write("s.yaml", text), "--plugin", write("probe.py", PROBE), status=2).err
-    )
+    write("probe.py", PROBE)
+    assert message in mcs("run", write("s.yaml", text), "--plugin", "probe.py", status=2).err
     assert fits() == []
 
 

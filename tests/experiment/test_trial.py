@@ -39,7 +39,8 @@ def test_scores_depend_on_neither_a_files_name_nor_the_spelling_of_its_labels():
     write_rows("first.csv", x, np.array(["a", "b"])[y])
     write_rows("second.csv", x, np.array(["b", "a"])[y])
     spec = {"member": "tree", "pool": {"name": "bagging", "size": 2}, "fusion": "vote"}
-    first, second = (run(spec | {"dataset": f}, cache=False) for f in ("first.csv", "second.csv"))
+    first = run(spec | {"dataset": "first.csv"}, cache=False)
+    second = run(spec | {"dataset": "second.csv"}, cache=False)
     assert first.trials["accuracy"].tolist() == second.trials["accuracy"].tolist()
     assert json.loads(first.table("json"))["rows"][0]["tied"] > 20
 

@@ -3,15 +3,17 @@
 from helpers import dataset, write
 
 HEADER = ["size", "weight", "colour", "kind"]
-ROWS = [
-    [
-        f"{1.25 + i * i / 8:g}",
-        "" if i == 3 else f"{(7 * i) % 11}.5",
-        ["red", "blue"][i % 3 > 0],
-        ["猫", "狗"][i % 2],
-    ]
-    for i in range(24)
-]
+
+
+def animal(number):
+    size = f"{1.25 + number * number / 8:g}"
+    weight = "" if number == 3 else f"{(7 * number) % 11}.5"
+    colour = "blue" if number % 3 else "red"
+    kind = "狗" if number % 2 else "猫"
+    return [size, weight, colour, kind]
+
+
+ROWS = [animal(number) for number in range(24)]
 
 
 def lines(separator=",", header=HEADER, rows=ROWS, cell=str):
@@ -22,5 +24,7 @@ CLEAN = lines()
 
 
 def same_as_clean(name, **options):
-    clean, found = dataset(write("clean.csv", CLEAN)), dataset(name, **options)
-    return (found.digest, found.class_list.names) == (clean.digest, ["狗", "猫"])
+    """Whether a file is read as the table's plain CSV is."""
+    clean = dataset(write("clean.csv", CLEAN))
+    found = dataset(name, **options)
+    return found.digest == clean.digest and found.class_list.names == ["狗", "猫"]

@@ -49,15 +49,12 @@ def test_a_table_as_people_save_it(form):
 
 
 def test_seeds_as_uci_has_it_with_runs_of_tabs_and_no_header():
-    rows = [
-        line.split(",")
-        for line in (ROOT / "datasets/seeds.csv").read_text("utf-8").splitlines()[1:]
-    ]
     codes = {"Kama": "1", "Rosa": "2", "Canadian": "3"}
-    text = "".join(
-        "\t".join(r[:-1]) + "\t" * (1 + (i % 20 == 7)) + codes[r[-1]] + "\n"
-        for i, r in enumerate(rows)
-    )
+    text = ""
+    for row, line in enumerate((ROOT / "datasets/seeds.csv").read_text("utf-8").splitlines()[1:]):
+        *values, variety = line.split(",")
+        tabs = "\t\t" if row % 20 == 7 else "\t"
+        text += "\t".join(values) + tabs + codes[variety] + "\n"
     assert dataset(write("seeds.txt", text)).digest == dataset("seeds").digest
 
 
@@ -82,26 +79,22 @@ PIECES = [
 ]
 
 
-@given(
-    st.data(),
-    st.sampled_from(
-        [
-            CLEAN,
-            FORMS["decimal commas"],
-            FORMS["runs of whitespace"],
-            "@relation r\n@attribute x real\n@attribute y {a,b}\n@data\n1,a\n2,b\n",
-            "",
-        ]
-    ),
-)
+SOUND_TEXTS = [
+    CLEAN,
+    FORMS["decimal commas"],
+    FORMS["runs of whitespace"],
+    "@relation r\n@attribute x real\n@attribute y {a,b}\n@data\n1,a\n2,b\n",
+    "",
+]
+
+
+@given(st.data(), st.sampled_from(SOUND_TEXTS))
 def test_any_text_gives_a_dataset_or_a_clean_error(data, text):
     for _ in range(data.draw(st.integers(1, 12))):
-        place = data.draw(st.integers(0, len(text)))
-        text = (
-            text[:place]
-            + data.draw(st.sampled_from(PIECES))
-            + text[place + data.draw(st.integers(0, 3)) :]
-        )
+        start = data.draw(st.integers(0, len(text)))
+        piece = data.draw(st.sampled_from(PIECES))
+        end = start + data.draw(st.integers(0, 3))
+        text = text[:start] + piece + text[end:]
     loads_or_refuses("any.csv", text.encode())
 
 

@@ -16,25 +16,19 @@ ARFF = "@relation r\n@attribute x real\n@attribute y {a,b}\n@data\n0.123456789,a
 
 @pytest.fixture
 def serve(monkeypatch):
-    """Point the two remote datasets at files on a loopback server."""
+    """Point the two remote datasets at files on a loopback server. Gives their digest."""
+    digest = dataset(write("plain.arff", ARFF)).digest
+    with zipfile.ZipFile("packed.zip", "w") as packed:
+        packed.writestr("inner.arff", ARFF)
     handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=Path.cwd())
     with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         monkeypatch.setenv("no_proxy", "127.0.0.1")
-        digest, base = (
-            dataset(write("plain.arff", ARFF)).digest,
-            f"http://127.0.0.1:{server.server_port}",
-        )
-        with zipfile.ZipFile("packed.zip", "w") as packed:
-            packed.writestr("inner.arff", ARFF)
-        monkeypatch.setitem(
-            bundled.REMOTE,
-            "vertebral",
-            bundled.Remote("", f"{base}/packed.zip", digest, "inner.arff"),
-        )
-        monkeypatch.setitem(
-            bundled.REMOTE, "diabetic-retinopathy", bundled.Remote("", f"{base}/plain.arff", digest)
-        )
+        address = f"http://127.0.0.1:{server.server_port}"
+        zipped = bundled.Remote("", f"{address}/packed.zip", digest, "inner.arff")
+        plain = bundled.Remote("", f"{address}/plain.arff", digest)
+        monkeypatch.setitem(bundled.REMOTE, "vertebral", zipped)
+        monkeypatch.setitem(bundled.REMOTE, "diabetic-retinopathy", plain)
         yield digest
         server.shutdown()
 

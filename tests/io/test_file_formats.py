@@ -91,11 +91,10 @@ def test_other_formats_give_the_same_table(suffix):
 
 def test_libsvm_and_orange_files_are_read_and_matlab_is_refused():
     x, y = blobs([9, 9])
-    dump_svmlight_file(x * (x > 0), y, "t.libsvm", zero_based=False)
-    assert_allclose(
-        dataset("t.libsvm").rows.features.values,
-        (x * (x > 0))[:, : len(dataset("t.libsvm").values)],
-    )
+    sparse = np.maximum(x, 0)
+    dump_svmlight_file(sparse, y, "t.libsvm", zero_based=False)
+    values = dataset("t.libsvm").rows.features.values
+    assert_allclose(values, sparse[:, : values.shape[1]])  # a file does not show last columns of 0
     found = dataset(write("t.tab", "go\tsky\tnote\nd\td\ts\nclass\t\tmeta\nyes\t1\ta\nno\t2\tb\n"))
     assert (len(found), found.target, found.schema.nominal) == (2, "go", ["sky"])
     with pytest.raises(InputError, match="MATLAB"):

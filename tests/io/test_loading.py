@@ -71,25 +71,12 @@ def test_rows_without_a_label_are_left_out_and_reported(mcs):
 
 
 def test_overrides():
-    write(
-        "plain.csv",
-        "junk,junk2,junk3\nmore,junk,here\n"
-        + "".join(f"{i % 2},{i % 3},{i / 7}\n" for i in range(9)),
-    )
-    found = dataset(
-        "plain.csv",
-        skip=2,
-        header=False,
-        separator=",",
-        target=1,
-        nominal=2,
-        drop=3,
-        encoding="ascii",
-    )
-    assert (found.class_list.names, found.schema.nominal, found.unused) == (
-        ["0", "1"],
-        ["2"],
-        ["3"],
-    )
+    rows = "".join(f"{i % 2},{i % 3},{i / 7}\n" for i in range(9))
+    write("plain.csv", "junk,junk2,junk3\nmore,junk,here\n" + rows)
+    layout = {"skip": 2, "header": False, "separator": ",", "encoding": "ascii"}
+    found = dataset("plain.csv", target=1, nominal=2, drop=3, **layout)
+    assert found.class_list.names == ["0", "1"]
+    assert found.schema.nominal == ["2"]
+    assert found.unused == ["3"]
     with pytest.raises(InputError, match="did you mean 'junk2'"):
         dataset("plain.csv", target="jnuk2")

@@ -29,9 +29,11 @@ def test_boosted_trees_as_our_arrays_give_lightgbms_answers(classes):
 
 def test_boosting_stops_early_on_whole_groups():
     rng = np.random.default_rng(0)
-    x, y = near_copies(rng.normal(size=(200, 4)), 5), rng.integers(2, size=200).repeat(5)
-    grouped, leaky = (
-        len(states(Ensemble(["boosting"]).fit(x, y, groups=groups))[0]["state"]["roots"])
-        for groups in (np.arange(1000) // 5, None)
-    )
-    assert 5 * grouped < leaky
+    x = near_copies(rng.normal(size=(200, 4)), 5)
+    y = rng.integers(2, size=200).repeat(5)
+
+    def trees(groups):
+        model = Ensemble(["boosting"]).fit(x, y, groups=groups)
+        return len(states(model)[0]["state"]["roots"])
+
+    assert 5 * trees(groups=np.arange(1000) // 5) < trees(groups=None)

@@ -27,9 +27,8 @@ def test_a_bootstrap_as_weights_gives_the_tree_of_its_repeated_rows(name):
     rows = dataset(name).rows
     counts = np.random.default_rng(0).poisson(1, len(rows.labels)).astype(float)
     sample = Sample(rows.features, rows.labels, counts, rows.class_list, 0)
-    weighted, repeated = (
-        C45().predict_proba(C45().fit(s), rows.features) for s in (sample, sample.repeated())
-    )
+    weighted = C45().predict_proba(C45().fit(sample), rows.features)
+    repeated = C45().predict_proba(C45().fit(sample.repeated()), rows.features)
     assert_allclose(weighted, repeated, atol=1e-6)
 
 
@@ -61,7 +60,8 @@ def test_weights_too_small_for_float32_leave_no_empty_leaf():
     rng = np.random.default_rng(0)
     codes = rng.integers(4, size=(300, 12)).astype(float)
     weights = np.where(codes[:, 0] == 0, 1e-60, rng.random(300))
-    features, labels = Features(codes, np.full(12, 4)), np.nan_to_num(codes[:, 0]).astype(int)
+    features = Features(codes, np.full(12, 4))
+    labels = np.nan_to_num(codes[:, 0]).astype(int)
     tree = C45().fit(
         Sample(features, labels, 3000 * weights / weights.sum(), ClassList.numbered(4), 0)
     )

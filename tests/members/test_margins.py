@@ -41,7 +41,8 @@ def test_margins_become_probabilities_and_labels_stay(estimator, counts):
 
 def test_margins_are_calibrated_on_rows_that_the_estimator_has_not_seen():
     rng = np.random.default_rng(0)
-    x, y = rng.normal(size=(600, 5)), rng.integers(2, size=600)
+    x = rng.normal(size=(600, 5))
+    y = rng.integers(2, size=600)
     found = Ensemble([SVC(C=1000, gamma=1)]).fit(x[:300], y[:300]).predict_proba(x[300:])
     assert log_loss(y[300:], found) < np.log(2) + 0.02
 
@@ -49,10 +50,8 @@ def test_margins_are_calibrated_on_rows_that_the_estimator_has_not_seen():
 @pytest.mark.parametrize("classes", [3, 4])
 def test_a_frozen_estimators_pairwise_margins_are_read_as_pairs(classes):
     x, y, new, _ = halves([80] * classes)
-    by_pair, by_class = (
-        Ensemble([FrozenEstimator(SVC(decision_function_shape=shape).fit(x, y))]).fit(x, y)
-        for shape in ("ovo", "ovr")
-    )
+    by_pair = Ensemble([FrozenEstimator(SVC(decision_function_shape="ovo").fit(x, y))]).fit(x, y)
+    by_class = Ensemble([FrozenEstimator(SVC(decision_function_shape="ovr").fit(x, y))]).fit(x, y)
     assert_allclose(by_pair.predict_proba(new), by_class.predict_proba(new), atol=1e-5)
 
 
@@ -60,9 +59,8 @@ def test_calibration_does_not_undo_class_weights_in_a_pool():
     x, y, new, truth = halves([900, 100], spread=8)
     alone = RidgeClassifier(class_weight="balanced")
     pooled = Ensemble(alone, {"name": "bagging", "size": 9}, fusion="mean").fit(x, y)
-    found, expected = (
-        recall_score(truth, m.predict(new), pos_label="b") for m in (pooled, alone.fit(x, y))
-    )
+    found = recall_score(truth, pooled.predict(new), pos_label="b")
+    expected = recall_score(truth, alone.fit(x, y).predict(new), pos_label="b")
     assert found > expected - 0.05
 
 

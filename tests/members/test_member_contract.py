@@ -23,15 +23,14 @@ pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 @every_member
 def test_gaps_categories_constants_and_absurd_values(member):
     x, y = blobs([40, 40, 40])
-    frame = (
-        pd.DataFrame(x)
-        .add_prefix("x")
-        .assign(constant=0.1, empty=np.nan, colour=np.array(["r", "g", "b"])[y])
-    )
+    frame = pd.DataFrame(x).add_prefix("x")
+    frame = frame.assign(constant=0.1, empty=np.nan, colour=np.array(["r", "g", "b"])[y])
     frame = frame.mask(np.random.default_rng(0).random(frame.shape) < 0.1)
-    train, test = frame[::2], frame[1::2].copy()
-    test.iloc[0, 0], test.iloc[1, -1], test.iloc[2, 4] = 1e300, "unseen", 5.0
-    model = Ensemble(member, "single").fit(train, y[::2])
+    test = frame[1::2].copy()
+    test.loc[1, "x0"] = 1e300
+    test.loc[3, "colour"] = "unseen"
+    test.loc[5, "constant"] = 5.0
+    model = Ensemble(member, "single").fit(frame[::2], y[::2])
     assert_allclose(model.predict_proba(test).sum(axis=1), 1)
     assert model.score(test, y[1::2]) > 0.85
 
@@ -54,7 +53,8 @@ def test_a_member_that_draws_one_class_predicts_it(member):
 
 @every_member
 def test_pure_noise_scores_no_better_than_chance(member):
-    x, y = np.random.default_rng(0).normal(size=(3300, 6)), np.tile([0] * 9 + [1], 330)
+    x = np.random.default_rng(0).normal(size=(3300, 6))
+    y = np.tile([0] * 9 + [1], 330)
     predicted = Ensemble(member, "single").fit(x[:300], y[:300]).predict(x[300:])
     assert balanced_accuracy_score(y[300:], predicted) == pytest.approx(0.5, abs=0.05)
 
@@ -76,7 +76,8 @@ def test_a_rows_prediction_does_not_depend_on_the_other_rows(member):
     ),
 )
 def test_a_row_counts_as_often_as_it_was_drawn(member):
-    table, learner = Features.of_numbers(np.zeros((40, 1))), named("member", member).built
+    table = Features.of_numbers(np.zeros((40, 1)))
+    learner = named("member", member).built
     labels = np.arange(40) % 2
     state = learner.fit(Sample(table, labels, 1.0 + 8 * labels, ClassList.numbered(2), 0))
     assert as_supports(learner.predict_proba(state, table))[0, 1] > 0.51

@@ -14,7 +14,8 @@ pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 def test_naive_bayes_counts_categories():
     codes = np.random.default_rng(0).integers(3, size=(80, 4))
-    y, frame = (codes[:, :2].sum(axis=1) > 2).astype(int), pd.DataFrame(codes).astype(str)
+    y = (codes[:, :2].sum(axis=1) > 2).astype(int)
+    frame = pd.DataFrame(codes).astype(str)
     found = mcs_cli.NaiveBayesClassifier().fit(frame, y).predict_proba(frame)
     assert_allclose(found, CategoricalNB().fit(codes, y).predict_proba(codes))
 
@@ -33,10 +34,9 @@ def test_a_class_that_is_constant_in_coarse_columns_does_not_win_by_that_alone()
 def test_searched_weights_mute_a_feature_that_is_counted_many_times():
     rng = np.random.default_rng(0)
     y = rng.integers(2, size=600)
-    weak, strong = rng.normal(0.7 * y), rng.normal(2.5 * y)
+    weak = rng.normal(0.7 * y)
+    strong = rng.normal(2.5 * y)
     x = np.column_stack([*[weak] * 12, strong])
-    plain, weighted = (
-        Ensemble(m, "single").fit(x[::2], y[::2]).score(x[1::2], y[1::2])
-        for m in ("naive-bayes", "pso-naive-bayes")
-    )
+    plain = Ensemble("naive-bayes", "single").fit(x[::2], y[::2]).score(x[1::2], y[1::2])
+    weighted = Ensemble("pso-naive-bayes", "single").fit(x[::2], y[::2]).score(x[1::2], y[1::2])
     assert weighted > plain + 0.08

@@ -29,7 +29,8 @@ def plain_loss(weights, x, targets, hidden, decay):
 )
 def test_the_kernel_matches_numpy_and_finite_differences(rows, inputs, hidden, outputs):
     rng = np.random.default_rng(0)
-    x, targets = rng.normal(size=(rows, inputs)), rng.random((rows, outputs))  # soft and weighted
+    x = rng.normal(size=(rows, inputs))
+    targets = rng.random((rows, outputs))  # soft and weighted
     training = net.Training(x, targets, hidden, 0.7)
     weights = rng.normal(size=training.size)
     loss, gradient = training.loss_and_gradient(weights)
@@ -50,9 +51,8 @@ def test_descent_reaches_the_minimum_that_scipy_finds():
     training = net.Training(x, np.eye(3)[y], 0, 1.0)
     start = np.zeros(training.size)
     best = minimize(lambda w: plain_loss(w, x, np.eye(3)[y], 0, 1.0)[0], start).fun
-    assert training.loss_and_gradient(training.descend(start, 200)["weights"])[0] == pytest.approx(
-        best, rel=1e-3
-    )
+    loss, _ = training.loss_and_gradient(training.descend(start, 200)["weights"])
+    assert loss == pytest.approx(best, rel=1e-3)
 
 
 def test_no_start_leaves_a_net_on_the_plateau_before_a_band():
@@ -78,7 +78,8 @@ def test_a_populations_fitness_is_each_nets_error_rate():
 @pytest.mark.parametrize("search", ["ima", "ma", "pso", "ga"])
 def test_a_search_gives_training_a_good_start(search):
     x, y = blobs([40, 40, 40, 40], spread=1.5)
-    searched, plain = (BPClassifier(init=init, max_iter=1).fit(x, y) for init in (search, None))
+    searched = BPClassifier(init=search, max_iter=1).fit(x, y)
+    plain = BPClassifier(init=None, max_iter=1).fit(x, y)
     assert searched.score(x, y) > max(0.8, plain.score(x, y))
 
 

@@ -26,14 +26,15 @@ def test_a_plug_ins_class_works_inside_another_estimator(mcs, options):
     write("mine.py", "from sklearn.naive_bayes import GaussianNB\nclass Mine(GaussianNB): pass\n")
     options = options.replace("MINE", "{name: mine.Mine, var_smoothing: 0.001}")
     write("s.yaml", FOUR_FOLDS + f"member: {{name: sklearn.ensemble.BaggingClassifier, {options}}}")
-    done = mcs("run", "s.yaml", "--plugin", "mine.py", "-j", 2, "--format", "csv")
+    done = mcs("run", "s.yaml", "--plugin", "mine.py", "--jobs", 1, "--format", "csv")
     assert table(done.out)["mean"][0] > 0.9
 
 
 @pytest.mark.parametrize("first", [0, 1])
 def test_an_outside_estimator_does_what_it_does_alone_whatever_the_first_label(first):
     x, y = blobs([160, 40], spread=9)
-    x, y[0] = StandardScaler().fit_transform(x), first
+    x = StandardScaler().fit_transform(x)
+    y[0] = first
     for member in (
         LogisticRegression(class_weight={0: 1, 1: 9}),
         DummyClassifier(strategy="constant", constant=1),

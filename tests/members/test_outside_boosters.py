@@ -20,7 +20,8 @@ BOOSTERS = {
 def shops(rows=800):
     """The class is a set of towns, or a set of the shops' numbers. Some towns are missing."""
     rng = np.random.default_rng(0)
-    town, shop = rng.integers(40, size=rows), rng.integers(6, size=rows)
+    town = rng.integers(40, size=rows)
+    shop = rng.integers(6, size=rows)
     frame = pd.DataFrame({"size": rng.normal(size=rows), "town": [f"t{code}" for code in town]})
     frame["shop"] = 10 * shop
     frame.loc[::50, "town"] = None

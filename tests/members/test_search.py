@@ -25,14 +25,18 @@ def test_a_shifted_sphere_is_minimised(search):
 @pytest.mark.parametrize("search", SEARCHES)
 def test_all_spend_the_same_evaluations_inside_the_box(search):
     batches = []
-    minimise(search, lambda x: batches.append(x.copy()) or rastrigin(x - 9), steps=7)
+
+    def recorded(points):
+        batches.append(points.copy())
+        return rastrigin(points - 9)
+
+    minimise(search, recorded, steps=7)
     points = np.concatenate(batches)
     assert len(points) == 40 + 7 * 80
     assert np.abs(points).max() <= 5
 
 
 def test_inertia_on_the_position_flatters_a_minimum_at_the_origin():
-    centred, shifted = (
-        minimise("ima", lambda x, c=centre: sphere(x - c)).value for centre in (0, 1.5)
-    )
+    centred = minimise("ima", sphere).value
+    shifted = minimise("ima", lambda x: sphere(x - 1.5)).value
     assert centred < 1e-6 * shifted

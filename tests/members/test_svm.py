@@ -26,13 +26,11 @@ from mcs_cli import Ensemble
 
 def test_an_svms_calibration_never_splits_a_group():
     rng = np.random.default_rng(0)
-    x, y = near_copies(rng.normal(size=(80, 8)), 4), rng.integers(2, size=80).repeat(4)
+    x = near_copies(rng.normal(size=(80, 8)), 4)
+    y = rng.integers(2, size=80).repeat(4)
     model = Ensemble([{"name": "svm", "C": 100}])
-    assert (
-        model.fit(x, y, groups=np.arange(320) // 4).predict_proba(x).max()
-        < 0.9
-        < model.fit(x, y).predict_proba(x).max()
-    )
+    assert model.fit(x, y, groups=np.arange(320) // 4).predict_proba(x).max() < 0.9
+    assert model.fit(x, y).predict_proba(x).max() > 0.9
 
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -53,21 +51,20 @@ def test_the_svm_decides_as_scikit_learns_and_is_calibrated(kernel, classes):
 def test_the_lssvm_solves_suykens_linear_system():
     x, y = blobs([30, 30], spread=4)
     x = StandardScaler().fit_transform(x)
-    kernel, ones = rbf_kernel(x, gamma=0.25), np.ones((60, 1))
+    kernel = rbf_kernel(x, gamma=0.25)
+    ones = np.ones((60, 1))
     system = np.block([[0, ones.T], [ones, kernel + np.eye(60) / 10]])
     bias, *alpha = np.linalg.solve(system, np.r_[0, 2 * y - 1])
     supports = mcs_cli.LSSVMClassifier().fit(x, y).predict_proba(x)
-    assert (
-        np.corrcoef(np.log(supports[:, 1] / supports[:, 0]), kernel @ alpha + bias)[0, 1] > 0.99999
-    )
+    logits = np.log(supports[:, 1] / supports[:, 0])
+    assert np.corrcoef(logits, kernel @ alpha + bias)[0, 1] > 0.99999
 
 
 def test_boosting_mends_what_one_weak_machine_gets_wrong():
     x = np.random.default_rng(0).normal(size=(300, 2))
     y = (np.hypot(*x.T) > 1.2) ^ (x[:, 0] > 0)
-    one, many = (
-        mcs_cli.BoostedLSSVMClassifier(C=0.1, rounds=n).fit(x, y).score(x, y) for n in (1, 30)
-    )
+    one = mcs_cli.BoostedLSSVMClassifier(C=0.1, rounds=1).fit(x, y).score(x, y)
+    many = mcs_cli.BoostedLSSVMClassifier(C=0.1, rounds=30).fit(x, y).score(x, y)
     assert many > one + 0.05
 
 

@@ -57,7 +57,7 @@ def rows_by_leaf(trees, features):
 def test_no_leaf_of_the_default_model_rests_on_under_three_distinct_rows(mcs, rows):
     rng = np.random.default_rng(0)
     x = rng.normal(size=(rows * 4 // 5, 3)).round(3)
-    distinct = pd.DataFrame(x).add_prefix("x").assign(colour=rng.choice([*"abcdef"], len(x)))
+    distinct = pd.DataFrame(x).add_prefix("x").assign(colour=rng.choice(list("abcdef"), len(x)))
     distinct["weight"] = np.where(rng.random(len(x)) < 0.05, 30, 1)
     distinct["label"] = (x[:, 0] > 0) ^ (rng.random(len(x)) < 0.05)
     pd.concat([distinct, *[distinct[: rows // 20]] * 4]).to_csv("t.csv", index=False)

@@ -24,5 +24,5 @@ def test_rusboost_finds_a_faint_rare_class_though_some_trees_are_pruned_to_a_lea
     x = rng.normal(size=(len(y), 1)) + 0.6 * y[:, None]
     for seed in range(8):
         model = Ensemble("c45", {"name": "rusboost", "size": 20}, random_state=seed)
-        said = model.fit(x[:600], y[:600]).predict(x[600:])
-        assert recall_score(y[600:], said, average=None).prod() ** 0.5 > 0.5  # 0.62 at best
+        predicted = model.fit(x[:600], y[:600]).predict(x[600:])
+        assert recall_score(y[600:], predicted, average=None).prod() ** 0.5 > 0.5  # 0.62 at best

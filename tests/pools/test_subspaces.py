@@ -27,7 +27,8 @@ def test_the_most_diverse_partition_keeps_twin_columns_together():
 
 def test_random_subspaces_differ_and_a_small_pool_starts_a_large_one():
     x, y = blobs([20, 20], features=9)
-    few, many = (columns_of({"name": "random-subspace", "size": size}, x, y) for size in (3, 8))
+    few = columns_of({"name": "random-subspace", "size": 3}, x, y)
+    many = columns_of({"name": "random-subspace", "size": 8}, x, y)
     assert many[:3] == few
     assert {len(block) for block in many} == {5}
     assert len(set(many)) > 5

@@ -17,11 +17,11 @@ from mcs_cli.system.method import Method
 @pytest.mark.parametrize("pool", SIZED_POOLS)
 def test_no_pool_resamples_a_row_that_is_held_out(pool):
     rng = np.random.default_rng(0)
+    rows = labelled(rng.normal(size=(600, 4)), (rng.random(600) > 0.7).astype(int))
     method = Method.of({"member": "tree", "pool": {"name": pool, "size": 2}})
-    known = pool_fit(
-        method, labelled(rng.normal(size=(600, 4)), (rng.random(600) > 0.7).astype(int))
-    ).out_of_fold([0, 1])
-    assert max(balanced_accuracy_score(known.truth, said) for said in known.outputs.votes) < 0.58
+    known = pool_fit(method, rows).out_of_fold([0, 1])
+    for votes in known.outputs.votes:
+        assert balanced_accuracy_score(known.truth, votes) < 0.58
 
 
 @pytest.mark.parametrize("pool", ["single", {"name": "bagging", "size": 3}])
@@ -37,9 +37,5 @@ def test_a_pool_cannot_give_weight_to_a_held_out_row():
 
     rng = np.random.default_rng(0)
     rows = labelled(rng.normal(size=(300, 3)), rng.integers(2, size=300))
-    assert (
-        pool_fit(Method.of({"member": "tree", "pool": Careless}), rows)
-        .out_of_fold([0])
-        .accuracies[0]
-        < 0.6
-    )
+    method = Method.of({"member": "tree", "pool": Careless})
+    assert pool_fit(method, rows).out_of_fold([0]).accuracies[0] < 0.6

@@ -89,30 +89,22 @@ def test_every_kind_works_with_workers_sweeps_the_store_and_reports(mcs, process
     assert_allclose(error, 1 - accuracy)
     assert accuracy.min() > 0.8
     assert "6 from the store" in mcs("run", "s.yaml", *mine).err
+
     ranks = json.loads(process("report", "results/s", "--format", "json").out)  # with no plug-in
     assert ranks["mean_ranks"] == ranks["other_metrics"][0]["mean_ranks"]
     assert "--plugin mine.py" in process("run", "results/s/resolved-spec.yaml", status=2).err
+
     write("mine.py", EVERY_KIND + "# edited")
     again = mcs("run", "results/s/resolved-spec.yaml", *mine, "--format", "csv")
-    assert (again.out, "mine.py has changed" in again.err) == (first, True)
+    assert again.out == first
+    assert "mine.py has changed" in again.err
 
 
 def test_every_kind_works_with_fit_fuse_and_compare(mcs, mine):
     write_rows("t.csv", *blobs([30, 30, 30]))
-    assert (
-        "error"
-        in mcs(
-            "fit",
-            "t.csv",
-            "--spec",
-            write("s.yaml", METHOD),
-            "--out",
-            "m.mcs",
-            *mine,
-            "--metric",
-            "error",
-        ).out
-    )
+    write("s.yaml", METHOD)
+    fitted = mcs("fit", "t.csv", "--spec", "s.yaml", "--out", "m.mcs", "--metric", "error", *mine)
+    assert "error" in fitted.out
     mcs("predict", "m.mcs", "t.csv", "--out", "p.csv", *mine)
     fused = table(mcs("fuse", "p.csv", "p.csv", "--rule", "plausible", *mine).out)
     assert np.mean(fused["prediction"].astype(int) == np.arange(90) // 30) > 0.9
@@ -136,18 +128,8 @@ def test_rules_from_an_entry_point(process, monkeypatch):
     write("site/mine-1.dist-info/entry_points.txt", "[mcs_cli.rules]\nfirst = mine:first\n")
     write("site/mine.py", "def first(supports):\n    return supports[0]\n")
     monkeypatch.setenv("PYTHONPATH", "site", prepend=os.pathsep)
-    done = process(
-        "compare",
-        "rules",
-        "--dataset",
-        "iris",
-        "--member",
-        "naive-bayes",
-        "--rule",
-        "first",
-        "--format",
-        "csv",
-    )
+    options = ("--dataset", "iris", "--member", "naive-bayes", "--jobs", 1, "--format", "csv")
+    done = process("compare", "rules", "--rule", "first", *options)
     assert table(done.out)["mean"][0] > 0.9
 
 

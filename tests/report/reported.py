@@ -11,19 +11,23 @@ from mcs_cli.results.results import Results
 
 def report_on(scores, rows=10_000, **presentation):
     """A report on these accuracies, by method, over ten folds of one dataset."""
-    about = {"name": "d", "trials": 10, "rows": rows, "test_rows": rows // 10, "classes": {"a": 1}}
-    about |= {"protocol": {"name": "kfold"}, "test_over_train": 1 / 9}
-    header = header_of(
-        {"seed": 0, **presentation},
-        [Scale("accuracy", percent=True)],
-        [about],
-        [{"name": m} for m in scores],
-    )
-    records = [
-        {"dataset": "d", "method": m, "repeat": 0, "fold": fold, "scores": {"accuracy": value}}
-        for m, values in scores.items()
-        for fold, value in enumerate(values)
-    ]
+    dataset = {
+        "name": "d",
+        "trials": 10,
+        "rows": rows,
+        "test_rows": rows // 10,
+        "classes": {"a": 1},
+        "protocol": {"name": "kfold"},
+        "test_over_train": 1 / 9,
+    }
+    scales = [Scale("accuracy", percent=True)]
+    methods = [{"name": method} for method in scores]
+    header = header_of({"seed": 0, **presentation}, scales, [dataset], methods)
+    records = []
+    for method, accuracies in scores.items():
+        for fold, accuracy in enumerate(accuracies):
+            trial = {"dataset": "d", "method": method, "repeat": 0, "fold": fold}
+            records.append(trial | {"scores": {"accuracy": accuracy}})
     return json.loads(Document(Results(header, records)).render("json"))
 
 

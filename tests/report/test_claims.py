@@ -23,27 +23,21 @@ def test_the_worst_loss_is_quoted_and_not_a_tie():
 
 
 def test_claims_get_their_verdicts_and_published_values_stand_beside_ours():
-    claims = [
+    spec = NET_AND_BAYES | {"metrics": ["accuracy", "log-loss"]}
+    spec["published"] = {"vehicle": {"NB": 12.34}}
+    spec["claims"] = [
         {"method": "Net", "beats": "NB", "by": 20},
         {"method": "Net", "beats": "NB", "by": 60},
         {"method": "Twin", "beats": ["NB", "Net"]},
         {"method": "Net", "reaches": 81},
         {"method": "NB", "beats": "Net", "metric": "log-loss"},
     ]
-    done = run(
-        NET_AND_BAYES
-        | {
-            "claims": claims,
-            "metrics": ["accuracy", "log-loss"],
-            "published": {"vehicle": {"NB": 12.34}},
-        }
-    )
+    done = run(spec)
     scores = done.trials.groupby("method")["accuracy"].apply(np.array)
     gains = 100 * (scores["Net"] - scores["NB"])
     reach = 2.262157 * np.sqrt((1 / 10 + 1) * gains.var(ddof=1))  # t on 9 degrees of freedom
-    assert f"[{gains.mean() - reach:+.2f}, {gains.mean() + reach:+.2f}]" in done.table(
-        "markdown"
-    ).replace("\\", "")
+    interval = f"[{gains.mean() - reach:+.2f}, {gains.mean() + reach:+.2f}]"
+    assert interval in done.table("markdown").replace("\\", "")
     verdicts = [claim["verdict"] for claim in json.loads(done.table("json"))["claims"]]
     assert verdicts == ["holds", "does not hold", "does not hold", "inconclusive", "does not hold"]
     assert re.search(r"published +12.34\n +ours +4\d", done.table())

@@ -74,7 +74,7 @@ def test_no_bar_joins_a_pair_that_the_page_separates(seed, baseline, has_small_t
 
 @pytest.mark.parametrize("baseline", "ABCD")
 def test_a_steady_small_lead_breaks_a_bar_whatever_the_baseline(mcs, baseline):
-    scores = pd.DataFrame(np.random.default_rng(0).normal(80, 2, (14, 4)), columns=[*"ABCD"])
+    scores = pd.DataFrame(np.random.default_rng(0).normal(80, 2, (14, 4)), columns=list("ABCD"))
     scores["C"] = scores["B"] - np.linspace(0.01, 0.02, 14)
     scores.to_csv("scores.csv", index_label="dataset")
     command = ("compare", "scores", "scores.csv", "--format", "json")

@@ -33,28 +33,24 @@ def test_every_figure_is_valid_and_fits_a_page(mcs):
         "member": "c45",
         "fusion": "mean",
         "test": "bayesian",
+        "methods": {"truth": {"pool": "single"}, "Bag": {"sweep": {"pool.size": [1, 4, 16]}}},
+        "baseline": "truth",
+        "figures": [{"kind": kind} for kind in kinds],
     }
-    spec["methods"] = {"truth": {"pool": "single"}, "Bag": {"sweep": {"pool.size": [1, 4, 16]}}}
-    spec |= {"baseline": "truth", "figures": [{"kind": kind} for kind in kinds]}
-    assert (
-        "Equivalent"
-        in mcs("run", write("s.yaml", yaml.dump(spec)), "--figures", "--repeats", 1).out
-    )
+    write("s.yaml", yaml.dump(spec))
+    assert "Equivalent" in mcs("run", "s.yaml", "--figures", "--repeats", 1).out
+    folder = Path("results/s")
     for kind in kinds:
-        assert (
-            float(ElementTree.parse(f"results/s/figures/{kind}.svg").getroot().get("width")[:-2])
-            <= 6.5 * 72
-        )
-    assert (
-        len(set(Path("results/s/predictions.csv").read_text("utf-8").splitlines()[0].split(",")))
-        == 9
-    )
+        width = ElementTree.parse(folder / f"figures/{kind}.svg").getroot().get("width")
+        assert float(width.removesuffix("pt")) <= 6.5 * 72
+    assert "label kappa" in (folder / "figures/kappa-error.svg").read_text("utf-8")
     assert len({str(colour) for colour in colours(40)}) == 40
-    assert re.search(
-        r"\\caption\{.{9,90}\}\\label\{tab:", Path("results/s/table.tex").read_text("utf-8")
-    )
-    details = mcs("report", "results/s", "--details").out
+
+    header = (folder / "predictions.csv").read_text("utf-8").splitlines()[0]
+    assert len(set(header.split(","))) == 9  # though a method is called truth
+    latex = (folder / "table.tex").read_text("utf-8")
+    assert re.search(r"\\caption\{.{9,90}\}\\label\{tab:", latex)
+    details = mcs("report", folder, "--details").out
     assert "Wilcoxon's test across datasets" in details
     assert "Training (ms)" in details
     assert "Correctness kappa" in details
-    assert "label kappa" in Path("results/s/figures/kappa-error.svg").read_text("utf-8")

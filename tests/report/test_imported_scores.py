@@ -19,52 +19,35 @@ from mcs_cli import run
 
 
 def test_scores_in_long_form_and_without_dataset_names_rank_every_method(mcs):
-    for file, expected in {
-        TESTS / "saved/run-format-2/summary.csv": {"Tree", "Bagging"},
-        write("wide.csv", "ours,svm,knn\n0.9,0.8,0.7\n0.8,0.7,0.75\n"): {"ours", "svm", "knn"},
-    }.items():
-        assert (
-            set(json.loads(mcs("compare", "scores", file, "--format", "json").out)["mean_ranks"])
-            == expected
-        )
+    long_form = TESTS / "saved/run-format-2/summary.csv"
+    assert set(compared(mcs, long_form)["mean_ranks"]) == {"Tree", "Bagging"}
+    nameless = write("wide.csv", "ours,svm,knn\n0.9,0.8,0.7\n0.8,0.7,0.75\n")
+    assert set(compared(mcs, nameless)["mean_ranks"]) == {"ours", "svm", "knn"}
 
 
 def scores_file(scores, methods="ABCD"):
-    pd.DataFrame(scores, columns=list(methods)).rename(index="set {}".format).to_csv(
-        "scores.csv", index_label="dataset"
-    )
+    frame = pd.DataFrame(scores, columns=list(methods)).rename(index="set {}".format)
+    frame.to_csv("scores.csv", index_label="dataset")
     return "scores.csv"
 
 
 def test_compare_scores_gives_demsars_values_and_draws_the_diagram(mcs):
     known = reference("statistics")["demsar_table6"]["as_printed"]
-    found = json.loads(
-        mcs(
-            "compare", "scores", scores_file(known["scores"]), "--format", "json", "--out", "out"
-        ).out
-    )
+    found = compared(mcs, scores_file(known["scores"]), "--out", "out")
     assert list(found["mean_ranks"].values()) == pytest.approx(known["average_ranks"])
-    assert (found["friedman_chi2"], found["nemenyi_cd"]) == pytest.approx(
-        (known["chi2"], known["nemenyi_cd"]["0.05"])
-    )
+    assert found["friedman_chi2"] == pytest.approx(known["chi2"])
+    assert found["nemenyi_cd"] == pytest.approx(known["nemenyi_cd"]["0.05"])
     assert Path("out/figures/critical-difference.pdf").read_bytes().startswith(b"%PDF")
     errors = scores_file(1 - np.array(known["scores"]))
-    assert (
-        json.loads(mcs("compare", "scores", errors, "--lower-is-better", "--format", "json").out)[
-            "mean_ranks"
-        ]
-        == found["mean_ranks"]
-    )
+    assert compared(mcs, errors, "--lower-is-better")["mean_ranks"] == found["mean_ranks"]
 
 
 def test_too_few_datasets_or_trials_are_said_to_be_so(mcs):
     printed = mcs("compare", "scores", scores_file([[0.9, 0.8]] * 5, "AB")).out
-    assert "no p below 0.0625 is possible" in " ".join(printed.split())
+    assert "no p below 0.0625 is possible" in flat(printed)
     assert "too few splits" in run(NET_AND_BAYES | {"protocol": "holdout"}, repeats=1).table()
-    assert (
-        "no score on line 3"
-        in mcs("compare", "scores", scores_file([[1, 2], [1, np.nan]], "AB"), status=2).err
-    )
+    with_a_gap = scores_file([[1, 2], [1, np.nan]], "AB")
+    assert "no score on line 3" in mcs("compare", "scores", with_a_gap, status=2).err
 
 
 SPEC = """
@@ -79,8 +62,8 @@ methods:
 """
 
 
-def compared(mcs, file):
-    return json.loads(mcs("compare", "scores", file, "--format", "json").out)
+def compared(mcs, file, *options):
+    return json.loads(mcs("compare", "scores", file, "--format", "json", *options).out)
 
 
 @pytest.mark.parametrize(

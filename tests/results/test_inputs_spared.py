@@ -98,8 +98,6 @@ def test_other_inputs_may_lie_in_the_folder_and_a_run_repeats_beside_it(mcs):
 
 def test_out_never_names_a_plug_in_or_a_file_that_claims_reads(mcs):
     shutil.copytree(TESTS / "saved/run-format-1", "old")
-    assert "one of the inputs" in mcs("claims", "old", "--out", "old/outcomes.jsonl", status=2).err
+    assert REFUSAL in mcs("claims", "old", "--out", "old/outcomes.jsonl", status=2).err
     plugin = write("mine.py", "# mine")
-    assert (
-        "one of the inputs" in mcs("fit", "iris", "--plugin", plugin, "--out", plugin, status=2).err
-    )
+    assert REFUSAL in mcs("fit", "iris", "--plugin", plugin, "--out", plugin, status=2).err

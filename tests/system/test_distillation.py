@@ -31,36 +31,31 @@ def test_a_class_that_the_earliest_rows_lack_can_be_distilled(mcs):
 
 def test_a_distilled_model_holds_only_its_net_whatever_its_teacher(mcs, process):
     write("probe.py", PROBE)
-    options = (
-        "fit",
-        "iris",
-        "--plugin",
-        "probe.py",
-        "--spec",
-        write("spec.yaml", "member: probe.Probe"),
-        "--out",
-        "model.mcs",
-    )
-    assert "cannot hold probe.Probe" in mcs(*options, status=2).err
-    mcs(*options, "--distil", "bp")
+    write("spec.yaml", "member: probe.Probe")
+    command = ("fit", "iris", "--plugin", "probe.py", "--spec", "spec.yaml", "--out", "model.mcs")
+    assert "cannot hold probe.Probe" in mcs(*command, status=2).err
+    mcs(*command, "--distil", "bp")
     assert [kind["name"] for kind in archive.read(Path("model.mcs"))["kinds"]] == ["bp"]
     assert len(table(process("predict", "model.mcs", ROOT / "datasets/iris.csv").out)) == 150
 
 
 def test_a_distilled_net_follows_its_teacher_and_is_all_that_is_kept():
     rows = dataset("glass").rows
-    x, test, y = rows.features.values[::2], rows.features.values[1::2], rows.labels[::2]
-    teacher = Ensemble("c45", "bagging").fit(x, y).predict_proba(test)
-    students = [
-        Ensemble("c45", "bagging", distil={"name": "bp", "augment": n}).fit(x, y) for n in (0, 2000)
-    ]
-    plain, augmented = (
-        np.abs(student.predict_proba(test) - teacher).mean() for student in students
-    )
-    assert augmented < plain < 0.08
-    assert [set(one["state"]) for one in states(students[0])] == [
-        {"encoding", "shape", "weights", "steps"}
-    ]
+    x = rows.features.values
+    y = rows.labels
+    teacher = Ensemble("c45", "bagging").fit(x[::2], y[::2]).predict_proba(x[1::2])
+
+    def student(augment):
+        distil = {"name": "bp", "augment": augment}
+        return Ensemble("c45", "bagging", distil=distil).fit(x[::2], y[::2])
+
+    def distance(model):
+        return np.abs(model.predict_proba(x[1::2]) - teacher).mean()
+
+    plain = student(0)
+    assert distance(student(2000)) < distance(plain) < 0.08
+    (net,) = states(plain)
+    assert set(net["state"]) == {"encoding", "shape", "weights", "steps"}
 
 
 def test_munged_rows_keep_categories_whole_and_stay_near_their_rows():

@@ -19,8 +19,10 @@ def test_an_exported_net_answers_alike_in_onnxruntime(mcs, options):
     write("s.yaml", "member: bp")
     mcs("fit", "t.csv", "--out", "m.mcs", "--no-estimate", *options)
     mcs("export", "m.mcs", "--out", "m.onnx")
-    frame.loc[0, "shop"], frame.loc[1, "x0"] = "unseen", 1e9
-    session, model = onnxruntime.InferenceSession("m.onnx"), load("m.mcs")
+    frame.loc[0, "shop"] = "unseen"
+    frame.loc[1, "x0"] = 1e9
+    session = onnxruntime.InferenceSession("m.onnx")
+    model = load("m.mcs")
     names = {
         key: json.loads(own) for key, own in session.get_modelmeta().custom_metadata_map.items()
     }

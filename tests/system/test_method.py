@@ -37,9 +37,8 @@ def test_a_member_is_kept_only_for_tables_within_its_when():
         "bp",
     ]
     for counts, expected in {(9, 9): ["c45", "bp"], (20, 20, 20): ["knn", "bp"]}.items():
-        assert [
-            kind.name for kind in Ensemble(members).fit(*blobs(counts)).system_.kinds
-        ] == expected
+        model = Ensemble(members).fit(*blobs(counts))
+        assert [kind.name for kind in model.system_.kinds] == expected
 
 
 def test_weights_after_a_selection_belong_to_the_selected_members():

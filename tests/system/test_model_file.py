@@ -23,12 +23,9 @@ METHODS = [
     {"member": list(CATALOG["member"]), "fusion": "dempster"},
     {
         "member": [
-            f"sklearn.{name}"
-            for name in (
-                "ensemble.ExtraTreesClassifier",
-                "neighbors.KNeighborsClassifier",
-                "svm.SVC",
-            )
+            "sklearn.ensemble.ExtraTreesClassifier",
+            "sklearn.neighbors.KNeighborsClassifier",
+            "sklearn.svm.SVC",
         ]
     },
     {
@@ -40,12 +37,10 @@ METHODS = [
     },
     {"member": SMALL, "correct": "som"},
     {"member": SMALL, "distil": {"name": "bp", "augment": 50}},
-    *(
-        {"member": SMALL, "fusion": rule}
-        for rule in rules_of()
-        if rule not in ("oracle", "majority")
-    ),
 ]
+for rule in rules_of():
+    if rule not in ("oracle", "majority"):
+        METHODS.append({"member": SMALL, "fusion": rule})
 
 
 @pytest.mark.parametrize(
@@ -53,8 +48,10 @@ METHODS = [
 )
 def test_a_saved_model_predicts_as_the_estimator_does(mcs, method):
     fit_method(mcs, method)
-    predicted, frame = table(mcs("predict", "model.mcs", LABOR).out), pd.read_csv(LABOR)
-    x, y = frame.drop(columns="class"), frame["class"]
+    predicted = table(mcs("predict", "model.mcs", LABOR).out)
+    frame = pd.read_csv(LABOR)
+    x = frame.drop(columns="class")
+    y = frame["class"]
     model = Ensemble(**{"fusion": None} | method).fit(x, y)
     assert predicted.columns.tolist() == ["id", "prediction", "bad", "good"]
     assert (predicted["prediction"] == model.predict(x)).all()

@@ -11,15 +11,11 @@ from mcs_cli import Ensemble
 from mcs_cli.experiment.comparisons import rules_of
 from mcs_cli.registry.catalog import CATALOG
 
-DYNAMIC = [name for name in rules_of(("dynamic",)) if name != "oracle"]
+DYNAMIC = [name for name in rules_of(("dynamic",)) if name not in ("oracle", "single-best")]
 CHOICES = [
-    *(
-        {"fusion": {"name": name, "frienemy": True, "weighting": True}}
-        for name in DYNAMIC
-        if name != "single-best"
-    ),
-    *({"select": name} for name in CATALOG["select"]),
-    *({"pool": name} for name in SIZED_POOLS),
+    *[{"fusion": {"name": name, "frienemy": True, "weighting": True}} for name in DYNAMIC],
+    *[{"select": name} for name in CATALOG["select"]],
+    *[{"pool": name} for name in SIZED_POOLS],
 ]
 
 
@@ -33,7 +29,7 @@ def ensemble(choice, size):
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_categories_gaps_a_class_of_one_row_and_a_pool_of_one(choice, size):
     x, y = blobs([40, 25, 1])
-    frame = pd.DataFrame(x).add_prefix("x").assign(colour=np.array([*"rgb"])[y])
+    frame = pd.DataFrame(x).add_prefix("x").assign(colour=np.array(list("rgb"))[y])
     frame = frame.mask(np.random.default_rng(0).random(frame.shape) < 0.1)
     model = ensemble(choice, size).fit(frame, y)
     assert_allclose(model.predict_proba(frame).sum(axis=1), 1)
@@ -42,6 +38,7 @@ def test_categories_gaps_a_class_of_one_row_and_a_pool_of_one(choice, size):
 
 @pytest.mark.parametrize("choice", CHOICES, ids=str)
 def test_nothing_is_found_in_noise(choice):
-    x, y = np.random.default_rng(0).normal(size=(4200, 4)), np.tile([0, 0, 0, 1], 1050)
-    said = ensemble(choice, 5).fit(x[:200], y[:200]).predict(x[200:])
-    assert balanced_accuracy_score(y[200:], said) == pytest.approx(0.5, abs=0.03)
+    x = np.random.default_rng(0).normal(size=(4200, 4))
+    y = np.tile([0, 0, 0, 1], 1050)
+    predicted = ensemble(choice, 5).fit(x[:200], y[:200]).predict(x[200:])
+    assert balanced_accuracy_score(y[200:], predicted) == pytest.approx(0.5, abs=0.03)
