@@ -1,9 +1,9 @@
-"""The manual's examples, run as written.
+"""The manual's examples run, and its links, keys and limits are current.
 
 A block whose first line is `# name.yaml` or `# name.py` is saved under that name. Other `python`
 blocks are run, and so is each `$ mcs` line of a `console` block; what the block shows below it must
-be printed, numbers aside. A comparison whose output is not shown gets only one repeat. `sh` and
-`py` blocks need another machine, or are checked by CI.
+be printed, numbers aside. To save time, an experiment outside the README gets one repeat unless it
+sets their number. `sh` and `py` blocks need another machine, or are checked by CI.
 """
 
 import re
@@ -57,12 +57,12 @@ def readers_files():
     pd.DataFrame(rng.random((6, 3)), list("uvwxyz"), list("ABC")).to_csv("table.csv")
 
 
-def run_example(mcs, example):
+def run_example(mcs, example, is_shortened):
     """Run the command on an example's first line, and compare the lines below with its output."""
     command, _, shown = example.partition("\n")
     arguments = shlex.split(command)
-    is_experiment = arguments[0] == "compare" and arguments[1] != "scores"
-    if is_experiment and not shown:
+    is_experiment = arguments[0] in ("run", "compare") and arguments[1] != "scores"
+    if is_shortened and is_experiment and "--repeats" not in arguments:
         arguments += ["--repeats", "1"]
     assert wording(shown) in wording(mcs(*arguments).out)
 
@@ -80,7 +80,7 @@ def test_the_examples_run_and_print_what_is_shown(page, mcs, readers_files):
         else:
             assert block.startswith("$ mcs ")
             for example in block.split("$ mcs ")[1:]:
-                run_example(mcs, example)
+                run_example(mcs, example, is_shortened=page.name != "README.md")
 
 
 def anchors_of(page):

@@ -1,5 +1,7 @@
 """Other libraries' estimators as members behave as they do alone."""
 
+import textwrap
+
 import pandas as pd
 import pytest
 from helpers import (
@@ -20,14 +22,27 @@ from sklearn.preprocessing import StandardScaler
 from mcs_cli import Ensemble, run
 
 
-@pytest.mark.parametrize("options", ["estimator: MINE", "tune: {estimator: [MINE]}"])
 @pytest.mark.workers
-def test_a_plug_ins_class_works_inside_another_estimator(mcs, options):
-    write("mine.py", "from sklearn.naive_bayes import GaussianNB\nclass Mine(GaussianNB): pass\n")
-    options = options.replace("MINE", "{name: mine.Mine, var_smoothing: 0.001}")
-    write("s.yaml", FOUR_FOLDS + f"member: {{name: sklearn.ensemble.BaggingClassifier, {options}}}")
-    done = mcs("run", "s.yaml", "--plugin", "mine.py", "--jobs", 1, "--format", "csv")
-    assert table(done.out)["mean"][0] > 0.9
+def test_a_plug_ins_class_works_inside_another_estimator(mcs):
+    """As an option, and in a grid. Each has a plug-in of its own, so neither helps the other."""
+    code = "from sklearn.naive_bayes import GaussianNB\nclass Mine(GaussianNB): pass\n"
+    plugins = ("--plugin", write("first.py", code), "--plugin", write("second.py", code))
+    methods = """
+        methods:
+          Option:
+            member:
+              name: sklearn.ensemble.BaggingClassifier
+              estimator: {name: first.Mine, var_smoothing: 0.001}
+          Grid:
+            member:
+              name: sklearn.ensemble.BaggingClassifier
+              tune: {estimator: [{name: second.Mine, var_smoothing: 0.001}]}
+    """
+    write("s.yaml", FOUR_FOLDS + textwrap.dedent(methods))
+    done = mcs("run", "s.yaml", *plugins, "--jobs", 1, "--format", "csv")
+    as_option, in_grid = table(done.out)["mean"]
+    assert as_option > 0.9
+    assert in_grid > 0.9
 
 
 @pytest.mark.parametrize("first", [0, 1])
