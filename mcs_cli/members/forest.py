@@ -11,23 +11,30 @@ from mcs_cli.core.bounds import Count, Portion
 from mcs_cli.data.features import Features
 from mcs_cli.members.member import Member, Sample
 from mcs_cli.members.trees import PRIOR_ROWS, Trees, check_trees, joined, leaf_sums
-from mcs_cli.members.trees.distinct import MinDistinct, find_originals, merged
+from mcs_cli.members.trees.distinct import MinDistinct, find_originals, weights_on_originals
 
-TREE_BINS, FOREST_BINS = 4095, 255
+# The most bins for a column of numbers. A lone tree needs fine cuts; a forest averages coarse ones.
+TREE_BINS = 4095
+FOREST_BINS = 255
+LEFT_OVER_VOTES = 0.5  # in trees: the part of a forest's vote that all classes share
 
 
-class _Shares(Member[Trees]):
-    """What the leaves leave over is shared evenly, so that no class gets an exact zero."""
+class _ClassShareTrees(Member[Trees]):
+    """Trees whose leaves hold class shares, which sum to less than 1.
+
+    The rest is shared evenly among the classes, so that none gets an exact zero.
+    """
 
     def predict_proba(self, state: Trees, features: Features) -> Array:
         sums = leaf_sums(state, features)
-        return normalise(sums + np.maximum(1 - row_sums(sums), 0) / state["classes"])
+        left_over = np.maximum(1 - row_sums(sums), 0)
+        return normalise(sums + left_over / state["classes"])
 
     def check_state(self, state: Trees, levels: Array, classes: int) -> None:
         check_trees(state, levels)
 
 
-class Tree(_Shares):
+class Tree(_ClassShareTrees):
     """An unpruned binary tree (CART), which splits categories into two sets."""
 
     criterion: Annotated[Literal["gini", "entropy"], "what a split reduces"] = "gini"
@@ -35,20 +42,21 @@ class Tree(_Shares):
     min_samples_leaf: Annotated[Count, "rows in a leaf at least"] = 1
 
     def fit(self, sample: Sample) -> Trees:
-        from mcs_cli.members.trees.growing import Growth, binned, grow
+        from mcs_cli.members.trees.growing import Grower
 
-        how = Growth(
+        grower = Grower(
+            sample,
+            most_bins=TREE_BINS,
             tries=sample.features.width,
             min_leaf=self.min_samples_leaf,
             max_depth=self.max_depth,
             entropy=self.criterion == "entropy",
             smoothing=PRIOR_ROWS / sample.classes,
         )
-        bins = binned(sample.features, TREE_BINS)
-        return grow(bins, sample.labels, sample.weights, sample.classes, how, sample.seed)
+        return grower.grow(sample.weights, sample.seed)
 
 
-class Forest(_Shares):
+class Forest(_ClassShareTrees):
     """Unpruned trees that try a few random columns at each node, as one member."""
 
     trees: Annotated[int, Ge(1), Le(10_000), "how many"] = 100
@@ -59,38 +67,43 @@ class Forest(_Shares):
     min_distinct: MinDistinct = 1
 
     def fit(self, sample: Sample) -> Trees:
-        from mcs_cli.members.trees.growing import Growth, binned, grow
+        from mcs_cli.members.trees.growing import Grower
 
-        width = sample.features.width
-        tries = width**0.5 if self.features is None else self.features * width
-        how = Growth(
-            tries=max(1, round(tries)),
+        grower = Grower(
+            sample,
+            most_bins=FOREST_BINS,
+            tries=self._columns_to_try(sample.features.width),
             min_leaf=self.min_leaf,
-            random_cuts=self.extra,
             min_rows=self.min_distinct,
+            random_cuts=self.extra,
         )
-        bins = binned(sample.features, FOREST_BINS)
-        rows = sample.weights.nonzero()[0]
+        eligible_rows = sample.weights.nonzero()[0]
         originals = find_originals(sample) if self.min_distinct > 1 else None
         grown = []
         for seed in sample.rng.integers(2**63, size=self.trees).tolist():
-            weights = self._draw(sample, rows)
+            weights = self._draw_weights(sample, eligible_rows)
             if originals is not None:
-                weights = merged(weights, originals)
-            grown.append(grow(bins, sample.labels, weights, sample.classes, how, seed))
+                weights = weights_on_originals(weights, originals)
+            grown.append(grower.grow(weights, seed))
             if time.monotonic() > sample.deadline:
                 break
         forest = joined(grown, sample.features.levels)
-        forest["values"] /= len(grown) + 0.5  # half a tree's vote is left over
+        forest["values"] /= len(grown) + LEFT_OVER_VOTES
         return forest
 
-    def _draw(self, sample: Sample, rows: Array) -> Array:
-        """One tree's row weights. `rows` are those that it may draw."""
-        size = min(len(rows), self.max_rows or len(rows))
+    def _columns_to_try(self, width: int) -> int:
+        if self.features is None:
+            return max(1, round(width**0.5))
+        return max(1, round(self.features * width))
+
+    def _draw_weights(self, sample: Sample, eligible_rows: Array) -> Array:
+        """One tree's row weights: the sample's, times how often each row is drawn."""
+        available = len(eligible_rows)
+        size = min(available, self.max_rows or available)
         if not self.extra:
-            picks = rows[sample.rng.integers(len(rows), size=size)]
-        elif size < len(rows):
-            picks = sample.rng.choice(rows, size, replace=False)
+            drawn = eligible_rows[sample.rng.integers(available, size=size)]
+        elif size < available:
+            drawn = sample.rng.choice(eligible_rows, size, replace=False)
         else:
             return sample.weights
-        return sample.weights * np.bincount(picks, minlength=len(sample.weights))
+        return sample.weights * np.bincount(drawn, minlength=len(sample.weights))

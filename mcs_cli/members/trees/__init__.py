@@ -11,31 +11,55 @@ from mcs_cli.data.features import Features
 # Rows that a lone tree adds to each leaf, shared evenly among the classes. With two classes that
 # is Laplace's correction. One row for each of many classes would drown a small leaf's own rows.
 PRIOR_ROWS = 2
+LEAF = -1  # in `tests`
 
 
 class Trees(TypedDict):
-    """A node's children stand side by side, after it. A leaf adds values to some classes."""
+    """One or more trees. A node's two children stand side by side, somewhere after it.
 
-    roots: Array
-    tests: Array  # int32 per node: twice its column, plus 1 if a gap goes right; -1 for a leaf
-    links: Array  # int32: how far on its left child is, or how many values a leaf has
-    cuts: Array  # greater values go right; or where categories start in `sets`, or a leaf's values
-    sets: Array  # uint32: a count of words, and then a bit for each category that goes left
+    `tests`, `links` and `cuts` have an entry for each node, whose meaning depends on its kind:
+
+                    tests                links                    cuts
+        numbers     2 * column + gap     distance to left child   greater values go right
+        categories  2 * column + gap     distance to left child   where its set starts in `sets`
+        leaf        LEAF                 how many values it has   where they start in `values`
+
+    Here `gap` is 1 if a missing value goes right, and else 0.
+    """
+
+    roots: Array  # each tree's first node
+    tests: Array  # int32
+    links: Array  # int32
+    cuts: Array  # float64
+    sets: Array  # uint32; a set is a count of words, then a bit for each category that goes left
     labels: Array  # int16: the class of each leaf value
-    values: Array  # float32
+    values: Array  # float32: what a leaf adds to that class's score
     classes: int
 
 
+def block_starts(sizes: Array) -> Array:
+    """Where each block starts, when blocks of these sizes are laid end to end."""
+    return sizes.cumsum() - sizes
+
+
 def joined(parts: Sequence[Trees], levels: Array) -> Trees:
-    sizes = np.array([len(part["tests"]) for part in parts])
-    tests, cuts = (np.concatenate([part[key] for part in parts]) for key in ("tests", "cuts"))
-    counts = np.array([len(part["values"]) for part in parts])
-    cuts += np.repeat(counts.cumsum() - counts, sizes) * (tests < 0)
+    """Single trees as one forest. `levels` has each column's number of categories."""
+    node_counts = np.array([len(part["tests"]) for part in parts])
+    tests = np.concatenate([part["tests"] for part in parts])
+    cuts = np.concatenate([part["cuts"] for part in parts])
+
+    # The cuts that point into a tree's values or sets must skip those of the trees before it.
+    # Multiplying by a mask is faster than indexing with it.
+    is_leaf = tests < 0
+    value_counts = np.array([len(part["values"]) for part in parts])
+    cuts += np.repeat(block_starts(value_counts), node_counts) * is_leaf
     if levels.any():
-        words = np.array([len(part["sets"]) for part in parts])
-        cuts += np.repeat(words.cumsum() - words, sizes) * ((tests >= 0) & (levels[tests >> 1] > 0))
+        has_set = ~is_leaf & (levels[tests >> 1] > 0)
+        word_counts = np.array([len(part["sets"]) for part in parts])
+        cuts += np.repeat(block_starts(word_counts), node_counts) * has_set
+
     return Trees(
-        roots=sizes.cumsum() - sizes,
+        roots=block_starts(node_counts),
         tests=tests,
         links=np.concatenate([part["links"] for part in parts]),
         cuts=cuts,
@@ -48,34 +72,57 @@ def joined(parts: Sequence[Trees], levels: Array) -> Trees:
 
 def leaf_sums(trees: Trees, features: Features) -> Array:
     """(row, class): the sum over the trees of the leaves that each row reaches."""
-    from mcs_cli.members.trees.walking import add_leaves
+    from mcs_cli.members.tree_kernels.walking import sum_leaves
 
-    sums = np.zeros((len(features), trees["classes"]))
-    nodes = (trees["roots"], trees["tests"], trees["links"], trees["cuts"], trees["sets"])
-    add_leaves(features.values, features.levels, nodes, trees["labels"], trees["values"], sums)
-    return sums
+    return sum_leaves(trees, features.values, features.levels)
 
 
 def check_trees(trees: Trees, levels: Array) -> None:
-    tests, links, cuts, sets = trees["tests"], trees["links"], trees["cuts"], trees["sets"]
-    leaf, size = tests < 0, len(tests)
-
-    def within(values: Array, end: int) -> bool:
-        return bool(((values >= 0) & (values < end)).all())
-
-    sound = (
-        tests.shape == links.shape == cuts.shape == (size,)
-        and within(trees["roots"], size)
-        and within(tests[~leaf] >> 1, len(levels))
-        and (links[~leaf] > 0).all()
-        and within(np.flatnonzero(~leaf) + links[~leaf] + 1, size)
-        and within(trees["labels"], trees["classes"])
-        and trees["labels"].shape == trees["values"].shape
-        and within(cuts[leaf], len(trees["values"]) + 1)
-        and within(links[leaf], size + trees["classes"] + 1)
-        and within(cuts[leaf] + links[leaf], len(trees["values"]) + 1)
-        and within(starts := cuts[~leaf][levels[tests[~leaf] >> 1] > 0], len(sets))
-        and within(starts + sets[starts.astype(int)], len(sets))
+    """Raise ValueError if trees from a file would send the kernel out of bounds, or in circles."""
+    node_count = len(trees["tests"])
+    is_sound = (
+        trees["tests"].shape == trees["links"].shape == trees["cuts"].shape == (node_count,)
+        and _all_below(trees["roots"], node_count)
+        and _inner_nodes_are_sound(trees, levels)
+        and _leaves_are_sound(trees)
     )
-    if not sound:
+    if not is_sound:
         raise ValueError("a tree's indices are out of range")
+
+
+def _inner_nodes_are_sound(trees: Trees, levels: Array) -> bool:
+    """Whether each inner node's column, children and set exist, with the children after it."""
+    inner = np.flatnonzero(trees["tests"] >= 0)
+    columns = trees["tests"][inner] >> 1
+    if not _all_below(columns, len(levels)):
+        return False
+    links = trees["links"][inner]
+    right_children = inner + links + 1
+    if (links <= 0).any() or not _all_below(right_children, len(trees["tests"])):
+        return False
+    sets = trees["sets"]
+    set_starts = trees["cuts"][inner][levels[columns] > 0]
+    if not _all_below(set_starts, len(sets)):
+        return False
+    last_words = set_starts + sets[set_starts.astype(int)]
+    return _all_below(last_words, len(sets))
+
+
+def _leaves_are_sound(trees: Trees) -> bool:
+    """Whether each leaf's values exist, and each value's class."""
+    is_leaf = trees["tests"] < 0
+    starts = trees["cuts"][is_leaf]
+    counts = trees["links"][is_leaf]
+    value_count = len(trees["values"])
+    return (
+        trees["labels"].shape == trees["values"].shape
+        and _all_below(trees["labels"], trees["classes"])
+        and _all_below(starts, value_count + 1)
+        and _all_below(counts, len(is_leaf) + trees["classes"] + 1)
+        and _all_below(starts + counts, value_count + 1)
+    )
+
+
+def _all_below(indices: Array, end: int) -> bool:
+    """Whether all indices are at least 0 and below `end`."""
+    return bool(((indices >= 0) & (indices < end)).all())
