@@ -10,14 +10,21 @@ from mcs_cli.core.arrays import Array, normalise
 from mcs_cli.core.bounds import Count
 from mcs_cli.data.features import Features
 from mcs_cli.members.member import Member, Sample
-from mcs_cli.members.trees import PRIOR_ROWS
+from mcs_cli.members.trees import PRIOR_ROWS, block_starts
+
+# A column's gaps tell of the class if knowing them gains both this many nats over all rows, and
+# this share of the classes' entropy.
+TELLING_NATS = 15
+TELLING_SHARE = 0.3
 
 
 class C45State(TypedDict):
-    nodes: Array
-    cuts: Array
-    counts: Array
-    shares: Array
+    """A tree, with a line in each of the first four arrays for each node."""
+
+    nodes: Array  # (node, 3): its column or -1 for a leaf, its first child, its number of children
+    cuts: Array  # in a column of numbers, greater values take the second branch
+    counts: Array  # (node, class): the weight of its training rows
+    shares: Array  # of its parent's weight, by which a missing value follows this branch
     flagged: Array  # columns whose gaps are a further column
     smoothing: float  # added to each class's count in a leaf
 
@@ -34,68 +41,90 @@ class C45(Member[C45State]):
     def fit(self, sample: Sample) -> C45State:
         from mcs_cli.members.c45_kernels import fit_tree
 
-        flagged = _telling_gaps(sample)
+        flagged = _columns_with_telling_gaps(sample)
         if len(flagged):
             sample = replace(sample, features=_with_flags(sample.features, flagged))
         confidence = self.confidence if self.prune else None
-        nodes, cuts, counts, shares = fit_tree(sample, self.min_leaf, confidence)
+        tree, shares = fit_tree(sample, self.min_leaf, confidence)
         return C45State(
-            nodes=nodes,
-            cuts=cuts,
-            counts=counts,
+            nodes=tree.nodes,
+            cuts=tree.cuts,
+            counts=tree.counts,
             shares=shares,
             flagged=flagged,
             smoothing=PRIOR_ROWS / sample.classes,
         )
 
     def predict_proba(self, state: C45State, features: Features) -> Array:
-        from mcs_cli.members.c45_kernels.finished import add_supports
+        from mcs_cli.members.c45_kernels import apply_tree
+        from mcs_cli.members.c45_kernels.rows import C45Tree
 
         features = _with_flags(features, state["flagged"])
-        tree = (state["nodes"], state["cuts"], state["counts"])
-        supports, sizes = np.zeros((len(features), tree[2].shape[1])), np.zeros(len(features))
-        add_supports(features.values, features.levels, tree, state["shares"], supports, sizes)
-        return normalise(supports * sizes[:, None] + state["smoothing"])
+        tree = C45Tree(state["nodes"], state["cuts"], state["counts"])
+        supports, leaf_sizes = apply_tree(tree, state["shares"], features)
+        return normalise(supports * leaf_sizes[:, None] + state["smoothing"])
 
     def check_state(self, state: C45State, levels: Array, classes: int) -> None:
         levels = np.pad(levels, (0, len(state["flagged"])))
-        (column, child, branches), size = state["nodes"].T, len(state["nodes"])
-        inner = np.flatnonzero(column != -1)
-        sound = (
+        size = len(state["nodes"])
+        is_sound = (
             size > 0
             and state["counts"].shape == (size, classes)
             and state["cuts"].shape == state["shares"].shape == (size,)
-            and ((column >= -1) & (column < len(levels))).all()
-            and (branches[inner] == np.where(levels, levels, 2)[column[inner]]).all()
-            # Children follow each other, so that no node has two parents.
-            and (child[inner] == 1 + np.cumsum(branches[inner]) - branches[inner]).all()
-            and (child[inner] > inner).all()
-            and 1 + branches[inner].sum() == size
+            and _nodes_are_sound(state["nodes"], levels)
         )
-        if not sound:
+        if not is_sound:
             raise ValueError("a tree's indices are out of range")
 
 
-def _telling_gaps(sample: Sample) -> Array:
-    """C4.5 takes a gap for chance. These columns' gaps are all that they hold, or say much."""
+def _nodes_are_sound(nodes: Array, levels: Array) -> bool:
+    """Whether the nodes make a tree, with as many branches at each as its column needs."""
+    columns, first_children, branch_counts = nodes.T
+    if not ((columns >= -1) & (columns < len(levels))).all():
+        return False
+    inner = np.flatnonzero(columns != -1)
+    branches = branch_counts[inner]
+    branches_of_column = np.where(levels, levels, 2)
+    return bool(
+        (branches == branches_of_column[columns[inner]]).all()
+        # Children follow each other after the root, so that no node has two parents.
+        and (first_children[inner] == 1 + block_starts(branches)).all()
+        and (first_children[inner] > inner).all()
+        and 1 + branches.sum() == len(nodes)
+    )
+
+
+def _columns_with_telling_gaps(sample: Sample) -> Array:
+    """The columns whose gaps say much of the class, or are all that varies in them.
+
+    C4.5 takes a gap for chance, and so could not use what these columns hold.
+    """
     features = sample.features
     if not features.has_gaps:
         return np.zeros(0, int)
-    values, targets = features.values[sample.weights > 0], sample.targets()
-    totals, missing = targets.sum(axis=0), np.isnan(features.by_column) @ targets
-    gain = _entropy(totals) - _entropy(missing) - _entropy(totals - missing)
-    flag = np.fmin.reduce(values) == np.fmax.reduce(values)
-    telling = gain > max(15, 0.3 * float(_entropy(totals)))
-    return np.flatnonzero(missing.any(axis=1) & (flag | telling))
+    targets = sample.targets()
+    class_weights = targets.sum(axis=0)
+    missing = np.isnan(features.by_column) @ targets  # (column, class)
+    entropy = _entropy(class_weights)
+    gains = entropy - _entropy(missing) - _entropy(class_weights - missing)
+    is_telling = gains > max(TELLING_NATS, TELLING_SHARE * float(entropy))
+
+    drawn_values = features.values[sample.weights > 0]
+    has_one_value = np.fmin.reduce(drawn_values) == np.fmax.reduce(drawn_values)
+    return np.flatnonzero(missing.any(axis=1) & (has_one_value | is_telling))
 
 
 def _entropy(counts: Array) -> Array:
-    """In nats, times the number of rows."""
-    return -(counts * np.log(normalise(counts).clip(1e-300))).sum(axis=-1)
+    """The entropy in nats of the counts along the last axis, times their sum."""
+    log_shares = np.log(normalise(counts).clip(1e-300))
+    return -(counts * log_shares).sum(axis=-1)
 
 
 def _with_flags(features: Features, columns: Array) -> Features:
+    """The features, and for each of these columns a further one that is 1 where it has a gap."""
     if not len(columns):
         return features
-    values = np.hstack([features.values, np.isnan(features.values[:, columns])])
-    return Features(np.ascontiguousarray(values), np.pad(features.levels, (0, len(columns))))
+    flags = np.isnan(features.values[:, columns])
+    values = np.ascontiguousarray(np.hstack([features.values, flags]))
+    levels = np.pad(features.levels, (0, len(columns)))
+    return Features(values, levels)

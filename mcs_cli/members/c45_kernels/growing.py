@@ -1,137 +1,231 @@
 """The kernel that grows a tree as C4.5 release 8 does."""
 
-import numpy as np
-from numpy import uint64 as u
+from typing import NamedTuple
+
+from numpy import uint64 as unsigned
 
 from mcs_cli.core.arrays import Array
-from mcs_cli.core.jit import kernel, step
+from mcs_cli.core.jit import exact_inlined, lean_kernel, step
 from mcs_cli.members.c45_kernels.rows import (
+    BRANCHES,
+    COLUMN,
+    END,
+    FIRST_CHILD,
     FULL,
     LEAF,
     MISSING,
+    NODE,
     SMALL,
-    Data,
-    Space,
-    Tree,
+    START,
+    C45Data,
+    C45Tree,
+    Stretches,
     count_classes,
+    make_leaf,
     move_rows,
+    push,
     route,
-    start_rows,
-    total_and_errors,
+    start_root,
+    weight_and_errors,
 )
-from mcs_cli.members.c45_kernels.splits import nominal_split, numeric_split, seen_cut
+from mcs_cli.members.c45_kernels.splits import (
+    NodeRows,
+    SplitSpace,
+    nominal_split,
+    numeric_split,
+    training_value_below,
+)
+
+# A column with this many categories per row gains much by chance, and is left out of the mean gain.
+MANY_CATEGORIES = 0.3
+MEAN_GAIN_SLACK = 1e-3  # by which a column may fall short of the mean gain
+
+# The fields in a line of `offers`, which has the best split of each column for the current node.
+GAIN = 0  # for each unit of weight; negative if the column cannot be split
+GAIN_RATIO = 1
+CUT = 2
+
+
+class SortedRows(NamedTuple):
+    """Rows by rising value, with a line for each column of numbers. Gaps come last."""
+
+    line_of_column: Array
+    all_rows: Array  # uint32 (line, place)
+    by_node: Array  # uint32 (line, place): each node's rows, in the same stretch as in `Stretches`
+
+
+@lean_kernel
+def grow(
+    data: C45Data, sorted_rows: SortedRows, min_leaf: float, tree: C45Tree, stretches: Stretches,
+    space: SplitSpace, offers: Array, stack: Array,
+) -> int:  # fmt: skip
+    """Write a tree into `tree`, and return its number of nodes, or FULL."""
+    root_end = start_root(data, stretches)
+    _sort_root(data, sorted_rows)
+    count_classes(data, stretches, 0, root_end, tree.counts[0])
+    many_categories = MANY_CATEGORIES * weight_and_errors(tree.counts, 0)[0]
+    node_count = 1
+    waiting = push(stack, 0, 0, 0, root_end)  # the root, with all rows
+    while waiting:
+        waiting -= 1
+        node = stack[waiting, NODE]
+        start = stack[waiting, START]
+        end = stack[waiting, END]
+        make_leaf(tree, node)
+        tree.nodes[node, FIRST_CHILD] = 0
+        tree.cuts[node] = 0.0
+        weight, errors = weight_and_errors(tree.counts, node)
+        if weight < 2 * min_leaf - SMALL or errors < SMALL:
+            continue
+
+        # Choose the test.
+        summary = NodeRows(start, end, weight)
+        for i in range(unsigned(start), unsigned(end)):
+            space.weight_of_row[stretches.rows[i]] = stretches.weights[i]
+        counts = tree.counts[node]
+        _make_offers(data, sorted_rows, stretches.rows, summary, counts, min_leaf, space, offers)
+        column = _best_column(offers, data.levels, many_categories)
+        if column == LEAF:
+            continue
+        cut = offers[column, CUT]
+        if data.levels[column] == 0:
+            order = sorted_rows.all_rows[sorted_rows.line_of_column[column]]
+            cut = training_value_below(data.values[column], order, data.weights, cut)
+
+        # Send the rows down its branches.
+        branches = route(data, stretches, column, cut, start, end)
+        if branches == FULL or node_count + branches > len(tree.nodes):
+            return FULL
+        if stretches.bounds[branches] >= sorted_rows.by_node.shape[1]:  # these are the shorter
+            return FULL
+        tree.nodes[node, COLUMN] = column
+        tree.nodes[node, FIRST_CHILD] = node_count
+        tree.nodes[node, BRANCHES] = branches
+        tree.cuts[node] = cut
+
+        # The children's stretches, which lie after their parent's, move back to take its place.
+        _route_sorted(sorted_rows.by_node, stretches, branches, start, end)
+        move_rows(stretches, end, stretches.bounds[branches], start)
+        for branch in range(branches):
+            child = node_count + branch
+            child_start = stretches.bounds[branch] - (end - start)
+            child_end = stretches.bounds[branch + 1] - (end - start)
+            count_classes(data, stretches, child_start, child_end, tree.counts[child])
+            waiting = push(stack, waiting, child, child_start, child_end)
+        node_count += branches
+    return node_count
+
+
+@exact_inlined
+def _sort_root(data: C45Data, sorted_rows: SortedRows) -> None:
+    """Give each column of numbers its line, and start that line with the drawn rows."""
+    line = 0
+    for column in range(len(data.levels)):
+        if data.levels[column]:
+            continue
+        sorted_rows.line_of_column[column] = line
+        place = 0
+        for i in range(sorted_rows.all_rows.shape[1]):
+            # A row that was not drawn is overwritten by the next: there is no jump to mispredict.
+            row = sorted_rows.all_rows[line, i]
+            sorted_rows.by_node[line, unsigned(place)] = row
+            place += data.weights[row] > 0
+        line += 1
+
+
+@exact_inlined
+def _make_offers(
+    data: C45Data, sorted_rows: SortedRows, rows: Array, node: NodeRows, class_counts: Array,
+    min_leaf: float, space: SplitSpace, offers: Array,
+) -> None:  # fmt: skip
+    """Write each column's best split of a node, which is a stretch of `rows`, into `offers`."""
+    for column in range(len(data.levels)):
+        values = data.values[column]
+        categories = data.levels[column]
+        if categories:
+            split = nominal_split(values, categories, data.labels, rows, node, min_leaf, space)
+        else:
+            line = sorted_rows.by_node[sorted_rows.line_of_column[column]]
+            split = numeric_split(values, data.labels, line, node, class_counts, min_leaf, space)
+        offers[column, GAIN] = split.gain / node.weight
+        offers[column, CUT] = split.cut
+        if split.information > SMALL:
+            offers[column, GAIN_RATIO] = split.gain / split.information
+        else:
+            offers[column, GAIN_RATIO] = 0.0
+
+
+@exact_inlined
+def _best_column(offers: Array, levels: Array, many_categories: float) -> int:
+    """Of the columns with at least the mean gain, that of the best gain ratio; or else LEAF."""
+    # If all columns have many categories, all count towards the mean.
+    all_have_many = True
+    for column in range(len(levels)):
+        if levels[column] < many_categories:
+            all_have_many = False
+            break
+    counted = 0
+    gain_sum = 0.0
+    for column in range(len(levels)):
+        if offers[column, GAIN] >= 0 and (levels[column] < many_categories or all_have_many):
+            counted += 1
+            gain_sum += offers[column, GAIN]
+    if counted == 0:
+        return LEAF
+
+    needed_gain = gain_sum / counted - MEAN_GAIN_SLACK
+    best_column = LEAF
+    best_ratio = 0.0
+    for column in range(len(levels)):
+        gain = offers[column, GAIN]
+        if gain >= 0 and gain >= needed_gain and offers[column, GAIN_RATIO] > best_ratio + SMALL:
+            best_column = column
+            best_ratio = offers[column, GAIN_RATIO]
+    return best_column
 
 
 @step
-def _route_ordered(ordered: Array, space: Space, branches: int, start: int, end: int) -> None:
-    """Rearrange each ordered line as `route` has the rows, the first branch from `start`."""
-    branch, bounds, masses = space[2], space[3], space[4]
-    size, first_size = bounds[0, branches] - end, bounds[0, 1] - end
-    for line in range(len(ordered)):
-        if branches == 2 and size == end - start:  # the usual case, without a jump to mispredict
-            left, right = u(start), u(end)
-            for i in range(start, end):
-                row = ordered[line, u(i)]
-                side = u(branch[row] & 1 if branch[row] != MISSING else masses[1] > 0)
-                ordered[line, left] = ordered[line, right] = row
-                left, right = left + (u(1) - side), right + side
-            for i in range(size - first_size):
-                ordered[line, u(start + first_size + i)] = ordered[line, u(end + i)]
+def _route_sorted(
+    by_node: Array, stretches: Stretches, branches: int, start: int, end: int
+) -> None:
+    """Part a stretch of each sorted line as `route` has parted the rows, but from `start` on."""
+    routed_rows = stretches.bounds[branches] - end
+    for line in range(len(by_node)):
+        if branches == 2 and routed_rows == end - start:
+            _route_in_two(by_node[line], stretches, start, end)
             continue
-        for b in range(branches):
-            bounds[1, b] = bounds[0, b]
-        for i in range(start, end):
-            row = ordered[line, u(i)]
-            first = 0 if branch[row] == MISSING else branch[row]
-            for b in range(first, branches if branch[row] == MISSING else first + 1):
-                if masses[u(b)] > 0:
-                    ordered[line, u(bounds[1, u(b)])] = row
-                    bounds[1, u(b)] += 1
-        for i in range(size):
-            ordered[line, u(start + i)] = ordered[line, u(end + i)]
+        for branch in range(branches):
+            stretches.next_place[branch] = stretches.bounds[branch]
+        for i in range(unsigned(start), unsigned(end)):
+            row = by_node[line, i]
+            first_branch = last_branch = stretches.branch_of_row[row]
+            if first_branch == MISSING:
+                first_branch = 0
+                last_branch = branches - 1
+            for branch in range(unsigned(first_branch), unsigned(last_branch + 1)):
+                if stretches.shares[branch] > 0:
+                    by_node[line, unsigned(stretches.next_place[branch])] = row
+                    stretches.next_place[branch] += 1
+        for i in range(routed_rows):
+            by_node[line, unsigned(start + i)] = by_node[line, unsigned(end + i)]
 
 
-@kernel
-def grow(
-    data: Data, order: Array, drawn: Array, space: Space, ordered: Array, tree: Tree, stack: Array,
-    table: Array, least: float,
-) -> int:  # fmt: skip
-    """Grow a tree on rows drawn `drawn` times each, and return its number of nodes."""
-    values, levels, _ = data
-    rows, weights, bounds = space[0], space[1], space[3]
-    nodes, cuts, counts = tree
-    width, classes = len(levels), counts.shape[1]
-    by_row, found = np.empty((2, len(drawn))), np.empty((width, 3))
-    bags = np.empty((bounds.shape[1] + 1, classes))
-    lines = np.empty(width, np.int64)  # each column's line of `ordered`
-    size, line, all_many_valued = start_rows(space, drawn), 0, True
-    for k in range(classes):
-        counts[0, k] = 0
-    root = np.int64(0)
-    count_classes(data, space, root, size, counts, root)
-    many = 0.3 * total_and_errors(counts, root)[0]
-    for column in range(width):
-        lines[column] = line
-        all_many_valued &= levels[column] >= many
-        if levels[column] == 0:
-            place = 0
-            for i in range(order.shape[1]):
-                ordered[line, u(place)] = order[line, i]
-                place += drawn[order[line, i]] > 0
-            line += 1
-
-    stack[0, 0], stack[0, 1], stack[0, 2] = 0, 0, size
-    waiting = made = 1
-    while waiting:
-        waiting -= 1
-        node, start, end = stack[waiting, 0], stack[waiting, 1], stack[waiting, 2]
-        nodes[node, 0], nodes[node, 1], nodes[node, 2], cuts[node] = LEAF, 0, 0, 0.0
-        total, errors = total_and_errors(counts, node)
-        if total < 2 * least - SMALL or errors < SMALL:
-            continue
-        for i in range(start, end):
-            by_row[0, rows[u(i)]] = weights[u(i)]
-
-        usable, summed = 0, 0.0
-        for column in range(width):
-            cut = 0.0
-            if levels[column]:
-                gain, information = nominal_split(
-                    data, space, column, start, end, total, least, bags, table
-                )
-            else:
-                gain, information, cut = numeric_split(
-                    data, ordered, lines[column], by_row, column, start, end, counts, node, total,
-                    least, bags, table,
-                )  # fmt: skip
-            found[column, 0], found[column, 2] = gain / total, cut
-            found[column, 1] = gain / information if information > SMALL else 0
-            if gain >= 0 and (levels[column] < many or all_many_valued):
-                usable, summed = usable + 1, summed + gain / total
-        column, merit, needed = -1, 0.0, summed / usable - 1e-3
-        for i in range(width if usable else 0):
-            if found[i, 0] >= 0 and found[i, 0] >= needed and found[i, 1] > merit + SMALL:
-                column, merit = i, found[i, 1]
-        if column < 0:
-            continue
-        cut = found[column, 2]
-        if levels[column] == 0:
-            cut = seen_cut(values, column, order, lines[column], drawn, cut)
-        branches = route(data, space, column, cut, start, end)
-        if (
-            branches == FULL
-            or made + branches > len(nodes)
-            or bounds[0, branches] >= ordered.shape[1]
-        ):
-            return FULL
-        _route_ordered(ordered, space, branches, start, end)
-        move_rows(space, end, bounds[0, branches], start)
-        nodes[node, 0], nodes[node, 1], nodes[node, 2], cuts[node] = column, made, branches, cut
-        for b in range(branches):
-            first, last = bounds[0, b] - end + start, bounds[0, b + 1] - end + start
-            for k in range(classes):
-                counts[made, k] = 0
-            count_classes(data, space, first, last, counts, made)
-            stack[waiting, 0], stack[waiting, 1], stack[waiting, 2] = made, first, last
-            waiting, made = waiting + 1, made + 1
-    return made
+@exact_inlined
+def _route_in_two(line: Array, stretches: Stretches, start: int, end: int) -> None:
+    """Part a stretch of one sorted line in the usual case: each row takes one of two branches."""
+    left_end = unsigned(start)
+    right_end = unsigned(end)
+    for i in range(unsigned(start), unsigned(end)):
+        row = line[i]
+        branch = stretches.branch_of_row[row]
+        if branch == MISSING:  # then only one branch has a share
+            goes_right = stretches.shares[1] > 0
+        else:
+            goes_right = branch == 1
+        # Each row is written to both sides, and one side advances: no jump can be mispredicted.
+        line[left_end] = row
+        line[right_end] = row
+        left_end += unsigned(not goes_right)
+        right_end += unsigned(goes_right)
+    for i in range(right_end - unsigned(end)):
+        line[left_end + unsigned(i)] = line[unsigned(end + i)]

@@ -1,137 +1,206 @@
 """The kernel for C4.5's error-based pruning."""
 
 import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy import uint64 as unsigned
 
 from mcs_cli.core.arrays import Array
-from mcs_cli.core.jit import kernel, step
+from mcs_cli.core.jit import exact_inlined, lean_kernel, step
 from mcs_cli.members.c45_kernels.rows import (
+    BRANCHES,
+    COLUMN,
+    END,
+    FIRST_CHILD,
     FULL,
     LEAF,
+    NODE,
     SMALL,
-    Data,
-    Space,
-    Tree,
+    START,
+    VISITED,
+    C45Data,
+    C45Tree,
+    Stretches,
     count_classes,
+    make_leaf,
     move_rows,
+    push,
     route,
-    start_rows,
-    total_and_errors,
+    start_root,
+    weight_and_errors,
 )
 
+LEAST_MENDED = 1e-3  # training errors, without which a split is collapsed
+SIMPLER_TREE_BONUS = 0.1  # expected errors by which a simpler tree may be worse, and still win
+
+
+class PruningRun(NamedTuple):
+    """The settings and the working memory for pruning one tree."""
+
+    confidence: float
+    deviate: float  # the standard normal value that is exceeded with that probability
+    has_gaps: bool  # whether any training value is missing
+    training_errors: Array  # (node): of its subtree
+    expected_errors: Array  # (node): of its subtree, once that is pruned
+    stack: Array
+
+
+@lean_kernel
+def prune(data: C45Data, tree: C45Tree, size: int, stretches: Stretches, run: PruningRun) -> int:
+    """Prune a tree of `size` nodes in place, from the leaves up. Returns `size`, or FULL.
+
+    Each node becomes a leaf, is replaced by its largest branch ("raising"), or stays as it is,
+    whichever is expected to make the fewest errors. The nodes that are cut off stay in the arrays.
+    """
+    _collapse(tree, size, run.training_errors)
+    stack = run.stack
+    waiting = push(stack, 0, 0, 0, start_root(data, stretches))  # the root, with all rows
+    while waiting:
+        top = waiting - 1
+        node = stack[top, NODE]
+        start = stack[top, START]
+        end = stack[top, END]
+        column = np.int64(tree.nodes[node, COLUMN])  # with an int32, `route` would compile again
+        if not stack[top, VISITED]:
+            stack[top, VISITED] = True
+            # The classes are counted again, since raising gives a subtree new rows.
+            count_classes(data, stretches, start, end, tree.counts[node])
+            if column != LEAF:
+                if route(data, stretches, column, tree.cuts[node], start, end) == FULL:
+                    return FULL
+                waiting = _push_children(tree.nodes, node, stretches.bounds, stack, waiting)
+                continue
+
+        as_leaf = _errors_as_leaf(tree.counts, node, run.confidence, run.deviate)
+        as_subtree, largest = _errors_and_largest_child(tree, node, run.expected_errors)
+        as_raised = as_leaf
+        if tree.nodes[largest, COLUMN] != LEAF:
+            as_raised = _errors_if_raised(data, tree, largest, stretches, run, waiting)
+            if as_raised == FULL:
+                return FULL
+
+        beats_subtree = as_leaf <= as_subtree + SIMPLER_TREE_BONUS
+        if column == LEAF or (beats_subtree and as_leaf <= as_raised + SIMPLER_TREE_BONUS):
+            make_leaf(tree, node)
+            run.expected_errors[node] = as_leaf
+            waiting -= 1
+        elif as_raised <= as_subtree + SIMPLER_TREE_BONUS:
+            for field in range(tree.nodes.shape[1]):
+                tree.nodes[node, field] = tree.nodes[largest, field]
+            tree.cuts[node] = tree.cuts[largest]
+            stack[top, VISITED] = False  # the raised branch is pruned again, with its new rows
+        else:
+            run.expected_errors[node] = as_subtree
+            waiting -= 1
+    return size
+
+
+@exact_inlined
+def _collapse(tree: C45Tree, size: int, training_errors: Array) -> None:
+    """Make a leaf of each subtree that mends no training error."""
+    for node in range(size - 1, -1, -1):  # children come after their parents
+        as_leaf = weight_and_errors(tree.counts, node)[1]
+        as_subtree = 0.0
+        for branch in range(tree.nodes[node, BRANCHES]):
+            as_subtree += training_errors[tree.nodes[node, FIRST_CHILD] + branch]
+        if tree.nodes[node, COLUMN] == LEAF or as_subtree >= as_leaf - LEAST_MENDED:
+            make_leaf(tree, node)
+            training_errors[node] = as_leaf
+        else:
+            training_errors[node] = as_subtree
+
 
 @step
-def _expected_errors(counts: Array, node: int, confidence: float, z: float) -> float:
-    """A leaf's errors at the upper end of their confidence interval."""
-    total, errors = total_and_errors(counts, node)
-    if total < SMALL:
+def _push_children(nodes: Array, node: int, bounds: Array, stack: Array, waiting: int) -> int:
+    """Stack a node's children with the stretches that `route` made, and return the new height."""
+    for branch in range(nodes[node, BRANCHES]):
+        child = nodes[node, FIRST_CHILD] + branch
+        waiting = push(stack, waiting, child, bounds[branch], bounds[branch + 1])
+    return waiting
+
+
+@step
+def _errors_as_leaf(counts: Array, node: int, confidence: float, z: float) -> float:
+    """The errors expected of a leaf: the upper end of its training errors' confidence interval."""
+    weight, errors = weight_and_errors(counts, node)
+    if weight < SMALL:
         return 0.0
-    whole = errors if errors > 1 else 1.0
-    if whole + 0.5 >= total:
-        upper = total if total > whole else whole
-    else:
-        rate = (whole + 0.5) / total
-        spread = z * math.sqrt((rate - rate * rate + z * z / (4 * total)) / total)
-        upper = total * (rate + z * z / (2 * total) + spread) / (1 + z * z / total)
+    at_least_one = errors if errors > 1 else 1.0
+    if at_least_one + 0.5 >= weight:
+        upper = weight if weight > at_least_one else at_least_one
+    else:  # Wilson's interval, with half an error added for continuity
+        rate = (at_least_one + 0.5) / weight
+        spread = z * math.sqrt((rate - rate * rate + z * z / (4 * weight)) / weight)
+        upper = weight * (rate + z * z / (2 * weight) + spread) / (1 + z * z / weight)
     if errors >= 1:
         return upper
-    flawless = total * (1 - math.exp(math.log(confidence) / total))
-    return flawless + errors * (upper - flawless)
+    # For no error the binomial gives an exact limit. Between none and one, C4.5 interpolates.
+    upper_for_none = weight * (1 - math.exp(math.log(confidence) / weight))
+    return upper_for_none + errors * (upper - upper_for_none)
 
 
-@step
-def _push_children(space: Space, nodes: Array, node: int, stack: Array, waiting: int) -> int:
-    bounds = space[3]
-    for b in range(nodes[node, 2]):
-        stack[waiting + b, 0], stack[waiting + b, 3] = nodes[node, 1] + b, 0
-        stack[waiting + b, 1], stack[waiting + b, 2] = bounds[0, b], bounds[0, b + 1]
-    return waiting + nodes[node, 2]
+@exact_inlined
+def _errors_and_largest_child(tree: C45Tree, node: int, expected: Array) -> tuple[float, int]:
+    """The errors expected of a node's children, and the last of the heaviest. A leaf is its own."""
+    errors = 0.0
+    largest = node
+    largest_weight = 0.0
+    for branch in range(tree.nodes[node, BRANCHES]):
+        child = tree.nodes[node, FIRST_CHILD] + branch
+        errors += expected[child]
+        weight = weight_and_errors(tree.counts, child)[0]
+        if weight > largest_weight - SMALL:
+            largest = child
+            largest_weight = weight
+    return errors, largest
 
 
 @step
 def _errors_if_raised(
-    data: Data, space: Space, tree: Tree, expected: Array, node: int, largest: int, start: int,
-    end: int, stack: Array, base: int, gaps: bool, confidence: float, z: float,
-) -> float:  # fmt: skip
-    """The expected errors of a node's largest branch, were it given all of the node's rows."""
-    nodes, cuts, counts = tree
-    bounds, spare = space[3], len(counts) - 1
-    if not gaps:  # its own rows would go where they are now, so only the others need sending
-        branches = route(data, space, nodes[node, 0], cuts[node], start, end)
+    data: C45Data, tree: C45Tree, largest: int, stretches: Stretches, run: PruningRun, height: int
+) -> float:
+    """The errors expected of the branch `largest` if it had all of its parent's rows, or FULL.
+
+    The parent is on top of a stack of that `height`, and this works in the space above it.
+    """
+    stack = run.stack
+    parent = stack[height - 1, NODE]
+    start = stack[height - 1, START]
+    end = stack[height - 1, END]
+    # Without gaps the branch's own rows would go where they are, so only the others need sending.
+    only_others = not run.has_gaps
+    if only_others:
+        column = np.int64(tree.nodes[parent, COLUMN])
+        branches = route(data, stretches, column, tree.cuts[parent], start, end)
         if branches == FULL:
             return FULL
-        own = largest - nodes[node, 1]
-        own_start, own_end = bounds[0, own], bounds[0, own + 1]
-        move_rows(space, own_end, bounds[0, branches], own_start)
-        start, end = end, bounds[0, branches] - (own_end - own_start)
-    stack[base, 0], stack[base, 1], stack[base, 2] = largest, start, end
-    waiting, errors = base + 1, 0.0
-    while waiting > base:
+        branch = largest - tree.nodes[parent, FIRST_CHILD]
+        branch_start = stretches.bounds[branch]
+        branch_end = stretches.bounds[branch + 1]
+        move_rows(stretches, branch_end, stretches.bounds[branches], branch_start)
+        start = stretches.bounds[0]
+        end = stretches.bounds[branches] - (branch_end - branch_start)
+
+    spare = len(tree.counts) - 1  # a line of counts that belongs to no node
+    errors = 0.0
+    waiting = push(stack, height, largest, start, end)
+    while waiting > height:
         waiting -= 1
-        node, start, end = stack[waiting, 0], stack[waiting, 1], stack[waiting, 2]
+        node = stack[waiting, NODE]
+        start = stack[waiting, START]
+        end = stack[waiting, END]
+        column = np.int64(tree.nodes[node, COLUMN])
         if start == end:
-            errors += 0.0 if gaps else expected[node]
-        elif nodes[node, 0] == LEAF:
-            for k in range(counts.shape[1]):
-                counts[spare, k] = 0.0 if gaps else counts[node, k]
-            count_classes(data, space, start, end, counts, spare)
-            errors += _expected_errors(counts, spare, confidence, z)
-        elif route(data, space, nodes[node, 0], cuts[node], start, end) == FULL:
-            return FULL
+            errors += run.expected_errors[node] if only_others else 0.0
+        elif column == LEAF:
+            for k in range(tree.counts.shape[1]):
+                tree.counts[spare, k] = tree.counts[node, k] if only_others else 0.0
+            for i in range(unsigned(start), unsigned(end)):
+                tree.counts[spare, data.labels[stretches.rows[i]]] += stretches.weights[i]
+            errors += _errors_as_leaf(tree.counts, spare, run.confidence, run.deviate)
         else:
-            waiting = _push_children(space, nodes, node, stack, waiting)
-    return errors
-
-
-@kernel
-def prune(
-    data: Data, drawn: Array, space: Space, tree: Tree, size: int, stack: Array, expected: Array,
-    gaps: bool, confidence: float, z: float,
-) -> int:  # fmt: skip
-    """Collapse splits that mend no training error, then prune by expected errors, with raising."""
-    nodes, cuts, counts = tree
-    for node in range(size - 1, -1, -1):  # children come after their parents
-        as_leaf, expected[node] = total_and_errors(counts, node)[1], 0.0
-        for child in range(nodes[node, 1], nodes[node, 1] + nodes[node, 2]):
-            expected[node] += expected[child]
-        if nodes[node, 0] == LEAF or expected[node] >= as_leaf - 1e-3:
-            nodes[node, 0], nodes[node, 2], expected[node] = LEAF, 0, as_leaf
-
-    # A frame is (node, start, end, whether its children are done).
-    stack[0, 0], stack[0, 1], stack[0, 2], stack[0, 3] = 0, 0, start_rows(space, drawn), 0
-    waiting = 1
-    while waiting:
-        top = waiting - 1
-        node, start, end = stack[top, 0], stack[top, 1], stack[top, 2]
-        if not stack[top, 3]:
-            for k in range(counts.shape[1]):
-                counts[node, k] = 0
-            count_classes(data, space, start, end, counts, node)  # raising gives a subtree new rows
-            stack[top, 3] = 1
-            if nodes[node, 0] != LEAF:
-                if route(data, space, nodes[node, 0], cuts[node], start, end) == FULL:
-                    return FULL
-                waiting = _push_children(space, nodes, node, stack, waiting)
-                continue
-        as_leaf = as_raised = _expected_errors(counts, node, confidence, z)
-        as_tree, largest, most = 0.0, node, 0.0
-        for child in range(nodes[node, 1], nodes[node, 1] + nodes[node, 2]):
-            as_tree += expected[child]
-            weight = total_and_errors(counts, child)[0]
-            if weight > most - SMALL:
-                largest, most = child, weight
-        if nodes[largest, 0] != LEAF:
-            as_raised = _errors_if_raised(
-                data, space, tree, expected, node, largest, start, end, stack, waiting, gaps,
-                confidence, z,
-            )  # fmt: skip
-            if as_raised == FULL:
+            if route(data, stretches, column, tree.cuts[node], start, end) == FULL:
                 return FULL
-        if nodes[node, 0] == LEAF or (as_leaf <= as_tree + 0.1 and as_leaf <= as_raised + 0.1):
-            nodes[node, 0], nodes[node, 2], expected[node], waiting = LEAF, 0, as_leaf, top
-        elif as_raised <= as_tree + 0.1:
-            for field in range(3):
-                nodes[node, field] = nodes[largest, field]
-            cuts[node], stack[top, 3] = cuts[largest], 0
-        else:
-            expected[node], waiting = as_tree, top
-    return size
+            waiting = _push_children(tree.nodes, node, stretches.bounds, stack, waiting)
+    return errors

@@ -1,135 +1,223 @@
-"""Kernels that find a column's best split, by information gain."""
+"""The steps that find a column's best split, by information gain.
+
+Gains and informations are in bits, times the weight of the node's rows. The entropy of counts
+that sum to n is then n log n - Σ count log count, which needs no division.
+"""
 
 import math
+from typing import NamedTuple
 
-from numpy import uint64 as u
+from numpy import uint64 as unsigned
 
 from mcs_cli.core.arrays import Array
-from mcs_cli.core.jit import step
-from mcs_cli.members.c45_kernels.rows import SMALL, Data, Space
+from mcs_cli.core.jit import exact_inlined, step
+from mcs_cli.members.c45_kernels.rows import SMALL
+
+NO_GAIN = -1.0  # of a column that cannot be split
+# C4.5 asks of each side of a cut this share of the weight per class, up to a limit.
+SIDE_SHARE = 0.1
+SIDE_LIMIT = 25.0
+EQUAL_VALUES = 1e-5  # C4.5 takes values this close as equal. Here that shrinks with tiny units.
 
 
-@step
-def _xlogx(x: float, table: Array) -> float:
+class NodeRows(NamedTuple):
+    """A node that is to be split: its stretch of rows, and their weight."""
+
+    start: int
+    end: int
+    weight: float
+
+
+class ColumnSplit(NamedTuple):
+    """The best split that one column offers."""
+
+    gain: float  # or NO_GAIN
+    information: float  # the entropy of the branches' weights, with the gaps as a further branch
+    cut: float  # for a column of numbers
+
+
+class SplitSpace(NamedTuple):
+    """Working memory for judging one column."""
+
+    x_log_x: Array  # x log2 x of the whole numbers, up to the weight of all rows
+    weight_of_row: Array  # (row): its weight in the current node
+    sorted_values: Array  # the node's values in the column, rising
+    branch_counts: Array  # (branch, class): weights
+    known_counts: Array  # (class): the weight of the rows whose value is known
+    left_counts: Array  # (class): the weight on the left of a cut
+    class_terms: Array  # (class): x log x of its weight on the left, plus that on the right
+
+
+@exact_inlined
+def _x_log_x(x: float, table: Array) -> float:
+    """x log2 x, from the table if x is whole, as a weight mostly is."""
     whole = int(x)
     if whole == x:
-        return table[u(whole)]
+        return table[unsigned(whole)]
     return x * math.log2(x) if x > SMALL else 0.0
 
 
 @step
 def nominal_split(
-    data: Data, space: Space, column: int, start: int, end: int, total: float, least: float,
-    bags: Array, table: Array,
-) -> tuple[float, float]:  # fmt: skip
-    """The gain and the split information, both times the node's weight; a gain of -1 if none."""
-    values, levels, labels = data
-    rows, weights = space[0], space[1]
-    branches, classes = levels[column], bags.shape[1]
-    for b in range(branches + 1):
-        for k in range(classes):
-            bags[b, k] = 0
-    for i in range(start, end):
-        row = rows[u(i)]
-        value = values[u(column), row]
-        if value == value:
-            bags[u(value), labels[row]] += weights[u(i)]
-    gain, information, known, large = 0.0, _xlogx(total, table), 0.0, 0
-    for b in range(branches):
-        size = 0.0
-        for k in range(classes):
-            size += bags[b, k]
-            bags[branches, k] += bags[b, k]
-            gain += _xlogx(bags[b, k], table)
-        gain -= _xlogx(size, table)
-        information -= _xlogx(size, table)
-        known += size
-        large += size > least - SMALL
-    gain += _xlogx(known, table)
+    values: Array, branches: int, labels: Array, rows: Array, node: NodeRows, min_leaf: float,
+    space: SplitSpace,
+) -> ColumnSplit:  # fmt: skip
+    """The split of one column's `values` with a branch for each category.
+
+    The node is a stretch of `rows`. At least two branches must have the weight `min_leaf`.
+    """
+    table = space.x_log_x
+    counts = space.branch_counts
+    classes = counts.shape[1]
     for k in range(classes):
-        gain -= _xlogx(bags[branches, k], table)
-    if large < 2:
-        return -1.0, 0.0
-    return gain if gain > SMALL else 0.0, information - _xlogx(total - known, table)
+        space.known_counts[k] = 0.0
+    for branch in range(branches):
+        for k in range(classes):
+            counts[branch, k] = 0.0
+    for i in range(unsigned(node.start), unsigned(node.end)):
+        row = rows[i]
+        if not math.isnan(values[row]):
+            counts[unsigned(values[row]), labels[row]] += space.weight_of_row[row]
+
+    # The gain is the entropy of the known rows' classes, less that within each branch.
+    gain = 0.0
+    information = _x_log_x(node.weight, table)
+    known_weight = 0.0
+    large_branches = 0
+    for branch in range(branches):
+        branch_weight = 0.0
+        for k in range(classes):
+            branch_weight += counts[branch, k]
+            space.known_counts[k] += counts[branch, k]
+            gain += _x_log_x(counts[branch, k], table)
+        branch_term = _x_log_x(branch_weight, table)
+        gain -= branch_term
+        information -= branch_term
+        known_weight += branch_weight
+        if branch_weight > min_leaf - SMALL:
+            large_branches += 1
+    if large_branches < 2:
+        return ColumnSplit(NO_GAIN, 0.0, 0.0)
+    gain += _x_log_x(known_weight, table)
+    for k in range(classes):
+        gain -= _x_log_x(space.known_counts[k], table)
+    information -= _x_log_x(node.weight - known_weight, table)
+    return ColumnSplit(gain if gain > SMALL else 0.0, information, 0.0)
 
 
 @step
 def numeric_split(
-    data: Data, ordered: Array, line: int, by_row: Array, column: int, start: int, end: int,
-    counts: Array, node: int, total: float, least: float,
-    bags: Array, table: Array,
-) -> tuple[float, float, float]:  # fmt: skip
-    """As `nominal_split`, and the cut.
+    values: Array, labels: Array, sorted_rows: Array, node: NodeRows, class_counts: Array,
+    min_leaf: float, space: SplitSpace,
+) -> ColumnSplit:  # fmt: skip
+    """The best cut in one column's `values`. The node's stretch of `sorted_rows` is in their order.
 
-    `by_row` holds the weight of each of the node's rows, and a line of scratch.
+    As in release 8, the gain is charged the bits that it takes to name one of the possible cuts.
     """
-    values, labels, classes = data[0], data[2], bags.shape[1]
-    weight_of, rising, known = by_row[0], by_row[1], total
+    table = space.x_log_x
+    classes = len(class_counts)
     for k in range(classes):
-        bags[0, k], bags[1, k] = 0.0, counts[node, k]  # left of the cut, and on both sides
-    while end > start and math.isnan(values[column, ordered[line, end - 1]]):
+        space.known_counts[k] = class_counts[k]
+    end = node.end
+    known_weight = node.weight
+    while end > node.start and math.isnan(values[sorted_rows[end - 1]]):  # gaps are sorted last
         end -= 1
-        known -= weight_of[ordered[line, end]]
-        bags[1, labels[ordered[line, end]]] -= weight_of[ordered[line, end]]
-    if end - start < 2:
-        return -1.0, 0.0, 0.0
-    lowest, highest = values[column, ordered[line, start]], values[column, ordered[line, end - 1]]
-    if lowest == highest:
-        return -1.0, 0.0, 0.0
-    if 0.1 * known / classes > least:
-        least = 0.1 * known / classes if 0.1 * known / classes < 25 else 25.0
-    # C4.5 takes values within 1e-5 as equal. Here that shrinks with tiny units.
-    size = highest if highest > -lowest else -lowest
-    gap = 1e-5 * (size if size < 1 else 1.0)
-    purity = 0.0  # Σ n log n over both sides and all classes
-    for k in range(classes):
-        bags[2, k] = _xlogx(bags[1, k], table)
-        purity += bags[2, k]
-    entropy = _xlogx(known, table) - purity
-    best, best_left, best_at, cuts, left = -entropy, 0.0, -1, 0, 0.0
-    for i in range(start, end):  # apart from the scan, so that many cache misses overlap
-        rising[u(i - start)] = values[u(column), ordered[line, u(i)]]
-    row, value = ordered[line, start], lowest
-    for i in range(start + 1, end):
-        k, weight = labels[row], weight_of[row]
-        bags[0, k] += weight
-        left += weight
-        term = _xlogx(bags[0, k], table) + _xlogx(bags[1, k] - bags[0, k], table)
-        purity += term - bags[2, k]
-        bags[2, k] = term
-        row = ordered[line, u(i)]
-        following = rising[u(i - start)]
-        allowed = (
-            (value + gap < following) & (left > least - SMALL) & (known - left > least - SMALL)
-        )
-        cuts += allowed
-        score = purity - _xlogx(left, table) - _xlogx(known - left, table)
-        if allowed & (score > best + SMALL * total):
-            best, best_left, best_at = score, left, i
-        value = following
-    gain = entropy + best - (math.log2(cuts) if cuts else 0.0)
-    if best_at < 0 or gain < SMALL * total:
-        return -1.0, 0.0, 0.0
-    below = values[column, ordered[line, best_at - 1]]
-    above = values[column, ordered[line, best_at]]
-    middle = below + (above - below) * (0.5 + 1e-9)  # rounding errs upward
-    information = _xlogx(total, table) - _xlogx(total - known, table)
-    information -= _xlogx(best_left, table) + _xlogx(known - best_left, table)
-    return gain if gain > 0 else 0.0, information, middle if middle < above else below
+        row = sorted_rows[end]
+        known_weight -= space.weight_of_row[row]
+        space.known_counts[labels[row]] -= space.weight_of_row[row]
+    if end - node.start < 2 or values[sorted_rows[node.start]] == values[sorted_rows[end - 1]]:
+        return ColumnSplit(NO_GAIN, 0.0, 0.0)
+
+    min_side = min_leaf
+    share_per_class = SIDE_SHARE * known_weight / classes
+    if share_per_class > min_leaf:
+        min_side = share_per_class if share_per_class < SIDE_LIMIT else SIDE_LIMIT
+    known = NodeRows(node.start, end, known_weight)
+    margin = SMALL * node.weight
+    gain, first_right, left_weight = _scan(
+        values, labels, sorted_rows, known, min_side, margin, space
+    )
+    if first_right < 0 or gain < margin:
+        return ColumnSplit(NO_GAIN, 0.0, 0.0)
+
+    information = _x_log_x(node.weight, table) - _x_log_x(node.weight - known_weight, table)
+    information -= _x_log_x(left_weight, table) + _x_log_x(known_weight - left_weight, table)
+    below = values[sorted_rows[first_right - 1]]
+    above = values[sorted_rows[first_right]]
+    cut = below + (above - below) * (0.5 + 1e-9)  # the midpoint, with any rounding error upward
+    return ColumnSplit(gain, information, cut if cut < above else below)
+
+
+@exact_inlined
+def _scan(
+    values: Array, labels: Array, sorted_rows: Array, known: NodeRows, min_side: float,
+    margin: float, space: SplitSpace,
+) -> tuple[float, int, float]:  # fmt: skip
+    """Move the known rows to the left one by one, and keep each cut that is better by `margin`.
+
+    Returns the best cut's gain, the place of the first row on its right or else -1, and the
+    weight on its left.
+    """
+    table = space.x_log_x
+    count = known.end - known.start
+    for i in range(count):  # apart from the scan, so that many cache misses overlap
+        space.sorted_values[i] = values[sorted_rows[unsigned(known.start + i)]]
+    lowest = space.sorted_values[0]
+    highest = space.sorted_values[count - 1]
+    magnitude = highest if highest > -lowest else -lowest
+    least_step = EQUAL_VALUES * (magnitude if magnitude < 1 else 1.0)
+
+    terms_sum = 0.0
+    for k in range(len(space.known_counts)):
+        space.left_counts[k] = 0.0
+        space.class_terms[k] = _x_log_x(space.known_counts[k], table)
+        terms_sum += space.class_terms[k]
+    entropy = _x_log_x(known.weight, table) - terms_sum
+
+    best_score = -entropy  # a score is minus the entropy that a cut leaves
+    best_place = -1
+    best_left = 0.0
+    possible_cuts = 0
+    left = 0.0
+    for i in range(count - 1):
+        row = sorted_rows[unsigned(known.start + i)]
+        label = labels[row]
+        left += space.weight_of_row[row]
+        class_left = space.left_counts[label] + space.weight_of_row[row]
+        space.left_counts[label] = class_left
+        term = _x_log_x(class_left, table) + _x_log_x(space.known_counts[label] - class_left, table)
+        terms_sum += term - space.class_terms[label]
+        space.class_terms[label] = term
+
+        # Equal values come at random, so `&` is used here: `and` would jump, and be mispredicted.
+        right = known.weight - left
+        values_differ = space.sorted_values[i] + least_step < space.sorted_values[unsigned(i + 1)]
+        is_possible = values_differ & (left > min_side - SMALL) & (right > min_side - SMALL)
+        possible_cuts += is_possible
+        score = terms_sum - _x_log_x(left, table) - _x_log_x(right, table)
+        if is_possible & (score > best_score + margin):
+            best_score = score
+            best_place = known.start + i + 1
+            best_left = left
+
+    naming_cost = math.log2(possible_cuts) if possible_cuts else 0.0
+    return entropy + best_score - naming_cost, best_place, best_left
 
 
 @step
-def seen_cut(
-    values: Array, column: int, order: Array, line: int, drawn: Array, cut: float
-) -> float:
-    """C4.5 cuts at the largest training value that is not above the midpoint."""
-    low, high = 0, order.shape[1]
+def training_value_below(values: Array, order: Array, weights: Array, cut: float) -> float:
+    """The largest value of a drawn row that is not above `cut`, which is where C4.5 cuts.
+
+    `order` has all rows by rising value.
+    """
+    low = 0
+    high = len(order)
     while high - low > 1:
         middle = (low + high) // 2
-        if values[column, order[line, middle]] <= cut:
+        if values[order[middle]] <= cut:
             low = middle
         else:
             high = middle
-    while drawn[order[line, low]] == 0:
+    while weights[order[low]] == 0:
         low -= 1
-    return values[column, order[line, low]]
+    return values[order[low]]
