@@ -11,13 +11,15 @@ from mcs_cli.data.features import Features
 from mcs_cli.members.kernel_machine import fit_sharpness
 from mcs_cli.members.member import Member, Sample
 
-CALIBRATION_ROWS = 200
+CALIBRATION_ROWS = 200  # enough to fit one factor on the margins
 
 
 class Planes(TypedDict):
+    """A hyperplane for each class, scaled so that its margins serve as logits."""
+
     encoding: Encoding
-    weights: Array  # (input or last the bias, class)
-    steps: int
+    weights: Array  # (input and last the bias, class)
+    steps: int  # the most passes that a class took
 
 
 class Perceptron(Member[Planes]):
@@ -26,19 +28,28 @@ class Perceptron(Member[Planes]):
     max_iter: Annotated[Count, "passes over the rows at most"] = 10
 
     def fit(self, sample: Sample) -> Planes:
-        from mcs_cli.members.perceptron_kernel import train
+        from mcs_cli.members.perceptron_kernels import train
 
         rows = sample.repeated()
         encoding = fit_encoding(rows.features)
         order = sample.rng.permutation(len(rows.labels))
-        points, labels = encode(encoding, rows.features)[order], rows.labels[order]
+        points = encode(encoding, rows.features)[order]
+        labels = rows.labels[order]
         planes = np.zeros((rows.classes, points.shape[1] + 1), np.float32)
         steps = train(points, labels, planes, self.max_iter)
-        weights = planes.T / (np.sqrt((planes**2).sum(axis=1).mean()) or 1)
-        margins = points[:CALIBRATION_ROWS] @ weights[:-1] + weights[-1]
+
+        # The planes' length is arbitrary, so it is set to 1 before the sharpness is searched for.
+        length = np.sqrt((planes**2).sum(axis=1).mean())
+        weights = planes.T / (length or 1)
+        margins = _margins(weights, points[:CALIBRATION_ROWS])
         sharpness = fit_sharpness(softmax, margins, labels[:CALIBRATION_ROWS])
         return Planes(encoding=encoding, weights=sharpness * weights.astype(float), steps=steps)
 
     def predict_proba(self, state: Planes, features: Features) -> Array:
-        weights = state["weights"]
-        return softmax(encode(state["encoding"], features) @ weights[:-1] + weights[-1])
+        points = encode(state["encoding"], features)
+        return softmax(_margins(state["weights"], points))
+
+
+def _margins(weights: Array, points: Array) -> Array:
+    """(row, class): how far each point is on its side of each class's plane."""
+    return points @ weights[:-1] + weights[-1]

@@ -15,22 +15,26 @@ from mcs_cli.data.folds import Fold, cross_predict, cut, with_every_class
 from mcs_cli.members.kernel_machine import default_gamma, expansion, fit_sharpness
 from mcs_cli.members.member import Member, Sample
 
-CALIBRATION_ROWS = 1500
+CALIBRATION_ROWS = 1500  # enough to fit one factor on the margins
 CALIBRATION_FOLDS = 3
+SLOW_ROWS = 15_000  # from which a user is warned of the time
+LARGEST_LOGIT = 50  # a pair is as good as certain by then, and its odds are far from overflowing
 
 
 class Machine(TypedDict):
-    """Coefficients are (centre or input, pair); a positive margin favours the pair's first."""
+    """An SVM for each pair of classes. A positive margin favours the pair's first class."""
 
-    coefficients: Array
-    bias: Array
-    centres: NotRequired[Array]
+    coefficients: Array  # (centre, pair), or for a linear kernel (input, pair)
+    bias: Array  # (pair)
+    centres: NotRequired[Array]  # (centre, input): the support vectors of a Gaussian kernel
     gamma: NotRequired[float]
 
 
 class SVMState(Machine):
+    """The machines, with what turns features into their inputs and their margins into supports."""
+
     encoding: Encoding
-    sharpness: float
+    sharpness: float  # the factor from margins to log-odds
     classes: int
 
 
@@ -52,7 +56,7 @@ class SVM(Member[SVMState]):
         encoding = fit_encoding(sample.features, self.scale)
         points = encode(encoding, sample.features)
         gamma = self.gamma or default_gamma(points)
-        machine = self._fit(points, sample.labels, sample.weights, gamma)
+        machine = self._fit_pairs(points, sample.labels, sample.weights, gamma)
         sharpness = 1.0
         if not sample.labels_only:
             sharpness = self._calibrate(sample.drawn(CALIBRATION_ROWS), encoding, gamma)
@@ -60,34 +64,42 @@ class SVM(Member[SVMState]):
 
     def predict_proba(self, state: SVMState, features: Features) -> Array:
         margins = _margins(state, encode(state["encoding"], features))
-        return _coupled(state["sharpness"] * margins, state["classes"])
+        return _pairs_to_supports(state["sharpness"] * margins, state["classes"])
 
     def check(self, width: int, classes: int) -> None:
         limits.require(classes, limits.SVM_CLASSES, "classes for an svm", "use lssvm")
 
     def is_quadratic(self, rows: int, width: int) -> bool:
-        return min(rows, self.max_rows or rows) > 15_000
+        return min(rows, self.max_rows or rows) > SLOW_ROWS
 
-    def _fit(self, points: Array, labels: Array, weights: Array, gamma: float) -> Machine:
-        from mcs_cli.members.smo import solve
+    def _fit_pairs(self, points: Array, labels: Array, weights: Array, gamma: float) -> Machine:
+        """Solve an SVM for each pair of classes, on the rows of those two."""
+        from mcs_cli.members.svm_kernels import solve
 
-        members = [np.flatnonzero(labels == label) for label in range(labels.max() + 1)]
-        solutions, bias = [], []
-        for first, second in itertools.combinations(members, 2):
-            rows = np.concatenate([first, second])
+        solver_gamma = gamma if self.kernel == "rbf" else 0.0
+        rows_by_class = [np.flatnonzero(labels == label) for label in range(labels.max() + 1)]
+        vectors_by_pair = []
+        duals_by_pair = []
+        biases = []
+        for first_rows, second_rows in itertools.combinations(rows_by_class, 2):
+            rows = np.concatenate([first_rows, second_rows])
             bounds = self.C * weights[rows]
-            bounds[len(first) :] *= -1
-            duals, offset = solve(points[rows], bounds, gamma * (self.kernel == "rbf"))
-            solutions.append((rows[duals != 0], duals[duals != 0]))
-            bias.append(offset)
-        vectors = np.unique(np.concatenate([rows for rows, _ in solutions]))
-        coefficients = np.zeros((len(vectors), len(solutions)))
-        for pair, (rows, duals) in enumerate(solutions):
-            coefficients[np.searchsorted(vectors, rows), pair] = duals
+            bounds[len(first_rows) :] *= -1
+            duals, bias = solve(points[rows], bounds, solver_gamma)
+            is_support_vector = duals != 0
+            vectors_by_pair.append(rows[is_support_vector])
+            duals_by_pair.append(duals[is_support_vector])
+            biases.append(bias)
+
+        # The pairs share one list of support vectors, so that a prediction meets each just once.
+        vectors = np.unique(np.concatenate(vectors_by_pair))
+        coefficients = np.zeros((len(vectors), len(biases)))
+        for pair, rows in enumerate(vectors_by_pair):
+            coefficients[np.searchsorted(vectors, rows), pair] = duals_by_pair[pair]
         if self.kernel == "linear":
-            return Machine(coefficients=points[vectors].T @ coefficients, bias=np.array(bias))
+            return Machine(coefficients=points[vectors].T @ coefficients, bias=np.array(biases))
         return Machine(
-            coefficients=coefficients, bias=np.array(bias), centres=points[vectors], gamma=gamma
+            coefficients=coefficients, bias=np.array(biases), centres=points[vectors], gamma=gamma
         )
 
     def _calibrate(self, sample: Sample, encoding: Encoding, gamma: float) -> float:
@@ -99,28 +111,35 @@ class SVM(Member[SVMState]):
 
         def held_out_margins(fold: Fold) -> Array:
             train = fold.train
-            machine = self._fit(points[train], sample.labels[train], sample.weights[train], gamma)
+            machine = self._fit_pairs(
+                points[train], sample.labels[train], sample.weights[train], gamma
+            )
             return _margins(machine, points[fold.test])
 
         rows, margins = cross_predict(folds, held_out_margins)
-        supports = functools.partial(_coupled, classes=sample.classes)
+        supports = functools.partial(_pairs_to_supports, classes=sample.classes)
         return fit_sharpness(supports, margins, sample.labels[rows])
 
 
 def _margins(machine: Machine, points: Array) -> Array:
+    """(row, pair): each machine's margin for each point."""
     if "centres" not in machine:
         return points @ machine["coefficients"] + machine["bias"]
     sums = expansion(points, machine["centres"], machine["gamma"], machine["coefficients"])
     return sums + machine["bias"]
 
 
-def _coupled(logits: Array, classes: int) -> Array:
+def _pairs_to_supports(logits: Array, classes: int) -> Array:
     """Pairwise log-odds as class supports (Price et al. 1995): p = 1 / (1 + Σ odds against)."""
-    first, second = _pairs(classes)
-    odds = np.exp(logits.clip(-50, 50))
-    return normalise(1 / (1 + (1 / odds) @ first + odds @ second))
+    is_first, is_second = _pair_classes(classes)
+    odds_for_first = np.exp(logits.clip(-LARGEST_LOGIT, LARGEST_LOGIT))
+    against_as_first = (1 / odds_for_first) @ is_first
+    against_as_second = odds_for_first @ is_second
+    return normalise(1 / (1 + against_as_first + against_as_second))
 
 
 @functools.cache
-def _pairs(classes: int) -> list[Array]:
-    return [one_hot(side, classes) for side in np.triu_indices(classes, 1)]
+def _pair_classes(classes: int) -> tuple[Array, Array]:
+    """Each pair's first class and its second, one-hot as (pair, class)."""
+    firsts, seconds = np.triu_indices(classes, 1)
+    return one_hot(firsts, classes), one_hot(seconds, classes)

@@ -1,6 +1,7 @@
 """A softmax net on encoded inputs: the arrays that its kernels work on."""
 
 import functools
+import math
 
 import numpy as np
 
@@ -8,115 +9,138 @@ from mcs_cli.core.arrays import Array, as_kernel_input, row_blocks
 from mcs_cli.core.lanes import WIDTH, aligned_zeros
 from mcs_cli.members.member import Net
 from mcs_cli.members.net import passes
-from mcs_cli.members.net.descent import HISTORY, descend
-from mcs_cli.members.net.passes import BLOCK, Shape
+from mcs_cli.members.net.descent import HISTORY, StepHistory, descend
+from mcs_cli.members.net.passes import BLOCK, BlockSpace, NetLoss, NetShape
 
 TOLERANCE = 1e-5  # training ends after three steps that each gain less than this share of the loss
+PREDICTED_CELLS = 50_000  # inputs that are packed at a time, so that they stay in the cache
 
 
 class Training:
-    """A net's loss on fixed rows. `targets` is (row, output), each row scaled by its weight."""
+    """A net's loss on fixed rows. `targets` is (row, output), each row scaled by its weight.
+
+    Its methods take and give a net's weights as one flat array of `size` numbers.
+    """
 
     def __init__(self, inputs: Array, targets: Array, hidden: int, decay: float) -> None:
-        self.shape: Shape = (inputs.shape[1], int(hidden), targets.shape[1])
-        self.layers = _layers(self.shape)
-        self.size = sum(units * fan_in for units, fan_in in self.layers)
-        self.padded = -(-self.size // WIDTH) * WIDTH
-        self.x = _packed(inputs, inputs.shape[1] + 1)
-        self.targets = _packed(targets, targets.shape[1])
-        self.scratch = _scratch(self.shape, self.padded)
-        self.decay = np.zeros(self.padded, np.float32)
-        for layer in self._by_layer(self.decay):
+        self.shape = NetShape(inputs.shape[1], int(hidden), targets.shape[1])
+        self.size = _weight_count(self.shape)
+        self._padded_size = math.ceil(self.size / WIDTH) * WIDTH
+        decay_of_weight = np.zeros(self._padded_size, np.float32)
+        for layer in self._by_layer(decay_of_weight):
             layer[:, :-1] = decay  # biases go free
+        self._loss = NetLoss(
+            shape=self.shape,
+            inputs=_packed(inputs, self.shape.inputs + 1),
+            targets=_packed(targets, self.shape.outputs),
+            decay=decay_of_weight,
+        )
+        self._space = _block_space(self.shape, self._padded_size)
 
     def random_weights(self, rng: np.random.Generator) -> Array:
-        """Glorot's uniform start."""
+        """Starting weights from Glorot's uniform distribution."""
         weights = rng.uniform(-1, 1, self.size)
         for layer in self._by_layer(weights):
-            layer *= (6 / sum(layer.shape)) ** 0.5
+            units, fan_in = layer.shape
+            layer *= (6 / (units + fan_in)) ** 0.5
         return weights
 
     def loss_and_gradient(self, weights: Array) -> tuple[float, Array]:
-        gradient = aligned_zeros(self.padded)
-        arguments = (self.decay, self.x, self.targets, self.shape, self.scratch)
-        loss = passes.loss_and_gradient(self._padded(weights), gradient, *arguments)
+        """The summed cross-entropy plus the weight decay, and its gradient."""
+        gradient = aligned_zeros(self._padded_size)
+        loss = passes.loss_and_gradient(self._padded(weights), gradient, self._loss, self._space)
         return loss, gradient[: self.size]
 
     def error_rates(self, population: Array) -> Array:
-        """The share of rows that each weight vector gets wrong."""
-        right = np.zeros(len(population))
+        """For each line of weights in `population`, the share of the rows that it gets wrong."""
         population = np.ascontiguousarray(population, np.float32)
-        passes.weight_right(population, self.x, self.targets, self.shape, *self.scratch[:2], right)
-        return 1 - right / self._total_weight
+        correct = np.zeros(len(population))
+        space = self._space
+        passes.add_correct_weight(population, self._loss, space.hidden, space.outputs, correct)
+        return 1 - correct / self._total_weight
 
     def descend(self, start: Array, steps: int, tolerance: float = TOLERANCE) -> Net:
+        """The net that L-BFGS reaches from the weights `start`, in at most so many steps."""
         weights = self._padded(start)
-        work = aligned_zeros((4 + 2 * HISTORY) * self.padded)
-        taken = descend(
-            weights,
-            self.decay,
-            self.x,
-            self.targets,
-            self.shape,
-            self.scratch,
-            work,
-            np.zeros(2 * HISTORY),
-            steps,
-            tolerance,
+        size = self._padded_size
+        memory = aligned_zeros((4 + 2 * HISTORY) * size).reshape(-1, size)
+        vectors = memory[:4]
+        history = StepHistory(
+            moves=memory[4 : 4 + HISTORY].ravel(),
+            turns=memory[4 + HISTORY :].ravel(),
+            curvatures=np.zeros(HISTORY),
+            shares=np.zeros(HISTORY),
         )
-        return {"shape": list(self.shape), "weights": weights[: self.size], "steps": taken}
+        taken = descend(weights, self._loss, self._space, vectors, history, steps, tolerance)
+        return Net(shape=list(self.shape), weights=weights[: self.size], steps=taken)
 
     @functools.cached_property
     def _total_weight(self) -> float:
-        return float(self.targets.sum(dtype=float))
+        return float(self._loss.targets.sum(dtype=float))
 
     def _padded(self, weights: Array) -> Array:
-        padded = aligned_zeros(self.padded)
+        """A float32 copy of the weights, padded to whole lanes."""
+        padded = aligned_zeros(self._padded_size)
         padded[: self.size] = weights
         return padded
 
-    def _by_layer(self, flat: Array) -> list[Array]:
-        views, start = [], 0
-        for units, fan_in in self.layers:
-            views.append(flat[start : start + units * fan_in].reshape(units, fan_in))
-            start += units * fan_in
+    def _by_layer(self, weights: Array) -> list[Array]:
+        """A view (unit, input and last the bias) of each layer's part of the flat weights."""
+        views = []
+        start = 0
+        for units, fan_in in _layer_shapes(self.shape):
+            end = start + units * fan_in
+            views.append(weights[start:end].reshape(units, fan_in))
+            start = end
         return views
 
 
 def probabilities(net: Net, inputs: Array) -> Array:
-    shape = (net["shape"][0], net["shape"][1], net["shape"][2])
+    """The net's softmax outputs (row, output) for inputs (row, input)."""
+    shape = NetShape(net["shape"][0], net["shape"][1], net["shape"][2])
     weights = net["weights"]
     # The kernels check no bounds, and a net may come from a file.
-    if min(shape) < 0 or (inputs.shape[1], len(weights)) != (
-        shape[0],
-        sum(a * b for a, b in _layers(shape)),
-    ):
+    if min(shape) < 0 or inputs.shape[1] != shape.inputs or len(weights) != _weight_count(shape):
         raise ValueError("the net's weights do not fit its inputs")
-    units, logits = _scratch(shape, 0)[:2]
-    out = np.empty((len(inputs), shape[2]))
-    for rows in row_blocks(len(inputs), shape[0], cells=50_000):
-        x = _packed(inputs[rows], shape[0] + 1)
-        passes.probabilities(weights, x, shape, units, logits, out[rows])
-    return out
+    space = _block_space(shape, trained_weights=0)
+    supports = np.empty((len(inputs), shape.outputs))
+    for rows in row_blocks(len(inputs), shape.inputs, cells=PREDICTED_CELLS):
+        packed = _packed(inputs[rows], shape.inputs + 1)
+        passes.probabilities(weights, packed, shape, space.hidden, space.outputs, supports[rows])
+    return supports
 
 
-def _layers(shape: Shape) -> list[tuple[int, int]]:
-    inputs, hidden, outputs = shape
-    return [(hidden, inputs + 1), (outputs, hidden + 1)] if hidden else [(outputs, inputs + 1)]
+def _layer_shapes(shape: NetShape) -> list[tuple[int, int]]:
+    """For each layer, its number of units and each unit's number of weights."""
+    if shape.hidden == 0:
+        return [(shape.outputs, shape.inputs + 1)]
+    return [(shape.hidden, shape.inputs + 1), (shape.outputs, shape.hidden + 1)]
+
+
+def _weight_count(shape: NetShape) -> int:
+    count = 0
+    for units, fan_in in _layer_shapes(shape):
+        count += units * fan_in
+    return count
 
 
 def _packed(values: Array, depth: int) -> Array:
-    packed = aligned_zeros(-(-len(values) // BLOCK) * BLOCK * depth)
+    """Values (row, column) as flat blocks (block, `depth` columns, BLOCK rows)."""
+    blocks = math.ceil(len(values) / BLOCK)
+    packed = aligned_zeros(blocks * depth * BLOCK)
     passes.pack(as_kernel_input(values, np.float32), packed, depth)
     return packed
 
 
-def _scratch(shape: Shape, weights: int) -> tuple[Array, Array, Array, Array]:
-    """A block's hidden units, logits and hidden errors, and the gradient's partial sums."""
-    _, hidden, outputs = shape
-    a = (hidden + 1) * BLOCK
-    b = a + outputs * BLOCK
-    c = b + hidden * BLOCK
-    space = aligned_zeros(c + weights * WIDTH)
-    space[a - BLOCK : a] = 1  # the output layer's bias input
-    return space[:a], space[a:b], space[b:c], space[c:]
+def _block_space(shape: NetShape, trained_weights: int) -> BlockSpace:
+    """Working memory for a net, cut from one array because aligning an array takes time."""
+    hidden_end = (shape.hidden + 1) * BLOCK
+    outputs_end = hidden_end + shape.outputs * BLOCK
+    errors_end = outputs_end + shape.hidden * BLOCK
+    memory = aligned_zeros(errors_end + trained_weights * WIDTH)
+    memory[hidden_end - BLOCK : hidden_end] = 1  # the output layer's bias input
+    hidden = memory[:hidden_end]
+    outputs = memory[hidden_end:outputs_end]
+    hidden_errors = memory[outputs_end:errors_end]
+    gradient_sums = memory[errors_end:]
+    return BlockSpace(hidden, outputs, hidden_errors, gradient_sums)

@@ -1,111 +1,126 @@
-"""L-BFGS on a net's loss, in one kernel."""
+"""L-BFGS with backtracking on a net's loss, in one kernel.
+
+Every vector has the length of the weights, padded to whole lanes.
+"""
+
+from typing import NamedTuple
 
 from mcs_cli.core.arrays import Array
-from mcs_cli.core.jit import fast_kernel, fast_step, inlined
+from mcs_cli.core.jit import fast_step, inlined
 from mcs_cli.core.lanes import WIDTH, fill, load, store, total
-from mcs_cli.members.net.passes import Shape, loss_and_gradient
+from mcs_cli.members.net.passes import BlockSpace, NetLoss, fast_lean_kernel, loss_and_gradient
 
-HISTORY = 8  # pairs that L-BFGS remembers
+HISTORY = 8  # steps that L-BFGS remembers
 SUFFICIENT = 1e-4  # the share of what the slope promises that a step must gain (Armijo's rule)
 SHRINK = 0.3  # of a step that gains too little
 SHORTEST = 1e-4  # of a full step; if that too fails, the direction is of no use
 PATIENCE = 3  # steps in a row that gain next to nothing, after which training ends
 
 
-@inlined
-def _dot(a: Array, i: int, b: Array, j: int, size: int) -> float:
-    sums = fill(0.0)
+class StepHistory(NamedTuple):
+    """What L-BFGS remembers of the latest steps. Step n has the slot n % HISTORY."""
+
+    moves: Array  # (slot, weight), flat: the change in the weights, s in the literature
+    turns: Array  # (slot, weight), flat: the change in the gradient, or y
+    curvatures: Array  # (slot): s · y
+    shares: Array  # (slot): α, which the recursion's first loop leaves for its second
+
+
+@fast_lean_kernel
+def descend(
+    weights: Array, loss: NetLoss, space: BlockSpace, vectors: Array, history: StepHistory,
+    most_steps: int, tolerance: float,
+) -> int:  # fmt: skip
+    """Improve the weights in place, and return the number of steps that were taken.
+
+    `vectors` (4, weight) is working memory. A step stalls if it gains less than `tolerance` times
+    the loss.
+    """
+    gradient = vectors[0]
+    uphill = vectors[1]
+    trial = vectors[2]
+    trial_gradient = vectors[3]
+    current_loss = loss_and_gradient(weights, gradient, loss, space)
+    remembered = 0
+    stalled = 0
+    for step in range(most_steps):
+        _find_uphill(uphill, gradient, history, remembered)
+        slope = _dot(uphill, 0, gradient)
+        rate = 1.0
+        while rate >= SHORTEST:
+            _add_scaled(trial, 0, weights, -rate, uphill, 0)
+            trial_loss = loss_and_gradient(trial, trial_gradient, loss, space)
+            if trial_loss < current_loss - SUFFICIENT * rate * slope:
+                break
+            rate *= SHRINK
+        if rate < SHORTEST:
+            if remembered == 0 or abs(slope) < tolerance * current_loss:
+                return step  # float32 resolves no further descent
+            # Over a nearly straight stretch of the loss, the estimated curvature is close to 0
+            # and the step far too long. Start again from the gradient alone.
+            remembered = 0
+            continue
+
+        curvature = rate * (slope - _dot(uphill, 0, trial_gradient))
+        if curvature > SUFFICIENT * rate * slope:  # or the next direction might not descend
+            slot = remembered % HISTORY
+            _add_scaled(history.moves, slot * len(weights), trial, -1.0, weights, 0)
+            _add_scaled(history.turns, slot * len(weights), trial_gradient, -1.0, gradient, 0)
+            history.curvatures[slot] = curvature
+            remembered += 1
+        _add_scaled(weights, 0, trial, 0.0, trial, 0)  # a copy
+        gradient, trial_gradient = trial_gradient, gradient
+
+        if current_loss - trial_loss < tolerance * current_loss:
+            stalled += 1
+        else:
+            stalled = 0
+        current_loss = trial_loss
+        if stalled == PATIENCE:
+            return step + 1
+    return most_steps
+
+
+@fast_step
+def _find_uphill(uphill: Array, gradient: Array, history: StepHistory, remembered: int) -> None:
+    """Set `uphill` to the gradient times the estimated inverse Hessian: the two-loop recursion."""
+    moves, turns, curvatures, shares = history
+    size = len(gradient)
+    oldest = remembered - HISTORY if remembered > HISTORY else 0
+    _add_scaled(uphill, 0, gradient, 0.0, gradient, 0)  # a copy
+    for step in range(remembered - 1, oldest - 1, -1):
+        slot = step % HISTORY
+        shares[slot] = _dot(moves, slot * size, uphill) / curvatures[slot]
+        _add_scaled(uphill, 0, uphill, -shares[slot], turns, slot * size)
+
+    if remembered:  # the latest step's curvature stands in for that in all other directions
+        slot = (remembered - 1) % HISTORY
+        latest_turn = turns[slot * size : (slot + 1) * size]
+        scale = curvatures[slot] / _dot(latest_turn, 0, latest_turn)
+    else:  # the first step has a length of 1
+        scale = (_dot(gradient, 0, gradient) + 1e-20) ** -0.5
     for k in range(0, size, WIDTH):
-        sums += load(a, i + k) * load(b, j + k)
+        store(uphill, k, load(uphill, k) * scale)
+
+    for step in range(oldest, remembered):
+        slot = step % HISTORY
+        correction = _dot(turns, slot * size, uphill) / curvatures[slot]
+        _add_scaled(uphill, 0, uphill, shares[slot] - correction, moves, slot * size)
+
+
+@inlined
+def _dot(a: Array, a_start: int, b: Array) -> float:
+    """The dot product of `b` with as many elements of `a`, from `a_start` on."""
+    sums = fill(0.0)
+    for k in range(0, len(b), WIDTH):
+        sums += load(a, a_start + k) * load(b, k)
     return total(sums)
 
 
 @inlined
-def _mix(out: Array, at: int, a: Array, factor: float, b: Array, j: int, size: int) -> None:
-    """out[at:] = a + factor * b[j:]."""
-    for k in range(0, size, WIDTH):
-        store(out, at + k, load(a, k) + factor * load(b, j + k))
-
-
-@fast_step
-def _uphill(
-    direction: Array, gradient: Array, moves: Array, turns: Array, curvature: Array, pairs: int
+def _add_scaled(
+    out: Array, out_start: int, a: Array, factor: float, b: Array, b_start: int
 ) -> None:
-    """The two-loop recursion of L-BFGS: the gradient times the estimated inverse Hessian."""
-    size = len(gradient)
-    oldest = pairs - HISTORY if pairs > HISTORY else 0
-    _mix(direction, 0, gradient, 0.0, gradient, 0, size)
-    for pair in range(pairs - 1, oldest - 1, -1):
-        slot = pair % HISTORY
-        share = _dot(moves, slot * size, direction, 0, size) / curvature[slot]
-        curvature[HISTORY + slot] = share
-        _mix(direction, 0, direction, -share, turns, slot * size, size)
-    if pairs:
-        slot = (pairs - 1) % HISTORY
-        scale = curvature[slot] / _dot(turns, slot * size, turns, slot * size, size)
-    else:
-        scale = (_dot(gradient, 0, gradient, 0, size) + 1e-20) ** -0.5
-    for k in range(0, size, WIDTH):
-        store(direction, k, load(direction, k) * scale)
-    for pair in range(oldest, pairs):
-        slot = pair % HISTORY
-        share = _dot(turns, slot * size, direction, 0, size) / curvature[slot]
-        _mix(direction, 0, direction, curvature[HISTORY + slot] - share, moves, slot * size, size)
-
-
-@fast_kernel
-def descend(
-    weights: Array, decay: Array, x: Array, targets: Array, shape: Shape,
-    scratch: tuple[Array, Array, Array, Array], work: Array, curvature: Array,
-    steps: int, tolerance: float,
-) -> int:  # fmt: skip
-    """Improve the weights in place by L-BFGS with backtracking. Returns the steps taken.
-
-    `weights` is padded to whole lanes, and `work` holds 4 + 2 * HISTORY arrays of its size.
-    """
-    size = len(weights)
-    gradient = work[:size]
-    trial = work[size : 2 * size]
-    trial_gradient = work[2 * size : 3 * size]
-    direction = work[3 * size :]
-    moves = work[4 * size :]
-    turns = work[(4 + HISTORY) * size :]
-    loss = loss_and_gradient(weights, gradient, decay, x, targets, shape, scratch)
-    pairs = 0
-    stalled = 0
-    for taken in range(steps):
-        _uphill(direction, gradient, moves, turns, curvature, pairs)
-        slope = _dot(direction, 0, gradient, 0, size)
-        rate = 1.0
-        while rate >= SHORTEST:
-            _mix(trial, 0, weights, -rate, direction, 0, size)
-            reached = loss_and_gradient(trial, trial_gradient, decay, x, targets, shape, scratch)
-            if reached < loss - SUFFICIENT * rate * slope:
-                break
-            rate *= SHRINK
-        if rate < SHORTEST:
-            if pairs == 0 or abs(slope) < tolerance * loss:  # float32 resolves no further descent
-                return taken
-            # Over a nearly straight stretch of the loss, the estimated curvature is close to 0
-            # and the step far too long. Start again from the gradient alone.
-            pairs = 0
-            continue
-
-        bend = rate * (slope - _dot(direction, 0, trial_gradient, 0, size))
-        if bend > SUFFICIENT * rate * slope:
-            slot = pairs % HISTORY
-            _mix(moves, slot * size, trial, -1.0, weights, 0, size)
-            _mix(turns, slot * size, trial_gradient, -1.0, gradient, 0, size)
-            curvature[slot] = bend
-            pairs += 1
-        _mix(weights, 0, trial, 0.0, trial, 0, size)
-        gradient, trial_gradient = trial_gradient, gradient
-
-        if loss - reached < tolerance * loss:
-            stalled += 1
-        else:
-            stalled = 0
-        loss = reached
-        if stalled == PATIENCE:
-            return taken + 1
-    return steps
+    """out[out_start:] = a + factor * b[b_start:], for the length of `a`."""
+    for k in range(0, len(a), WIDTH):
+        store(out, out_start + k, load(a, k) + factor * load(b, b_start + k))
