@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import AfterValidator
 
 from mcs_cli.core import limits
-from mcs_cli.core.arrays import Array
+from mcs_cli.core.arrays import Array, Plain
 from mcs_cli.core.bounds import Count, NonNegative
 from mcs_cli.data.encoding import Encoding, encode, fit_encoding
 from mcs_cli.data.features import Features
@@ -22,14 +22,19 @@ Width = Annotated[
 ]
 
 
-def _long_form(search: Any) -> dict[str, Any] | None:
-    return None if search is None else component(Minimiser, search).describe()
+def _described_search(search: object) -> Plain | None:
+    """A search in any form that a spec allows, checked and written out with its name."""
+    if search is None:
+        return None
+    return component(Minimiser, search).describe()
 
 
-SearchChoice = Annotated[Any, AfterValidator(_long_form)]
+SearchChoice = Annotated[Any, AfterValidator(_described_search)]
 
 
 class NetState(Net):
+    """A net, and the encoding that turns features into its inputs."""
+
     encoding: Encoding
 
 
@@ -42,36 +47,44 @@ class NetOptions(Kind):
     init: Annotated[SearchChoice, "a search that finds the starting weights"] = None
 
     def fit_net(self, features: Features, targets: Array, rng: np.random.Generator) -> NetState:
+        """Fit a net to features. `targets` is (row, output), each row scaled by its weight."""
         encoding = fit_encoding(features)
-        return {"encoding": encoding, **self.fit_inputs(encode(encoding, features), targets, rng)}
+        net = self.fit_inputs(encode(encoding, features), targets, rng)
+        return {"encoding": encoding, **net}
 
     def fit_inputs(self, inputs: Array, targets: Array, rng: np.random.Generator) -> Net:
+        """Fit a net to inputs (row, input) that are encoded already."""
         from mcs_cli.members.net import Training
 
-        hidden = self._width(inputs.shape[1], targets.shape[1])
+        hidden = self._hidden_units(inputs.shape[1], targets.shape[1])
         self.check(inputs.shape[1], targets.shape[1])  # one-hot coding may have added inputs
         training = Training(inputs, targets, hidden, self.decay)
         if self.init is None:
             start = training.random_weights(rng)
         else:
             search = component(Minimiser, self.init).built
-            start = search.minimise(
-                training.error_rates, training.size, -1, 1, rng, np.float32
-            ).best
+            result = search.minimise(training.error_rates, training.size, -1, 1, rng, np.float32)
+            start = result.best
         return training.descend(start, self.max_iter)
 
     def check(self, width: int, classes: int) -> None:
-        weights = self._width(width, classes) * (width + classes)
+        """Refuse a net with too many weights."""
+        weights = self._hidden_units(width, classes) * (width + classes)
         limits.require(weights, limits.NET_WEIGHTS, "weights in a net", "set `hidden` lower")
 
-    def _width(self, inputs: int, outputs: int) -> int:
+    def _hidden_units(self, inputs: int, outputs: int) -> int:
         half = (inputs + outputs) // 2
-        wide = min(outputs * half, WIDEST)
-        named = {"root": round((inputs + outputs) ** 0.5) + 5, "half": half, "wide": wide}
-        return named[self.hidden] if isinstance(self.hidden, str) else self.hidden
+        if self.hidden == "root":
+            return round((inputs + outputs) ** 0.5) + 5
+        if self.hidden == "half":
+            return half
+        if self.hidden == "wide":
+            return min(outputs * half, WIDEST)
+        return self.hidden
 
 
 def net_outputs(state: NetState, features: Features) -> Array:
+    """A net's softmax outputs (row, output)."""
     from mcs_cli.members.net import probabilities
 
     return probabilities(state, encode(state["encoding"], features))

@@ -7,17 +7,19 @@ from annotated_types import Ge, Le
 
 from mcs_cli.core.arrays import Array, one_hot
 from mcs_cli.core.bounds import Neighbours
-from mcs_cli.data.encoding import encode, fit_encoding
+from mcs_cli.data.encoding import Encoding, encode, fit_encoding
 from mcs_cli.data.features import Features
 from mcs_cli.data.neighbours import is_slow, jittered, nearest
-from mcs_cli.evidence.masses import Masses, Sets, bitmask
+from mcs_cli.evidence.masses import Masses, Sets, bitmask, singletons
 from mcs_cli.members import smote
 from mcs_cli.members.bp import NetOptions, NetState, net_outputs
 from mcs_cli.members.member import Member, Sample
 
 
 class EvidentialState(NetState):
-    sets: list[int]
+    """A net with an output for each of some sets of classes."""
+
+    sets: list[int]  # as bitmasks
     classes: int
 
 
@@ -31,19 +33,17 @@ class EvidentialNet(NetOptions, Member[EvidentialState]):
 
     def fit(self, sample: Sample) -> EvidentialState:
         sample = sample.drawn()
-        unit = fit_encoding(sample.features, "range")
-        points = jittered(encode(unit, sample.features), sample.rng)
-        doubts = mixed_classes(points, sample.labels, sample.classes, self.neighbours)
-        sets, labels = relabel(doubts, sample.labels, self.mixed_sets)
+        in_unit_range = fit_encoding(sample.features, "range")
+        points = jittered(encode(in_unit_range, sample.features), sample.rng)
+        mixed = mixed_classes(points, sample.labels, sample.classes, self.neighbours)
+        sets, labels = relabel(mixed, sample.labels, self.mixed_sets)
         points, labels = smote.balance(points, labels, self.neighbours, sample.rng)
         targets = one_hot(labels, len(sets))
-        targets[: len(sample.weights)] *= sample.weights[:, None]
+        targets[: len(sample.weights)] *= sample.weights[:, None]  # SMOTE's new rows weigh 1
 
         # Neighbours are found in [0, 1], but the net learns better from standardised inputs.
-        encoding, numbers = fit_encoding(sample.features), len(unit["numeric"])
-        _, factor, mean = unit["scaling"][:3]
-        stretch = encoding["scaling"][1] / np.where(factor > 0, factor, 1)
-        points[:, :numbers] = (points[:, :numbers] - mean) * stretch
+        encoding = fit_encoding(sample.features)
+        _standardise(points, in_unit_range, encoding)
         net = self.fit_inputs(points, targets, sample.rng)
         return {"encoding": encoding, "sets": list(sets), "classes": sample.classes, **net}
 
@@ -54,47 +54,69 @@ class EvidentialNet(NetOptions, Member[EvidentialState]):
         return is_slow(rows, width)
 
 
+def _standardise(points: Array, in_unit_range: Encoding, standard: Encoding) -> None:
+    """Rescale the numbers in `points`, in place, from the first encoding to the second."""
+    numbers = len(in_unit_range["numeric"])
+    _, range_factor, mean, _, _ = in_unit_range["scaling"]  # a gap is filled with the mean
+    _, standard_factor, _, _, _ = standard["scaling"]
+    stretch = standard_factor / np.where(range_factor > 0, range_factor, 1)
+    points[:, :numbers] = (points[:, :numbers] - mean) * stretch
+
+
 def mixed_classes(points: Array, labels: Array, classes: int, count: int) -> Array:
-    """(row, class): the row's own class, and each class that it is mixed with.
+    """(row, class): whether the class is the row's own, or one that the row is mixed with.
 
     Among the rows of its own class and one other, at least half of a row's `count` nearest
     must be of the other.
     """
-    members = [np.flatnonzero(labels == label) for label in range(classes)]
-    own = np.full((len(points), count), np.inf)
-    for rows in members:
-        distances = nearest(points[rows], points[rows], count + 1)[1][:, 1:]
-        own[rows, : distances.shape[1]] = distances
-    own_others = np.bincount(labels)[labels] - 1
-    mixed, everyone = np.empty((len(points), classes), bool), np.arange(len(points))
-    for label, rows in enumerate(members):
-        voters = np.minimum(count, own_others + len(rows))
+    rows_by_class = [np.flatnonzero(labels == label) for label in range(classes)]
+    # Each row's squared distances to the nearest others of its class. The very nearest is itself.
+    to_classmates = np.full((len(points), count), np.inf)
+    for rows in rows_by_class:
+        _, distances = nearest(points[rows], points[rows], count + 1)
+        to_classmates[rows, : distances.shape[1] - 1] = distances[:, 1:]
+    classmates = np.bincount(labels)[labels] - 1
+
+    all_rows = np.arange(len(points))
+    mixed = np.empty((len(points), classes), bool)
+    for label, rows in enumerate(rows_by_class):
+        voters = np.minimum(count, classmates + len(rows))
         needed = (voters + 1) // 2
-        theirs = nearest(points[rows], points, (count + 1) // 2)[1]
-        # The other class has `needed` places if its needed-th row beats the own row it displaces.
-        last = theirs[everyone, np.minimum(needed, theirs.shape[1]) - 1]
-        mixed[:, label] = (needed <= len(rows)) & (last < own[everyone, voters - needed])
-    mixed[everyone, labels] = True
+        _, to_class = nearest(points[rows], points, (count + 1) // 2)
+        # The class has `needed` of the voters if its needed-th row is nearer than the classmate
+        # that would otherwise be the last voter.
+        to_last_needed = to_class[all_rows, np.minimum(needed, to_class.shape[1]) - 1]
+        to_displaced = to_classmates[all_rows, voters - needed]
+        mixed[:, label] = (needed <= len(rows)) & (to_last_needed < to_displaced)
+    mixed[all_rows, labels] = True
     return mixed
 
 
 def relabel(mixed: Array, labels: Array, most: int) -> tuple[Sets, Array]:
-    """The observed sets, and each row's set. A row in a rare mixed set keeps its own class."""
+    """The sets of classes that serve as labels, and the place of each row's set among them.
+
+    `mixed` is what `mixed_classes` gives. Only the `most` commonest of its sets of several classes
+    are kept, and a row with any other keeps its own class.
+    """
+    classes = mixed.shape[1]
+    # np.unique is far faster on one string of bytes for each row than along an axis.
     packed = np.packbits(mixed, axis=1)
-    _, first, pattern, counts = np.unique(
-        packed.view(f"V{packed.shape[1]}").ravel(),
-        return_index=True,
-        return_inverse=True,
-        return_counts=True,
+    keys = packed.view(f"V{packed.shape[1]}").ravel()
+    _, first_rows, pattern_of_row, counts = np.unique(
+        keys, return_index=True, return_inverse=True, return_counts=True
     )
-    sizes, classes = mixed[first].sum(axis=1), mixed.shape[1]
-    by_frequency = np.lexsort((sizes, -counts))
+    patterns = mixed[first_rows]
+    sizes = patterns.sum(axis=1)
+    by_frequency = np.lexsort((sizes, -counts))  # of equally common ones, the smaller first
     kept = by_frequency[sizes[by_frequency] > 1][:most]
-    code = np.full(len(first), -1)
-    code[kept] = classes + np.arange(len(kept))
-    observed, relabelled = np.unique(
-        np.where(code[pattern] < 0, labels, code[pattern]), return_inverse=True
-    )
-    sets = [1 << label for label in range(classes)]
-    sets += [bitmask(np.flatnonzero(mixed[first[i]])) for i in kept]
-    return tuple(sets[i] for i in observed), relabelled
+
+    # The single classes come first, and then the kept sets.
+    sets = list(singletons(classes))
+    set_of_pattern = np.full(len(patterns), -1)
+    for pattern in kept:
+        set_of_pattern[pattern] = len(sets)
+        sets.append(bitmask(np.flatnonzero(patterns[pattern])))
+    set_of_row = set_of_pattern[pattern_of_row]
+    set_of_row = np.where(set_of_row < 0, labels, set_of_row)
+    used, new_labels = np.unique(set_of_row, return_inverse=True)
+    return tuple(sets[place] for place in used), new_labels

@@ -1,4 +1,4 @@
-"""A member written as one function. Like k-NN, it keeps its rows and does its work when asked."""
+"""A member written as one function. Like k-NN, it keeps its rows and works when it predicts."""
 
 from typing import TypedDict
 
@@ -12,6 +12,8 @@ from mcs_cli.registry.from_function import FromFunction
 
 
 class KeptRows(TypedDict):
+    """The training rows, with their features encoded as points (row, input)."""
+
     encoding: Encoding
     points: Array
     labels: Array
@@ -20,11 +22,16 @@ class KeptRows(TypedDict):
 
 
 class FunctionMember(FromFunction, Member[KeptRows]):
+    """Calls a user's function with those of the `inputs` that its parameters name."""
+
     inputs = ("features", "known_features", "truth", "weights", "rng")
     keeps_rows = True
 
     def fit(self, sample: Sample) -> KeptRows:
-        rows = sample.drawn() if self.asks("weights") else sample.repeated()
+        if self.asks("weights"):
+            rows = sample.drawn()
+        else:
+            rows = sample.repeated()
         encoding = fit_encoding(rows.features)
         points = encode(encoding, rows.features)
         return KeptRows(
@@ -43,5 +50,6 @@ class FunctionMember(FromFunction, Member[KeptRows]):
             weights=lambda: state["weights"],
             rng=lambda: np.random.default_rng(state["seed"]),
         )
-        shape = (len(features), int(state["labels"].max()) + 1)
-        return normalise(as_shares(self.array(scores, "(rows, classes)", shape)))
+        classes = int(state["labels"].max()) + 1
+        checked_scores = self.array(scores, "(rows, classes)", (len(features), classes))
+        return normalise(as_shares(checked_scores))

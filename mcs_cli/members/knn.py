@@ -10,9 +10,14 @@ from mcs_cli.data.encoding import Encoding, Scale, encode, fit_encoding
 from mcs_cli.data.features import Features
 from mcs_cli.data.neighbours import is_slow, jittered, nearest
 from mcs_cli.members.member import Member, Sample
+from mcs_cli.members.tally import sum_by_label
+
+DISTANCE_OFFSET = 1e-3  # added to each distance, so that an exact match has a finite weight
 
 
 class Neighbourhood(TypedDict):
+    """The training rows, with their features encoded as points (row, input)."""
+
     encoding: Encoding
     points: Array
     labels: Array
@@ -43,14 +48,15 @@ class KNN(Member[Neighbourhood]):
         }
 
     def predict_proba(self, state: Neighbourhood, features: Features) -> Array:
-        near, squares = nearest(
-            state["points"], encode(state["encoding"], features), self.neighbours
-        )
-        classes = state["classes"]
-        cells = np.arange(len(features))[:, None] * classes + state["labels"][near]
-        weights = 1 / (np.sqrt(squares.ravel()) + 1e-3) if self.weighted else None
-        votes = np.bincount(cells.ravel(), weights, len(features) * classes).reshape(-1, classes)
-        return normalise(normalise(votes) * near.shape[1] + state["smoothing"])
+        points = encode(state["encoding"], features)
+        neighbours, squared_distances = nearest(state["points"], points, self.neighbours)
+        weights = None
+        if self.weighted:
+            weights = 1 / (np.sqrt(squared_distances) + DISTANCE_OFFSET)
+        votes = sum_by_label(state["labels"][neighbours], weights, state["classes"])
+        # Weighted votes are scaled to one for each neighbour, so that smoothing does as much.
+        votes = normalise(votes) * neighbours.shape[1]
+        return normalise(votes + state["smoothing"])
 
     def is_quadratic(self, rows: int, width: int) -> bool:
         return is_slow(min(rows, self.max_rows or rows), width)

@@ -22,12 +22,14 @@ class Logistic(Member[NetState]):
         sample = sample.drawn()
         encoding = fit_encoding(sample.features)
         inputs = encode(encoding, sample.features)
-        return {"encoding": encoding, **self.fit_inputs(inputs, sample.targets())}
+        net = self.fit_inputs(inputs, sample.targets())
+        return {"encoding": encoding, **net}
 
     def fit_inputs(self, inputs: Array, targets: Array) -> Net:
+        """Fit encoded inputs to `targets` (row, class), each row scaled by its weight."""
         from mcs_cli.members.net import Training
 
-        training = Training(inputs, targets, 0, self.decay)
+        training = Training(inputs, targets, hidden=0, decay=self.decay)
         return training.descend(np.zeros(training.size), self.max_iter)
 
     def predict_proba(self, state: NetState, features: Features) -> Array:

@@ -1,6 +1,7 @@
 """Least-squares SVMs (Suykens and Vandewalle 1999), alone and under AdaBoost."""
 
-from typing import Annotated, NotRequired, TypedDict
+import math
+from typing import Annotated, NamedTuple, NotRequired, TypedDict
 
 import numpy as np
 from annotated_types import Ge, Le
@@ -13,13 +14,28 @@ from mcs_cli.members.kernel_machine import default_gamma, expansion, fit_sharpne
 from mcs_cli.members.member import Member, Sample
 from mcs_cli.members.samme import samme
 
+CALIBRATION_ROWS = 300  # enough to fit one factor on the margins
+RIDGE_PER_ROW = 1e-9  # keeps the equations solvable when centres coincide
+LEAST_VOTE = 1e-6  # of a first machine that is no better than chance, since one must vote
+LEAST_RESIDUAL_SHARE = 1e-6  # 1 - leverage, which is 0 for a row that is fitted exactly
+
 
 class Expansion(TypedDict):
+    """Margins as weighted sums of Gaussian kernels around some of the training rows."""
+
     encoding: Encoding
-    centres: Array
+    centres: Array  # (centre, input)
     gamma: float
-    coefficients: Array
-    says: NotRequired[Array]  # of boosted machines
+    coefficients: Array  # (centre and last the bias, class), with boosted machines side by side
+    says: NotRequired[Array]  # the weight of each boosted machine's vote
+
+
+class _RidgeProblem(NamedTuple):
+    """The penalised least squares whose solution is an expansion's coefficients."""
+
+    design: Array  # (row, centre and last a column of ones): the kernel
+    penalty: Array  # the quadratic form on the coefficients
+    signs: Array  # (row, class): 1 for the row's class, and -1 for the others
 
 
 class LSSVM(Member[Expansion]):
@@ -34,31 +50,31 @@ class LSSVM(Member[Expansion]):
 
     def fit(self, sample: Sample) -> Expansion:
         sample = sample.drawn(self.max_rows)
-        state, design, penalty = self._design(sample)
-        signs = 2 * one_hot(sample.labels, sample.classes) - 1
-        coefficients, factor = _solve(design, penalty, signs, sample.weights)
-        some = slice(None, None, -(-len(design) // 300))
-        margins = _left_out(design[some], factor, coefficients, signs[some], sample.weights[some])
-        sharpness = fit_sharpness(softmax, margins, sample.labels[some])
+        state, problem = self._set_up(sample)
+        coefficients, factor = _solve(problem, sample.weights)
+        rows = slice(None, None, math.ceil(len(sample.labels) / CALIBRATION_ROWS))
+        margins = _left_out_margins(problem, sample.weights, coefficients, factor, rows)
+        sharpness = fit_sharpness(softmax, margins, sample.labels[rows])
         return state | {"coefficients": sharpness * coefficients}
 
     def predict_proba(self, state: Expansion, features: Features) -> Array:
         return softmax(_margins(state, features))
 
-    def _design(self, sample: Sample) -> tuple[Expansion, Array, Array]:
-        """The kernel to each centre with a column of ones, and the matrix that penalises it."""
+    def _set_up(self, sample: Sample) -> tuple[Expansion, _RidgeProblem]:
+        """An expansion around random centres, and the problem that gives its coefficients."""
         encoding = fit_encoding(sample.features)
         points = encode(encoding, sample.features)
         gamma = self.gamma or default_gamma(points)
-        chosen = sample.rng.permutation(len(points))[: self.centres]
-        design = np.ones((len(points), len(chosen) + 1))
-        design[:, :-1] = gaussian(points, points[chosen], gamma)
-        penalty = np.pad(design[chosen, :-1] / self.C, (0, 1))
-        penalty.flat[:: len(penalty) + 1] += 1e-9 * len(points)  # centres may coincide
-        state = Expansion(
-            encoding=encoding, centres=points[chosen], gamma=gamma, coefficients=np.zeros(0)
-        )
-        return state, design, penalty
+        centre_rows = sample.rng.permutation(len(points))[: self.centres]
+        centres = points[centre_rows]
+        state = Expansion(encoding=encoding, centres=centres, gamma=gamma, coefficients=np.zeros(0))
+
+        design = np.ones((len(points), len(centres) + 1))
+        design[:, :-1] = gaussian(points, centres, gamma)
+        penalty = np.pad(design[centre_rows, :-1] / self.C, (0, 1))  # the bias goes free
+        penalty[np.diag_indices_from(penalty)] += RIDGE_PER_ROW * len(points)
+        signs = 2 * one_hot(sample.labels, sample.classes) - 1
+        return state, _RidgeProblem(design, penalty, signs)
 
 
 class BoostedLSSVM(LSSVM):
@@ -68,48 +84,57 @@ class BoostedLSSVM(LSSVM):
 
     def fit(self, sample: Sample) -> Expansion:
         sample = sample.drawn(self.max_rows)
-        state, design, penalty = self._design(sample)
-        signs, weights = 2 * one_hot(sample.labels, sample.classes) - 1, sample.weights
+        state, problem = self._set_up(sample)
+        weights = sample.weights
         machines: list[Array] = []
-        says: list[float] = []
+        votes: list[float] = []
         for _ in range(self.rounds):
-            coefficients = _solve(design, penalty, signs, weights)[0]
-            wrong = (design @ coefficients).argmax(axis=1) != sample.labels
-            say, weights = samme(wrong, weights, sample.classes)
-            if say <= 0 and machines:
+            coefficients, _factor = _solve(problem, weights)
+            wrong = (problem.design @ coefficients).argmax(axis=1) != sample.labels
+            vote, weights = samme(wrong, weights, sample.classes)
+            if vote <= 0 and machines:
                 break
             machines.append(coefficients)
-            says.append(max(say, 1e-6))
+            votes.append(max(vote, LEAST_VOTE))
             if not wrong.any():
                 break
-        return state | {"coefficients": np.hstack(machines), "says": np.array(says)}
+        return state | {"coefficients": np.hstack(machines), "says": np.array(votes)}
 
     def predict_proba(self, state: Expansion, features: Features) -> Array:
-        margins = _margins(state, features).reshape(len(features), len(state["says"]), -1)
-        return normalise(state["says"] @ one_hot(margins.argmax(axis=2), margins.shape[2]))
+        votes = state["says"]
+        margins = _margins(state, features).reshape(len(features), len(votes), -1)
+        answers = one_hot(margins.argmax(axis=2), margins.shape[2])  # (row, machine, class)
+        return normalise(votes @ answers)
 
 
-def _solve(design: Array, penalty: Array, signs: Array, weights: Array) -> tuple[Array, Array]:
-    """The coefficients, and the Cholesky factor of the normal equations."""
+def _solve(problem: _RidgeProblem, weights: Array) -> tuple[Array, Array]:
+    """The coefficients for these row weights, and the Cholesky factor of the normal equations."""
     from scipy.linalg import cho_solve, cholesky
 
-    root = np.sqrt(weights)[:, None]
-    scaled = design * root
-    factor = cholesky(scaled.T @ scaled + penalty, lower=True, check_finite=False)
-    return cho_solve((factor, True), scaled.T @ (signs * root), check_finite=False), factor
+    root_weights = np.sqrt(weights)[:, None]
+    design = problem.design * root_weights
+    signs = problem.signs * root_weights
+    factor = cholesky(design.T @ design + problem.penalty, lower=True, check_finite=False)
+    coefficients = cho_solve((factor, True), design.T @ signs, check_finite=False)
+    return coefficients, factor
 
 
-def _left_out(
-    design: Array, factor: Array, coefficients: Array, signs: Array, weights: Array
+def _left_out_margins(
+    problem: _RidgeProblem, weights: Array, coefficients: Array, factor: Array, rows: slice
 ) -> Array:
-    """Each row's margins had it been left out, which least squares gives in closed form."""
+    """The margins of some rows had each been left out, which least squares gives in closed form."""
     from scipy.linalg import solve_triangular
 
+    design = problem.design[rows]
+    signs = problem.signs[rows]
     whitened = solve_triangular(factor, design.T, lower=True, check_finite=False)
-    leverage = weights * np.einsum("ij,ij->j", whitened, whitened)
-    return signs - (signs - design @ coefficients) / np.maximum(1 - leverage, 1e-6)[:, None]
+    leverage = weights[rows] * np.einsum("ij,ij->j", whitened, whitened)
+    residuals = signs - design @ coefficients
+    return signs - residuals / np.maximum(1 - leverage, LEAST_RESIDUAL_SHARE)[:, None]
 
 
 def _margins(state: Expansion, features: Features) -> Array:
-    points, coefficients = encode(state["encoding"], features), state["coefficients"]
+    """Each row's margin for each column of the coefficients."""
+    points = encode(state["encoding"], features)
+    coefficients = state["coefficients"]
     return expansion(points, state["centres"], state["gamma"], coefficients[:-1]) + coefficients[-1]

@@ -16,11 +16,15 @@ from mcs_cli.registry.components import Kind
 
 State = TypeVar("State")
 
+MOST_MEAN_REPEATS = 20  # whole weights above this mean would repeat rows too often to train on
+
 
 class Net(TypedDict):
+    """A trained net, with its weights in one flat array."""
+
     shape: list[int]  # inputs, hidden units, outputs
     weights: Array
-    steps: int
+    steps: int  # that training took
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,39 +54,56 @@ class Sample:
         return np.random.default_rng(self.seed)
 
     def weighted(self, weights: Array) -> "Sample":
+        """The same rows with other weights."""
         return replace(self, weights=weights)
 
     def drawn(self, at_most: int | None = None) -> "Sample":
-        """Without the rows that were not drawn, and cut down to a stratified `at_most`."""
+        """The rows that have some weight, or a stratified choice of about `at_most` of them."""
         kept = self.weights.nonzero()[0]
         if at_most is not None and len(kept) > at_most:
-            kept = self.rng.permutation(kept)
-            kept = kept[self.labels[kept].argsort(kind="stable")]
-            firsts = np.unique(self.labels[kept], return_index=True)[1]
-            kept = kept[np.union1d(np.linspace(0, len(kept) - 1, at_most).astype(int), firsts)]
-        return self if len(kept) == len(self.labels) else self.rows(kept)
+            kept = self._stratified(kept, at_most)
+        if len(kept) == len(self.labels):
+            return self
+        return self.rows(kept)
+
+    def _stratified(self, rows: Array, count: int) -> Array:
+        """So many of these rows with the classes in proportion, and one of each class at least."""
+        shuffled = self.rng.permutation(rows)
+        by_class = shuffled[self.labels[shuffled].argsort(kind="stable")]
+        evenly_spaced = np.linspace(0, len(by_class) - 1, count).astype(int)
+        _, class_starts = np.unique(self.labels[by_class], return_index=True)
+        return by_class[np.union1d(evenly_spaced, class_starts)]
 
     def repeated(self) -> "Sample":
-        """Each row as often as it weighs, for learners that take no weights."""
-        counts = self.weights
-        if not self.is_counted:
-            scaled = counts * np.count_nonzero(counts) / counts.sum()
-            counts = np.diff(np.floor(np.cumsum(scaled) + self.rng.random()), prepend=0)
-            for label in np.setdiff1d(self.labels[self.weights > 0], self.labels[counts > 0]):
-                counts[(self.weights * (self.labels == label)).argmax()] = 1
+        """A sample with each row as often as it weighs, for learners that take no weights."""
+        counts = self.weights if self.is_counted else self._resampled_counts()
         rows = np.repeat(np.arange(len(self.labels)), counts.astype(int))
         return self.rows(rows).weighted(np.ones(len(rows)))
+
+    def _resampled_counts(self) -> Array:
+        """Whole numbers in proportion to the weights, by systematic resampling."""
+        expected = self.weights * np.count_nonzero(self.weights) / self.weights.sum()
+        running_counts = np.floor(np.cumsum(expected) + self.rng.random())
+        counts = np.diff(running_counts, prepend=0)
+        # A class that is left without a row keeps its heaviest.
+        lost_classes = np.setdiff1d(self.labels[self.weights > 0], self.labels[counts > 0])
+        for label in lost_classes:
+            heaviest = np.where(self.labels == label, self.weights, 0).argmax()
+            counts[heaviest] = 1
+        return counts
 
     @property
     def is_counted(self) -> bool:
         """Whether the weights are small whole numbers, as a bootstrap's are."""
-        return not (self.weights % 1).any() and self.weights.mean() <= 20
+        has_fractions = (self.weights % 1).any()
+        return not has_fractions and self.weights.mean() <= MOST_MEAN_REPEATS
 
     def targets(self) -> Array:
-        """(row, class): a row's weight under its own class."""
+        """(row, class): each row's weight under its own class, and 0 under the others."""
         return one_hot(self.labels, self.classes) * self.weights[:, None]
 
     def rows(self, index: Array) -> "Sample":
+        """The sample of these rows."""
         return replace(
             self,
             features=self.features.rows(index),
@@ -116,14 +137,15 @@ class Member(Kind, ABC, Generic[State]):
     most_levels: ClassVar[int | None] = MOST_LEVELS
 
     @abstractmethod
-    def fit(self, sample: Sample) -> State: ...
+    def fit(self, sample: Sample) -> State:
+        """Learn from a sample, and return all that `predict_proba` will need."""
 
     @abstractmethod
     def predict_proba(self, state: State, features: Features) -> Array | Masses:
         """Supports (row, class) that sum to 1, or masses."""
 
     def is_quadratic(self, rows: int, width: int) -> bool:
-        """Whether it is slow on this much data, with a time that grows as the rows' square."""
+        """Whether the member is slow on this much data, in a time that grows as rows squared."""
         return False
 
     def check(self, width: int, classes: int) -> None:

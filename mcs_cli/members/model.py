@@ -1,7 +1,7 @@
 """One fit of one member, with the columns, the classes and the preparation that it was given."""
 
 from dataclasses import replace
-from typing import Any, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 
@@ -14,20 +14,33 @@ from mcs_cli.evidence.masses import Masses, bitmask, membership
 from mcs_cli.members.member import Member, Sample
 from mcs_cli.registry.components import Component
 
-Choice = Component[Member[Any]]
+Choice = Component[Member[Any]]  # a kind of member, with its options
+MOST_MEMO_ENTRIES = 16  # or a pool that draws new weights for each member would fill the memory
 
 
 class Projection(TypedDict):
+    """A linear map of the encoded columns, such as a rotation forest gives each member."""
+
     encoding: Encoding
-    matrix: Array
+    matrix: Array  # (encoded input, new column)
 
 
 class Model(TypedDict):
-    columns: list[int] | None
+    """A member's state, and the steps that turn the dataset's columns into the member's."""
+
+    columns: list[int] | None  # None for all
     projection: Projection | None
-    statistics: Statistics | None
-    seen: Array  # the classes that it drew, in the order of its outputs
-    state: Any  # None if it drew fewer than two
+    statistics: Statistics | None  # which replace columns of too many categories
+    seen: Array  # the classes that its sample had, in the order of its outputs
+    state: Any  # None if there were fewer than two
+
+
+class _SharedStatistics(NamedTuple):
+    """An entry in `Features.memo`, whose key has the id of the weights."""
+
+    statistics: Statistics
+    features: Features
+    weights: Array  # held, so that no other array gets that id
 
 
 def fit_model(
@@ -36,77 +49,109 @@ def fit_model(
     columns: Columns | None = None,
     projection: Projection | None = None,
 ) -> Model:
-    member, classes = choice.built, sample.class_list
-    # Ours see the classes as they first appear, so that no result depends on their spelling.
-    order = classes.first if choice.built_in else np.arange(len(classes))
-    seen = order[np.bincount(sample.labels, sample.weights, len(classes))[order] > 0]
+    """Fit a member to a sample, on some of its columns or a projection of them."""
+    member = choice.built
+    seen = _seen_classes(choice, sample)
     model = Model(
-        columns=None if columns is None else [*columns],
+        columns=None if columns is None else list(columns),
         projection=projection,
         statistics=None,
         seen=seen,
         state=None,
     )
-    if len(seen) > 1:
-        codes = np.zeros(len(classes), int)
-        codes[seen] = np.arange(len(seen))
-        features, labels = _prepared(model, sample.features), codes[sample.labels]
-        sample = replace(sample, features=features, labels=labels, class_list=classes.subset(seen))
-        if member.most_levels is not None and features.levels.max() > member.most_levels:
-            model["statistics"], features = _with_statistics(sample, member.most_levels)
-            sample = replace(sample, features=features)
-        model["state"] = member.fit(sample)
+    if len(seen) < 2:
+        return model
+
+    # The member knows only the seen classes, and numbers them from 0.
+    new_label = np.zeros(sample.classes, int)
+    new_label[seen] = np.arange(len(seen))
+    sample = replace(
+        sample,
+        features=_member_features(model, sample.features),
+        labels=new_label[sample.labels],
+        class_list=sample.class_list.subset(seen),
+    )
+    if member.most_levels is not None and sample.features.levels.max() > member.most_levels:
+        shared = _category_statistics(sample, member.most_levels)
+        model["statistics"] = shared.statistics
+        sample = replace(sample, features=shared.features)
+    model["state"] = member.fit(sample)
     return model
 
 
 def predict_model(choice: Choice, model: Model, features: Features, classes: int) -> Array | Masses:
-    """Its output, aligned to the dataset's class list."""
+    """A model's supports or masses, over all of the dataset's classes and in their order."""
     seen = model["seen"]
-    if len(seen) < 2:
-        output: Array | Masses = np.ones((len(features), len(seen)))
-    else:
-        output = choice.built.predict_proba(model["state"], _prepared(model, features))
-        values = output.values if isinstance(output, Masses) else output
-        if not values.sum() < np.inf:
-            raise ValueError(f"{choice.name} returned NaN")
-    if seen.tolist() == [*range(classes)]:
-        return output
-    if isinstance(output, Masses):
-        sets = (bitmask(seen[held > 0]) for held in membership(output.sets, len(seen)))
-        return Masses(tuple(sets), output.values, classes)
-    if len(seen) == classes:
-        return output.take(seen.argsort(), axis=1)
-    aligned = np.full((len(features), classes), 0 if len(seen) else 1 / classes, float)
-    aligned[:, seen] = output
-    return aligned
+    if len(seen) == 0:
+        return np.full((len(features), classes), 1 / classes)
+    if len(seen) == 1:
+        return _over_all_classes(np.ones((len(features), 1)), seen, classes)
+
+    output = choice.built.predict_proba(model["state"], _member_features(model, features))
+    values = output.values if isinstance(output, Masses) else output
+    if not values.sum() < np.inf:  # NaN fails every comparison
+        raise ValueError(f"{choice.name} returned NaN")
+    return _over_all_classes(output, seen, classes)
 
 
 def check_model(choice: Choice, model: Model, levels: Array) -> None:
-    """A model from a file must not send a kernel out of bounds."""
-    if len(model["seen"]) > 1:
-        given = _prepared(model, Features(np.zeros((1, len(levels))), levels))
-        choice.built.check_state(model["state"], given.levels, len(model["seen"]))
+    """Raise ValueError if a model from a file would send a kernel out of bounds."""
+    if len(model["seen"]) < 2:
+        return
+    blank_row = Features(np.zeros((1, len(levels))), levels)
+    member_levels = _member_features(model, blank_row).levels
+    choice.built.check_state(model["state"], member_levels, len(model["seen"]))
 
 
-def _prepared(model: Model, features: Features) -> Features:
-    features = features.columns(None if model["columns"] is None else tuple(model["columns"]))
-    if projection := model["projection"]:
+def _seen_classes(choice: Choice, sample: Sample) -> Array:
+    """The classes that have some weight, in the order in which the member gets them."""
+    if choice.built_in:  # in order of appearance, so that no result depends on their spelling
+        order = sample.class_list.first
+    else:
+        order = np.arange(sample.classes)
+    class_weights = np.bincount(sample.labels, sample.weights, sample.classes)
+    return order[class_weights[order] > 0]
+
+
+def _over_all_classes(output: Array | Masses, seen: Array, classes: int) -> Array | Masses:
+    """An output over the `seen` classes as one over all classes. The others get no support."""
+    if seen.tolist() == list(range(classes)):
+        return output
+    if isinstance(output, Masses):
+        sets = [bitmask(seen[in_set > 0]) for in_set in membership(output.sets, len(seen))]
+        return Masses(tuple(sets), output.values, classes)
+    if len(seen) == classes:  # only the order differs
+        return output.take(seen.argsort(), axis=1)
+    supports = np.zeros((len(output), classes))
+    supports[:, seen] = output
+    return supports
+
+
+def _member_features(model: Model, features: Features) -> Features:
+    """The dataset's features as the member sees them."""
+    if model["columns"] is not None:
+        features = features.columns(tuple(model["columns"]))
+    projection = model["projection"]
+    if projection:
         inputs = encode(projection["encoding"], features) @ projection["matrix"]
         features = Features.of_numbers(as_kernel_input(inputs))
-    if statistics := model["statistics"]:
-        features = category_statistics.transform(statistics, features)
+    if model["statistics"]:
+        features = category_statistics.transform(model["statistics"], features)
     return features
 
 
-def _with_statistics(sample: Sample, most_levels: int) -> tuple[Statistics, Features]:
-    """Members that are given the very same weights, as on one fold, share them."""
+def _category_statistics(sample: Sample, most_levels: int) -> _SharedStatistics:
+    """Statistics for the columns of more categories than `most_levels`, and the new features.
+
+    Members that get the very same array of weights, as on one fold, share the result.
+    """
     features = sample.features
     columns = np.flatnonzero(features.levels > most_levels)
     key = ("statistics", id(sample.weights), columns.tobytes(), *sample.class_list.names)
-    found: Any = features.memo.get(key)
-    if found is None:
-        statistics, encoded = category_statistics.cross_fit(features, sample, columns)
-        found = (statistics, encoded, sample.weights)  # held, so that no other array gets its id
-        if len(features.memo) < 16:
-            features.memo[key] = found
-    return found[:2]
+    if key in features.memo:
+        return features.memo[key]
+    statistics, encoded = category_statistics.cross_fit(features, sample, columns)
+    shared = _SharedStatistics(statistics, encoded, sample.weights)
+    if len(features.memo) < MOST_MEMO_ENTRIES:
+        features.memo[key] = shared
+    return shared

@@ -13,17 +13,26 @@ from mcs_cli.members.member import Member, Sample
 from mcs_cli.members.search.minimiser import Minimiser
 from mcs_cli.registry.components import component
 
-SEARCH_ROWS = 5000
+SEARCH_ROWS = 5000  # on which the search scores its weights
+BLOCK_CELLS = (
+    50_000  # log-likelihoods that are worked out at a time, so that they stay in the cache
+)
+LEAST_VARIANCE = 1e-20  # a scaled column with no more than this is constant, but for rounding
+# Limits on a value before and after scaling, so that neither it nor its square overflows.
+LARGEST_RAW = 1e200
+LARGEST_SCALED = 1e100
 
 
 class Densities(TypedDict):
-    prior: Array
+    """Each class's distribution in each column. A `number` is a column of numbers."""
+
+    prior: Array  # (class): the logarithm of its weight
     scaling: Array  # of the numbers, as in an encoding
     mean: Array  # (number, class)
-    precision: Array
+    precision: Array  # (number, class): one over the variance
     gaps: Array  # (number, present or missing, class): log-likelihoods
-    categories: list[Array]
-    weights: Array
+    categories: list[Array]  # for each other column, (class, category or missing): log-likelihoods
+    weights: Array  # (feature), the numbers first: a factor on its log-likelihood
 
 
 class NaiveBayes(Member[Densities]):
@@ -54,7 +63,7 @@ class NaiveBayes(Member[Densities]):
     def predict_proba(self, state: Densities, features: Features) -> Array:
         classes = len(state["prior"])
         logs = np.empty((len(features), classes))
-        for rows in row_blocks(len(features), features.width * classes, cells=50_000):
+        for rows in row_blocks(len(features), features.width * classes, cells=BLOCK_CELLS):
             evidence = log_likelihoods(state, features.rows(rows))
             logs[rows] = np.tensordot(state["weights"], evidence, 1).T
         return softmax(logs + state["prior"])
@@ -66,35 +75,43 @@ class SwarmNaiveBayes(NaiveBayes):
     search: Annotated[SearchChoice, "what finds the weights"] = "pso"
 
     def fit(self, sample: Sample) -> Densities:
-        state, rows = super().fit(sample), sample.drawn(SEARCH_ROWS)
-        evidence, everyone = log_likelihoods(state, rows.features), np.arange(len(rows.labels))
+        state = super().fit(sample)
+        scored = sample.drawn(SEARCH_ROWS)
+        evidence = log_likelihoods(state, scored.features)
+        rows = np.arange(len(scored.labels))
 
-        def errors(weights: Array) -> Array:
-            logs = np.tensordot(weights, evidence, 1) + state["prior"][:, None]
-            return (logs[:, rows.labels, everyone] < logs.max(axis=1)) @ rows.weights
+        def errors(population: Array) -> Array:
+            """For each line of feature weights, the weight of the rows that it gets wrong."""
+            logs = np.tensordot(population, evidence, 1) + state["prior"][:, None]
+            is_wrong = logs[:, scored.labels, rows] < logs.max(axis=1)  # logs is (line, class, row)
+            return is_wrong @ scored.weights
 
         search = component(Minimiser, self.search).built
-        return state | {
-            "weights": search.minimise(errors, rows.features.width, 0, 1, sample.rng).best
-        }
+        result = search.minimise(errors, scored.features.width, 0, 1, sample.rng)
+        return state | {"weights": result.best}
 
 
 def _gaussians(numbers: Array, targets: Array, smoothing: float) -> tuple[Array, Array]:
     """Each class's mean and precision (number, class). A constant column has a precision of 0."""
     known = ~np.isnan(numbers)
-    seen = known @ targets
-    column_seen = np.maximum(seen.sum(axis=1, keepdims=True), 1)
-    origin = (np.where(known, numbers, 0) @ targets).sum(axis=1, keepdims=True) / column_seen
-    centred = np.where(known, numbers - origin, 0)
+    class_weights = known @ targets
+    column_weights = np.maximum(class_weights.sum(axis=1, keepdims=True), 1)
+
+    # The values are centred first, since a variance from raw squares would lose its digits.
+    class_sums = np.where(known, numbers, 0) @ targets
+    column_mean = class_sums.sum(axis=1, keepdims=True) / column_weights
+    centred = np.where(known, numbers - column_mean, 0)
     squares = centred**2 @ targets
-    overall = squares.sum(axis=1, keepdims=True) / column_seen
-    mean = centred @ targets / np.maximum(seen, 1)
-    variance = squares / np.maximum(seen, 1) - mean**2
+    column_variance = squares.sum(axis=1, keepdims=True) / column_weights
+    centred_mean = centred @ targets / np.maximum(class_weights, 1)
+    variance = squares / np.maximum(class_weights, 1) - centred_mean**2
+
     # A class with fewer than two values has no spread of its own, so it takes the column's.
-    variance = np.where(seen > 1, variance, overall)
-    variance = np.maximum(variance, _rounding_variance(numbers)) + smoothing * overall
-    varies = overall > 1e-20
-    return mean + origin, varies / np.where(varies, variance, 1)
+    variance = np.where(class_weights > 1, variance, column_variance)
+    variance = np.maximum(variance, _rounding_variance(numbers)) + smoothing * column_variance
+    varies = column_variance > LEAST_VARIANCE
+    precision = np.divide(1, variance, out=np.zeros_like(variance), where=varies)
+    return centred_mean + column_mean, precision
 
 
 def _rounding_variance(numbers: Array) -> Array:
@@ -109,51 +126,64 @@ def _rounding_variance(numbers: Array) -> Array:
 
 
 def _gap_logs(numbers: Array, targets: Array) -> Array:
-    """(number, present or missing, class). Both say nothing in a column that had no gaps."""
+    """Log-likelihoods (number, present or missing, class), or 0 in a column without gaps."""
     known = ~np.isnan(numbers)
-    present = (known @ targets + 1) / (targets.sum(axis=0) + 2)
+    present = (known @ targets + 1) / (targets.sum(axis=0) + 2)  # Laplace's rule
     logs = np.log(np.stack([present, 1 - present], axis=1))
     logs[known.all(axis=1)] = 0
     return logs
 
 
 def _category_logs(sample: Sample, column: int) -> Array:
-    """(class, category), and last a missing value, which says nothing if training had none."""
-    codes, size = _codes(sample.features, column), sample.features.levels[column] + 1
-    counts = np.bincount(sample.labels * size + codes, sample.weights, sample.classes * size)
-    gapped = int(counts.reshape(-1, size)[:, -1].any())
-    smoothed = counts.reshape(-1, size)[:, : size - 1 + gapped] + 1
-    logs = np.log(smoothed / smoothed.sum(axis=1, keepdims=True))
-    return np.pad(logs, ((0, 0), (0, 1 - gapped)))
+    """Log-likelihoods (class, category and last a gap). A gap's are 0 if training had none."""
+    size = sample.features.levels[column] + 1
+    cells = sample.labels * size + _codes(sample.features, column)
+    counts = np.bincount(cells, sample.weights, sample.classes * size).reshape(-1, size)
+    has_gaps = counts[:, -1].any()
+    outcomes = size if has_gaps else size - 1
+    smoothed = counts[:, :outcomes] + 1
+    logs = np.zeros(counts.shape)
+    logs[:, :outcomes] = np.log(smoothed / smoothed.sum(axis=1, keepdims=True))
+    return logs
 
 
 def _scaled(scaling: Array, features: Features) -> Array:
-    """(number, row), with the gaps left in."""
+    """The columns of numbers (number, row), fenced and scaled, with the gaps left in."""
     origin, factor, _, low, high = scaling[:, :, None]
     numbers = features.by_column[features.levels == 0]
-    np.clip(numbers, np.maximum(low, -1e200), np.minimum(high, 1e200), out=numbers)
+    np.clip(numbers, np.maximum(low, -LARGEST_RAW), np.minimum(high, LARGEST_RAW), out=numbers)
     numbers -= origin
     numbers *= factor
     return numbers
 
 
 def _codes(features: Features, column: int) -> Array:
+    """A column's categories as whole numbers, with a gap as the one after the last."""
     return np.fmin(features.values[:, column], features.levels[column]).astype(int)
 
 
 def log_likelihoods(state: Densities, features: Features) -> Array:
-    """(feature, class, row), with the numeric features first."""
-    precision = state["precision"][:, :, None]
+    """Each value's log-likelihood under each class: (feature, class, row), the numbers first."""
     logs = np.empty((features.width, len(state["prior"]), len(features)))
-    numbers, gaussian = _scaled(state["scaling"], features)[:, None], logs[: len(precision)]
-    np.subtract(numbers.clip(-1e100, 1e100), state["mean"][:, :, None], out=gaussian)
-    gaussian *= gaussian
-    gaussian *= -0.5 * precision
-    gaussian += 0.5 * np.log(np.where(precision > 0, precision, 1))
-    if np.isnan(numbers).any():
-        gaussian[np.isnan(gaussian)] = 0
-    for place in np.flatnonzero(state["gaps"].any(axis=(1, 2))):
-        gaussian[place] += state["gaps"][place][np.isnan(numbers[place, 0]).astype(int)].T
-    for i, column in enumerate(np.flatnonzero(features.levels).tolist()):
-        logs[len(precision) + i] = state["categories"][i][:, _codes(features, column)]
+    numbers = _scaled(state["scaling"], features)
+    _write_number_logs(state, numbers, logs[: len(numbers)])
+    for place, column in enumerate(np.flatnonzero(features.levels).tolist()):
+        logs[len(numbers) + place] = state["categories"][place][:, _codes(features, column)]
     return logs
+
+
+def _write_number_logs(state: Densities, numbers: Array, logs: Array) -> None:
+    """Fill `logs` (number, class, row) from scaled numbers. It works in place, for speed."""
+    precision = state["precision"][:, :, None]
+    bounded = numbers.clip(-LARGEST_SCALED, LARGEST_SCALED)
+    np.subtract(bounded[:, None], state["mean"][:, :, None], out=logs)
+    logs *= logs
+    logs *= -0.5 * precision
+    logs += 0.5 * np.log(np.where(precision > 0, precision, 1))
+
+    # A gap has no density. What counts is how often each class has one in that column.
+    is_gap = np.isnan(numbers)
+    if is_gap.any():
+        logs[np.isnan(logs)] = 0
+    for number in np.flatnonzero(state["gaps"].any(axis=(1, 2))):
+        logs[number] += state["gaps"][number][is_gap[number].astype(int)].T

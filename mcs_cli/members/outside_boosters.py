@@ -1,6 +1,6 @@
 """LightGBM, CatBoost and XGBoost as members: on one thread, quiet, and given categories as such."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -8,24 +8,35 @@ from mcs_cli.core.arrays import Array, Plain
 from mcs_cli.core.errors import unknown
 from mcs_cli.data.features import Features
 
-# For each library: an option, our value for it, and the other names by which a user may set it.
-DEFAULTS: dict[str, list[tuple[str, object, list[str]]]] = {
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class _BoosterDefault(NamedTuple):
+    """Our value for an option that the user has not set, under its name or any alias."""
+
+    option: str
+    value: object
+    aliases: tuple[str, ...] = ()
+
+
+DEFAULTS = {
     "lightgbm": [
-        ("n_jobs", 1, ["num_threads", "num_thread", "nthread", "nthreads"]),
-        ("verbose", -1, ["verbosity"]),
+        _BoosterDefault("n_jobs", 1, ("num_threads", "num_thread", "nthread", "nthreads")),
+        _BoosterDefault("verbose", -1, ("verbosity",)),
     ],
     "catboost": [
-        ("thread_count", 1, []),
-        ("verbose", False, ["silent", "logging_level", "verbose_eval"]),
+        _BoosterDefault("thread_count", 1),
+        _BoosterDefault("verbose", False, ("silent", "logging_level", "verbose_eval")),
     ],
-    "xgboost": [("n_jobs", 1, ["nthread"])],
+    "xgboost": [_BoosterDefault("n_jobs", 1, ("nthread",))],
 }
 CATEGORY_OPTIONS = ("cat_features", "categorical_feature")
 Categories = list[Array | None]  # for each column, its known values, or None if it holds numbers
 
 
 def library_of(estimator: object) -> str | None:
-    """Which of the three libraries it comes from, also by a subclass."""
+    """Which of the three libraries an estimator, or a base class of it, comes from."""
     for base in type(estimator).__mro__:
         package = base.__module__.partition(".")[0]
         if package in DEFAULTS:
@@ -34,39 +45,46 @@ def library_of(estimator: object) -> str | None:
 
 
 def set_defaults(estimator: Any, seed: int) -> None:
-    """Trials run side by side and share one terminal. What the user has set stays."""
+    """Put a booster on one thread and silence it, unless the user has said otherwise.
+
+    Trials run side by side, and share the cores and one terminal.
+    """
     library = library_of(estimator)
     if library is None:
         return
-    given = estimator.get_params()
+    options = estimator.get_params()
     changes: Plain = {}
     for option, value, aliases in DEFAULTS[library]:
-        if all(given.get(name) is None for name in (option, *aliases)):
+        if all(options.get(name) is None for name in (option, *aliases)):
             changes[option] = value
     if library == "catboost":
         changes["allow_writing_files"] = False
-        if given.keys().isdisjoint(["random_seed", "random_state"]):
+        if options.keys().isdisjoint(["random_seed", "random_state"]):
             changes["random_seed"] = seed
     estimator.set_params(**changes)
 
 
-def listed_categories(options: Plain) -> list[Any] | None:
+def listed_categories(options: Plain) -> list[str | int] | None:
     """The columns that these options declare as categories, by name or position."""
     for option in CATEGORY_OPTIONS:
         listed = options.get(option)
-        if listed is not None and not (isinstance(listed, str) and listed == "auto"):
-            return [listed] if isinstance(listed, str | int) else list(listed)
+        is_auto = isinstance(listed, str) and listed == "auto"
+        if listed is None or is_auto:
+            continue
+        if isinstance(listed, str | int):
+            return [listed]
+        return list(listed)
     return None
 
 
 def takes_categories(estimator: object, options: Plain) -> bool:
-    """Whether it is a booster whose options do not ask for numbers alone."""
+    """Whether an estimator is a booster whose options do not ask for numbers alone."""
     switched_off = options.get("enable_categorical") is False or listed_categories(options) == []
     return library_of(estimator) is not None and not switched_off
 
 
-def find_categories(features: Features, listed: list[Any]) -> Categories:
-    """The nominal columns' codes, and the values of those that the user has listed too."""
+def find_categories(features: Features, listed: list[str | int]) -> Categories:
+    """The known values of each column that is nominal, or that the user has listed as such."""
     declared = _places_of(features, listed)
     categories: Categories = []
     for place, values in enumerate(features.by_column):
@@ -78,7 +96,7 @@ def find_categories(features: Features, listed: list[Any]) -> Categories:
 
 
 def category_options(estimator: object, categories: Categories) -> Plain:
-    """What tells it of the categories in `as_frame`. LightGBM sees them by their type."""
+    """The options that tell a booster of the categories. LightGBM sees them by their type."""
     library = library_of(estimator)
     if library == "catboost":
         places = [place for place, known in enumerate(categories) if known is not None]
@@ -88,30 +106,37 @@ def category_options(estimator: object, categories: Categories) -> Plain:
     return {}
 
 
-def as_frame(estimator: object, features: Features, categories: Categories) -> Any:
-    """Unscaled numbers with their gaps, and categories. One that is not known is a gap."""
+def as_frame(estimator: object, features: Features, categories: Categories) -> "pd.DataFrame":
+    """A frame of unscaled numbers with their gaps, and of categories. An unknown one is a gap."""
     import pandas as pd
 
-    columns = {}
+    columns: dict[str, Array | pd.Categorical] = {}
     for place, known in enumerate(categories):
-        values: Any = features.by_column[place]
-        if known is not None:
-            values = pd.Index(known).get_indexer(values)
-            if library_of(estimator) != "catboost":  # which takes no gap, and so gets the -1
-                values = pd.Categorical.from_codes(values, range(max(1, len(known))))
-        columns[f"x{place}"] = values
+        values = features.by_column[place]
+        name = f"x{place}"
+        if known is None:
+            columns[name] = values
+            continue
+        codes = pd.Index(known).get_indexer(values)  # -1 for a gap
+        if library_of(estimator) == "catboost":  # which takes no gap, and so gets the -1
+            columns[name] = codes
+        else:
+            columns[name] = pd.Categorical.from_codes(codes, range(max(1, len(known))))
     return pd.DataFrame(columns)
 
 
 def predict_options(estimator: Any) -> Plain:
-    """CatBoost predicts on all cores, however it was told to train."""
+    """The options for `predict_proba`. Without one, CatBoost would predict on all cores."""
     if library_of(estimator) == "catboost":
         return {"thread_count": estimator.get_params().get("thread_count", 1)}
     return {}
 
 
-def _places_of(features: Features, listed: list[Any]) -> set[int]:
-    """Where the user's columns of numbers are among the features, which carry no names."""
+def _places_of(features: Features, listed: list[str | int]) -> set[int]:
+    """The places of the listed columns among the features.
+
+    Features carry no names, so a column is known by its numbers. One of text is nominal already.
+    """
     import pandas as pd
 
     if not listed:
@@ -128,7 +153,8 @@ def _places_of(features: Features, listed: list[Any]) -> set[int]:
         elif name in raw.columns:
             column = raw[name]
         else:
-            raise unknown("column of categories", str(name), [*map(str, raw.columns)])
+            names = [str(known) for known in raw.columns]
+            raise unknown("column of categories", str(name), names)
         numbers = pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan)
         for place, values in enumerate(features.by_column):
             if np.array_equal(values, numbers, equal_nan=True):

@@ -1,7 +1,11 @@
-"""Denoeux's (2000) evidential prototype net."""
+"""Denoeux's (2000) evidential prototype net.
+
+A prototype at the distance d from a row has the support 0.99 sigmoid(ξ) exp(-η² d² / 2). It gives
+that much mass to the classes, in proportion to their β², and the rest to Θ, the set of all classes.
+"""
 
 import warnings
-from typing import Annotated, TypedDict
+from typing import Annotated, NamedTuple, TypedDict
 
 import numpy as np
 from annotated_types import Ge, Le
@@ -14,23 +18,39 @@ from mcs_cli.data.neighbours import nearest
 from mcs_cli.evidence.masses import Masses, frame, singletons
 from mcs_cli.members.member import Member, Sample
 
+MOST_SUPPORT = 0.99  # so that no prototype is ever certain
+# A prototype multiplies a commonality by 100 at most, so this many cannot overflow.
+MOST_PROTOTYPES = 150
+LEAST_SPREAD = 0.1  # of rows around their prototypes, which is 0 if each row is one
+BLOCK_CELLS = 30_000  # (prototype, class, row) at a time, so that they stay in the cache
+
+# `prototypes` is (prototype, input), `beta` is (prototype, class), and the others are (prototype).
 PARAMETERS = ("prototypes", "eta", "beta", "xi")
-
-
 Parameters = dict[str, Array]
 
 
 class PrototypeState(TypedDict):
+    """A trained net, and the encoding that turns features into its inputs."""
+
     encoding: Encoding
     parameters: Parameters
     steps: int
 
 
+class _Activations(NamedTuple):
+    """What a net works out for some rows, on the way to their masses."""
+
+    squared_distances: Array  # (prototype, row)
+    support: Array  # (prototype, row)
+    odds: Array  # support / (1 - support)
+    memberships: Array  # (prototype, class): the class's share of the prototype's support
+    factors: Array  # (prototype, class, row): the class's commonality over that of Θ
+
+
 class PrototypeNet(Member[PrototypeState]):
     """Prototypes that each give evidence by their distance, combined by Dempster's rule."""
 
-    # A prototype multiplies a commonality by 100 at most, so 150 cannot overflow.
-    prototypes: Annotated[int, Ge(1), Le(150), "per class, from k-means"] = 5
+    prototypes: Annotated[int, Ge(1), Le(MOST_PROTOTYPES), "per class, from k-means"] = 5
     max_iter: Annotated[Count, "L-BFGS steps at most"] = 60
 
     def fit(self, sample: Sample) -> PrototypeState:
@@ -39,100 +59,134 @@ class PrototypeNet(Member[PrototypeState]):
         sample = sample.drawn()
         encoding = fit_encoding(sample.features)
         points = encode(encoding, sample.features).astype(float)
-        start, targets = self._start(points, sample), one_hot(sample.labels, sample.classes)
-        ends = np.cumsum([start[name].size for name in PARAMETERS])[:-1]
-
-        def unpack(flat: Array) -> Parameters:
-            parts = zip(PARAMETERS, np.split(flat, ends), strict=True)
-            return {name: part.reshape(start[name].shape) for name, part in parts}
+        targets = one_hot(sample.labels, sample.classes)
+        shares = sample.weights / sample.weights.sum()
+        start = self._starting_parameters(points, sample)
 
         def objective(flat: Array) -> tuple[float, Array]:
-            net, value, slope = unpack(flat), 0.0, np.zeros(len(flat))
-            shares = sample.weights / sample.weights.sum()
-            for rows in row_blocks(len(points), net["beta"].size, cells=30_000):
+            net = _unflatten(flat, like=start)
+            total_loss = 0.0
+            total_gradient = np.zeros(len(flat))
+            for rows in row_blocks(len(points), net["beta"].size, cells=BLOCK_CELLS):
                 loss, gradient = loss_and_gradient(net, points[rows], targets[rows], shares[rows])
-                value, slope = value + loss, slope + _flat(gradient)
-            return value, slope
+                total_loss += loss
+                total_gradient += _flatten(gradient)
+            return total_loss, total_gradient
 
         options = {"maxiter": self.max_iter}
-        found = minimize(objective, _flat(start), jac=True, method="L-BFGS-B", options=options)
-        return {"encoding": encoding, "steps": found.nit, "parameters": unpack(found.x)}
+        result = minimize(objective, _flatten(start), jac=True, method="L-BFGS-B", options=options)
+        parameters = _unflatten(result.x, like=start)
+        return {"encoding": encoding, "steps": result.nit, "parameters": parameters}
 
     def predict_proba(self, state: PrototypeState, features: Features) -> Masses:
         net = state["parameters"]
-        points, classes = encode(state["encoding"], features).astype(float), net["beta"].shape[1]
-        blocks = row_blocks(len(points), net["beta"].size, cells=30_000)
+        classes = net["beta"].shape[1]
+        points = encode(state["encoding"], features).astype(float)
+        blocks = row_blocks(len(points), net["beta"].size, cells=BLOCK_CELLS)
         values = np.concatenate([masses(net, points[rows]) for rows in blocks])
         return Masses((*singletons(classes), frame(classes)), values, classes)
 
-    def _start(self, points: Array, sample: Sample) -> Parameters:
+    def _starting_parameters(self, points: Array, sample: Sample) -> Parameters:
+        """Prototypes at each class's k-means centres, which mostly support that class."""
         from scipy.cluster.vq import kmeans2
 
-        centres, owners = [], []
+        centres = []
+        prototype_labels = []
         for label in range(sample.classes):
-            own = points[sample.labels == label]
-            count = max(1, min(self.prototypes, 150 // sample.classes, len(own)))
+            class_points = points[sample.labels == label]
+            count = min(self.prototypes, MOST_PROTOTYPES // sample.classes, len(class_points))
+            count = max(1, count)
             with warnings.catch_warnings(action="ignore"):  # an empty cluster keeps its start
-                centres.append(kmeans2(own, count, minit="points", rng=sample.rng)[0])
-            owners += [label] * count
+                class_centres, _ = kmeans2(class_points, count, minit="points", rng=sample.rng)
+            centres.append(class_centres)
+            prototype_labels += [label] * count
         prototypes = np.concatenate(centres)
-        spread = max(float(nearest(prototypes, points, 1)[1].mean()), 0.1)
+        _, squared_distances = nearest(prototypes, points, 1)
+        spread = max(float(squared_distances.mean()), LEAST_SPREAD)
         return {
             "prototypes": prototypes,
-            "eta": np.full(len(owners), spread**-0.5),
-            "beta": 0.2 + 0.8 * one_hot(np.array(owners), sample.classes),
-            "xi": np.zeros(len(owners)),
+            "eta": np.full(len(prototypes), spread**-0.5),
+            # A beta of 0 would have no gradient, and could never change.
+            "beta": 0.2 + 0.8 * one_hot(np.array(prototype_labels), sample.classes),
+            "xi": np.zeros(len(prototypes)),
         }
 
 
 def masses(net: Parameters, points: Array) -> Array:
-    """(row, each class and then Θ)."""
-    ratios = _forward(net, points)[-1].prod(axis=0)
-    unnormalised = np.vstack([ratios - 1, np.ones(len(points))])
-    return (unnormalised / unnormalised.sum(axis=0)).T
+    """The prototypes' combined masses: (row, each class and then Θ)."""
+    # Dempster's rule multiplies commonalities, and a class's is its own mass plus that of Θ.
+    ratios = _forward(net, points).factors.prod(axis=0)
+    over_theta = np.vstack([ratios - 1, np.ones(len(points))])
+    return (over_theta / over_theta.sum(axis=0)).T
 
 
 def loss_and_gradient(
     net: Parameters, points: Array, targets: Array, shares: Array
 ) -> tuple[float, Parameters]:
     """Half the squared error of the pignistic outputs, with each row weighted by its share."""
-    squares, support, odds, belonging, factors = _forward(net, points)
-    classes, ratios = targets.shape[1], factors.prod(axis=0)
+    squared_distances, support, odds, memberships, factors = _forward(net, points)
+    classes = targets.shape[1]
+    ratios = factors.prod(axis=0)  # (class, row), as in `masses`
     total = ratios.sum(axis=0) - (classes - 1)
     pignistic = (ratios - 1 + 1 / classes) / total
     errors = pignistic - targets.T
+    loss = 0.5 * float((errors**2).sum(axis=0) @ shares)
+
+    # The chain rule, from the outputs back. `by_x` is the derivative of the loss by x.
     by_ratio = shares * (errors - (errors * pignistic).sum(axis=0)) / total
-    by_factor = np.divide(by_ratio * ratios, factors, out=factors)
-    by_belonging = (by_factor @ odds[:, :, None])[:, :, 0]
-    by_log_support = (belonging[:, None] @ by_factor)[:, 0] * odds / (1 - support)
-    eta, beta, pull = net["eta"], net["beta"], by_log_support.sum(axis=1)
-    by_belonging -= (by_belonging * belonging).sum(axis=1, keepdims=True)
-    return 0.5 * float((errors**2).sum(axis=0) @ shares), {
-        "prototypes": eta[:, None] ** 2
-        * (by_log_support @ points - pull[:, None] * net["prototypes"]),
-        "eta": -eta * np.einsum("kr,kr->k", by_log_support, squares),
-        "beta": 2 * beta * by_belonging / (beta**2).sum(axis=1, keepdims=True),
-        "xi": pull * (1 - _sigmoid(net["xi"])),
+    by_factor = np.divide(by_ratio * ratios, factors, out=factors)  # the largest array is reused
+    by_membership = (by_factor @ odds[:, :, None])[:, :, 0]
+    by_odds = (memberships[:, None] @ by_factor)[:, 0]
+    by_log_support = by_odds * odds / (1 - support)
+    by_log_height = by_log_support.sum(axis=1)  # a prototype's support at no distance
+    # Memberships sum to 1, so what one gains the others lose.
+    by_membership -= (by_membership * memberships).sum(axis=1, keepdims=True)
+
+    eta = net["eta"]
+    beta = net["beta"]
+    weighted_offsets = by_log_support @ points - by_log_height[:, None] * net["prototypes"]
+    gradient = {
+        "prototypes": eta[:, None] ** 2 * weighted_offsets,
+        "eta": -eta * np.einsum("kr,kr->k", by_log_support, squared_distances),
+        "beta": 2 * beta * by_membership / (beta**2).sum(axis=1, keepdims=True),
+        "xi": by_log_height * (1 - _sigmoid(net["xi"])),
     }
+    return loss, gradient
 
 
-def _forward(net: Parameters, points: Array) -> tuple[Array, ...]:
-    """Ends with (prototype, class, row): a class's commonality over that of Θ."""
-    prototypes, beta = net["prototypes"], net["beta"]
-    squares = -2 * prototypes @ points.T + np.einsum("ij,ij->i", points, points)
-    squares = np.maximum(squares + np.einsum("ij,ij->i", prototypes, prototypes)[:, None], 0)
-    support = (
-        0.99 * _sigmoid(net["xi"])[:, None] * np.exp(-0.5 * net["eta"][:, None] ** 2 * squares)
-    )
-    odds, belonging = support / (1 - support), beta**2 / (beta**2).sum(axis=1, keepdims=True)
-    factors = belonging[:, :, None] * odds[:, None]
+def _forward(net: Parameters, points: Array) -> _Activations:
+    """Each prototype's evidence on each of the points (row, input)."""
+    prototypes = net["prototypes"]
+    squared_distances = -2 * prototypes @ points.T + np.einsum("ij,ij->i", points, points)
+    squared_distances += np.einsum("ij,ij->i", prototypes, prototypes)[:, None]
+    squared_distances = np.maximum(squared_distances, 0)  # rounding can make one negative
+
+    height = MOST_SUPPORT * _sigmoid(net["xi"])[:, None]
+    support = height * np.exp(-0.5 * net["eta"][:, None] ** 2 * squared_distances)
+    odds = support / (1 - support)
+    beta_squared = net["beta"] ** 2
+    memberships = beta_squared / beta_squared.sum(axis=1, keepdims=True)
+    factors = memberships[:, :, None] * odds[:, None]
     factors += 1
-    return squares, support, odds, belonging, factors
+    return _Activations(squared_distances, support, odds, memberships, factors)
 
 
 def _sigmoid(x: Array) -> Array:
+    """The logistic function. SciPy's `expit` would cost a prediction the import of SciPy."""
     return 0.5 + 0.5 * np.tanh(x / 2)
 
 
-def _flat(net: Parameters) -> Array:
+def _flatten(net: Parameters) -> Array:
+    """All parameters in one vector, as the optimiser takes them."""
     return np.concatenate([net[name].ravel() for name in PARAMETERS])
+
+
+def _unflatten(flat: Array, like: Parameters) -> Parameters:
+    """The parameters in a vector from `_flatten`, with the shapes of those in `like`."""
+    net = {}
+    start = 0
+    for name in PARAMETERS:
+        end = start + like[name].size
+        net[name] = flat[start:end].reshape(like[name].shape)
+        start = end
+    return net

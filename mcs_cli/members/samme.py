@@ -4,11 +4,16 @@ import numpy as np
 
 from mcs_cli.core.arrays import Array
 
+LEAST_ERROR = 1e-10  # an error of exactly 0 or 1 would give a vote of infinite weight
+
 
 def samme(wrong: Array, weights: Array, classes: int) -> tuple[float, Array]:
-    """A member's say, which is positive if it beats chance, and the rows' next weights."""
+    """The weight of a member's vote, and the rows' next weights, which keep their sum.
+
+    `wrong` says which rows the member gets wrong. Its vote is positive if it beats chance.
+    """
     total = weights.sum()
-    error = np.clip(weights @ wrong / total, 1e-10, 1 - 1e-10)
+    error = np.clip(weights @ wrong / total, LEAST_ERROR, 1 - LEAST_ERROR)
     odds = (1 - error) / error * (classes - 1)
     raised = weights * np.where(wrong, odds, 1)
     return float(np.log(odds)), raised * (total / raised.sum())

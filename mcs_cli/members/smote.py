@@ -9,20 +9,27 @@ from mcs_cli.data.neighbours import nearest_others
 def balance(
     points: Array, labels: Array, neighbours: int, rng: np.random.Generator
 ) -> tuple[Array, Array]:
-    """Grow every class to the size of the largest. The given rows come first.
+    """Grow every class to the size of the largest. Returns points and labels, the old first.
 
     A small class uses the neighbours that it has, and a lone row is repeated.
     """
     counts = np.bincount(labels)
-    all_points, all_labels = [points], [labels]
-    for label in np.flatnonzero((counts > 0) & (counts < counts.max())):
-        own, wanted = points[labels == label], counts.max() - counts[label]
-        near = nearest_others(own, neighbours)
-        base, neighbour, share = rng.random((3, wanted))
-        rows = (base * len(own)).astype(int)
-        partners = near[rows, (neighbour * near.shape[1]).astype(int)]
-        start = own.take(rows, axis=0)
-        step = share.astype(np.float32)[:, None] * (own.take(partners, axis=0) - start)
-        all_points.append(start + step)
-        all_labels.append(np.full(wanted, label))
+    all_points = [points]
+    all_labels = [labels]
+    for label, count in enumerate(counts):
+        shortfall = counts.max() - count
+        if count > 0 and shortfall > 0:
+            all_points.append(_new_points(points[labels == label], shortfall, neighbours, rng))
+            all_labels.append(np.full(shortfall, label))
     return np.concatenate(all_points), np.concatenate(all_labels)
+
+
+def _new_points(points: Array, count: int, neighbours: int, rng: np.random.Generator) -> Array:
+    """So many points, each on the line from a random one of `points` to one of its neighbours."""
+    nearest = nearest_others(points, neighbours)
+    row_draws, neighbour_draws, fractions = rng.random((3, count))
+    rows = (row_draws * len(points)).astype(int)
+    ranks = (neighbour_draws * nearest.shape[1]).astype(int)
+    starts = points.take(rows, axis=0)
+    ends = points.take(nearest[rows, ranks], axis=0)
+    return starts + fractions.astype(np.float32)[:, None] * (ends - starts)

@@ -16,19 +16,25 @@ from mcs_cli.registry.components import TUNED_BY, component
 
 
 class TunedState(TypedDict):
-    chosen: int
+    """The best candidate, fitted to all training rows."""
+
+    chosen: int  # its place in `Tuned.points`
     model: Model
 
 
 class Tuned(Member[TunedState]):
+    """A member that tries each point of its grid of options, and keeps the best."""
+
     most_levels = None  # each candidate prepares its own rows, without the fold that scores it
 
     def __init__(self, choice: Choice) -> None:
         self.points: list[Plain] = choice.grid_points()
         self.candidates = [choice.at(point) for point in self.points]
         self.metric = component(Metric, choice.grid.get(TUNED_BY, "accuracy")).built
+        # The winner is not known yet, so this member needs whatever any candidate needs.
         for name in ("suited_pool", "keeps_rows", "wants_raw"):
-            setattr(self, name, max(getattr(one.built, name) for one in self.candidates))
+            values = [getattr(candidate.built, name) for candidate in self.candidates]
+            setattr(self, name, max(values))
 
     def fit(self, sample: Sample) -> TunedState:
         sample = sample.drawn()
@@ -51,17 +57,19 @@ class Tuned(Member[TunedState]):
         check_model(self.candidates[state["chosen"]], state["model"], levels)
 
     def _best_candidate(self, sample: Sample, folds: list[Fold]) -> int:
+        """The place of the candidate with the best out-of-fold score; of equals, the first."""
         # The candidates share these parts, and so whatever is worked out from their features.
-        rough = replace(sample, labels_only=not self.metric.needs_scores)
-        parts = [(rough.rows(fold.train), sample.features.rows(fold.test)) for fold in folds]
+        sample = replace(sample, labels_only=not self.metric.needs_scores)
+        training_parts = [sample.rows(fold.train) for fold in folds]
+        test_parts = [sample.features.rows(fold.test) for fold in folds]
         rows, order = tested_rows(folds)
 
         merits = []
         for candidate in self.candidates:
             by_fold = []
-            for training, held_out in parts:
+            for training, test in zip(training_parts, test_parts, strict=True):
                 model = fit_model(candidate, training)
-                output = predict_model(candidate, model, held_out, sample.classes)
+                output = predict_model(candidate, model, test, sample.classes)
                 by_fold.append(as_supports(output))
             scores = np.concatenate(by_fold)[order]
             positive = sample.class_list.positive
