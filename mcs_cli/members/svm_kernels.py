@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mcs_cli.core.arrays import Array
-from mcs_cli.core.jit import REORDERED, inlined, lean_kernel
+from mcs_cli.core.jit import REORDERED, fast_step, inlined, lean_kernel
 from mcs_cli.core.lane_math import exp
 from mcs_cli.core.lanes import (
     WIDTH,
@@ -32,11 +32,14 @@ CACHE_FLOATS = 64_000_000
 BURST_OPERATIONS = 200_000_000  # in one call of the kernel, which does not hear Ctrl-C
 NONE = -1  # in place of a row or a slot
 
+# For a step with one caller: numba copies its source there, and does not compile it apart as well.
+pasted = functools.partial(inlined, inline="always")
+
 
 class DualProblem(NamedTuple):
     """The state of the solver. Its float32 arrays are padded to whole lanes."""
 
-    points: Array  # float32 (input, row), flat
+    points: Array  # float32 (input, row)
     diagonal: Array  # float32: each row's kernel with itself
     scores: Array  # float32: the dual's slope along each row's coefficient
     rise_barriers: Array  # float32: 0 if the coefficient can rise, and else -FAR
@@ -94,7 +97,7 @@ def _start(points: Array, bounds: Array, gamma: float) -> DualProblem:
     fall_barriers[scores >= 0] = FAR
     row_numbers[:] = np.arange(padded)
     return DualProblem(
-        points=inputs.ravel(),
+        points=inputs,
         diagonal=diagonal,
         scores=scores,
         rise_barriers=rise_barriers,
@@ -123,11 +126,11 @@ def _improve(problem: DualProblem, cache: KernelCache, scratch: Array, steps: in
         rising = _row_to_raise(problem, scratch)
         if problem.rise_barriers[rising] < 0:  # no row can rise
             return True
-        rising_line = _kernel_line(problem, cache, rising, NONE)
+        rising_line = _kernel_line(problem.points, problem.gamma, cache, rising, NONE)
         falling = _row_to_lower(problem, rising, cache.lines, rising_line, scratch)
         if falling == NONE:
             return True
-        falling_line = _kernel_line(problem, cache, falling, rising)
+        falling_line = _kernel_line(problem.points, problem.gamma, cache, falling, rising)
 
         move = _move_pair(problem, rising, falling, cache.lines[rising_line + falling])
         for k in range(0, len(problem.scores), WIDTH):
@@ -136,7 +139,7 @@ def _improve(problem: DualProblem, cache: KernelCache, scratch: Array, steps: in
     return False
 
 
-@inlined
+@pasted
 def _row_to_raise(problem: DualProblem, scratch: Array) -> int:
     """The row with the highest score among those whose coefficient can rise."""
     best = fill(-FAR)
@@ -149,7 +152,7 @@ def _row_to_raise(problem: DualProblem, scratch: Array) -> int:
     return _pick_by_largest(best, best_rows, scratch)
 
 
-@inlined
+@pasted
 def _row_to_lower(
     problem: DualProblem, rising: int, lines: Array, rising_line: int, scratch: Array
 ) -> int:
@@ -184,7 +187,7 @@ def _pick_by_largest(keys: Lanes, numbers: Lanes, scratch: Array) -> int:
     return int(scratch[best_lane])
 
 
-@inlined
+@pasted
 def _move_pair(problem: DualProblem, rising: int, falling: int, similarity: float) -> float:
     """Move two coefficients by Newton's step or up to a bound, and return how far.
 
@@ -211,10 +214,10 @@ def _move_pair(problem: DualProblem, rising: int, falling: int, similarity: floa
     return move
 
 
-@inlined
-def _kernel_line(problem: DualProblem, cache: KernelCache, row: int, kept_row: int) -> int:
+@fast_step
+def _kernel_line(points: Array, gamma: float, cache: KernelCache, row: int, kept_row: int) -> int:
     """Where a row's kernel with all rows starts in the cache. The line of `kept_row` stays."""
-    padded = len(problem.scores)
+    padded = points.shape[1]
     if cache.slot_of_row[row] != NONE:
         return cache.slot_of_row[row] * padded
 
@@ -230,14 +233,14 @@ def _kernel_line(problem: DualProblem, cache: KernelCache, row: int, kept_row: i
 
     for k in range(0, padded, WIDTH):
         sums = fill(0.0)  # of squared differences, or for the linear kernel of products
-        for input_start in range(0, len(problem.points), padded):
-            others = load(problem.points, input_start + k)
-            point = load_one(problem.points, input_start + row)
-            if problem.gamma:
+        for input_start in range(0, points.size, padded):
+            others = load(points, input_start + k)
+            point = load_one(points, input_start + row)
+            if gamma:
                 sums += (others - point) * (others - point)
             else:
                 sums += others * point
-        if problem.gamma:
-            sums = exp(sums * -problem.gamma)
+        if gamma:
+            sums = exp(sums * -gamma)
         store(cache.lines, slot * padded + k, sums)
     return slot * padded
