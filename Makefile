@@ -1,5 +1,6 @@
 PYTHON ?= python3
 VENV ?= .venv
+SEED ?= 0
 BIN := $(VENV)/bin
 PAPERS := evidential-nets ebnn ebnn-5x2 som-correction ima-bp
 
@@ -11,13 +12,17 @@ export OPENBLAS_CORETYPE := Haswell
 export NPY_DISABLE_CPU_FEATURES := X86_V4 AVX512_ICL AVX512_SPR
 endif
 
-.PHONY: demo test lint bench reproduce-tables docs
+.PHONY: demo test mutation lint bench reproduce-tables docs
 
 demo: $(VENV)/.installed
 	$(BIN)/mcs run configs/seeds.yaml
 
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest -q -n auto --maxprocesses 4
+
+# SEED=1 draws other changes, and ONLY=mcs_cli/io draws them from one part of the package.
+mutation: $(VENV)/.installed-dev
+	$(BIN)/python -m tools.mutation --seed $(SEED) $(ONLY)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
