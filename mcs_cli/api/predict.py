@@ -1,46 +1,91 @@
-"""Reading the rows that a saved model is to predict."""
+"""Reading new rows for a saved model, and predicting them."""
 
 import logging
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
+from mcs_cli.blending.writing import Tally, decision_blocks, prediction_lines
+from mcs_cli.combine.labelling import Decision
+from mcs_cli.core.threads import threads
 from mcs_cli.core.words import counted
 from mcs_cli.data.features import Features
+from mcs_cli.data.frame import Frame, Names
+from mcs_cli.data.schema import Schema
 from mcs_cli.data.source import Format
 from mcs_cli.io import ids as row_ids
 from mcs_cli.io import loading
 from mcs_cli.system.model_file import SavedModel
+from mcs_cli.system.system import System
 
 log = logging.getLogger(__name__)
 
 
 def read_rows(
-    model: SavedModel, path: Path, form: Format, id_column: str | None
+    model: SavedModel, path: Path, layout: Format, id_column: str | None
 ) -> tuple[pa.Array, Features]:
-    """Rows keep their ids if the file has them, and are otherwise numbered from 1."""
+    """The ids and the features of a file's rows, read as the model's training table was.
+
+    Without an id column, the rows are numbered from 1.
+    """
     schema = model.schema
-    sheet = loading.open_like(path, form, schema, model.system.class_list.names)
-    lookup = sheet.lookup()
-    if id_column is None:
-        found = (lookup.find(name) for name in ("id", schema.identifier) if name)
-        id_column = next((name for name in found if name and name not in schema.names), None)
-    id_column = id_column and lookup.require(id_column)
-    columns = sheet.columns([*schema.nominal, *filter(None, [id_column])])
+    sheet = loading.open_like(path, layout, schema, model.system.class_list.names)
+    id_column = _find_id_column(sheet.lookup(), schema, id_column)
+    text_columns = list(schema.nominal)
+    if id_column:
+        text_columns.append(id_column)
+    columns = sheet.columns(text_columns)
     frame = sheet.frame({name: columns[name] for name in schema.names})
     log.info("\n  ".join([f"Read {path}: {len(frame):,} rows", *sheet.notes]))
-    values = loading.read_like(frame, form, schema)
+
+    values = loading.read_like(frame, layout, schema)
     features = schema.features(values)
+    _warn_of_empty_rows(path, frame, features)
+    if model.system.wants_raw:
+        features = replace(features, raw=schema.as_dataframe(values))
+
+    if id_column:
+        return row_ids.ids_of(columns[id_column]), features
+    return row_ids.numbered(len(frame)), features
+
+
+def predict_as_csv(system: System, ids: pa.Array, features: Features) -> Iterator[bytes]:
+    """Yield the system's predictions as pieces of a CSV file, a block of rows at a time."""
+    cells_per_row = len(system.members) * len(system.class_list)
+    blocks = decision_blocks(len(ids), cells_per_row, all_at_once=system.combiner.by_batch)
+    tally = Tally()
+
+    def decide(rows: slice) -> Decision:
+        decision = system.predict(features.rows(rows))
+        tally.add(decision)
+        return decision
+
+    jobs = -1 if len(blocks) > 1 else None
+    with threads(jobs) as mapper:
+        yield from prediction_lines(ids, decide, blocks, mapper)
+    tally.report()
+
+
+def _find_id_column(header: Names, schema: Schema, requested: str | None) -> str | None:
+    """The requested column, or else `id` or the training table's id column, unless a feature."""
+    if requested:
+        return header.require(requested)
+    if requested == "":  # --id "" asks for numbered rows
+        return None
+    for name in ("id", schema.identifier):
+        column = header.find(name) if name else None
+        if column and column not in schema.names:
+            return column
+    return None
+
+
+def _warn_of_empty_rows(path: Path, frame: Frame, features: Features) -> None:
     empty = np.flatnonzero(np.isnan(features.values).all(axis=1))
     if len(empty):
         log.warning(
             f"in {path}, {counted(len(empty), 'row')} without any value, the first on "
             f"{frame.place(int(empty[0]))}, got an answer all the same"
         )
-    if model.system.wants_raw:
-        features = replace(features, raw=schema.as_dataframe(values))
-    return row_ids.ids_of(columns[id_column]) if id_column else row_ids.numbered(
-        len(frame)
-    ), features

@@ -14,11 +14,15 @@ ARRAY_SUFFIXES = (".npy", ".npz")
 
 
 def open_arrays(path: Path) -> Sheet:
-    """Each array is a model, but for `id` and `classes`. Three axes are (model, row, class)."""
-    arrays = _load(path)
+    """Open a file of arrays as a table.
+
+    Arrays called `id` and `classes` name the rows and the classes. Every other array holds
+    predictions, of shape (row,), (row, class) or (model, row, class).
+    """
+    arrays = _load_arrays(path)
     classes = arrays.pop("classes", arrays.pop("classes_", None))
     ids = arrays.pop("id", arrays.pop("ids", None))
-    models = _one_array_for_each_model(arrays)
+    models = _split_by_model(arrays)
 
     columns = {}
     if ids is not None:
@@ -28,16 +32,19 @@ def open_arrays(path: Path) -> Sheet:
             columns[model or "prediction"] = array.ravel()
             continue
         prefix = f"{model}_" if len(models) > 1 else ""
-        for name, column in zip(_class_names(path, classes, array), array.T, strict=True):
+        class_names = _class_names(path, classes, array)
+        for name, column in zip(class_names, array.T, strict=True):
             columns[prefix + name] = column
-    if len({len(column) for column in columns.values()}) != 1:
+    lengths = {len(column) for column in columns.values()}
+    if len(lengths) != 1:
         raise InputError(f"the arrays of {path} need one row each for the same cases")
 
-    cells = [_cells(column) for column in columns.values()]
+    cells = [_as_cells(column) for column in columns.values()]
     return Sheet(path, list(columns), lambda as_text: list(cells))
 
 
-def _load(path: Path) -> dict[str, Array]:
+def _load_arrays(path: Path) -> dict[str, Array]:
+    """The arrays in a file, by name. The one array of a .npy file has an empty name."""
     try:
         loaded = np.load(note_input(path), allow_pickle=False)
         if isinstance(loaded, np.ndarray):
@@ -54,27 +61,29 @@ def _load(path: Path) -> dict[str, Array]:
         ) from None
 
 
-def _one_array_for_each_model(arrays: dict[str, Array]) -> dict[str, Array]:
+def _split_by_model(arrays: dict[str, Array]) -> dict[str, Array]:
+    """One array for each model, where an array (model, row, class) holds several."""
     models = {}
     for name, array in arrays.items():
         if array.ndim == 3:
-            for place, part in enumerate(array):
-                models[f"{name}model{place}"] = part
+            for index, scores in enumerate(array):
+                models[f"{name}model{index}"] = scores
         else:
             models[name] = array
     return models
 
 
 def _class_names(path: Path, classes: Array | None, scores: Array) -> list[str]:
+    """The class of each column of `scores`: from the file's `classes`, or else 0, 1, 2..."""
     count = scores.shape[1]
     if classes is None:
-        return [str(place) for place in range(count)]
+        return [str(index) for index in range(count)]
     if classes.shape != (count,):
         raise InputError(f"{path} has {classes.size} `classes` for {count} columns; give one each")
     return [str(name) for name in classes]
 
 
-def _cells(column: Array) -> Cells:
+def _as_cells(column: Array) -> Cells:
     if column.dtype.kind == "f":
         return column.astype(float)
     return cells_of(column.tolist())

@@ -1,4 +1,4 @@
-"""The ways to fuse that are asked for or tried, each exactly as it would be saved."""
+"""The candidates for a blend: each is a rule with the steps around it, as it would be saved."""
 
 import math
 from collections.abc import Sequence
@@ -23,58 +23,82 @@ USUAL_FOR_SCORES = (
 )
 USUAL_FOR_LABELS = ("vote", "weighted-vote", "bayes", "stacking")
 USUAL_FOR_MASSES = ("dempster",)
-CALIBRATION = "platt"
+CALIBRATION = "platt"  # which is tried after every single source, and after the rules
 
 
 @dataclass(frozen=True)
 class Stages:
-    """What the options put around every rule, and around every single file that it must beat."""
+    """The steps that go with every rule, and with every single source that the rules must beat."""
 
     correct: Component[Any] | None = None
     calibrate: object = None
-    metric: str | None = None
+    metric: str | None = None  # what weights and thresholds are learned for
     decide: Plain | None = None
 
-    def around(self, rule: object) -> Combiner:
+    def combiner_for(self, rule: object) -> Combiner:
+        """The rule with these steps before and after it."""
         steps = {"correct": self.correct, "fusion": rule, "calibrate": self.calibrate}
         return Combiner.of(steps).aimed_at(self.metric, self.decide)
 
 
 @dataclass(frozen=True)
 class Candidate:
+    """One way to fuse the sources."""
+
     name: str
     combiner: Combiner
     options: tuple[str, ...]  # what selects it on the command line
 
     @classmethod
     def of(cls, choice: object, stages: Stages) -> "Candidate":
+        """The candidate for a rule, which is given as in a spec."""
         rule = named("rule", choice)
-        typed = rule.name
         if rule.changed():
-            typed = _as_typed({"name": rule.name, **rule.changed()})
-        options = ["--rule", typed]
+            options = ["--rule", _as_option_value({"name": rule.name, **rule.changed()})]
+        else:
+            options = ["--rule", rule.name]
         if stages.metric is not None:
-            options += ["--metric", _as_typed(stages.metric)]
-        return cls(rule.label(), stages.around(rule), tuple(options))
+            options += ["--metric", _as_option_value(stages.metric)]
+        return cls(rule.label(), stages.combiner_for(rule), tuple(options))
 
     @property
-    def counts_on_order(self) -> bool:
-        """Whether it may tell the sources by their position, as a list of weights does."""
-        rule = self.combiner.steps["fusion"]
-        if "index" in rule.options or any(isinstance(v, list) for v in rule.options.values()):
+    def calibrated_name(self) -> str:
+        """The name of this candidate once `with_calibration` has added a calibration."""
+        return f"{self.name} + {CALIBRATION}"
+
+    @property
+    def depends_on_order(self) -> bool:
+        """Whether the candidate may know the sources by position, as a list of weights does."""
+        options = self.combiner.steps["fusion"].options
+        if "index" in options or any(isinstance(value, list) for value in options.values()):
             return True
         return not all(step.built_in for step in self.combiner.steps.values())
 
 
-def _as_typed(choice: str | Plain) -> str:
-    """A component as an option's value: in YAML, as Windows' shells differ on JSON's quotes."""
+def _as_option_value(choice: str | Plain) -> str:
+    """A component as a user would type it: in YAML, as Windows' shells differ on JSON's quotes."""
     if isinstance(choice, str):
         return choice
     return yaml.safe_dump(choice, default_flow_style=True, sort_keys=False, width=math.inf).strip()
 
 
+def is_comparison(rules: Sequence[object], families: Sequence[str]) -> bool:
+    """Whether these choices ask to compare rules, and not to fuse by exactly one."""
+    return len(rules) != 1 or bool(families)
+
+
+def correction_for(choice: object, has_labels: bool) -> Component[Any] | None:
+    """The chosen correction. Without labels, it learns from the rows on which the sources agree."""
+    if choice is None:
+        return None
+    correction = named("correct", choice)
+    if not has_labels and "reference" in correction.options:
+        return correction.with_options(reference="agreement")
+    return correction
+
+
 def rules_of_families(families: Sequence[str]) -> list[str]:
-    """The rules of these families, and the user's own."""
+    """The names of the rules in these families, and of every plug-in rule."""
     rules = []
     for name in runnable("rule"):
         rule = named("rule", name)
@@ -84,25 +108,24 @@ def rules_of_families(families: Sequence[str]) -> list[str]:
 
 
 def usual_rules(has_only_labels: bool, has_masses: bool) -> list[str]:
-    """The few rules that are used in practice for such sources."""
+    """The names of the few rules that are used in practice for such sources."""
     rules = list(USUAL_FOR_LABELS if has_only_labels else USUAL_FOR_SCORES)
     if has_masses:
         rules.extend(USUAL_FOR_MASSES)
     return rules
 
 
-def calibrated(candidate: Candidate, stages: Stages) -> Candidate | None:
-    """The same rule followed by the calibration that single files get, if it has none of its own.
+def with_calibration(candidate: Candidate, stages: Stages) -> Candidate | None:
+    """The candidate followed by the calibration that single sources get, or None if it needs none.
 
     A rule that learns more than weights calibrates itself, and so does a learned threshold.
     """
-    combiner = candidate.combiner
-    if "calibrate" in combiner.steps or (combiner.rule.learns and not combiner.rule.only_weighs):
+    steps = candidate.combiner.steps
+    rule = candidate.combiner.rule
+    learns_more_than_weights = rule.learns and not rule.only_weighs
+    learns_thresholds = "decide" in steps and "maximise" in steps["decide"].options
+    if "calibrate" in steps or learns_more_than_weights or learns_thresholds:
         return None
-    if "decide" in combiner.steps and "maximise" in combiner.steps["decide"].options:
-        return None
-    return Candidate(
-        f"{candidate.name} + {CALIBRATION}",
-        replace(stages, calibrate=CALIBRATION).around(combiner.steps["fusion"]),
-        (*candidate.options, "--calibrate", CALIBRATION),
-    )
+    combiner = replace(stages, calibrate=CALIBRATION).combiner_for(steps["fusion"])
+    options = (*candidate.options, "--calibrate", CALIBRATION)
+    return Candidate(candidate.calibrated_name, combiner, options)

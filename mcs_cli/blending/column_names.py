@@ -1,17 +1,20 @@
-"""What the names that people give to columns say: a column's role, or the class that it is of."""
+"""What a column's name tells: its role, or the class whose scores it holds."""
 
 import os
 import re
 from collections.abc import Sequence
 
-_GAP = r"[ _.:-]"
+_GAP = r"[ _.:-]"  # what stands between the words of a name
+
 # The true class, beyond doubt.
 TRUTH = re.compile(
     rf"(?i)y{_GAP}?(true|test|val)|(ground{_GAP}?)?truth|actual|(true|actual){_GAP}(label|class|y)"
 )
 # The true class if predictions stand beside it, and else a prediction under the target's name.
 TARGET = re.compile(r"(?i)y|true|target|labels?|class")
+# A model's prediction: pred, y_hat, predicted_label.
 ANSWER = re.compile(rf"(?i)\.?(y{_GAP}?)?(pred(s|ict|icted|ictions?)?|hat)({_GAP}?(label|class))?")
+# The cross-validation fold that a row was predicted in: fold, kfold, cv.
 FOLD = re.compile(rf"(?i)(k|cv)?{_GAP}?folds?({_GAP}?(id|idx|index|no|nr|num|number))?|cv|split")
 
 _PROBABILITY_WORD = r"(probability|probabilities|probas?|probs?|p)"
@@ -34,7 +37,7 @@ _PROBABILITY_OF = re.compile(rf"(?i){_PROBABILITY_WORD}({_GAP}|\().+")
 
 
 def has_a_role(name: str) -> bool:
-    """Whether its name says that a column holds something other than ids."""
+    """Whether a column's name says that it holds something other than ids."""
     return any(role.fullmatch(name) for role in (TRUTH, TARGET, ANSWER, FOLD, OUTPUT))
 
 
@@ -50,7 +53,7 @@ def without_sure_affix(names: Sequence[str]) -> list[str] | None:
     (['ash', 'elm'], ['a'])
     """
     for affix in _SURE_AFFIXES:
-        bare = _without(affix, names)
+        bare = _strip_affix(affix, names)
         if bare is not None:
             return bare
     return None
@@ -62,17 +65,18 @@ def without_loose_affix(names: Sequence[str]) -> list[str] | None:
     >>> without_loose_affix(["p0", "p1"]), without_loose_affix(["lgbm_cat", "lgbm_cow"])
     (['0', '1'], ['cat', 'cow'])
     """
-    bare = _without(_LOOSE_AFFIX, names)
+    bare = _strip_affix(_LOOSE_AFFIX, names)
     if bare is not None or len(names) == 1:
         return bare
-    shared = re.match(rf"(?s).*{_GAP}", os.path.commonprefix(list(names)))  # noqa: RUF071
-    if shared is None:
+    shared_letters = os.path.commonprefix(list(names))  # noqa: RUF071 (these are no paths)
+    shared_words = re.match(rf"(?s).*{_GAP}", shared_letters)
+    if shared_words is None:
         return None
-    return [name[shared.end() :] for name in names]
+    return [name[shared_words.end() :] for name in names]
 
 
 def model_and_class(name: str) -> tuple[str, str]:
-    """A name cut before its last word. The model is empty if there is only one word.
+    """Split a name before its last word. The model is empty if there is only one word.
 
     >>> model_and_class("random_forest.cat")
     ('random_forest', 'cat')
@@ -83,11 +87,12 @@ def model_and_class(name: str) -> tuple[str, str]:
     return parts[1], parts[2]
 
 
-def _without(affix: re.Pattern[str], names: Sequence[str]) -> list[str] | None:
+def _strip_affix(affix: re.Pattern[str], names: Sequence[str]) -> list[str] | None:
+    """The names without the affix, or None unless every one of them has it."""
     bare = []
     for name in names:
-        found = affix.fullmatch(name)
-        if found is None:
+        parts = affix.fullmatch(name)
+        if parts is None:
             return None
-        bare.append(found["name"])
+        bare.append(parts["name"])
     return bare

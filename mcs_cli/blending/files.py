@@ -10,13 +10,15 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from mcs_cli.blending.forms import Form, SourceForm, settle, stray_rows
+from mcs_cli.blending.forms import Form, SourceForm
+from mcs_cli.blending.recognition import recognise_form, stray_rows
 from mcs_cli.blending.table import PredictionTable, ReadingOptions, open_table
 from mcs_cli.core.arrays import Array, one_hot, row_blocks, row_sums, softmax
 from mcs_cli.core.errors import InputError
 from mcs_cli.data.frame import Names
 
 CACHED_CELLS = 50_000  # a block of this size is turned from columns into rows within the cache
+MOST_COLUMNS_COUNTED = 100  # so that a block of a very wide table still has many rows
 
 
 @dataclass(frozen=True)
@@ -25,25 +27,27 @@ class NamedPath:
 
     path: Path
     name: str
-    is_chosen: bool = False  # whether the user gave that name
+    is_named_by_user: bool = False
 
     @classmethod
     def parse(cls, argument: str) -> "NamedPath":
-        """FILE or NAME=FILE. A file such as lr=0.1.csv is still that file."""
+        """Parse FILE or NAME=FILE. An existing file such as lr=0.1.csv is taken as a whole."""
         name, _, rest = argument.partition("=")
         if name and rest and not Path(argument).exists():
-            return cls(Path(rest), name, is_chosen=True)
+            return cls(Path(rest), name, is_named_by_user=True)
         return cls(Path(argument), Path(argument).name)
 
 
 @dataclass(frozen=True, eq=False)
 class PredictionFile:
+    """A prediction file that has been read."""
+
     origin: NamedPath
     form: Form
     ids: pa.Array | None
     rows: int
-    # For each source (row, set of classes), with NaN in a row that it lacks. A lone probability
-    # has two columns: the other class's, and its own.
+    # For each source an array (row, set of classes), with NaN in a row that the source lacks. A
+    # lone probability has two columns: the other class's, and its own.
     values: dict[SourceForm, Array]
 
     @property
@@ -51,26 +55,33 @@ class PredictionFile:
         return self.origin.path
 
     def without(self, source: SourceForm, reason: str) -> "PredictionFile":
+        """The file with this source left out, for a reason that is shown to the user."""
         return replace(self, form=self.form.without(source, reason))
 
 
 def named_paths(arguments: Sequence[str]) -> list[NamedPath]:
-    """Files of one name in several folders are told apart by those folders."""
-    given = [NamedPath.parse(argument) for argument in arguments]
-    paths = list(given)
-    uses = Counter(path.name for path in paths)
-    for place, path in enumerate(given):
-        if uses[path.name] == 1:
-            continue
-        if path.is_chosen:
-            raise InputError(f"the name {path.name!r} is given to two files; give each its own")
-        folders = [other.path.absolute().parent for other in given if other.name == path.name]
-        inner = path.path.absolute()
-        with suppress(ValueError):  # folders on several drives have nothing in common
-            inner = inner.relative_to(os.path.commonpath(folders))
-        paths[place] = replace(path, name=inner.as_posix())
-    names = numbered_apart([path.name for path in paths])
-    return [replace(path, name=name) for path, name in zip(paths, names, strict=True)]
+    """Parse the arguments, and give every file a name of its own."""
+    parsed = [NamedPath.parse(argument) for argument in arguments]
+    names = []
+    for file in parsed:
+        namesakes = [other.path for other in parsed if other.name == file.name]
+        if len(namesakes) == 1:
+            names.append(file.name)
+        elif file.is_named_by_user:
+            raise InputError(f"the name {file.name!r} is given to two files; give each its own")
+        else:
+            names.append(_name_with_folders(file.path, namesakes))
+    names = numbered_apart(names)  # the same file may be given twice
+    return [replace(file, name=name) for file, name in zip(parsed, names, strict=True)]
+
+
+def _name_with_folders(path: Path, namesakes: Sequence[Path]) -> str:
+    """A file's path from the folder that it shares with all files of the same name."""
+    folders = [other.absolute().parent for other in namesakes]
+    path = path.absolute()
+    with suppress(ValueError):  # folders on several drives have nothing in common
+        path = path.relative_to(os.path.commonpath(folders))
+    return path.as_posix()
 
 
 def numbered_apart(names: Sequence[str]) -> list[str]:
@@ -90,34 +101,43 @@ def numbered_apart(names: Sequence[str]) -> list[str]:
 def read_files(
     origins: Sequence[NamedPath], options: ReadingOptions, learned: Sequence[Form | None]
 ) -> list[PredictionFile]:
-    """`learned` has the form that each model's file had when a blend was learned, if it was."""
+    """Read prediction files.
+
+    `learned` has, for each file, the form that its model's file had when a saved blend was learned,
+    or None.
+    """
     files = []
     for origin, form in zip(origins, learned, strict=True):
         files.append(_read_file(origin, options, form))
     pa.default_memory_pool().release_unused()
-    used = [name for file in files for name in sorted(file.form.columns)]
+
+    source_columns = []
+    for file in files:
+        source_columns += sorted(file.form.columns)
     for name in options.keep:
-        Names(used, "the files, in --keep").require(name)
+        Names(source_columns, "the files, in --keep").require(name)
     return files
 
 
 def _read_file(origin: NamedPath, options: ReadingOptions, learned: Form | None) -> PredictionFile:
     likely_ids = []
-    if learned is not None and learned.id_column is not None:
-        likely_ids.append(learned.id_column)
-    if learned is not None and options.logits:
-        learned = None
-    if learned is not None and any(source.logits for source in learned.sources):
-        options = replace(options, logits=True)
+    if learned is not None:
+        if learned.id_column is not None:
+            likely_ids.append(learned.id_column)
+        if options.logits:  # what the user says now outranks the learned form
+            learned = None
+        elif any(source.logits for source in learned.sources):
+            options = replace(options, logits=True)
 
     table = open_table(origin.path, options, likely_ids)
-    form = settle(table, options, learned)
+    form = recognise_form(table, options, learned)
     readers = {"scores": _read_scores, "probability": _read_probability, "labels": _read_labels}
     values = {source: readers[source.kind](table, source) for source in form.sources}
     return PredictionFile(origin, form, table.ids, len(table), values)
 
 
 def _read_labels(table: PredictionTable, source: SourceForm) -> Array:
+    """A column of labels as a one-hot array (row, label)."""
     labels = table.labels(source.columns[0])
     values = one_hot(labels.codes, len(labels.spellings))
     values[labels.codes < 0] = np.nan
@@ -125,24 +145,30 @@ def _read_labels(table: PredictionTable, source: SourceForm) -> Array:
 
 
 def _read_probability(table: PredictionTable, source: SourceForm) -> Array:
+    """A lone probability as an array (row, 2), with its complement first."""
     (column,) = source.columns
-    chances = table.numbers(column)
+    probabilities = table.numbers(column)
     if source.logits:
-        chances = 0.5 + 0.5 * np.tanh(chances / 2)  # the logistic function, without overflow
-    outside = (chances < 0) | (chances > 1)
+        probabilities = 0.5 + 0.5 * np.tanh(
+            probabilities / 2
+        )  # the logistic function, without overflow
+    outside = (probabilities < 0) | (probabilities > 1)
     if outside.any():
         row = int(outside.argmax())
         raise table.frame.error(
-            f"{column!r} has {chances[row]:g} on {table.frame.place(row)}; "
+            f"{column!r} has {probabilities[row]:g} on {table.frame.place(row)}; "
             "give probabilities from 0 to 1 and no other numbers, or add --logits"
         )
-    return np.column_stack([1 - chances, chances])
+    return np.column_stack([1 - probabilities, probabilities])
 
 
 def _read_scores(table: PredictionTable, source: SourceForm) -> Array:
-    values = _side_by_side([table.numbers(column) for column in source.columns])
+    """Columns of scores as an array (row, column) in which each row sums to 1."""
+    columns = [table.numbers(name) for name in source.columns]
+    values = _column_stack(columns)
     totals = row_sums(values)[:, 0]
-    _require_whole_rows(table, source, values, np.flatnonzero(np.isnan(totals)))
+    rows_with_gaps = np.flatnonzero(np.isnan(totals))
+    _require_whole_rows(table, source, values, rows_with_gaps)
     if source.logits:
         return softmax(values.clip(max=np.finfo(float).max / 2))  # infinity is certainty
 
@@ -161,18 +187,20 @@ def _read_scores(table: PredictionTable, source: SourceForm) -> Array:
 
 
 def _require_whole_rows(
-    table: PredictionTable, source: SourceForm, values: Array, gapped: Array
+    table: PredictionTable, source: SourceForm, values: Array, rows_with_gaps: Array
 ) -> None:
-    """A row may be empty altogether, but not in part."""
-    partial = gapped[~np.isnan(values[gapped]).all(axis=1)]
-    if len(partial):
-        row = int(partial[0])
+    """Refuse a row that has only some of its scores. A row may be empty altogether."""
+    is_empty = np.isnan(values[rows_with_gaps]).all(axis=1)
+    partly_filled = rows_with_gaps[~is_empty]
+    if len(partly_filled):
+        row = int(partly_filled[0])
         column = source.columns[np.isnan(values[row]).argmax()]
         raise table.frame.error(f"{column!r} is empty on {table.frame.place(row)}; fill it in")
 
 
-def _side_by_side(columns: Sequence[Array]) -> Array:
+def _column_stack(columns: Sequence[Array]) -> Array:
+    """`np.column_stack`, in blocks of rows, which is faster on large tables."""
     values = np.empty((len(columns[0]), len(columns)))
-    for rows in row_blocks(len(values), min(len(columns), 100), CACHED_CELLS):
+    for rows in row_blocks(len(values), min(len(columns), MOST_COLUMNS_COUNTED), CACHED_CELLS):
         values[rows] = np.array([column[rows] for column in columns]).T
     return values

@@ -7,11 +7,16 @@ from pathlib import Path
 
 import numpy as np
 
-from mcs_cli.blending import candidates as choosing
-from mcs_cli.blending.candidates import Candidate, Stages
+from mcs_cli.blending.candidates import (
+    Candidate,
+    Stages,
+    is_comparison,
+    rules_of_families,
+    usual_rules,
+)
 from mcs_cli.blending.classes import class_list_of, require_distinct_models, source_of
 from mcs_cli.blending.files import NamedPath, read_files
-from mcs_cli.blending.joining import Joined, join, parts_of
+from mcs_cli.blending.joining import Joined, join, locate_sources
 from mcs_cli.blending.judging import ROWS_TO_SCORE, Question, judge
 from mcs_cli.blending.learning import Remedies, labelled_rows, learn, require_learnable
 from mcs_cli.blending.likeness import require_no_opposites
@@ -20,7 +25,7 @@ from mcs_cli.blending.saved import SavedBlend, require_like_learned
 from mcs_cli.blending.table import ReadingOptions
 from mcs_cli.blending.truth import Truth, read_truth, without_truth
 from mcs_cli.blending.verdict import Verdict
-from mcs_cli.blending.writing import Tally, blocks_of, lines_in_form, prediction_lines
+from mcs_cli.blending.writing import Tally, decision_blocks, lines_like_input, prediction_lines
 from mcs_cli.combine.combiner import FittedCombiner
 from mcs_cli.combine.labelling import Decision, answers_of
 from mcs_cli.core.errors import InputError
@@ -44,12 +49,12 @@ class Request:
     labels: Path | None = None  # without it, the files' own target column, if one is named
     seed: int = 0
     repeats: int = 1
-    is_saved: bool = False
+    will_be_saved: bool = False
     as_input: bool = False  # whether the fused rows are wanted in the first file's form
 
     @property
     def compares(self) -> bool:
-        return len(self.rules) != 1 or bool(self.families)
+        return is_comparison(self.rules, self.families)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,31 +65,45 @@ class Blend:
     fitted: FittedCombiner
 
     def lines(self, evidence: bool, as_input: bool, mapper: Mapper) -> Iterator[bytes]:
-        """The fused rows as CSV, in pieces: in mcs's own form, or `as_input`, the first file's."""
-        outputs = self.joined.outputs
-        blocks = blocks_of(len(outputs), outputs.members * outputs.classes, self.fitted.by_batch)
+        """Yield the fused rows as CSV: in mcs's own form or, `as_input`, in the first file's."""
+        joined = self.joined
+        outputs = joined.outputs
+        cells_per_row = outputs.members * outputs.classes
+        blocks = decision_blocks(len(outputs), cells_per_row, all_at_once=self.fitted.by_batch)
         tally = Tally()
 
         def decide(rows: slice) -> Decision:
-            return tally.counted(self.fitted.decide(self.joined.outputs_for(rows)))
+            decision = self.fitted.decide(joined.outputs_for(rows))
+            tally.add(decision)
+            return decision
 
-        ids = self.joined.ids
         if as_input:
-            form = next(iter(self.joined.forms.values()))
-            source = next(iter(self.joined.sources.values()))
-            if self.joined.first_gives_scores and "decide" in self.fitted.combiner.steps:
+            source = joined.first_source
+            if source.form.kind != "labels" and "decide" in self.fitted.combiner.steps:
                 log.warning("the first file's form holds only scores, so no threshold or set shows")
-            yield from lines_in_form(ids, decide, blocks, form, source, outputs.class_list)
+            yield from lines_like_input(
+                joined.ids, decide, blocks, joined.first_form, source, outputs.class_list
+            )
         else:
-            yield from prediction_lines(ids, decide, blocks, evidence, mapper)
+            yield from prediction_lines(joined.ids, decide, blocks, mapper, evidence)
         tally.report()
+
+    def save(self, path: Path, positive: str | None) -> None:
+        """Save the blend for new files. `positive` is the class that the user declared, if any."""
+        SavedBlend.of(self.fitted, self.joined, positive).save(path)
 
 
 @dataclass(frozen=True, eq=False)
 class Learned:
+    """What was learned from the files.
+
+    There is no verdict without enough labels. After a comparison that will not be saved, there is
+    nothing but the verdict.
+    """
+
     joined: Joined
     verdict: Verdict | None
-    chosen: Candidate | None = None  # None after a comparison that is not to be saved
+    chosen: Candidate | None = None
     blend: Blend | None = None
     summary: Sequence[str] = ()  # the weights, the thresholds, and what those cost and cover
 
@@ -92,83 +111,108 @@ class Learned:
 def learn_from_files(
     paths: Sequence[NamedPath], options: ReadingOptions, request: Request, mapper: Mapper
 ) -> Learned:
-    """Compare rules if there are several, and fit the one that is asked for or found best."""
-    candidates = _requested(request, request.labels is not None or options.target is not None)
-    keeps_order = any(candidate.counts_on_order for candidate in candidates)
-    joined, truth = _join_to_learn(paths, options, request.labels, keeps_order, mapper)
-    _require_answers_shown(request, candidates, joined)
+    """Fit the one requested rule, or compare several and fit the best if it will be saved."""
+    has_labels = request.labels is not None or options.target is not None
+    candidates = _requested_candidates(request, has_labels)
+    keeps_order = any(candidate.depends_on_order for candidate in candidates)
+    joined, truth = _read_and_join(paths, options, request.labels, keeps_order, mapper)
+    _require_room_for_answers(request, candidates, joined)
     remedies = _remedies(joined)
-    known = _known(joined, truth, remedies)
-    if not request.rules and not request.families:
-        candidates = _with_usual(candidates, joined, request.stages)
+    known = None
+    if truth is None:
+        require_no_opposites(joined.outputs, joined.member_sources)
+    else:
+        known = _rows_to_learn_from(joined, truth, remedies)
 
-    chosen: Candidate | None = candidates[0]
-    if not request.compares:
-        require_learnable(candidates[0].combiner, joined.outputs, known, remedies)
     verdict = None
-    if known is not None and (request.compares or _can_be_judged(known)):
-        verdict = judge(
-            known, joined.members, _question(joined, candidates, request, options), mapper
-        )
-    if verdict is not None and request.compares:
-        if not request.is_saved:
+    if request.compares:
+        assert known is not None, "rules are compared on labelled rows"
+        if not request.rules and not request.families:
+            candidates = _add_usual_rules(candidates, joined, request.stages)
+        verdict = _judge_candidates(candidates, joined, known, request, options, mapper)
+        if not request.will_be_saved:
             return Learned(joined, verdict)
         chosen = verdict.best
-    if chosen is None:
-        raise InputError(
-            "none of the rules can be learned, so none is saved; leave out --save to see why"
-        )
+        if chosen is None:
+            raise InputError(
+                "none of the rules can be learned, so none is saved; leave out --save to see why"
+            )
+    else:
+        (chosen,) = candidates
+        require_learnable(chosen.combiner, joined.outputs, known, remedies)
+        if known is not None and len(known) < ROWS_TO_SCORE:
+            log.info(f"{len(known)} labelled rows are too few to judge whether fusing helps.")
+        elif known is not None and known.outputs.members > 1:
+            verdict = _judge_candidates(candidates, joined, known, request, options, mapper)
 
     fitted = learn(chosen.combiner, joined.outputs, known, request.seed, remedies)
-    summary = _summary(chosen, fitted, joined, known)
-    return Learned(joined, verdict, chosen, Blend(joined, fitted), summary)
+    blend = Blend(joined, fitted)
+    return Learned(joined, verdict, chosen, blend, _summarise(chosen.name, blend, known))
 
 
-def use_saved(
-    paths: Sequence[NamedPath], options: ReadingOptions, saved: SavedBlend, at: Path, mapper: Mapper
+def apply_saved_blend(
+    paths: Sequence[NamedPath],
+    options: ReadingOptions,
+    saved: SavedBlend,
+    blend_path: Path,
+    mapper: Mapper,
 ) -> Blend:
-    """Join files as the sources of a blend that was saved `at` some path."""
-    files = read_files(paths, options, [saved.form_for(path, len(paths)) for path in paths])
-    ids, places = line_up(files, mapper)
-    files = [saved.without_strangers(file) for file in files]
-    parts = parts_of(files, places)
-    learned_as = saved.matched(parts, at)
+    """Read and join files as the sources of a blend that was loaded from `blend_path`."""
+    learned_forms = [saved.learned_form(path, len(paths)) for path in paths]
+    files = read_files(paths, options, learned_forms)
+    ids, positions_by_file = line_up(files, mapper)
+    files = [saved.without_unknown_models(file) for file in files]
+    located = locate_sources(files, positions_by_file)
+    learned_as = saved.match_sources(located, blend_path)
 
     sources = {}
-    for name, part in parts.items():
-        require_like_learned(name, part, learned_as[name])
-        positive = options.positive or saved.positive_for(name, part, learned_as[name])
-        sources[name] = source_of(name, part.form, saved.class_list, positive)
-    joined = join(files, ids, parts, sources, list(learned_as), saved.class_list, mapper)
-    require_no_opposites(joined.outputs, [sources[name] for name in joined.members])
-    return Blend(joined, saved.combiner)
+    for name, source in located.items():
+        require_like_learned(name, source, learned_as[name])
+        positive = options.positive or saved.positive_for(name, source.form, learned_as[name])
+        sources[name] = source_of(name, source.form, saved.class_list, positive)
+    joined = join(files, ids, located, sources, list(learned_as), saved.class_list, mapper)
+    require_no_opposites(joined.outputs, joined.member_sources)
+    return Blend(joined, saved.fitted)
 
 
-def _requested(request: Request, is_labelled: bool) -> list[Candidate]:
-    """The rules that were named or are of the families, or without either the user's own."""
+def _requested_candidates(request: Request, has_labels: bool) -> list[Candidate]:
+    """The named rules and those of the families. Plug-in rules join unless there are only names.
+
+    If the blend will be saved, a rule that cannot be saved is refused if named, and else skipped.
+    """
     named = [Candidate.of(rule, request.stages) for rule in request.rules]
-    candidates = {candidate.name: candidate for candidate in named}
-    if request.is_saved:
+    if request.will_be_saved:
         for candidate in named:
-            candidate.combiner.require_savable(is_labelled)
+            candidate.combiner.require_savable(has_labels)
+    candidates = {candidate.name: candidate for candidate in named}
     if named and not request.families:
         return list(candidates.values())
 
-    for rule in choosing.rules_of_families(request.families):
+    for rule in rules_of_families(request.families):
         candidate = Candidate.of(rule, request.stages)
-        try:
-            if request.is_saved:
-                candidate.combiner.require_savable(is_labelled)
-        except InputError as error:
-            log.info(f"Skipped: {error}.")
-        else:
-            candidates.setdefault(candidate.name, candidate)
+        if request.will_be_saved:
+            try:
+                candidate.combiner.require_savable(has_labels)
+            except InputError as error:
+                log.info(f"Skipped: {error}.")
+                continue
+        candidates.setdefault(candidate.name, candidate)
     return list(candidates.values())
 
 
-def _require_answers_shown(request: Request, candidates: list[Candidate], joined: Joined) -> None:
-    """A threshold must not be learned only to be lost. A saved blend keeps it for later."""
-    if not request.as_input or request.is_saved or not joined.first_gives_scores:
+def _add_usual_rules(plugins: list[Candidate], joined: Joined, stages: Stages) -> list[Candidate]:
+    """The usual rules for these sources, followed by the plug-in rules of other names."""
+    names = usual_rules(joined.has_only_labels, has_masses=joined.outputs.masses is not None)
+    usual = [Candidate.of(name, stages) for name in names]
+    return usual + [candidate for candidate in plugins if candidate.name not in names]
+
+
+def _require_room_for_answers(
+    request: Request, candidates: list[Candidate], joined: Joined
+) -> None:
+    """Refuse to learn a threshold that the output would not show, and no saved blend would keep."""
+    writes_only_scores = request.as_input and joined.first_source.form.kind != "labels"
+    if not writes_only_scores or request.will_be_saved:
         return
     if any(candidate.combiner.decider for candidate in candidates):
         raise InputError(
@@ -177,43 +221,40 @@ def _require_answers_shown(request: Request, candidates: list[Candidate], joined
         )
 
 
-def _with_usual(own: list[Candidate], joined: Joined, stages: Stages) -> list[Candidate]:
-    """The usual rules for these sources, and those of the user's own that are not among them."""
-    names = choosing.usual_rules(joined.has_only_labels, joined.outputs.masses is not None)
-    usual = [Candidate.of(name, stages) for name in names]
-    return usual + [candidate for candidate in own if candidate.name not in names]
-
-
-def _join_to_learn(
+def _read_and_join(
     paths: Sequence[NamedPath],
     options: ReadingOptions,
-    labels: Path | None,
+    labels_path: Path | None,
     keeps_order: bool,
     mapper: Mapper,
 ) -> tuple[Joined, Truth | None]:
-    files = read_files(paths, options, [None] * len(paths))
-    ids, places = line_up(files, mapper)
+    """Read the files and any labels, settle the classes, and join the sources."""
+    files = read_files(paths, options, learned=[None] * len(paths))
+    ids, positions_by_file = line_up(files, mapper)
     truth = None
-    if labels is not None or options.target is not None:
-        truth = read_truth(labels, files, ids, options)
-    for place, file in enumerate(files):
-        files[place] = without_truth(file, places[place], truth, options)
+    if labels_path is not None or options.target is not None:
+        truth = read_truth(labels_path, files, ids, options)
+    for index, positions in enumerate(positions_by_file):
+        files[index] = without_truth(files[index], positions, truth, options)
 
-    parts = parts_of(files, places)
-    forms = {name: part.form for name, part in parts.items()}
+    located = locate_sources(files, positions_by_file)
+    forms = {name: source.form for name, source in located.items()}
     class_list = class_list_of(forms, truth, options.positive)
     for file in files:
         require_distinct_models(file.form.sources, class_list, str(file.path))
     sources = {}
     for name, form in forms.items():
         sources[name] = source_of(name, form, class_list, options.positive)
+
     # Rules break ties between sources by position, which the order of the files must not decide.
     members = list(sources) if keeps_order else sorted(sources)
     labelled = None if truth is None else truth.rows
-    return join(files, ids, parts, sources, members, class_list, mapper, labelled), truth
+    joined = join(files, ids, located, sources, members, class_list, mapper, labelled)
+    return joined, truth
 
 
 def _remedies(joined: Joined) -> Remedies:
+    """What refusals advise a user of the command, given the forms of these sources."""
     wrong_class = "check which class each of its columns is of, or leave it out"
     if any(source.form.kind == "probability" for source in joined.sources.values()):
         first, second = joined.outputs.class_list.names
@@ -221,58 +262,63 @@ def _remedies(joined: Joined) -> Remedies:
             f"name the class of a lone probability with --positive, or head its column "
             f"prob_{first} or prob_{second}"
         )
-    return Remedies("give some with --labels FILE", wrong_class)
+    return Remedies(no_labels="give some with --labels FILE", wrong_class=wrong_class)
 
 
-def _known(joined: Joined, truth: Truth | None, remedies: Remedies) -> OutOfFold | None:
-    outputs = joined.outputs
-    if truth is None:
-        require_no_opposites(outputs, [joined.sources[name] for name in joined.members])
-        return None
+def _rows_to_learn_from(joined: Joined, truth: Truth, remedies: Remedies) -> OutOfFold:
+    """The outputs on the labelled rows, with their true classes and groups."""
     log.info(f"{truth.path}: {len(truth.rows):,} true classes in {truth.column!r}.")
-    codes = match(outputs.class_list.names, truth.labels.spellings)[truth.labels.codes]
-    labelled = outputs.rows(slice(len(codes)))
-    return labelled_rows(labelled, codes, truth.groups, joined.members, remedies)
+    code_of_label = match(joined.outputs.class_list.names, truth.labels.spellings)
+    true_codes = code_of_label[truth.labels.codes]
+    outputs = joined.outputs.rows(slice(len(true_codes)))  # `join` put the labelled rows first
+    return labelled_rows(outputs, true_codes, truth.groups, joined.members, remedies)
 
 
-def _can_be_judged(known: OutOfFold) -> bool:
-    """Whether one rule that was asked for gets a verdict beside its rows."""
-    if len(known) < ROWS_TO_SCORE:
-        log.info(f"{len(known)} labelled rows are too few to judge whether fusing helps.")
-    return len(known) >= ROWS_TO_SCORE and known.outputs.members > 1
-
-
-def _question(
-    joined: Joined, candidates: Sequence[Candidate], request: Request, options: ReadingOptions
-) -> Question:
-    metric = request.stages.metric or ("accuracy" if joined.has_only_labels else "log-loss")
+def _judge_candidates(
+    candidates: Sequence[Candidate],
+    joined: Joined,
+    known: OutOfFold,
+    request: Request,
+    options: ReadingOptions,
+    mapper: Mapper,
+) -> Verdict:
+    """Judge by the requested metric, or else by log-loss, or for labels alone by accuracy."""
+    usual_metric = "accuracy" if joined.has_only_labels else "log-loss"
+    metric = request.stages.metric or usual_metric
     class_list = joined.outputs.class_list
     if metric in METRICS_OF_ONE_CLASS and class_list.positive is not None and not options.positive:
         name = class_list.names[class_list.positive]
         log.info(f"{metric} is that of {name}, the rarer class (--positive overrides).")
-    return Question(candidates, request.stages, metric, request.seed, request.repeats)
+    question = Question(candidates, request.stages, metric, request.seed, request.repeats)
+    return judge(known, joined.members, question, mapper)
 
 
-def _summary(
-    chosen: Candidate, fitted: FittedCombiner, joined: Joined, known: OutOfFold | None
-) -> list[str]:
+def _summarise(rule_name: str, blend: Blend, known: OutOfFold | None) -> list[str]:
+    """Sentences on a blend's weights and thresholds, and on the cost and coverage they reach."""
     sentences = []
-    weights = fitted.weights()
+    weights = blend.fitted.weights()
     if weights is not None:
-        by_name = dict(zip(joined.members, weights, strict=True))
-        listed = ", ".join(f"{name} {by_name[name]:.3f}" for name in joined.sources)
-        sentences.append(f"Weights of {chosen.name}: {listed}")
-    class_list = joined.outputs.class_list
-    sentences += fitted.decision_in_words(class_list)
+        weight_of = dict(zip(blend.joined.members, weights, strict=True))
+        listed = ", ".join(f"{name} {weight_of[name]:.3f}" for name in blend.joined.sources)
+        sentences.append(f"Weights of {rule_name}: {listed}")
+    sentences += blend.fitted.decision_in_words(blend.joined.outputs.class_list)
+    if known is not None:
+        sentences += _cost_and_coverage(blend.fitted, known)
+    return sentences
 
+
+def _cost_and_coverage(fitted: FittedCombiner, known: OutOfFold) -> list[str]:
+    """Sentences on the cross-validated cost and coverage, for steps that aim at either."""
     decide = fitted.combiner.steps.get("decide")
-    if known is None or decide is None:
-        return sentences
+    if decide is None:
+        return []
     if decide.options.get("costs") is None and decide.options.get("coverage") is None:
-        return sentences
+        return []
     sample = known.sample(ESTIMATED_ROWS, np.random.default_rng(fitted.seed))
     answers = answers_of(fitted.combiner.cross_validate(sample, fitted.seed))
-    cost = fitted.combiner.mean_cost(answers, class_list)
+
+    sentences = []
+    cost = fitted.combiner.mean_cost(answers, known.outputs.class_list)
     if cost is not None:
         sentences.append(f"Expected cost: {cost:.4g} a row, cross-validated.")
     if answers.sets is not None:

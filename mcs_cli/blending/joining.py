@@ -1,7 +1,7 @@
 """Prediction files joined by id and by class, as the outputs of one pool."""
 
 import logging
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -23,158 +23,185 @@ from mcs_cli.io.sheet import is_unnamed
 from mcs_cli.pools.outputs import Outputs
 
 log = logging.getLogger(__name__)
-BLOCK_CELLS = 200_000
+BLOCK_CELLS = 200_000  # supports are copied in blocks of this size, to save memory
 
 
-class Part(NamedTuple):
-    """A source where it lies: in a file, whose rows have these places among the joined rows."""
+class SourceInFile(NamedTuple):
+    """Where a source's values are, before they are joined."""
 
     file: PredictionFile
     form: SourceForm
-    places: Array
+    positions: Array  # of the file's rows, among the joined rows
 
 
 @dataclass(frozen=True, eq=False)
 class Joined:
+    """The sources of all files, on the same rows and classes."""
+
     ids: pa.Array  # in the first file's order
     outputs: Outputs
-    positions: Array | None  # where the row of each id is in the outputs, if not in that order
+    output_rows: Array | None  # the row of each id in the outputs, if their orders differ
     members: list[str]  # the sources' names, in the order of the outputs
     sources: dict[str, Source]  # in the order given
     forms: dict[str, Form]  # by the files' names, in the order given
 
     def outputs_for(self, rows: slice) -> Outputs:
         """The outputs for a stretch of the ids."""
-        if self.positions is None:
+        if self.output_rows is None:
             return self.outputs.rows(rows)
-        return self.outputs.rows(self.positions[rows])
+        return self.outputs.rows(self.output_rows[rows])
 
     @property
-    def first_gives_scores(self) -> bool:
-        """Whether the first source, whose form `--format input` writes, gives no labels."""
-        return next(iter(self.sources.values())).form.kind != "labels"
+    def member_sources(self) -> list[Source]:
+        """The sources in the order of the outputs."""
+        return [self.sources[name] for name in self.members]
+
+    @property
+    def first_source(self) -> Source:
+        """The first source of the first file, whose form `--format input` writes."""
+        return next(iter(self.sources.values()))
+
+    @property
+    def first_form(self) -> Form:
+        """The form of the file that holds the first source."""
+        return next(iter(self.forms.values()))
 
     @property
     def has_only_labels(self) -> bool:
         return all(source.form.kind == "labels" for source in self.sources.values())
 
 
-def parts_of(files: Sequence[PredictionFile], places: Sequence[Array]) -> dict[str, Part]:
-    """Every source by name: its file's, or in a file of several its column's."""
-    uses = Counter(form.model for file in files for form in file.form.sources)
-    uses.update(file.origin.name for file in files)
-    parts = {}
-    for file, rows in zip(files, places, strict=True):
+def locate_sources(
+    files: Sequence[PredictionFile], positions_by_file: Sequence[Array]
+) -> dict[str, SourceInFile]:
+    """Every source of the files, under its file's name or, in a file of several, its model's."""
+    name_counts: Counter[str] = Counter()
+    for file in files:
+        name_counts[file.origin.name] += 1
+        name_counts.update(form.model for form in file.form.sources)
+
+    located = {}
+    for file, positions in zip(files, positions_by_file, strict=True):
+        stands_for_one_model = len(file.form.sources) == 1 and len(files) > 1
         for form in file.form.sources:
-            if not form.model or (len(file.form.sources) == 1 and len(files) > 1):
+            if stands_for_one_model or not form.model:
                 name = file.origin.name
-            elif uses[form.model] > 1:
+            elif name_counts[form.model] > 1:
                 name = f"{file.origin.name}:{form.model}"
             else:
                 name = form.model
-            parts[name] = Part(file, form, rows)
-    if not parts:
+            located[name] = SourceInFile(file, form, positions)
+    if not located:
         raise InputError("the files hold only the true classes; name a model's column with --keep")
-    return parts
+    return located
 
 
 def join(
     files: Sequence[PredictionFile],
     ids: pa.Array,
-    parts: Mapping[str, Part],
+    located: Mapping[str, SourceInFile],
     sources: dict[str, Source],
     members: list[str],
     class_list: ClassList,
     mapper: Mapper,
-    leading: Array | None = None,
+    labelled_rows: Array | None = None,
 ) -> Joined:
-    """Say how the files were read, and move their values into one array, in `members`' order.
+    """Log how the files were read, and move their values into one array, in `members`' order.
 
-    The `leading` rows come first in it, so that the labelled ones need not be copied out.
+    The `labelled_rows` come first in that array, so that learning need not copy them out.
     """
     for file in files:
-        own = [sources[name] for name, part in parts.items() if part.file is file]
-        log.info(f"{file.path}: {_in_words(file.form, own, class_list)}.")
+        in_file = [sources[name] for name, source in located.items() if source.file is file]
+        log.info(f"{file.path}: {_describe_file(file.form, in_file, class_list)}.")
     log.info(
         f"Read {counted(len(members), 'source')}: {len(ids):,} rows, "
         f"{len(class_list)} classes ({listing(class_list.names, 8)})."
     )
-    positions = None
-    stored_ids = ids
-    if leading is not None:
-        order = np.append(leading, np.delete(np.arange(len(ids)), leading))
-        positions = order.argsort()
-        stored_ids = ids.take(arrow_numbers(order))
-    placed = []
-    for name in members:
-        part = parts[name]
-        if positions is not None:
-            part = part._replace(places=positions[part.places])
-        placed.append((sources[name], part))
-    outputs = _outputs(placed, stored_ids, class_list, mapper)
+
+    output_rows = None
+    output_ids = ids
+    locations = [located[name] for name in members]
+    if labelled_rows is not None:
+        other_rows = np.delete(np.arange(len(ids)), labelled_rows)
+        order = np.append(labelled_rows, other_rows)
+        output_rows = order.argsort()
+        output_ids = ids.take(arrow_numbers(order))
+        for member, location in enumerate(locations):
+            locations[member] = location._replace(positions=output_rows[location.positions])
+
+    member_sources = [sources[name] for name in members]
+    outputs = _gather_outputs(member_sources, locations, output_ids, class_list, mapper)
     forms = {file.origin.name: file.form for file in files if file.form.sources}
-    return Joined(ids, outputs, positions, members, sources, forms)
+    return Joined(ids, outputs, output_rows, members, sources, forms)
 
 
-def _in_words(form: Form, sources: Sequence[Source], class_list: ClassList) -> str:
+def _describe_file(form: Form, sources: Sequence[Source], class_list: ClassList) -> str:
+    """Tell the user what each of a file's columns was taken for."""
     if form.id_column is None:
         phrases = ["no ids"]
     elif is_unnamed(form.id_column):
         phrases = ["ids in the first column"]
     else:
         phrases = [f"ids in {form.id_column!r}"]
-    by_meaning: dict[str, list[str]] = {}
+
+    columns_by_content = defaultdict(list)
     for source in sources:
-        by_meaning.setdefault(_meaning(source, class_list), []).extend(source.form.columns)
-    for meaning, columns in by_meaning.items():
-        phrases.append(f"{meaning} in {listing([repr(column) for column in columns], 6)}")
-    by_reason: dict[str, list[str]] = {}
+        content = _describe_values(source, class_list)
+        for column in source.form.columns:
+            columns_by_content[content].append(repr(column))
+    for content, columns in columns_by_content.items():
+        phrases.append(f"{content} in {listing(columns, 6)}")
+
+    columns_by_reason = defaultdict(list)
     for column, reason in form.left_out:
-        by_reason.setdefault(reason, []).append(repr(column))
-    for reason, columns in by_reason.items():
+        columns_by_reason[reason].append(repr(column))
+    for reason, columns in columns_by_reason.items():
         phrases.append(f"left out {listing(columns, 6)} ({reason})")
     return "; ".join(phrases)
 
 
-def _meaning(source: Source, class_list: ClassList) -> str:
+def _describe_values(source: Source, class_list: ClassList) -> str:
     form = source.form
     if form.kind == "labels":
         return "predicted labels"
+    unit = "logit" if form.logits else "probability"
     if form.kind == "probability":
-        unit = "logit" if form.logits else "probability"
         return f"the {unit} of {class_list.names[source.lone_class]}"
-    if _has_masses(source):
+    if source.has_masses:
         return "masses"
-    return "each class's logit" if form.logits else "each class's probability"
+    return f"each class's {unit}"
 
 
-def _has_masses(source: Source) -> bool:
-    return any(focal.bit_count() > 1 for focal in source.sets)
-
-
-def _outputs(
-    placed: Sequence[tuple[Source, Part]], ids: pa.Array, class_list: ClassList, mapper: Mapper
+def _gather_outputs(
+    sources: Sequence[Source],
+    locations: Sequence[SourceInFile],
+    ids: pa.Array,
+    class_list: ClassList,
+    mapper: Mapper,
 ) -> Outputs:
+    """Move the sources' values out of their files, into supports (member, row, class)."""
     classes = len(class_list)
-    supports = np.empty((len(placed), len(ids), classes))
-    present = np.zeros((len(placed), len(ids)), bool)
-    named = np.array([_named_classes(source, class_list) for source, _ in placed])
+    supports = np.empty((len(sources), len(ids), classes))
+    present = np.zeros((len(sources), len(ids)), bool)  # whether a member predicts a row
+    named = np.array([_named_classes(source, class_list) for source in sources])
     masses: list[Masses | None] = []
-    for member, (source, part) in enumerate(placed):
+    for member, source in enumerate(sources):
+        file, form, positions = locations[member]
         # The file lets go of the values here, so that they are never held twice.
-        given = merged(source.sets, part.file.values.pop(part.form), classes)
-        present[member, part.places] = ~np.isnan(row_sums(given.values)[:, 0])
+        file_masses = merged(source.sets, file.values.pop(form), classes)
+        present[member, positions] = ~np.isnan(row_sums(file_masses.values)[:, 0])
+        # A row that the file lacks gets its first row for now, and is overwritten below.
         file_rows = np.zeros(len(ids), int)
-        file_rows[part.places] = np.arange(len(part.places))
-        _copy_supports(given, file_rows, supports[member], mapper)
-        if _has_masses(source):
-            masses.append(_ignorant_where_absent(given.rows(file_rows), present[member]))
+        file_rows[positions] = np.arange(len(positions))
+        _copy_supports(file_masses, file_rows, supports[member], mapper)
+        if source.has_masses:
+            masses.append(_vacuous_where_absent(file_masses.rows(file_rows), present[member]))
         else:
             masses.append(None)
-        del given
+        del file_masses
 
     if not present.all():
-        _report_gaps([source.name for source, _ in placed], present, ids)
+        _report_gaps([source.name for source in sources], present, ids)
         _fill_gaps(supports, present)
     return Outputs(
         supports,
@@ -185,54 +212,55 @@ def _outputs(
     )
 
 
-def _copy_supports(given: Masses, rows: Array, target: Array, mapper: Mapper) -> None:
-    """Write these rows' supports into `target`, a block at a time to save memory."""
+def _copy_supports(masses: Masses, rows: Array, target: Array, mapper: Mapper) -> None:
+    """Write the pignistic probabilities of these rows into `target` (row, class)."""
 
     def copy(block: slice) -> None:
-        target[block] = given.rows(rows[block]).pignistic()
+        target[block] = masses.rows(rows[block]).pignistic()
 
-    list(mapper(copy, row_blocks(len(rows), given.classes, BLOCK_CELLS)))
+    list(mapper(copy, row_blocks(len(rows), masses.classes, BLOCK_CELLS)))
 
 
 def _named_classes(source: Source, class_list: ClassList) -> Array:
-    """Which classes a source knows of. One that gives labels could have given any."""
+    """Whether a source knows of each class. One that gives labels could have given any."""
     if source.form.kind == "labels":
         return np.ones(len(class_list), bool)
-    every_set = 0
-    for focal in source.sets:
-        every_set |= focal
-    named = np.array([every_set >> code & 1 for code in range(len(class_list))], bool)
-    if not named.all():
-        others = [class_list.names[code] for code in np.flatnonzero(~named)]
-        log.info(f"{source.name} says nothing of {listing(others)}.")
-    return named
+    union = 0
+    for focal_set in source.sets:
+        union |= focal_set
+    is_named = np.array([(union >> code) & 1 for code in range(len(class_list))], bool)
+    if not is_named.all():
+        unnamed = [class_list.names[code] for code in np.flatnonzero(~is_named)]
+        log.info(f"{source.name} says nothing of {listing(unnamed)}.")
+    return is_named
 
 
-def _ignorant_where_absent(masses: Masses, present: Array) -> Masses:
-    """With all mass on the set of all classes, in the rows that the source lacks."""
+def _vacuous_where_absent(masses: Masses, present: Array) -> Masses:
+    """The masses, with everything on the set of all classes in the rows that are not `present`."""
     values = np.where(present[:, None], masses.values, 0)
     sets = [*masses.sets, frame(masses.classes)]
     return merged(sets, np.column_stack([values, ~present]), masses.classes)
 
 
 def _report_gaps(names: Sequence[str], present: Array, ids: pa.Array) -> None:
-    covered = present.any(axis=0)
-    if not covered.all():
-        lost = ids[covered.argmin()].as_py()
+    """Log how many rows each source lacks, and refuse a row that all of them lack."""
+    is_covered = present.any(axis=0)
+    if not is_covered.all():
+        lost = ids[is_covered.argmin()].as_py()
         raise InputError(
             f"no file has a prediction for the id {lost!r}; add one to {listing(names, 3)}, "
             "or remove that row"
         )
-    for name, rows in zip(names, present, strict=True):
-        lacking = int((~rows).sum())
+    for name, has_row in zip(names, present, strict=True):
+        lacking = int((~has_row).sum())
         if lacking:
             log.info(f"{name} lacks {counted(lacking, 'row')}, and says nothing there.")
 
 
 def _fill_gaps(supports: Array, present: Array) -> None:
-    """For rules that need every source, the others' mean stands in for one that lacks a row."""
-    gapped = np.flatnonzero(~present.all(axis=0))
-    speaking = present[:, gapped, None]
-    given = np.where(speaking, supports[:, gapped], 0)
-    mean = given.sum(axis=0) / speaking.sum(axis=0)
-    supports[:, gapped] = np.where(speaking, given, mean)
+    """Put the other sources' mean where a source lacks a row, for rules that need every source."""
+    rows = np.flatnonzero(~present.all(axis=0))
+    has_row = present[:, rows, None]
+    zero_filled = np.where(has_row, supports[:, rows], 0)
+    mean = zero_filled.sum(axis=0) / has_row.sum(axis=0)
+    supports[:, rows] = np.where(has_row, zero_filled, mean)

@@ -1,33 +1,22 @@
-"""Whether fusing helps: candidates, cross-validated, against the best that one source can do."""
+"""Judging whether fusing helps, by cross-validating rules against the best single source."""
 
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from mcs_cli.blending.candidates import CALIBRATION, Candidate, Stages, calibrated
-from mcs_cli.blending.learning import independent_units, require_suited
+from mcs_cli.blending.candidates import CALIBRATION, Candidate, Stages, with_calibration
+from mcs_cli.blending.learning import require_suited
 from mcs_cli.blending.likeness import recalibrations_of
+from mcs_cli.blending.measuring import CrossValidation, Measurement
 from mcs_cli.blending.verdict import BASELINE, Verdict
 from mcs_cli.combine.combiner import Combiner
-from mcs_cli.combine.labelling import answers_of
-from mcs_cli.core.arrays import Array
 from mcs_cli.core.errors import InputError, describe
-from mcs_cli.core.hashing import derive_seed
 from mcs_cli.core.threads import Mapper
 from mcs_cli.core.words import listing
-from mcs_cli.data.folds import FOLDS, Fold, cut
-from mcs_cli.evaluation.gains import (
-    Gain,
-    jackknife_blocks,
-    pseudo_values,
-    simultaneous_gains,
-    unseen_share,
-)
-from mcs_cli.evaluation.metric import Answers, Metric
 from mcs_cli.pools.outputs import OutOfFold
-from mcs_cli.registry.components import component
 from mcs_cli.results.header import Scale
 
 log = logging.getLogger(__name__)
@@ -41,14 +30,14 @@ MOST_ROWS = 20_000
 MOST_CELLS = 600_000
 LEAST_SAMPLE = 500
 ONE_RULE_FACTOR = 5
-MOST_STACKED_CLASSES = 100
+MOST_STACKED_CLASSES = 100  # stacking learns a weight for each pair of classes
 RANKING_METRICS = ("roc-auc", "pr-auc")  # which no calibration of two classes changes
-FIRST_SOURCE = {"name": "member", "index": 0}
+FIRST_SOURCE = {"name": "member", "index": 0}  # the rule that passes a single source through
 
 
 @dataclass(frozen=True)
 class Question:
-    """What is compared, and how."""
+    """Which candidates are compared, by which metric, and on which folds."""
 
     candidates: Sequence[Candidate]
     stages: Stages
@@ -57,237 +46,80 @@ class Question:
     repeats: int = 1
 
 
-@dataclass(frozen=True, eq=False)
-class Measured:
-    """One method's answers on held-out rows, for each repeat."""
+class _RuleOutcomes(NamedTuple):
+    """What came of measuring the candidates, by their names."""
 
-    name: str
-    answers: list[Answers]
-    score: float
-
-
-class Bench:
-    """The labelled rows and the folds on which every method is measured."""
-
-    def __init__(self, known: OutOfFold, question: Question) -> None:
-        self.known = known
-        self.metric = component(Metric, question.metric).built
-        self.seed = question.seed
-        self.units = independent_units(known)
-        self.blocks = jackknife_blocks(self.units, known.outputs.classes, question.seed)
-        self.cuts: list[list[Fold]] = []
-        for repeat in range(question.repeats):
-            self.cuts.append(cut(known, FOLDS, derive_seed(question.seed, repeat)))
-        if any(sum(len(fold.test) for fold in folds) < len(known) for folds in self.cuts):
-            raise InputError(
-                "the labelled rows form one group, so none can be held out; check --group"
-            )
-
-    def measure(
-        self, name: str, combiner: Combiner, members: Sequence[int] | None = None
-    ) -> Measured:
-        """With `members`, on those sources alone."""
-        known = self.known
-        if members is not None:
-            known = known.with_outputs(known.outputs.of_members(members))
-        require_suited(combiner, known.outputs, known)
-        answers = []
-        for folds in self.cuts if combiner.learns else self.cuts[:1]:
-            answers.append(answers_of(combiner.cross_validate(known, self.seed, folds)))
-        return Measured(name, answers, float(np.mean([self.metric.score(one) for one in answers])))
-
-    def best(self, methods: Sequence[Measured]) -> Measured:
-        """Of equals, the first."""
-        return max(methods, key=self.merit)
-
-    def merit(self, method: Measured) -> float:
-        return float(np.nan_to_num(self.metric.direction * method.score, nan=-np.inf))
-
-    def pseudo_values(self, method: Measured) -> Array:
-        each = [pseudo_values(self.metric, answers, self.blocks) for answers in method.answers]
-        return np.mean(each, axis=0)
-
-    def independent_cases(self) -> tuple[int, int]:
-        """How many rows or groups there are, and how many have other than the commonest class."""
-        others = self.known.truth != self.known.class_counts.argmax()
-        return len(np.unique(self.units)), len(np.unique(self.units[others]))
+    measured: dict[str, Measurement]
+    skipped: dict[str, str]  # why each does not suit the sources
+    failed: dict[str, str]  # the error of each
 
 
 def judge(known: OutOfFold, names: Sequence[str], question: Question, mapper: Mapper) -> Verdict:
-    """`names` are those of the sources."""
+    """Compare the candidates with the best single source. `names` are those of the sources."""
     if len(known) < ROWS_TO_SCORE:
         raise InputError(
             f"{len(known)} labelled rows are too few to compare rules on; give one --rule"
         )
-    bench = Bench(_sample(known, question), question)
-    as_given = Combiner.of({"fusion": FIRST_SOURCE})
-    files = [bench.measure(name, as_given, [member]) for member, name in enumerate(names)]
-    if not np.isfinite([file.score for file in files]).all():
-        raise InputError(
-            f"{question.metric} is undefined on so few rows of a class; choose another --metric"
-        )
+    validation = CrossValidation(
+        _sample(known, question), question.metric, question.seed, question.repeats
+    )
+    sources = _measure_sources(validation, names, question.metric)
+    candidates = _add_calibrated_variants(validation, question)
+    rules, skipped, failed = _measure_rules(validation, candidates, mapper)
 
-    candidates = _with_calibrations(question, bench)
-    rules, skipped, failed = _measure_rules(bench, candidates, mapper)
-    baselines, copies = _baselines(bench, files, question, candidates, rules, mapper)
-    shortage = _shortage(bench)
-    gains = _gains(bench, rules, baselines, mapper)
+    # A rule has to beat every source with the same steps around it that the rule has.
+    baselines = _each_source_at_its_best(validation, sources, question.stages, mapper)
+    best_member = baselines.index(validation.best(baselines))
+    rivals = _further_calibrations(validation, sources, best_member, question.stages, mapper)
+    # Whatever a rule makes of one source and its recalibrations is no gain from fusing.
+    copies = recalibrations_of(best_member, validation.known)
+    rivals += _rules_on_copies(validation, sources, copies, candidates, rules, mapper)
+    baseline = validation.best([baselines[best_member], *rivals])
+    runners_up = [other for other in baselines if other is not baseline]
 
-    # A calibrated rule is shown only where the calibration did it good.
-    for candidate in question.candidates:
-        name = f"{candidate.name} + {CALIBRATION}"
-        if name not in rules or candidate.name not in rules:
-            continue
-        if bench.merit(rules[name]) <= bench.merit(rules[candidate.name]):
-            del rules[name], gains[name]
+    gains = validation.gains(rules, baseline, runners_up, mapper)
+    for name in _useless_calibrations(validation, question.candidates, rules):
+        del rules[name]
+        del gains[name]
     return Verdict(
-        scale=Scale.of(question.metric, bench.metric),
-        rows=len(bench.known),
-        files={file.name: file.score for file in files},
-        baseline=baselines[0].name,
-        baseline_score=baselines[0].score,
-        scores={name: rule.score for name, rule in rules.items()},
+        scale=Scale.of(question.metric, validation.metric),
+        rows=len(validation.known),
+        source_scores={source.name: source.score for source in sources},
+        baseline=baseline.name,
+        baseline_score=baseline.score,
+        rule_scores={name: rule.score for name, rule in rules.items()},
         gains=gains,
         candidates={candidate.name: candidate for candidate in candidates},
-        is_one_source=len(copies) == len(files),
-        shortage=shortage,
+        is_one_source=len(copies) == len(sources),
+        shortage=_shortage(validation),
         skipped=skipped,
         failed=failed,
     )
 
 
 def _sample(known: OutOfFold, question: Question) -> OutOfFold:
+    """The labelled rows, or a random sample of them if measuring on all would take long."""
     cells_per_row = known.outputs.members * known.outputs.classes
-    most = int(np.clip(MOST_CELLS // cells_per_row, LEAST_SAMPLE, MOST_ROWS))
+    size = int(np.clip(MOST_CELLS // cells_per_row, LEAST_SAMPLE, MOST_ROWS))
     if len(question.candidates) == 1:
-        most *= ONE_RULE_FACTOR
-    if len(known) <= most:
+        size *= ONE_RULE_FACTOR
+    if len(known) <= size:
         return known
-    rows = np.random.default_rng(question.seed).permutation(len(known))
+    shuffled = np.random.default_rng(question.seed).permutation(len(known))
     # A class must not be lost by chance, so each keeps a row.
-    _, first_of_class = np.unique(known.truth[rows], return_index=True)
-    sample = known.rows(np.union1d(rows[:most], rows[first_of_class]))
+    _, first_of_class = np.unique(known.truth[shuffled], return_index=True)
+    sample = known.rows(np.union1d(shuffled[:size], shuffled[first_of_class]))
     log.info(f"Judged on a sample of {len(sample):,} labelled rows.")
     return sample
 
 
-def _with_calibrations(question: Question, bench: Bench) -> list[Candidate]:
-    """The candidates, and then each again with a calibration after it, where that can matter."""
-    candidates = [candidate for candidate in question.candidates if candidate.name != BASELINE]
-    if bench.known.outputs.classes == 2 and question.metric in RANKING_METRICS:
-        return candidates
-    variants = []
-    for candidate in candidates:
-        # Weights are learned six times over for it, which pays only under a loss such as log-loss.
-        if candidate.combiner.rule.learns and bench.metric.better != "lower":
-            continue
-        variant = calibrated(candidate, question.stages)
-        if variant is not None and not _is_unsuited(variant, bench.known):
-            variants.append(variant)
-    return candidates + variants
-
-
-def _measure_rules(
-    bench: Bench,
-    candidates: Sequence[Candidate],
-    mapper: Mapper,
-    members: Sequence[int] | None = None,
-) -> tuple[dict[str, Measured], dict[str, str], dict[str, str]]:
-    """The candidates that could be measured, why others do not suit, and why others failed."""
-
-    def attempt(candidate: Candidate) -> Measured | Exception:
-        try:
-            return bench.measure(candidate.name, candidate.combiner, members)
-        except Exception as error:  # a user's rule must not take the others with it
-            return error
-
-    measured = {}
-    skipped = {}
-    failed = {}
-    for candidate, outcome in zip(candidates, mapper(attempt, candidates), strict=True):
-        if isinstance(outcome, Measured):
-            measured[candidate.name] = outcome
-        elif _is_unsuited(candidate, bench.known):
-            skipped[candidate.name] = describe(outcome)
-        else:
-            failed[candidate.name] = describe(outcome)
-    return measured, skipped, failed
-
-
-def _is_unsuited(candidate: Candidate, known: OutOfFold) -> bool:
-    try:
-        require_suited(candidate.combiner, known.outputs, known)
-    except InputError:
-        return True
-    return False
-
-
-def _baselines(
-    bench: Bench,
-    files: Sequence[Measured],
-    question: Question,
-    candidates: Sequence[Candidate],
-    rules: dict[str, Measured],
-    mapper: Mapper,
-) -> tuple[list[Measured], list[int]]:
-    """The best that each source can do alone, the best first; also the copies of that source."""
-    stages = question.stages
-
-    def at_its_best(member: int) -> Measured:
-        treated = _treated(bench, files[member], member, stages, [stages.calibrate, CALIBRATION])
-        if stages.decide is not None and treated:
-            return bench.best(treated)  # the file as given has not had to heed the costs
-        return bench.best([files[member], *treated])
-
-    baselines = list(mapper(at_its_best, range(len(files))))
-    best = baselines.index(bench.best(baselines))
-
-    # Rules can bend scores further than a slope and shifts can. The best source may, too.
-    rivals = _treated(bench, files[best], best, stages, ["temperature", "isotonic"])
-    if 2 < bench.known.outputs.classes <= MOST_STACKED_CLASSES:
-        stacking = Candidate.of("stacking", stages)
-        for stacked in _measure_rules(bench, [stacking], mapper, [best])[0].values():
-            rivals.append(replace(stacked, name=f"{files[best].name} + stacking"))
-
-    # Whatever a rule makes of one source and its recalibrations is no gain from fusing.
-    copies = recalibrations_of(best, bench.known)
-    if len(copies) > 1:
-        if len(copies) < len(files):
-            rules = _measure_rules(bench, candidates, mapper, copies)[0]
-        together = listing([files[member].name for member in copies])
-        for name, rule in rules.items():
-            rivals.append(replace(rule, name=f"{name} of {together}, which are one source"))
-
-    leader = bench.best([baselines[best], *rivals])
-    return [leader, *(baseline for baseline in baselines if baseline is not leader)], copies
-
-
-def _treated(
-    bench: Bench, file: Measured, member: int, stages: Stages, calibrations: Sequence[object]
-) -> list[Measured]:
-    """One source with the rules' correction and threshold, under each of these calibrations."""
-    measured = []
-    for calibration in calibrations:
-        combiner = replace(stages, calibrate=calibration).around(FIRST_SOURCE)
-        words = [file.name]
-        for stage, step in combiner.steps.items():
-            if stage in ("correct", "calibrate"):
-                words.append(step.name)
-            elif stage == "decide" and step.name != "coverage":
-                words.append("threshold")
-        try:
-            measured.append(bench.measure(" + ".join(words), combiner, [member]))
-        except InputError:  # the labels lack a class, so no rule gets this step either
-            continue
-    return measured
-
-
-def _shortage(bench: Bench) -> str | None:
+def _shortage(validation: CrossValidation) -> str | None:
     """Why the labelled rows are too few to judge on, if they are."""
-    if len(bench.known) < ROWS_TO_JUDGE:
-        return f"it takes {ROWS_TO_JUDGE} labelled rows, not {len(bench.known)}"
-    cases, minority = bench.independent_cases()
-    noun = "distinct rows" if bench.known.groups is None else "groups"
+    rows = len(validation.known)
+    if rows < ROWS_TO_JUDGE:
+        return f"it takes {ROWS_TO_JUDGE} labelled rows, not {rows}"
+    cases, minority = validation.independent_cases()
+    noun = "distinct rows" if validation.known.groups is None else "groups"
     if cases < CASES_TO_JUDGE:
         return f"it takes {CASES_TO_JUDGE} {noun}, not {cases}"
     if minority < MINORITY_TO_JUDGE:
@@ -295,11 +127,174 @@ def _shortage(bench: Bench) -> str | None:
     return None
 
 
-def _gains(
-    bench: Bench, rules: dict[str, Measured], baselines: Sequence[Measured], mapper: Mapper
-) -> dict[str, Gain]:
-    rivals = dict(zip(rules, mapper(bench.pseudo_values, rules.values()), strict=True))
-    best, *runners_up = mapper(bench.pseudo_values, baselines)
-    cases, minority = bench.independent_cases()
-    unseen = unseen_share(bench.metric, min(cases, 2 * minority))
-    return simultaneous_gains(rivals, best, bench.metric.direction, runners_up, unseen)
+# The rules.
+
+
+def _add_calibrated_variants(validation: CrossValidation, question: Question) -> list[Candidate]:
+    """The candidates, and then each again with a calibration after it, where that can matter."""
+    candidates = [candidate for candidate in question.candidates if candidate.name != BASELINE]
+    if validation.known.outputs.classes == 2 and question.metric in RANKING_METRICS:
+        return candidates
+    variants = []
+    for candidate in candidates:
+        # A calibration has the rule's weights learned six times over, which pays only under a loss
+        # such as log-loss.
+        if candidate.combiner.rule.learns and validation.metric.better != "lower":
+            continue
+        variant = with_calibration(candidate, question.stages)
+        if variant is not None and _is_suited(variant, validation.known):
+            variants.append(variant)
+    return candidates + variants
+
+
+def _useless_calibrations(
+    validation: CrossValidation, candidates: Sequence[Candidate], rules: dict[str, Measurement]
+) -> set[str]:
+    """The names of the calibrated variants that do no better than their plain rule."""
+    useless = set()
+    for candidate in candidates:
+        plain = rules.get(candidate.name)
+        calibrated = rules.get(candidate.calibrated_name)
+        if plain is None or calibrated is None:
+            continue
+        if validation.merit(calibrated) <= validation.merit(plain):
+            useless.add(candidate.calibrated_name)
+    return useless
+
+
+def _measure_rules(
+    validation: CrossValidation,
+    candidates: Sequence[Candidate],
+    mapper: Mapper,
+    members: Sequence[int] | None = None,
+) -> _RuleOutcomes:
+    """Measure each candidate on these members, or else on all."""
+
+    def attempt(candidate: Candidate) -> Measurement | Exception:
+        try:
+            return validation.measure(candidate.name, candidate.combiner, members)
+        except Exception as error:  # a user's rule must not take the others with it
+            return error
+
+    outcomes = _RuleOutcomes(measured={}, skipped={}, failed={})
+    for candidate, result in zip(candidates, mapper(attempt, candidates), strict=True):
+        if isinstance(result, Measurement):
+            outcomes.measured[candidate.name] = result
+        elif _is_suited(candidate, validation.known):
+            outcomes.failed[candidate.name] = describe(result)
+        else:
+            outcomes.skipped[candidate.name] = describe(result)
+    return outcomes
+
+
+def _is_suited(candidate: Candidate, known: OutOfFold) -> bool:
+    """Whether a candidate can work on these sources, and learn from these labels."""
+    try:
+        require_suited(candidate.combiner, known.outputs, known)
+    except InputError:
+        return False
+    return True
+
+
+# What can be had without fusing.
+
+
+def _measure_sources(
+    validation: CrossValidation, names: Sequence[str], metric: str
+) -> list[Measurement]:
+    """Measure each source as it was given."""
+    pass_through = Combiner.of({"fusion": FIRST_SOURCE})
+    sources = []
+    for member, name in enumerate(names):
+        sources.append(validation.measure(name, pass_through, [member]))
+    if not all(np.isfinite(source.score) for source in sources):
+        raise InputError(
+            f"{metric} is undefined on so few rows of a class; choose another --metric"
+        )
+    return sources
+
+
+def _each_source_at_its_best(
+    validation: CrossValidation, sources: Sequence[Measurement], stages: Stages, mapper: Mapper
+) -> list[Measurement]:
+    """For each source, the best of it as given, with the rules' steps, and calibrated too."""
+    calibrations = [stages.calibrate, CALIBRATION]
+
+    def at_its_best(member: int) -> Measurement:
+        source = sources[member]
+        variants = _measure_with_steps(validation, source.name, member, stages, calibrations)
+        if stages.decide is not None and variants:
+            return validation.best(variants)  # the source as given has not had to heed the costs
+        return validation.best([source, *variants])
+
+    return list(mapper(at_its_best, range(len(sources))))
+
+
+def _further_calibrations(
+    validation: CrossValidation,
+    sources: Sequence[Measurement],
+    member: int,
+    stages: Stages,
+    mapper: Mapper,
+) -> list[Measurement]:
+    """Measure one source under calibrations that bend its scores as far as a rule might."""
+    name = sources[member].name
+    variants = _measure_with_steps(validation, name, member, stages, ["temperature", "isotonic"])
+    if 2 < validation.known.outputs.classes <= MOST_STACKED_CLASSES:
+        stacking = Candidate.of("stacking", stages)
+        measured = _measure_rules(validation, [stacking], mapper, [member]).measured
+        if stacking.name in measured:
+            variants.append(replace(measured[stacking.name], name=f"{name} + stacking"))
+    return variants
+
+
+def _rules_on_copies(
+    validation: CrossValidation,
+    sources: Sequence[Measurement],
+    copies: Sequence[int],
+    candidates: Sequence[Candidate],
+    rules_on_all: dict[str, Measurement],
+    mapper: Mapper,
+) -> list[Measurement]:
+    """Measure the candidates on just those members that are `copies` of one source."""
+    if len(copies) == 1:
+        return []
+    if len(copies) == len(sources):
+        rules = rules_on_all
+    else:
+        rules = _measure_rules(validation, candidates, mapper, copies).measured
+    names = listing([sources[member].name for member in copies])
+    return [
+        replace(rule, name=f"{rule.name} of {names}, which are one source")
+        for rule in rules.values()
+    ]
+
+
+def _measure_with_steps(
+    validation: CrossValidation,
+    name: str,
+    member: int,
+    stages: Stages,
+    calibrations: Sequence[object],
+) -> list[Measurement]:
+    """Measure one source with the rules' correction and threshold, under each calibration."""
+    measurements = []
+    for calibration in calibrations:
+        combiner = replace(stages, calibrate=calibration).combiner_for(FIRST_SOURCE)
+        label = _name_with_steps(name, combiner)
+        try:
+            measurements.append(validation.measure(label, combiner, [member]))
+        except InputError:  # the labels lack a class, so no rule gets this step either
+            continue
+    return measurements
+
+
+def _name_with_steps(source: str, combiner: Combiner) -> str:
+    """A name such as "net.csv + platt + threshold"."""
+    words = [source]
+    for stage, step in combiner.steps.items():
+        if stage in ("correct", "calibrate"):
+            words.append(step.name)
+        elif stage == "decide" and step.name != "coverage":
+            words.append("threshold")
+    return " + ".join(words)

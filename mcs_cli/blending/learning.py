@@ -26,6 +26,8 @@ FALSE_ALARMS = 1e-4  # how often sources of pure noise may be refused for it
 CHECKED_ROWS = 3000  # which show such a fault as well as all would
 ABSENT_BY_CHANCE = 10  # a class of which more rows were to be expected is not absent by chance
 SURE = 0.99  # rows of which every source is this sure look alike without being copies
+COMPARED_CLASSES = 4  # the supports of a few classes tell rows apart as well as those of all
+TIE_DECIMALS = 12  # scores that agree so far differ only by rounding
 
 
 @dataclass(frozen=True)
@@ -39,8 +41,11 @@ class Remedies:
 def labelled_rows(
     outputs: Outputs, truth: Array, groups: Array | None, names: Sequence[str], remedies: Remedies
 ) -> OutOfFold:
-    """The rows to learn from, unless a source is clearly worse than chance on them."""
-    known = OutOfFold(outputs, truth, groups, copies=_copies(outputs, truth))
+    """The rows to learn from, with their copies marked. `names` are those of the sources.
+
+    A source that is clearly worse than chance on these rows is refused.
+    """
+    known = OutOfFold(outputs, truth, groups, copies=_copy_codes(outputs, truth))
     sample = known.sample(CHECKED_ROWS, np.random.default_rng(0))
     for member, name in enumerate(names):
         _require_no_worse_than_chance(sample, member, name, remedies)
@@ -77,10 +82,11 @@ def require_suited(combiner: Combiner, outputs: Outputs, known: OutOfFold | None
 def learn(
     combiner: Combiner, outputs: Outputs, known: OutOfFold | None, seed: int, remedies: Remedies
 ) -> FittedCombiner:
-    """The labelled rows stand in for training rows, of which there are none."""
+    """Fit a combiner to the labelled rows, or to none if it needs none."""
     require_learnable(combiner, outputs, known, remedies)
     if known is None:
         return combiner.fit(None, np.zeros(outputs.classes, int), seed)
+    # There are no training rows here, so the labelled rows give the classes' prior.
     return combiner.fit(known, known.class_counts, seed)
 
 
@@ -89,10 +95,10 @@ def _require_every_class(combiner: Combiner, outputs: Outputs, known: OutOfFold)
     absent = np.flatnonzero(known.class_counts == 0)
     if not len(absent):
         return
-    shares = outputs.supports.mean(axis=(0, 1))[absent]
+    predicted_shares = outputs.supports.mean(axis=(0, 1))[absent]
     names = listing([repr(outputs.class_list.names[code]) for code in absent], 5)
     for stage, step in combiner.steps.items():
-        if not _loses_absent_classes(step.built, shares, len(known)):
+        if not _loses_absent_classes(step.built, predicted_shares, len(known)):
             continue
         if stage == "fusion":
             subject = "the rule"
@@ -106,8 +112,11 @@ def _require_every_class(combiner: Combiner, outputs: Outputs, known: OutOfFold)
         )
 
 
-def _loses_absent_classes(step: Step[object], shares: Array, rows: int) -> bool:
-    """`shares` are how common the sources take those classes to be, and `rows` are labelled."""
+def _loses_absent_classes(step: Step[object], predicted_shares: Array, rows: int) -> bool:
+    """Whether a step would never answer the classes that none of so many labelled `rows` has.
+
+    `predicted_shares` are how common the sources take each of those classes to be.
+    """
     if not step.learns or isinstance(step, Temperature | Selector):
         return False
     if isinstance(step, Rule):  # most learn only which sources to trust
@@ -116,63 +125,85 @@ def _loses_absent_classes(step: Step[object], shares: Array, rows: int) -> bool:
         if step.per_class:  # such a class is then in every set
             return False
         # The guarantee allows for classes so rare that chance left them out.
-        return shares.sum() > 1 - step.coverage or shares.max() * rows > ABSENT_BY_CHANCE
+        breaks_coverage = predicted_shares.sum() > 1 - step.coverage
+        expected_rows = predicted_shares.max() * rows
+        return bool(breaks_coverage or expected_rows > ABSENT_BY_CHANCE)
     return True
 
 
-def _copies(outputs: Outputs, truth: Array) -> Array | None:
-    """A code for each row that its copies share: they have the same predictions and label."""
-    unsure = np.flatnonzero((outputs.supports.max(axis=2) < SURE).any(axis=0))
-    if len(unsure) < 2:
+def _copy_codes(outputs: Outputs, truth: Array) -> Array | None:
+    """A code for each row, which rows with the same predictions and label share.
+
+    Returns None if rows agree no more often than chance would have it.
+    """
+    is_unsure = (outputs.supports.max(axis=2) < SURE).any(axis=0)
+    rows = np.flatnonzero(is_unsure)
+    if len(rows) < 2:
         return None
-    # A last class adds nothing to the others, and a few classes tell rows apart as well as all.
-    columns = outputs.supports[:, :, : min(outputs.classes - 1, 4)].take(unsure, axis=1)
-    twins = find_copies(columns.transpose(1, 0, 2).reshape(len(unsure), -1))
-    if twins is None:
+    classes = min(outputs.classes - 1, COMPARED_CLASSES)  # the last follows from the others
+    supports = outputs.supports[:, :, :classes].take(rows, axis=1)
+    twin_set = find_copies(supports.transpose(1, 0, 2).reshape(len(rows), -1))
+    if twin_set is None:
         return None
-    some_label = np.zeros(twins.max() + 1, int)
-    some_label[twins] = truth[unsure]
-    disagree = np.bincount(twins, some_label[twins] != truth[unsure]) > 0
-    copied = ~disagree[twins]
+
+    # Rows with the same predictions are twins, and twins are copies if all their labels agree.
+    labels = truth[rows]
+    label_of_set = np.zeros(twin_set.max() + 1, int)  # that of any one of the set's rows
+    label_of_set[twin_set] = labels
+    set_disagrees = np.bincount(twin_set, weights=label_of_set[twin_set] != labels) > 0
+    is_copy = ~set_disagrees[twin_set]
+
+    # Other rows keep a code of their own. Then the codes are numbered without gaps.
     codes = np.arange(len(truth))
-    codes[unsure[copied]] = len(truth) + twins[copied]
-    return np.unique(codes, return_inverse=True)[1]
+    codes[rows[is_copy]] = len(truth) + twin_set[is_copy]
+    _, codes = np.unique(codes, return_inverse=True)
+    return codes
 
 
 def _require_no_worse_than_chance(
     known: OutOfFold, member: int, name: str, remedies: Remedies
 ) -> None:
+    """Refuse a source whose AUC for some class is clearly below 0.5: its classes are mixed up."""
     outputs = known.outputs
     rows = np.arange(len(known))
     if outputs.present is not None:
         rows = rows[outputs.present[member]]
     if len(rows) < 2:
         return
-    # One row stands for each group, since its other rows are no further evidence.
-    units = independent_units(known)[rows] * outputs.classes + known.truth[rows]
-    rows = rows[np.unique(units, return_index=True)[1]]
+    # One row stands for each class of each group, since its other rows are no further evidence.
+    unit_and_class = independent_units(known)[rows] * outputs.classes + known.truth[rows]
+    _, first_of_each = np.unique(unit_and_class, return_index=True)
+    rows = rows[first_of_each]
 
-    areas, errors = _areas_under_curves(outputs.supports[member, rows], known.truth[rows])
-    tests = outputs.members * (outputs.classes - 1)
-    by_chance = 0.5 + NormalDist().inv_cdf(FALSE_ALARMS / tests) * errors
-    clearly = REVERSED_AUC if outputs.classes == 2 else REVERSED_AUC_AMONG_MANY
-    reversed_classes = np.flatnonzero(areas < np.minimum(by_chance, clearly))
+    aucs, standard_errors = _one_vs_rest_aucs(outputs.supports[member, rows], known.truth[rows])
+    tests = outputs.members * (outputs.classes - 1)  # for Bonferroni's correction
+    lowest_by_chance = 0.5 + NormalDist().inv_cdf(FALSE_ALARMS / tests) * standard_errors
+    clearly_reversed = REVERSED_AUC if outputs.classes == 2 else REVERSED_AUC_AMONG_MANY
+    reversed_classes = np.flatnonzero(aucs < np.minimum(lowest_by_chance, clearly_reversed))
     if len(reversed_classes):
         code = reversed_classes[-1]
         raise InputError(
-            f"{name} is clearly worse than chance on the labels (AUC {areas[code]:.2f} for "
+            f"{name} is clearly worse than chance on the labels (AUC {aucs[code]:.2f} for "
             f"{outputs.class_list.names[code]!r}), as if it meant another class; "
             f"{remedies.wrong_class}"
         )
 
 
-def _areas_under_curves(scores: Array, truth: Array) -> tuple[Array, Array]:
-    """For each class, its AUC against the rest and that AUC's standard error under chance."""
-    classes = scores.shape[1]
-    ranks = average_ranks(scores.T.round(12))
-    rank_sums = np.bincount(truth, ranks[truth, np.arange(len(truth))], classes)
-    own = np.bincount(truth, minlength=classes)
-    pairs = own * (len(truth) - own)
-    counted = np.maximum(pairs, 1)
-    areas = np.where(pairs > 0, (rank_sums - own * (own + 1) / 2) / counted, 0.5)
-    return areas, np.sqrt((len(truth) + 1) / (12 * counted))
+def _one_vs_rest_aucs(scores: Array, truth: Array) -> tuple[Array, Array]:
+    """Each class's AUC against the rest, and that AUC's standard error under chance.
+
+    `scores` are (row, class). The AUC is Mann and Whitney's U over the number of pairs, and 0.5 for
+    a class without pairs. It is worked out here so that fusing need not import scikit-learn.
+    """
+    rows, classes = scores.shape
+    ranks = average_ranks(scores.T.round(TIE_DECIMALS))  # (class, row)
+    rank_in_true_class = ranks[truth, np.arange(rows)]
+    rank_sums = np.bincount(truth, weights=rank_in_true_class, minlength=classes)
+    positives = np.bincount(truth, minlength=classes)
+    u_statistics = rank_sums - positives * (positives + 1) / 2
+
+    pairs = positives * (rows - positives)
+    divisors = np.maximum(pairs, 1)
+    aucs = np.where(pairs > 0, u_statistics / divisors, 0.5)
+    standard_errors = np.sqrt((rows + 1) / (12 * divisors))
+    return aucs, standard_errors

@@ -1,4 +1,4 @@
-"""How sources stand to each other: one a recalibration of another, or its reverse."""
+"""Finding sources that are recalibrations of each other, or that are about opposite classes."""
 
 from collections.abc import Sequence
 
@@ -10,73 +10,97 @@ from mcs_cli.core.arrays import Array, one_hot
 from mcs_cli.core.errors import InputError
 from mcs_cli.pools.outputs import OutOfFold, Outputs
 
-COMPARED_ROWS = 3000
-PRECISION = 1e-6  # relative; scores that were stored as float32 differ by less
+COMPARED_ROWS = 3000  # which show a likeness as well as all rows would
+RELATIVE_PRECISION = 1e-6  # scores that were stored as float32 differ by less
+ABSOLUTE_PRECISION = 1e-12  # scores that differ by less differ only by rounding
+TIE_DECIMALS = 12
 # Sources that differ by this share of their squared error leave a quarter of it to gain: nothing.
 NEGLIGIBLE = 1e-3
-OPPOSED = -0.3  # models of one class never correlate so, but those of opposite classes do
+OPPOSED = -0.3  # probabilities correlate below this only if they are of opposite classes
 STANDARD_ERRORS = 4  # by which a correlation must be below 0, so that few rows prove nothing
 
 
 def recalibrations_of(member: int, known: OutOfFold) -> list[int]:
-    """The sources, itself among them, that are this one under some rising map."""
-    known = known.sample(COMPARED_ROWS, np.random.default_rng(0))
-    supports = known.outputs.supports
-    alike = []
-    for other in range(len(supports)):
-        rows = np.arange(len(known))
-        if known.outputs.present is not None:
-            rows = rows[known.outputs.present[[member, other]].all(axis=0)]
-        if other == member:
-            alike.append(other)
-        elif len(rows) > len(known) / 2:
-            first = supports[member, rows]
-            second = supports[other, rows]
-            if _rise_together(first, second) or _map_linearly(first, second, known.truth[rows]):
-                alike.append(other)
-    return alike
+    """The members that are an increasing function of this one, which is itself among them."""
+    sample = known.sample(COMPARED_ROWS, np.random.default_rng(0))
+    members = range(sample.outputs.members)
+    return [other for other in members if other == member or _are_alike(sample, member, other)]
 
 
 def require_no_opposites(outputs: Outputs, sources: Sequence[Source]) -> None:
-    """Without labels, refuse a probability of an unnamed class that goes against another source."""
+    """Refuse a lone probability whose class was assumed, if it goes against another source.
+
+    This is for rows without labels, where nothing else would show that the assumption is wrong.
+    """
     if not any(source.is_assumed for source in sources):
         return
-    chances = outputs.supports[:, :: len(outputs) // COMPARED_ROWS + 1, 1]
-    with np.errstate(invalid="ignore", divide="ignore"):  # a constant correlates with nothing
-        deviations = chances - chances.mean(axis=1, keepdims=True)
-        directions = deviations / np.linalg.norm(deviations, axis=1, keepdims=True)
-    limit = min(OPPOSED, -STANDARD_ERRORS / np.sqrt(chances.shape[1]))
-    for member, other in np.argwhere(directions @ directions.T < limit):
+    stride = len(outputs) // COMPARED_ROWS + 1
+    probabilities = outputs.supports[:, ::stride, 1]  # (member, row)
+    limit = min(OPPOSED, -STANDARD_ERRORS / np.sqrt(probabilities.shape[1]))
+    for member, other in np.argwhere(_correlations(probabilities) < limit):
         if not sources[member].is_assumed:
             continue
-        first, second = outputs.class_list.names
-        remedy = f"head each column with its class, as prob_{first} or prob_{second}"
         if sources[member].form.model:
             remedy = "if the columns are the classes, make them sum to 1"
+        else:
+            first, second = outputs.class_list.names
+            remedy = f"head each column with its class, as prob_{first} or prob_{second}"
         raise InputError(
             f"{sources[member].name} falls where {sources[other].name} rises, as if they were of "
             f"different classes; {remedy}, or if all are of one class, name it with --positive"
         )
 
 
+def _correlations(series: Array) -> Array:
+    """The correlations (member, member) of `series` (member, row), with NaN for a constant one.
+
+    `np.corrcoef` would warn of a single row, and give no matrix for a single member.
+    """
+    with np.errstate(invalid="ignore", divide="ignore"):
+        deviations = series - series.mean(axis=1, keepdims=True)
+        directions = deviations / np.linalg.norm(deviations, axis=1, keepdims=True)
+    return directions @ directions.T
+
+
+def _are_alike(known: OutOfFold, member: int, other: int) -> bool:
+    """Whether two members share most rows, and on those one is a recalibration of the other."""
+    rows = np.arange(len(known))
+    present = known.outputs.present
+    if present is not None:
+        rows = rows[present[member] & present[other]]
+    if len(rows) <= len(known) / 2:
+        return False
+    first = known.outputs.supports[member, rows]
+    second = known.outputs.supports[other, rows]
+    return _rise_together(first, second) or _map_linearly(first, second, known.truth[rows])
+
+
 def _rise_together(first: Array, second: Array) -> bool:
-    """Whether two sources put the rows in one order, or with more classes each row's classes."""
+    """Whether two supports (row, class) are in the same order.
+
+    With two classes that is the order of the rows, and with more that of each row's classes.
+    """
     if first.shape[1] == 2:
         first = first[None, :, 1]
         second = second[None, :, 1]
-    order = np.lexsort((second, first.round(12)))
-    following = np.take_along_axis(second, order, axis=1)
-    return bool((following[:, 1:] >= following[:, :-1] * (1 - PRECISION) - 1e-12).all())
+    order = np.lexsort((second, first.round(TIE_DECIMALS)))
+    reordered = np.take_along_axis(second, order, axis=1)
+    least_next = reordered[:, :-1] * (1 - RELATIVE_PRECISION) - ABSOLUTE_PRECISION
+    return bool((reordered[:, 1:] >= least_next).all())
 
 
 def _map_linearly(first: Array, second: Array, truth: Array) -> bool:
-    """Whether a slope and shifts turn either source into the other."""
-    right = one_hot(truth, first.shape[1])
-    error = min(((first - right) ** 2).mean(), ((second - right) ** 2).mean())
-    for scores, wanted in ((first, second), (second, first)):
-        linear = fit_linear_map(scores, wanted, np.ones(len(truth)))
-        unexplained = ((apply_linear_map(linear, scores) - wanted) ** 2).mean()
+    """Whether a slope and shifts turn either of two supports (row, class) into the other."""
+    perfect = one_hot(truth, first.shape[1])
+    least_error = min(_mean_squared_error(first, perfect), _mean_squared_error(second, perfect))
+    for scores, target in ((first, second), (second, first)):
+        linear_map = fit_linear_map(scores, target, np.ones(len(truth)))
+        unexplained = _mean_squared_error(apply_linear_map(linear_map, scores), target)
         # Anything maps nearly onto a source that hardly varies, so its variance counts too.
-        if unexplained < NEGLIGIBLE * min(error, wanted.var(axis=0).mean()):
+        if unexplained < NEGLIGIBLE * min(least_error, target.var(axis=0).mean()):
             return True
     return False
+
+
+def _mean_squared_error(values: Array, target: Array) -> float:
+    return float(((values - target) ** 2).mean())

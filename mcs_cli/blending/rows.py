@@ -17,9 +17,9 @@ log = logging.getLogger(__name__)
 
 
 def line_up(files: Sequence[PredictionFile], mapper: Mapper) -> tuple[pa.Array, list[Array]]:
-    """All ids, and where each file's rows are among them.
+    """The ids of all files, and for each file the positions (row,) of its rows among those ids.
 
-    They are in the first file's order, followed by those that only other files have.
+    The ids are in the first file's order, followed by those that only other files have.
     """
     if any(file.ids is None for file in files):
         return _by_position(files)
@@ -29,28 +29,34 @@ def line_up(files: Sequence[PredictionFile], mapper: Mapper) -> tuple[pa.Array, 
 def _by_id(files: Sequence[PredictionFile], mapper: Mapper) -> tuple[pa.Array, list[Array]]:
     first = files[0]
     row_ids.require_distinct(first.ids, None, first.path)
-    in_first = list(mapper(lambda file: row_ids.locate(file.ids, first.ids), files))
+
+    def locate_in_first(file: PredictionFile) -> Array:
+        return row_ids.locate(file.ids, first.ids)
+
+    positions_in_first = list(mapper(locate_in_first, files))
     ids: pa.Array = first.ids
-    all_places = []
-    for file, places in zip(files, in_first, strict=True):
-        if (places < 0).all():
+    positions_by_file = []
+    for file, positions in zip(files, positions_in_first, strict=True):
+        is_new = positions < 0
+        if is_new.all():
             raise InputError(
                 f"{file.path} shares no id with {first.path}; name their id column with --id"
             )
-        if (places < 0).any():
+        if is_new.any():
             row_ids.require_distinct(file.ids, None, file.path)
-            ids, places = _extended(ids, file.ids)
-        row_ids.require_distinct(file.ids, places, file.path)
-        all_places.append(places)
-    return ids, all_places
+            ids, positions = _append_new_ids(ids, file.ids)
+        row_ids.require_distinct(file.ids, positions, file.path)
+        positions_by_file.append(positions)
+    return ids, positions_by_file
 
 
-def _extended(ids: pa.Array, more: pa.Array) -> tuple[pa.Array, Array]:
-    """The ids with the new ones of `more` after them, and where all of `more` then are."""
-    places = row_ids.locate(more, ids)
-    new = np.flatnonzero(places < 0)
-    places[new] = len(ids) + np.arange(len(new))
-    return pa.concat_arrays([ids, more.take(arrow_numbers(new))]), places
+def _append_new_ids(ids: pa.Array, file_ids: pa.Array) -> tuple[pa.Array, Array]:
+    """The ids followed by a file's new ones, and the positions of all the file's ids among them."""
+    positions = row_ids.locate(file_ids, ids)
+    new_rows = np.flatnonzero(positions < 0)
+    positions[new_rows] = len(ids) + np.arange(len(new_rows))
+    new_ids = file_ids.take(arrow_numbers(new_rows))
+    return pa.concat_arrays([ids, new_ids]), positions
 
 
 def _by_position(files: Sequence[PredictionFile]) -> tuple[pa.Array, list[Array]]:
@@ -61,13 +67,13 @@ def _by_position(files: Sequence[PredictionFile]) -> tuple[pa.Array, list[Array]
                 f"{file.path} has {file.rows:,} rows and {first.path} {first.rows:,}, and a file "
                 "without ids is joined by position; give all files ids, or equal lengths"
             )
-    places = np.arange(first.rows)
-    given = [file.ids for file in files if file.ids is not None]
-    for other in given[1:]:
-        if (row_ids.locate(other, given[0]) != places).any():
+    positions = np.arange(first.rows)
+    id_columns = [file.ids for file in files if file.ids is not None]
+    for other in id_columns[1:]:
+        if (row_ids.locate(other, id_columns[0]) != positions).any():
             raise InputError(
                 "some files have no ids, and the others differ in order; give all files ids"
             )
     log.info("Joined the rows by position, as not every file has ids.")
-    ids = given[0] if given else row_ids.numbered(first.rows)
-    return ids, [places] * len(files)
+    ids = id_columns[0] if id_columns else row_ids.numbered(first.rows)
+    return ids, [positions] * len(files)

@@ -10,8 +10,9 @@ from pydantic import TypeAdapter
 
 from mcs_cli.blending.classes import named_class, usual_positive
 from mcs_cli.blending.files import NamedPath, PredictionFile, numbered_apart
-from mcs_cli.blending.forms import ENOUGH_ROWS, Form, SourceForm
-from mcs_cli.blending.joining import Joined, Part
+from mcs_cli.blending.forms import Form, SourceForm
+from mcs_cli.blending.joining import Joined, SourceInFile
+from mcs_cli.blending.table import ENOUGH_ROWS
 from mcs_cli.combine.combiner import FittedCombiner
 from mcs_cli.core.errors import InputError
 from mcs_cli.core.shell import quoted
@@ -24,6 +25,7 @@ log = logging.getLogger(__name__)
 _ROWS = r"(oofs?|train|valid(ation)?|val|cv|holdout|test|sub(missions?)?|pred(ictions?|s)?)"
 _ROWS_WORD = re.compile(rf"(?i)(?<![a-z]){_ROWS}(?![a-z])")
 _NUMBERED_ROWS_WORD = re.compile(rf"(?i)(?<![a-z]){_ROWS}\d*(?![a-z])")
+# A file's suffix, which in a source's name may be followed by :column or #number.
 _SUFFIX = re.compile(r"(?i)\.[a-z]{2,7}(\.gz)?(?=$|[:#])")
 
 
@@ -38,141 +40,168 @@ class LearnedSource:
 
 @dataclass(frozen=True, eq=False)
 class SavedBlend:
-    combiner: FittedCombiner
+    """Fitted steps, with what is needed to read new files as the learned ones were read."""
+
+    fitted: FittedCombiner
     class_list: ClassList
     sources: list[LearnedSource]  # in the order that the combiner takes them
     forms: dict[str, Form]  # by the files' names
-    declared: int | None  # the class of --positive
+    declared_positive: int | None  # the code of the class that --positive named
 
     @classmethod
-    def of(cls, combiner: FittedCombiner, joined: Joined, positive: str | None) -> "SavedBlend":
+    def of(cls, fitted: FittedCombiner, joined: Joined, positive: str | None) -> "SavedBlend":
+        """The blend to save for steps that were fitted to these joined files."""
         class_list = joined.outputs.class_list
         sources = []
-        for name in joined.members:
-            source = joined.sources[name]
+        for source in joined.member_sources:
             lone_class = source.lone_class if source.form.kind == "probability" else None
-            sources.append(LearnedSource(name, source.form.kind, lone_class))
+            sources.append(LearnedSource(source.name, source.form.kind, lone_class))
         declared = None if positive is None else class_list.code(positive)
-        return cls(combiner, class_list, sources, joined.forms, declared)
+        return cls(fitted, class_list, sources, joined.forms, declared)
 
     def save(self, path: Path) -> None:
         content = {
             "sources": [asdict(source) for source in self.sources],
             "forms": {name: asdict(form) for name, form in self.forms.items()},
-            "declared": self.declared,
+            "declared": self.declared_positive,
         }
-        write_file(path, BLEND, self.class_list, self.combiner, content)
+        write_file(path, BLEND, self.class_list, self.fitted, content)
 
     @classmethod
     def load(cls, path: Path) -> "SavedBlend":
         with reading_file(path, BLEND) as content:
-            combiner = combiner_in(content)
+            fitted = combiner_in(content)
             class_list = classes_in(content)
             if "forms" not in content:
-                return cls._of_format_2(combiner, class_list, content["sources"])
+                return cls._from_format_2(fitted, class_list, content["sources"])
             sources = TypeAdapter(list[LearnedSource]).validate_python(content["sources"])
             forms = TypeAdapter(dict[str, Form]).validate_python(content["forms"])
-            return cls(combiner, class_list, sources, forms, content["declared"])
+            return cls(fitted, class_list, sources, forms, content["declared"])
 
     @classmethod
-    def _of_format_2(
-        cls, combiner: FittedCombiner, class_list: ClassList, names: list[str]
+    def _from_format_2(
+        cls, fitted: FittedCombiner, class_list: ClassList, names: list[str]
     ) -> "SavedBlend":
-        """It holds a positive class, but not whether anyone chose it or it was just the rarer."""
+        """A blend from a file of format 2, which has only the names of its sources.
+
+        Such a file has a positive class, but not whether it was declared or was just the rarer.
+        """
         declared = None
         if len(class_list) == 2:
-            rarer = int(combiner.prior[1] <= combiner.prior[0])
+            rarer = 1 if fitted.prior[1] <= fitted.prior[0] else 0
             # Files headed 0,1 put 0 first. Only labels beside lone probabilities could put 1 first.
-            was_lone = class_list.names == ["0", "1"] and class_list.first[0] == 1
-            if class_list.positive != rarer or was_lone:
+            had_lone_probabilities = class_list.names == ["0", "1"] and class_list.first[0] == 1
+            if class_list.positive != rarer or had_lone_probabilities:
                 declared = class_list.positive
         sources = [LearnedSource(name, lone_class=declared) for name in numbered_apart(names)]
-        return cls(combiner, class_list, sources, {}, declared)
+        return cls(fitted, class_list, sources, {}, declared)
 
-    def form_for(self, origin: NamedPath, files: int) -> Form | None:
-        """The form that this model's file had, if the blend knows it."""
-        if files == 1 and len(self.forms) == 1:
-            return next(iter(self.forms.values()))
+    def learned_form(self, origin: NamedPath, file_count: int) -> Form | None:
+        """The form that the file of the same model had, for one of `file_count` new files."""
+        if file_count == 1 and len(self.forms) == 1:
+            (form,) = self.forms.values()
+            return form
         name = _namesake(origin.name, self.forms)
-        return None if name is None else self.forms[name]
+        if name is None:
+            return None
+        return self.forms[name]
 
-    def without_strangers(self, file: PredictionFile) -> PredictionFile:
-        """A file of several models, without the columns of labels that are none of the blend's."""
-        columns = [source.name.rpartition(":")[2] for source in self.sources]
-        strangers = []
+    def without_unknown_models(self, file: PredictionFile) -> PredictionFile:
+        """A file of several models, without its columns of labels that the blend does not know.
+
+        If the blend knows none of the columns, all stay, so that the mismatch names them.
+        """
+        # A source in a file of several may be called FILE:MODEL.
+        models = [source.name.rpartition(":")[2] for source in self.sources]
+        unknown = []
         for form in file.form.sources:
-            if form.kind == "labels" and form.model and _namesake(form.model, columns) is None:
-                strangers.append(form)
-        if len(strangers) < len(file.form.sources):
-            for form in strangers:
+            if form.kind == "labels" and form.model and _namesake(form.model, models) is None:
+                unknown.append(form)
+        if len(unknown) < len(file.form.sources):
+            for form in unknown:
                 file = file.without(form, "not in the blend")
         return file
 
-    def matched(self, parts: Mapping[str, Part], path: Path) -> dict[str, LearnedSource]:
-        """For each source given, the one that it was learned as, in the blend's order."""
+    def match_sources(
+        self, located: Mapping[str, SourceInFile], blend_path: Path
+    ) -> dict[str, LearnedSource]:
+        """Map each new source's name to the learned source of its model, in the blend's order."""
         learned = {source.name: source for source in self.sources}
-        if len(parts) == len(learned) == 1:
-            return {next(iter(parts)): self.sources[0]}
-        given_for: dict[str, list[str]] = {name: [] for name in learned}
-        for name in parts:
-            namesake = _namesake(name, learned)
-            if namesake is not None:
-                given_for[namesake].append(name)
-        pairs = {name: given[0] for name, given in given_for.items() if len(given) == 1}
-        if not len(pairs) == len(learned) == len(parts):
-            raise self._mismatch(parts, pairs, path)
-        return {given: learned[name] for name, given in pairs.items()}
+        if len(located) == len(learned) == 1:
+            (name,) = located
+            return {name: self.sources[0]}
 
-    def positive_for(self, name: str, part: Part, learned: LearnedSource) -> str | None:
-        """What stands in for --positive, for a lone probability whose column names no class."""
-        form = part.form
-        if form.kind != "probability" or len(self.class_list) != 2:
+        claimants: dict[str, list[str]] = {learned_name: [] for learned_name in learned}
+        for name in located:
+            learned_name = _namesake(name, learned)
+            if learned_name is not None:
+                claimants[learned_name].append(name)
+        new_name_of = {}
+        for learned_name, names in claimants.items():
+            if len(names) == 1:
+                new_name_of[learned_name] = names[0]
+        if len(new_name_of) != len(learned) or len(located) != len(learned):
+            raise self._mismatch_error(located, new_name_of, blend_path)
+        return {name: learned[learned_name] for learned_name, name in new_name_of.items()}
+
+    def positive_for(self, name: str, form: SourceForm, learned: LearnedSource) -> str | None:
+        """What stands in for --positive, for a lone probability whose column names no class.
+
+        Returns None for any other source, and where the usual positive class applies.
+        """
+        classes = self.class_list.names
+        if form.kind != "probability" or len(classes) != 2:
             return None
         if named_class(form, self.class_list) is not None:
             return None
-        if learned.lone_class is not None and learned.lone_class == self.declared:
-            return self.class_list.names[learned.lone_class]
+        declared = self.declared_positive
+        if declared is not None and declared == learned.lone_class:
+            return classes[declared]
+
+        # Otherwise every hint must point to the same class.
         usual = usual_positive(self.class_list)
-        suggested = {learned.lone_class, self.declared, usual} - {None}
-        if len(suggested) > 1:
-            first, second = self.class_list.names
+        hints = {learned.lone_class, declared, usual} - {None}
+        if len(hints) > 1:
             raise InputError(
                 f"{name} has one probability, and what the blend was learned on leaves open "
-                f"whether of {first!r} or of {second!r}; name it with --positive"
+                f"whether of {classes[0]!r} or of {classes[1]!r}; name it with --positive"
             )
-        if learned.kind is None and usual is not None and self.class_list.positive != usual:
+        is_format_2 = learned.kind is None
+        if is_format_2 and usual is not None and self.class_list.positive != usual:
             log.warning(
                 "this blend does not record what a lone probability was of; if it was learned "
-                f"with {quoted('--positive', self.class_list.names[0])}, give that again"
+                f"with {quoted('--positive', classes[0])}, give that again"
             )
-        if self.declared is not None:
-            return self.class_list.names[self.declared]
+        if declared is not None:
+            return classes[declared]
         if learned.lone_class is not None and usual is None:
-            return self.class_list.names[learned.lone_class]
+            return classes[learned.lone_class]
         return None
 
-    def _mismatch(
-        self, parts: Mapping[str, Part], pairs: Mapping[str, str], path: Path
+    def _mismatch_error(
+        self, located: Mapping[str, SourceInFile], new_name_of: Mapping[str, str], blend_path: Path
     ) -> InputError:
+        """The error for sources that are not the blend's, with a command that would name them."""
         names = [source.name for source in self.sources]
-        problem = f"the blend was learned on {listing(names)}, but is given {listing(list(parts))}"
-        if any(len(part.file.form.sources) > 1 for part in parts.values()):
+        problem = (
+            f"the blend was learned on {listing(names)}, but is given {listing(list(located))}"
+        )
+        if any(len(source.file.form.sources) > 1 for source in located.values()):
             return InputError(f"{problem}; give the same models, in columns of those names")
         arguments = []
         for name in names:
             file = "FILE"
-            if name in pairs:
-                file = str(parts[pairs[name]].file.path)
-            arguments.append(f"{_handle(name, names)}={file}")
-        command = quoted("mcs", "fuse", *arguments, "--using", path)
+            if name in new_name_of:
+                file = str(located[new_name_of[name]].file.path)
+            arguments.append(f"{_short_name(name, names)}={file}")
+        command = quoted("mcs", "fuse", *arguments, "--using", blend_path)
         return InputError(f"{problem}; say which file is which model:\n  {command}")
 
 
-def require_like_learned(name: str, part: Part, learned: LearnedSource) -> None:
-    """Refuse labels where the blend has learned what to make of probabilities."""
-    form: SourceForm = part.form
-    was_scored = learned.kind in ("scores", "probability")
-    if form.kind == "labels" and was_scored and part.file.rows >= ENOUGH_ROWS:
+def require_like_learned(name: str, source: SourceInFile, learned: LearnedSource) -> None:
+    """Refuse labels from a model whose probabilities the blend was learned on."""
+    had_probabilities = learned.kind in ("scores", "probability")
+    if source.form.kind == "labels" and had_probabilities and source.file.rows >= ENOUGH_ROWS:
         raise InputError(
             f"{name} holds labels, but the blend was learned on the probabilities of "
             f"{learned.name}; give that model's probabilities"
@@ -180,7 +209,7 @@ def require_like_learned(name: str, part: Part, learned: LearnedSource) -> None:
 
 
 def _model_words(name: str, rows_word: re.Pattern[str] = _ROWS_WORD) -> str:
-    """What a file's name says of its model.
+    """The words of a file's name that are about its model, and not about its rows or format.
 
     >>> _model_words("oof_LGBM-v2.csv"), _model_words("net/test.npy")
     ('lgbm_v2', 'net')
@@ -194,19 +223,29 @@ def _namesake(name: str, learned: Collection[str]) -> str | None:
     if name in learned:
         return name
     # The 2 of oof2 may be the model's, and otherwise, as in lgbm_oof2, it is a version.
-    for rows_word in (_ROWS_WORD, _NUMBERED_ROWS_WORD):
-        words = _model_words(name, rows_word).replace("_", "")
-        alike = []
-        for other in learned:
-            if _model_words(other, rows_word).replace("_", "") == words:
-                alike.append(other)
-        if len(alike) == 1 and (words or rows_word is _ROWS_WORD):
-            return alike[0]
+    alike = _with_same_model_words(name, learned, _ROWS_WORD)
+    if len(alike) == 1:
+        return alike[0]
+    alike = _with_same_model_words(name, learned, _NUMBERED_ROWS_WORD)
+    if len(alike) == 1 and _model_words(name, _NUMBERED_ROWS_WORD):
+        return alike[0]
     return None
 
 
-def _handle(name: str, names: Sequence[str]) -> str:
-    """The shortest thing to type for a learned source."""
+def _with_same_model_words(
+    name: str, others: Collection[str], rows_word: re.Pattern[str]
+) -> list[str]:
+    """The other names that say the same of their model as this one, however the words are split."""
+
+    def letters(text: str) -> str:
+        return _model_words(text, rows_word).replace("_", "")
+
+    wanted = letters(name)
+    return [other for other in others if letters(other) == wanted]
+
+
+def _short_name(name: str, names: Sequence[str]) -> str:
+    """The least that a user must type as NAME in NAME=FILE, for one of the learned `names`."""
     words = _model_words(name)
     if words and _namesake(words, names) == name:
         return words

@@ -1,4 +1,4 @@
-"""A prediction file or a labels file as its ids and its other columns, before those mean much."""
+"""Opening a prediction file or a labels file: finding its ids, and reading its other columns."""
 
 import logging
 import re
@@ -25,12 +25,14 @@ from mcs_cli.io.reading import open_sheet, suffix_of
 from mcs_cli.io.sheet import Sheet, is_unnamed
 
 log = logging.getLogger(__name__)
-GLANCE = 1000  # rows or spellings that nearly always show what a column holds
+SAMPLE_SIZE = 1000  # so many rows or distinct texts nearly always show what a column holds
+ENOUGH_ROWS = 30  # fewer may look like another form by chance: all whole, or all between 0 and 1
+_WHOLE_FLOAT = re.compile(r"^(-?\d+)\.0+$")
 
 
 @dataclass(frozen=True)
 class ReadingOptions:
-    """What the user said about the files, in place of what would be guessed."""
+    """What the user declares about the files, in place of what would be guessed."""
 
     layout: Format = field(default_factory=Format)
     id_column: str | None = None
@@ -43,11 +45,13 @@ class ReadingOptions:
 
 @dataclass(frozen=True, eq=False)
 class PredictionTable:
+    """A file's ids and its other columns, each of which can be read as numbers or as labels."""
+
     frame: Frame  # without the ids
     ids: pa.Array | None
     id_column: str | None
     layout: Format
-    _numbers: dict[str, Array] = field(default_factory=dict)
+    _numbers: dict[str, Array] = field(default_factory=dict)  # the columns read so far
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -57,34 +61,36 @@ class PredictionTable:
         return list(self.frame.columns)
 
     def find(self, name: str | None) -> str | None:
-        """The column of this name, in whatever case."""
+        """The column of this name in upper or lower case, if there is one."""
         if name is None:
             return None
         return Names(self.frame.columns, self.frame.origin).find(name)
 
     def require(self, name: str) -> str:
+        """The column of this name in upper or lower case. Its absence is an error."""
         return Names(self.frame.columns, self.frame.origin).require(name)
 
     def holds_numbers(self, name: str) -> bool:
-        """Whether most of its cells are numbers. A stray word is refused when they are read."""
+        """Whether a column is mostly numbers. A stray word is refused when it is read."""
         cells = self.frame.columns[name]
         if not isinstance(cells, Words):
             return cells.dtype.kind == "f" and not np.isnan(cells).all()
-        filled = [text for text in cells.spellings[:GLANCE] if text not in MISSING_NUMBER]
-        numbers = sum(map(_is_number, filled))
-        return numbers > 0 and numbers >= len(filled) / 2
+        filled = [text for text in cells.spellings[:SAMPLE_SIZE] if text not in MISSING_NUMBER]
+        numbers = [text for text in filled if _is_number(text)]
+        return len(numbers) > 0 and len(numbers) >= len(filled) / 2
 
     def holds_fractions(self, name: str) -> bool:
-        """Whether it holds numbers that cannot be labels."""
+        """Whether a column holds numbers that cannot be labels."""
         if not self.holds_numbers(name):
             return False
         cells = self.frame.columns[name]
         if isinstance(cells, Words):
-            return any(map(_is_fraction, cells.spellings))
-        return bool((cells[:GLANCE] % 1 > 0).any() or (cells % 1 > 0).any())
+            return any(_is_fraction(text) for text in cells.spellings)
+        # The first rows usually settle it, which saves a pass over the whole column.
+        return bool((cells[:SAMPLE_SIZE] % 1 > 0).any() or (cells % 1 > 0).any())
 
     def numbers(self, name: str) -> Array:
-        """NaN is an empty cell, and 5% is 0.05."""
+        """A column as numbers, in which an empty cell is NaN and 5% is 0.05."""
         if name not in self._numbers:
             self._numbers[name] = self._read_numbers(name)
         return self._numbers[name]
@@ -96,7 +102,7 @@ class PredictionTable:
         if all(_is_number(text) or text.lower() in ("true", "false") for text in filled.spellings):
             words = filled
         # pandas writes the class 1 as 1.0 as soon as the column has a gap.
-        spellings = [re.sub(r"^(-?\d+)\.0+$", r"\1", unguarded(text)) for text in words.spellings]
+        spellings = [_WHOLE_FLOAT.sub(r"\1", unguarded(text)) for text in words.spellings]
         return Words(words.codes, spellings).merged()
 
     def _read_numbers(self, name: str) -> Array:
@@ -108,15 +114,15 @@ class PredictionTable:
 
         words = cells.without([*MISSING_NUMBER, *(self.layout.missing or ())])
         frame = replace(self.frame, columns={name: words})
-        in_percent = any("%" in text for text in words.spellings[:GLANCE])
+        in_percent = any("%" in text for text in words.spellings[:SAMPLE_SIZE])
         if in_percent:
             column = replace(column, unit="%")
         try:
             values = column.read(frame, overrides)
-        except InputError:  # whose advice for a stray word is meant for training tables
-            for place, text in enumerate(words.spellings):
+        except InputError:  # its advice for a stray word is meant for training tables
+            for code, text in enumerate(words.spellings):
                 if not _is_number(text):
-                    where = frame.quote(name, words, place)
+                    where = frame.quote(name, words, code)
                     raise frame.error(f"{where}; mend it, or list it with --missing") from None
             raise
         return values / 100 if in_percent else values
@@ -125,13 +131,13 @@ class PredictionTable:
 def open_table(
     path: Path, options: ReadingOptions, likely_ids: Sequence[str] = ()
 ) -> PredictionTable:
-    """`likely_ids` are names that the id column has had elsewhere."""
+    """Open a file and set its ids apart. `likely_ids` are the id columns' names in other files."""
     if suffix_of(path) in ARRAY_SUFFIXES:
         sheet = open_arrays(path)
     else:
         sheet = open_sheet(path, options.layout)
     candidates = _id_candidates(sheet, options)
-    id_column = _named_id(sheet, candidates, options.id_column, likely_ids)
+    id_column = _id_by_name(sheet, candidates, options.id_column, likely_ids)
 
     # Ids are read as text, so that 01 and 1 stay apart.
     first = sheet.names[0]
@@ -141,6 +147,8 @@ def open_table(
         columns = sheet.columns([first])
     else:
         columns = sheet.columns()
+
+    # If no name gives the ids away, the first column's cells may.
     if id_column is None and first in candidates:
         cells = sheet.frame({first: columns[first]}).columns[first]
         if _could_be_ids(cells):
@@ -149,7 +157,8 @@ def open_table(
     ids = None
     if id_column is not None:
         ids = ids_of(columns.pop(id_column))
-    frame = sheet.frame({name: cells for name, cells in columns.items() if not is_unnamed(name)})
+    named_columns = {name: cells for name, cells in columns.items() if not is_unnamed(name)}
+    frame = sheet.frame(named_columns)
     for note in sheet.notes:
         log.info(f"{path}: {note}.")
     if not frame.columns:
@@ -158,7 +167,7 @@ def open_table(
 
 
 def _id_candidates(sheet: Sheet, options: ReadingOptions) -> list[str]:
-    """Ids stand in one of the first two columns, unless that one has another job."""
+    """The columns that may hold ids: those of the first two that have no other role."""
     if len(sheet.names) == 1:
         return []
     lookup = sheet.lookup()
@@ -170,21 +179,26 @@ def _id_candidates(sheet: Sheet, options: ReadingOptions) -> list[str]:
     return candidates
 
 
-def _named_id(
+def _id_by_name(
     sheet: Sheet, candidates: Collection[str], requested: str | None, likely: Sequence[str]
 ) -> str | None:
     """The id column, if its name gives it away."""
+    lookup = sheet.lookup()
     if not sheet.has_header:
-        return sheet.lookup().find(requested or "id")
+        return lookup.find(requested or "id")
     if requested is not None:
-        return sheet.lookup().require(requested)
+        return lookup.require(requested)
     for name in (*likely, "id"):
-        found = sheet.lookup().find(name)
-        if found is not None and not is_unnamed(found):
-            return found
-    named = [name for name in candidates if ID_NAME.fullmatch(name) and not is_unnamed(name)]
+        column = lookup.find(name)
+        if column is not None and not is_unnamed(column):
+            return column
+
+    id_like = [name for name in candidates if ID_NAME.fullmatch(name) and not is_unnamed(name)]
     # pandas' leftover index, "Unnamed: 0", gives way to a real id beside it.
-    return min(named, key=lambda name: name.startswith("Unnamed"), default=None)
+    for name in id_like:
+        if not name.startswith("Unnamed"):
+            return name
+    return id_like[0] if id_like else None
 
 
 def _could_be_ids(cells: Cells) -> bool:
@@ -192,19 +206,22 @@ def _could_be_ids(cells: Cells) -> bool:
     if gaps(cells).any():
         return False
     if isinstance(cells, Words):
-        distinct = len(cells.spellings) == len(cells)
-        return distinct and not any(map(_is_fraction, cells.spellings[:GLANCE]))
-    if cells.dtype.kind != "f" or (cells % 1).any() or cells.max() <= 1:
+        if len(cells.spellings) != len(cells):
+            return False
+        return not any(_is_fraction(text) for text in cells.spellings[:SAMPLE_SIZE])
+    if cells.dtype.kind != "f" or (cells % 1).any() or cells.max() <= 1:  # 0 and 1 are labels
         return False
     return len(np.unique(cells)) == len(cells)
 
 
 def _is_number(text: str) -> bool:
+    """Whether a text is a plain number or a percentage."""
     number = written(text)
     return number is not None and number.unit in ("", "%")
 
 
 def _is_fraction(text: str) -> bool:
+    """Whether a text is a percentage, or a number that is not whole."""
     number = written(text)
     if number is None:
         return False

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mcs_cli.blending import column_names as named
+from mcs_cli.blending import column_names
 from mcs_cli.blending.files import PredictionFile
 from mcs_cli.blending.forms import SourceForm
 from mcs_cli.blending.table import PredictionTable, ReadingOptions, open_table
@@ -21,7 +21,9 @@ from mcs_cli.data.spelling import match
 from mcs_cli.io import ids as row_ids
 from mcs_cli.io.arrow import numbers_of
 
-FLAWLESS_ROWS = 20  # a real model may well be right on all of fewer rows
+# Labels that are right on so many rows, and never wrong, are the true classes. A real model may
+# well be right on all of fewer.
+FLAWLESS_ROWS = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +32,7 @@ class Truth:
 
     path: Path
     column: str
-    rows: Array  # their places among the joined rows
+    rows: Array  # their positions among the joined rows
     labels: Words
     groups: Array | None
 
@@ -38,53 +40,58 @@ class Truth:
 def read_truth(
     path: Path | None, files: Sequence[PredictionFile], ids: pa.Array, options: ReadingOptions
 ) -> Truth:
-    """From a labels file, or without one from the target's column in the prediction files."""
-    holder = path or _file_with(options.target or "", files)
-    if holder is None:
+    """Read the true classes of the joined rows, which have these `ids`.
+
+    They are in the labels file at `path`, or without one in the prediction files' target column.
+    """
+    labels_path = path or _file_with_column(options.target or "", files)
+    if labels_path is None:
         raise InputError(
             f"there is no file {options.target}, nor a column of true classes of that name beside "
             "the predictions; give the labels with --labels FILE"
         )
-    table, places = _open_lined_up(holder, files, ids, options)
+    table, positions = _open_lined_up(labels_path, files, ids, options)
     column = _label_column(table, files, options)
-    if table.holds_fractions(column):
-        raise table.frame.error(
-            f"{column!r} holds fractions, not classes; name the true classes with --target"
-        )
-    labels = table.labels(column)
-    if not labels.spellings:
-        raise table.frame.error(f"the column {column!r} is empty; fill in some labels")
+    labels = _read_classes(table, column)
 
-    order = np.arange(len(table))
+    # Which prediction file holds the labels must not matter, so its rows are sorted by id.
+    table_rows = np.arange(len(table))
     if path is None and table.ids is not None:
-        order = numbers_of(pc.sort_indices(table.ids), np.uint64).astype(int)
-    labelled = order[labels.codes[order] >= 0]
-    rows = places[labelled]
-    if (rows < 0).any():
-        lost = table.ids[labelled[rows.argmin()]].as_py()  # type: ignore[index]
-        raise InputError(f"no file has the id {lost!r} of {holder}; add it, or remove its label")
+        table_rows = numbers_of(pc.sort_indices(table.ids), np.uint64).astype(int)
+    table_rows = table_rows[labels.codes[table_rows] >= 0]
+    joined_rows = positions[table_rows]
+    if (joined_rows < 0).any():
+        assert table.ids is not None  # without ids, every row has a position
+        lost = table.ids[table_rows[joined_rows.argmin()]].as_py()
+        raise InputError(
+            f"no file has the id {lost!r} of {labels_path}; add it, or remove its label"
+        )
 
     groups = None
     if options.group is not None:
-        other = _file_with(options.group, files)
-        if table.find(options.group) is None and other is not None:
-            table, places = _open_lined_up(other, files, ids, options)
-        groups = _groups(table, options.group, places, ids, rows)
-    return Truth(holder, column, rows, labels[labelled], groups)
+        # The groups stand beside the labels, or else in one of the prediction files.
+        groups_path = _file_with_column(options.group, files)
+        if table.find(options.group) is None and groups_path is not None:
+            table, positions = _open_lined_up(groups_path, files, ids, options)
+        groups = _read_groups(table, options.group, positions, ids, joined_rows)
+    return Truth(labels_path, column, joined_rows, labels[table_rows], groups)
 
 
 def without_truth(
-    file: PredictionFile, places: Array, truth: Truth | None, options: ReadingOptions
+    file: PredictionFile, positions: Array, truth: Truth | None, options: ReadingOptions
 ) -> PredictionFile:
-    """The file without any column of labels that is the truth, or that nothing shows not to be."""
+    """The file without its columns of labels that are the true classes, or may well be.
+
+    `positions` are those of the file's rows among the joined rows.
+    """
     kept = Names(options.keep, "")
     for source in file.form.sources:
         column = source.columns[0]
-        if source.kind != "labels" or kept.find(column) or named.ANSWER.fullmatch(column):
+        if source.kind != "labels" or kept.find(column) or column_names.ANSWER.fullmatch(column):
             continue
-        if truth is not None and _equals_truth(source, file.values[source], places, truth):
+        if truth is not None and _equals_truth(source, file.values[source], positions, truth):
             file = file.without(source, "it equals the labels; --keep overrides")
-        elif source.doubtful and not _has_true_classes(source, truth):
+        elif source.doubtful and not _answers_true_classes(source, truth):
             file = file.without(source, "labels beside probabilities; --keep overrides")
     return file
 
@@ -92,37 +99,42 @@ def without_truth(
 def _open_lined_up(
     path: Path, files: Sequence[PredictionFile], ids: pa.Array, options: ReadingOptions
 ) -> tuple[PredictionTable, Array]:
-    """A table, and where each of its rows is among the joined rows, or -1."""
-    id_columns = set()
+    """Open a table, and give each of its rows' position among the joined rows, or -1."""
+    likely_ids = set()
     if options.id_column is not None:
-        id_columns.add(options.id_column)
+        likely_ids.add(options.id_column)
     for file in files:
         if file.form.id_column is not None and file.form.has_header:
-            id_columns.add(file.form.id_column)
-    table = open_table(path, replace(options, id_column=None), sorted(id_columns))
+            likely_ids.add(file.form.id_column)
+    table = open_table(path, replace(options, id_column=None), sorted(likely_ids))
 
-    if table.ids is not None and any(file.ids is not None for file in files):
+    ids_by_file = [file.ids for file in files if file.ids is not None]
+    if table.ids is not None and ids_by_file:
         row_ids.require_distinct(table.ids, None, path)
         return table, row_ids.locate(table.ids, ids)
+
+    # Without ids the table is joined by position, so the files must agree on an order.
     if len(table) != len(ids):
         raise table.frame.error(
             f"it has {len(table):,} rows for {len(ids):,}, and no ids join them; add ids"
         )
-    given = [file.ids for file in files if file.ids is not None]
-    if any((row_ids.locate(own, ids) != np.arange(len(own))).any() for own in given):
-        raise table.frame.error("it has no ids, and the files differ in order; add ids to it")
+    for file_ids in ids_by_file:
+        if (row_ids.locate(file_ids, ids) != np.arange(len(file_ids))).any():
+            raise table.frame.error("it has no ids, and the files differ in order; add ids to it")
     return table, np.arange(len(ids))
 
 
-def _file_with(column: str, files: Sequence[PredictionFile]) -> Path | None:
-    """The longest of the prediction files in which this column was left out."""
-    holders = []
+def _file_with_column(column: str, files: Sequence[PredictionFile]) -> Path | None:
+    """The longest of the prediction files that have this column beside their predictions."""
+    with_column = []
     for file in files:
-        if Names(dict(file.form.left_out), file.path).find(column):
-            holders.append(file)
-    if not holders:
+        left_out = dict(file.form.left_out)
+        if Names(left_out, file.path).find(column):
+            with_column.append(file)
+    if not with_column:
         return None
-    return max(holders, key=lambda file: (file.rows, file.origin.name)).path
+    longest = max(with_column, key=lambda file: (file.rows, file.origin.name))
+    return longest.path
 
 
 def _label_column(
@@ -131,20 +143,19 @@ def _label_column(
     """The column of true classes: the only one, or the only one that is named like the target."""
     if options.target is not None:
         return table.require(options.target)
-    names = [name for name in table.names if name != table.find(options.group)]
+    group = table.find(options.group)
+    names = [name for name in table.names if name != group]
     if len(names) == 1:
         return names[0]
 
     # Predictions often stand under the target's name, as in PassengerId,Survived.
-    predicted = set()
-    for file in files:
-        if len(file.form.sources) == 1 and len(file.form.sources[0].columns) == 1:
-            predicted.add(table.find(file.form.sources[0].columns[0]))
+    predicted = {table.find(name) for name in _only_prediction_columns(files)}
     likely = []
     for name in names:
-        if named.ANSWER.fullmatch(name) or table.holds_fractions(name):
+        if column_names.ANSWER.fullmatch(name) or table.holds_fractions(name):
             continue
-        if name in predicted or named.TRUTH.fullmatch(name) or named.TARGET.fullmatch(name):
+        has_usual_name = column_names.TRUTH.fullmatch(name) or column_names.TARGET.fullmatch(name)
+        if has_usual_name or name in predicted:
             likely.append(name)
     if len(likely) != 1:
         raise table.frame.error(
@@ -154,31 +165,69 @@ def _label_column(
     return likely[0]
 
 
-def _groups(table: PredictionTable, name: str, places: Array, ids: pa.Array, rows: Array) -> Array:
-    """A code for the group of each of these joined rows."""
+def _only_prediction_columns(files: Sequence[PredictionFile]) -> list[str]:
+    """The name of the column of predictions, in each file that has just one."""
+    names = []
+    for file in files:
+        sources = file.form.sources
+        if len(sources) == 1 and len(sources[0].columns) == 1:
+            names.append(sources[0].columns[0])
+    return names
+
+
+def _read_classes(table: PredictionTable, column: str) -> Words:
+    """A column of true classes, which must have some, and no fractions."""
+    if table.holds_fractions(column):
+        raise table.frame.error(
+            f"{column!r} holds fractions, not classes; name the true classes with --target"
+        )
+    labels = table.labels(column)
+    if not labels.spellings:
+        raise table.frame.error(f"the column {column!r} is empty; fill in some labels")
+    return labels
+
+
+def _read_groups(
+    table: PredictionTable, name: str, positions: Array, ids: pa.Array, labelled_rows: Array
+) -> Array:
+    """A code for the group of each labelled row, from the table's column `name`.
+
+    Both `positions`, of the table's rows, and `labelled_rows` count among the joined rows.
+    """
     cells = table.labels(table.require(name))
-    codes = np.full(len(ids), -1)
-    codes[places[places >= 0]] = cells.codes[places >= 0]
-    if (codes[rows] < 0).any():
-        lost = ids[rows[codes[rows].argmin()]].as_py()
+    is_joined = positions >= 0
+    group_of_row = np.full(len(ids), -1)
+    group_of_row[positions[is_joined]] = cells.codes[is_joined]
+
+    groups = group_of_row[labelled_rows]
+    if (groups < 0).any():
+        lost = ids[labelled_rows[groups.argmin()]].as_py()
         raise table.frame.error(f"the labelled row {lost!r} has no {name!r}; fill it in")
     # Numbered by first appearance, they do not depend on the order of the file that gave them.
-    return by_appearance(codes[rows])
+    return by_appearance(groups)
 
 
 def _codes_in_truth(source: SourceForm, truth: Truth) -> Array:
-    """Where each of a source's labels is among the true classes, or -1."""
-    return match(truth.labels.spellings, [label for (label,) in source.spellings[0]])
+    """The code of each of a source's distinct labels among the true classes, or -1."""
+    labels = [label for (label,) in source.spellings[0]]
+    return match(truth.labels.spellings, labels)
 
 
-def _has_true_classes(source: SourceForm, truth: Truth | None) -> bool:
-    return truth is not None and bool((_codes_in_truth(source, truth) >= 0).all())
-
-
-def _equals_truth(source: SourceForm, values: Array, places: Array, truth: Truth) -> bool:
-    answered = ~np.isnan(values[:, 0])
-    _, own, labelled = np.intersect1d(places[answered], truth.rows, return_indices=True)
-    if len(own) < FLAWLESS_ROWS and not source.doubtful:
+def _answers_true_classes(source: SourceForm, truth: Truth | None) -> bool:
+    """Whether every label of a source is known to be one of the true classes."""
+    if truth is None:
         return False
-    answers = _codes_in_truth(source, truth)[values.argmax(axis=1)[answered]]
-    return bool((answers[own] == truth.labels.codes[labelled]).all())
+    return bool((_codes_in_truth(source, truth) >= 0).all())
+
+
+def _equals_truth(source: SourceForm, values: Array, positions: Array, truth: Truth) -> bool:
+    """Whether a source's labels, one-hot in `values`, are right on every labelled row."""
+    is_answered = ~np.isnan(values[:, 0])
+    shared_rows, in_answers, in_truth = np.intersect1d(
+        positions[is_answered], truth.rows, return_indices=True
+    )
+    if len(shared_rows) < FLAWLESS_ROWS and not source.doubtful:
+        return False
+    source_codes = values.argmax(axis=1)[is_answered]
+    answers = _codes_in_truth(source, truth)[source_codes]
+    return bool((answers[in_answers] == truth.labels.codes[in_truth]).all())

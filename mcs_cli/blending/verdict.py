@@ -1,4 +1,4 @@
-"""What a comparison of rules found: as a sentence, as a table and as results."""
+"""The verdict on whether fusing helps: as a sentence, as a table and as results."""
 
 import json
 import textwrap
@@ -16,40 +16,45 @@ from mcs_cli.results.header import AboutDataset, AboutMethod, Record, Scale, hea
 from mcs_cli.results.results import Results
 
 BASELINE = "single-best"
-DATASET = "labelled rows"
+DATASET = "labelled rows"  # what CSV and JSON call the data
 DIGITS = (3, 4, 5)  # after the point; the fewest that tell the scores apart are shown
 PERCENT_DIGITS = (2, 3)
+TIE_DECIMALS = 9  # scores that agree so far differ only by rounding
 
 
 @dataclass(frozen=True)
 class Verdict:
+    """How each rule did on the labelled rows, against the best that a single source can do."""
+
     scale: Scale
     rows: int
-    files: dict[str, float]  # each source's score, as it was given
+    source_scores: dict[str, float]  # of each source as it was given
     baseline: str  # the best that one source can do, in words
     baseline_score: float
-    scores: dict[str, float]  # of the rules
+    rule_scores: dict[str, float]
     gains: dict[str, Gain]  # of the rules, over the baseline
     candidates: dict[str, Candidate]
     is_one_source: bool  # whether all files are copies or recalibrations of one
     shortage: str | None  # why there are too few rows to judge, if there are
-    skipped: dict[str, str]
-    failed: dict[str, str]
+    skipped: dict[str, str]  # why each of these rules does not suit the sources
+    failed: dict[str, str]  # the error of each of these rules
 
     @property
     def best(self) -> Candidate | None:
-        """The highest among the rules that are shown to help, or else among all."""
+        """The rule that gains most among those that are shown to help, or else among all."""
         if not self.gains:
             return None
-        name = max(self.gains, key=lambda rule: (self.helps(rule), self.gains[rule].estimate))
+        helpful = [rule for rule in self.gains if self.helps(rule)]
+        name = max(helpful or self.gains, key=lambda rule: self.gains[rule].estimate)
         return self.candidates[name]
 
     def helps(self, rule: str) -> bool:
+        """Whether a rule is shown to beat the baseline: its gain's whole interval is above 0."""
         return self.shortage is None and not self.is_one_source and self.gains[rule].low > 0
 
     def finding(self, rule: str) -> str:
         """Whether this rule is shown to help, as a sentence."""
-        if len(self.files) == 1:
+        if len(self.source_scores) == 1:
             return "Fusing does not help: there is only one source."
         if self.is_one_source:
             return "Fusing does not help: the files are one source, copied or recalibrated."
@@ -60,7 +65,7 @@ class Verdict:
             return f"Fusing does not help: {rule} is no better than one file, {self.baseline}."
         unit = " points" if self.scale.percent else ""
         lead = (
-            f"{rule} beats the best single file by {self._text(gain.estimate)}{unit} in "
+            f"{rule} beats the best single file by {self._format(gain.estimate)}{unit} in "
             f"{self.scale.name} (95% interval {self._interval(gain)}, p = {gain.p:.2g})"
         )
         if self.helps(rule):
@@ -69,14 +74,15 @@ class Verdict:
 
     def advice(self) -> str:
         """The finding on the best rule, and how to get that rule if it helps."""
-        if self.best is None:
+        best = self.best
+        if best is None:
             return "No rule could be compared with the best single file."
-        if self.helps(self.best.name):
-            return f"{self.finding(self.best.name)} Use {quoted(*self.best.options)}."
-        return self.finding(self.best.name)
+        if self.helps(best.name):
+            return f"{self.finding(best.name)} Use {quoted(*best.options)}."
+        return self.finding(best.name)
 
     def advice_on(self, rule: str) -> str:
-        """The finding on the one rule that was asked for, and on it with a calibration."""
+        """The finding on the one rule that was requested, and on it calibrated if that helps."""
         best = self.best
         if best is None or best.name == rule or not self.helps(best.name):
             return self.finding(rule)
@@ -84,38 +90,43 @@ class Verdict:
             return f"Plain {rule} is not shown to help, but calibrated it is. {self.advice()}"
         gain = self.gains[best.name]
         return (
-            f"{self.finding(rule)} Calibrated, it gains {self._text(gain.estimate)} "
+            f"{self.finding(rule)} Calibrated, it gains {self._format(gain.estimate)} "
             f"({self._interval(gain)}). Use {quoted(*best.options)}."
         )
 
     def render(self, form: str, width: int, order: Sequence[str]) -> str:
-        """In one of the formats of a report. The files are numbered in this `order`."""
-        scores = {BASELINE: self.baseline_score, **self.scores}
+        """The verdict in one of the formats of a report. The sources are numbered in `order`."""
+        scores = {BASELINE: self.baseline_score, **self.rule_scores}
         for number, name in enumerate(order, start=1):
-            scores[f"file {number}: {name}"] = self.files[name]
+            scores[f"file {number}: {name}"] = self.source_scores[name]
         if form == "csv":
-            return Document(self._results(scores)).render(form)
+            return Document(self._as_results(scores)).render(form)
         if form == "json":
-            return self._json(scores)
-        text = render([self._table(scores)], form, width)
+            return self._as_json(scores)
+        text = render([self._as_table(scores)], form, width)
         if form == "table":
             text += f"\n{textwrap.fill(self.advice(), width, break_on_hyphens=False)}\n"
         return text
 
-    def _text(self, value: float) -> str:
-        scores = [self.baseline_score, *self.scores.values(), *self.files.values()]
-        distinct = {round(score * self.scale.unit, 9) for score in scores}
-        for digits in PERCENT_DIGITS if self.scale.percent else DIGITS:
-            if len({round(score, digits) for score in distinct}) == len(distinct):
-                break
-        return f"{value * self.scale.unit:z.{digits}f}"
+    def _format(self, value: float) -> str:
+        """A score or a gain, in the metric's unit."""
+        return f"{value * self.scale.unit:z.{self._digits()}f}"
+
+    def _digits(self) -> int:
+        """The fewest decimals that tell all different scores apart, within a limit."""
+        scores = [self.baseline_score, *self.rule_scores.values(), *self.source_scores.values()]
+        distinct = {round(score * self.scale.unit, TIE_DECIMALS) for score in scores}
+        choices = PERCENT_DIGITS if self.scale.percent else DIGITS
+        for digits in choices:
+            rounded = {round(score, digits) for score in distinct}
+            if len(rounded) == len(distinct):
+                return digits
+        return choices[-1]
 
     def _interval(self, gain: Gain) -> str:
-        return f"{self._text(gain.low)} to {self._text(gain.high)}"
+        return f"{self._format(gain.low)} to {self._format(gain.high)}"
 
-    def _table(self, scores: dict[str, float]) -> Table:
-        ranked = sorted(scores, key=lambda name: -self.scale.direction * scores[name])
-        rows = [self._row(name, scores[name], name == ranked[0]) for name in ranked]
+    def _as_table(self, scores: dict[str, float]) -> Table:
         header = ["Method", self.scale.heading, "Gain"]
         notes = [
             f"On {self.rows:,} labelled rows; whatever learns is {FOLDS}-fold cross-validated. "
@@ -128,28 +139,36 @@ class Verdict:
                 "+ and - mark a gain or a loss. The intervals are paired over rows, and hold for "
                 "all rules at once."
             )
-        notes += _grouped("Skipped", self.skipped)
-        notes += _grouped("Failed", self.failed)
-        return Table("Fusing the files", header, [row[: len(header)] for row in rows], notes=notes)
+        notes += _notes_by_reason("Skipped", self.skipped)
+        notes += _notes_by_reason("Failed", self.failed)
+
+        ranked = sorted(scores, key=lambda name: -self.scale.direction * scores[name])
+        rows = []
+        for name in ranked:
+            row = self._row(name, scores[name], is_best=name == ranked[0])
+            rows.append(row[: len(header)])  # too few rows get no interval
+        return Table("Fusing the files", header, rows, notes=notes)
 
     def _row(self, name: str, score: float, is_best: bool) -> Row:
+        """A method's name, score, gain and interval. Only rules have the last two."""
         gain = self.gains.get(name)
         if gain is None:
-            return [TableCell(name), TableCell(self._text(score), is_best), *plain("", "")]
+            return [TableCell(name), TableCell(self._format(score), is_best), *plain("", "")]
         sign = 0
         if self.helps(name):
             sign = 1
         elif gain.high < 0 and self.shortage is None:
             sign = -1
-        score_entry = TableCell(self._text(score), is_best, sign)
         return [
             TableCell(name),
-            score_entry,
-            *plain(self._text(gain.estimate), self._interval(gain)),
+            TableCell(self._format(score), is_best, sign),
+            *plain(self._format(gain.estimate), self._interval(gain)),
         ]
 
-    def _json(self, scores: dict[str, float]) -> str:
-        content = json.loads(Document(self._results(scores)).render("json"))
+    def _as_json(self, scores: dict[str, float]) -> str:
+        """A report's JSON, with the gains and the advice added."""
+        report = Document(self._as_results(scores))
+        content = json.loads(report.render("json"))
         content["gains"] = {}
         if self.shortage is None:
             content["gains"] = {rule: gain._asdict() for rule, gain in self.gains.items()}
@@ -157,7 +176,8 @@ class Verdict:
         content["verdict"] = self.advice()
         return json.dumps(content, indent=2, ensure_ascii=False) + "\n"
 
-    def _results(self, scores: dict[str, float]) -> Results:
+    def _as_results(self, scores: dict[str, float]) -> Results:
+        """The scores as the results of a run with one dataset and one trial."""
         records = []
         for method, score in scores.items():
             records.append(Record(dataset=DATASET, method=method, scores={self.scale.name: score}))
@@ -169,7 +189,7 @@ class Verdict:
         return Results(header_of(presentation, [self.scale], [dataset], methods), records)
 
 
-def _grouped(word: str, reasons: dict[str, str]) -> list[str]:
+def _notes_by_reason(word: str, reasons: dict[str, str]) -> list[str]:
     """A note for each reason, with the rules that it applies to."""
     rules: dict[str, list[str]] = {}
     for rule, reason in reasons.items():

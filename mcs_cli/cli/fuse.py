@@ -183,20 +183,20 @@ def fuse(
         labels_file,
         seed or 0,
         repeats or 1,
-        is_saved=save is not None,
+        will_be_saved=save is not None,
         as_input=form == "input",
     )
     return _learn(paths, options, request, wanted)
 
 
 def _use(paths: "list[NamedPath]", options: "ReadingOptions", using: Path, wanted: _Wanted) -> None:
-    from mcs_cli.blending.fusing import use_saved
+    from mcs_cli.blending.fusing import apply_saved_blend
     from mcs_cli.blending.saved import SavedBlend
 
     saved = SavedBlend.load(using)
-    _check_evidence(wanted.evidence, saved.combiner.combiner.rule.reads_masses)
+    _check_evidence(wanted.evidence, saved.fitted.combiner.rule.reads_masses)
     with threads(-1) as mapper, blaming("the rule"):
-        blend = use_saved(paths, options, saved, using, mapper)
+        blend = apply_saved_blend(paths, options, saved, using, mapper)
         output.emit(blend.lines(wanted.evidence, wanted.form == "input", mapper), wanted.out)
 
 
@@ -208,7 +208,9 @@ def _learn(
     from mcs_cli.blending.saved import SavedBlend
 
     if not request.compares:
-        _check_evidence(wanted.evidence, request.stages.around(request.rules[0]).rule.reads_masses)
+        _check_evidence(
+            wanted.evidence, request.stages.combiner_for(request.rules[0]).rule.reads_masses
+        )
     with threads(-1) as mapper, blaming("the rule"):
         learned = learn_from_files(paths, options, request, mapper)
         if request.compares:

@@ -113,30 +113,17 @@ def predict(model: Path, data: Path, id_column: str | None, out: Path | None, **
     Example:
       mcs predict mine.mcs new.csv --out predictions.csv
     """
-    from mcs_cli.api.predict import read_rows
-    from mcs_cli.blending.writing import Tally, blocks_of, prediction_lines
-    from mcs_cli.core.threads import threads
+    from mcs_cli.api.predict import predict_as_csv, read_rows
     from mcs_cli.system.model_file import SavedModel
 
     note_input(data)
-    saved, tally = SavedModel.load(model), Tally()
+    saved = SavedModel.load(model)
     if out is not None:
         check_output(out)
     system = saved.system
     ids, features = read_rows(saved, data, flags.file_settings(given), id_column)
-    blocks = blocks_of(
-        len(ids), len(system.members) * len(system.class_list), system.combiner.by_batch
-    )
-    with blaming(f"the model {model}"), threads(-1 if len(blocks) > 1 else None) as mapper:
-        lines = prediction_lines(
-            ids,
-            lambda rows: tally.counted(system.predict(features.rows(rows))),
-            blocks,
-            False,
-            mapper,
-        )
-        output.emit(lines, out)
-    tally.report()
+    with blaming(f"the model {model}"):
+        output.emit(predict_as_csv(system, ids, features), out)
 
 
 @click.command()
