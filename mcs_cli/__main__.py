@@ -1,4 +1,4 @@
-"""`python -m mcs_cli`, for where another program is called mcs."""
+"""`python -m mcs_cli` runs the `mcs` command, on systems where another program has that name."""
 
 import sys
 from pathlib import Path

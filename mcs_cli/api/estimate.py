@@ -1,6 +1,7 @@
-"""The table in which `mcs fit` says how its model will do, and what may flatter that."""
+"""A cross-validated estimate of how a method will do on new rows, and what may flatter it."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,7 +16,6 @@ from mcs_cli.evaluation.metric import Answers, Metric
 from mcs_cli.evaluation.pooled_folds import lacks_a_class, score_folds
 from mcs_cli.pools.training import PoolFit
 from mcs_cli.registry.components import component
-from mcs_cli.report.table import Table, plain
 from mcs_cli.results.header import Scale
 from mcs_cli.system.method import Method
 from mcs_cli.system.validation import held_out_answers
@@ -27,122 +27,122 @@ PROBE = {"member": {"name": "forest", "trees": 20, "min_leaf": 5, "features": 0.
 PROBED_ROWS = 2000
 PROBED_DATES = 5
 LEAST_WORSENING = 0.05  # of the Brier score
-LEAST_T = 3
+LEAST_STANDARD_ERRORS = 3  # so that chance does not explain the worsening
 
 
-def estimate(
-    name: str,
-    method: Method,
-    dataset: Dataset,
-    pool: PoolFit,
-    indices: list[int],
-    metrics: list[str],
-) -> Table | None:
-    """None if no row can be held out. `metrics` are shown beside the usual ones."""
-    folds = held_out_answers(method, pool, indices)
+class MetricEstimate(NamedTuple):
+    """One metric's values on the held-out folds."""
+
+    scale: Scale
+    values: list[float]
+    is_pooled: bool  # whether the folds' rows were scored together, so that there is no spread
+
+
+@dataclass(frozen=True)
+class Performance:
+    """How a method did in one cross-validation."""
+
+    metrics: list[MetricEstimate]
+    mean_cost: float | None  # for each row, if the method has costs
+    share_answered: float  # below 1 if the method abstains
+    accuracy_if_answered: float
+    lacks_a_class: bool  # whether some fold has no row of some class
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """How a method did on held-out rows of a dataset.
+
+    Twins are rows with the same features. They may be copies, or real cases that recur, so where
+    there are many the method is validated both ways.
+    """
+
+    dataset: Dataset
+    folds: int
+    is_timed: bool  # whether each fold's rows are later than those that were learned from
+    performance: Performance
+    with_twins_together: Performance | None
+    cautions: list[str]  # what may flatter the estimate
+
+
+def estimate_performance(
+    method: Method, dataset: Dataset, pool: PoolFit, members: list[int], metrics: list[str]
+) -> Estimate | None:
+    """Cross-validate a method on these members of the pool, by the usual metrics and `metrics`.
+
+    Returns None if no row can be held out.
+    """
+    folds = held_out_answers(method, pool, members)
     if not folds:
         return None
-    twins_together = []
+    with_twins_together = None
     if _twins_may_flatter(dataset):
-        regrouped = pool.on(replace(pool.rows, groups=dataset.twins))
-        twins_together = held_out_answers(method, regrouped, indices)
-    if twins_together:
-        lines = {f"{dataset.name}, new rows": twins_together, f"{dataset.name}, repeats": folds}
-    else:
-        lines = {dataset.name: folds}
-
-    cells = {label: _cells(method, dataset, own, metrics) for label, own in lines.items()}
-    headings = list(dict.fromkeys(heading for own in cells.values() for heading in own))
-    rows = [plain(label, *(own.get(key, "") for key in headings)) for label, own in cells.items()]
-    design = "validation forward in time" if is_timed(pool.rows) else "cross-validation"
-    title = f"Estimate for {name} by {len(folds)}-fold {design}: mean ± std"
-    return Table(title, ["Dataset", *headings], rows, notes=[_note(dataset, lines)])
-
-
-def _note(dataset: Dataset, lines: dict[str, list[Answers]]) -> str:
-    """What may flatter the estimate or else an assurance, and then how to read it."""
-    notes = [f"Caution: {caution}." for caution in dataset.cautions + _date_cautions(dataset)]
-    if not notes:
-        notes.append(
-            "Neither the members nor their selection and fusion learned from the rows that they "
-            "are scored on."
-        )
-    majority = np.bincount(dataset.labels).max() / len(dataset)
-    notes.append(f"The majority class alone gets {majority:.2%}.")
-    if dataset.group:
-        notes.append(f"Rows with the same {dataset.group!r} were never separated.")
-    if dataset.rows.copies is not None:
-        notes.append("No row was scored by a model that saw a copy of it.")
-    if len(lines) > 1:
-        notes.append(
-            f"{dataset.repeats:,} rows have the features of another. If they are copies, believe "
-            "the first line, in which no row was scored by a model that saw its twin. If they are "
-            "real cases that will recur, believe the second."
-        )
-    if any(lacks_a_class([fold.truth for fold in folds]) for folds in lines.values()):
-        notes.append("Some folds lack a class, so scores without a spread are of the pooled rows.")
-    return " ".join(notes)
+        regrouped_pool = pool.on(replace(pool.rows, groups=dataset.twins))
+        regrouped_folds = held_out_answers(method, regrouped_pool, members)
+        if regrouped_folds:
+            with_twins_together = _performance(method, dataset, regrouped_folds, metrics)
+    return Estimate(
+        dataset=dataset,
+        folds=len(folds),
+        is_timed=is_timed(pool.rows),
+        performance=_performance(method, dataset, folds, metrics),
+        with_twins_together=with_twins_together,
+        cautions=dataset.cautions + _date_cautions(dataset),
+    )
 
 
 def _twins_may_flatter(dataset: Dataset) -> bool:
-    """Groups, times and evident copies already say which rows belong together."""
+    """Whether many rows have twins, and nothing else says which rows belong together."""
     rows = dataset.rows
     if rows.groups is not None or rows.copies is not None or is_timed(rows):
         return False
     return are_notable(dataset.twins, dataset.labels)
 
 
-def _cells(
-    method: Method, dataset: Dataset, folds: list[Answers], more: list[str]
-) -> dict[str, str]:
-    """One line of the table, by heading."""
+def _performance(
+    method: Method, dataset: Dataset, folds: list[Answers], further_metrics: list[str]
+) -> Performance:
     names = list(USUAL_METRICS)
     if len(dataset.class_list) == 2:
         names.append("roc-auc")
-    names += more
+    names += further_metrics
     if folds[0].sets is not None:
         names += ["coverage", "set-size"]
 
-    pooled = lacks_a_class([fold.truth for fold in folds])
-    cells = {}
+    is_class_lacking = lacks_a_class([fold.truth for fold in folds])
+    estimates = []
     for name in dict.fromkeys(names):
         metric = component(Metric, name).built
-        scale = Scale.of(name, metric)
-        values, spread = score_folds(metric, folds, pooled)
-        cells[scale.heading] = _mean_and_spread(values, scale, is_pooled=bool(spread))
+        values, pooled_spread = score_folds(metric, folds, is_class_lacking)
+        estimates.append(MetricEstimate(Scale.of(name, metric), values, bool(pooled_spread)))
 
-    whole = Answers.joined(folds)
-    cost = method.combiner.mean_cost(whole, dataset.class_list)
-    if cost is not None:
-        cells["expected cost"] = f"{cost:.4g}"
-    answered = whole.predictions >= 0
-    if not answered.all():
-        right = np.sum(whole.predictions == whole.truth) / max(1, answered.sum())
-        cells["coverage of answers (%)"] = f"{100 * answered.mean():.2f}"
-        cells["accuracy if answered (%)"] = f"{100 * right:.2f}"
-    return cells
-
-
-def _mean_and_spread(values: list[float], scale: Scale, is_pooled: bool) -> str:
-    if np.isnan(values).any():
-        return "undefined"
-    mean = scale.text(float(np.mean(values)))
-    if is_pooled or len(values) < 2:
-        return mean
-    return f"{mean} ± {scale.text(float(np.std(values, ddof=1)))}"
+    answers = Answers.joined(folds)
+    is_answered = answers.predictions >= 0
+    right = np.sum(answers.predictions == answers.truth)
+    return Performance(
+        metrics=estimates,
+        mean_cost=method.combiner.mean_cost(answers, dataset.class_list),
+        share_answered=float(is_answered.mean()),
+        accuracy_if_answered=float(right / max(1, is_answered.sum())),
+        lacks_a_class=is_class_lacking,
+    )
 
 
 def _date_cautions(dataset: Dataset) -> list[str]:
-    """Shuffled folds let a model see both sides of a row's date, which it never will again."""
+    """A caution if a date column helps to predict, though the rows are not validated in time order.
+
+    Shuffled folds let a model see both sides of a row's date, which it never will again.
+    """
     dates = [column.name for column in dataset.schema.columns if column.kind == "date"]
     dates = [name for name in dates if name not in dataset.deciding_columns]
     if dataset.times is not None or not dates:
         return []
     rng = np.random.default_rng(0)
-    rows, _ = dataset.rows.split(np.sort(rng.permutation(len(dataset))[:PROBED_ROWS]), np.arange(0))
+    sample = np.sort(rng.permutation(len(dataset))[:PROBED_ROWS])
+    rows, _ = dataset.rows.split(sample, np.arange(0))
     losses = _probe_losses(rows)
 
-    weighty = []
+    weighty_dates = []
     for date in dates[:PROBED_DATES]:
         # The weekday and the hour come round again, but the month may stand in for the date.
         inputs = [dataset.schema.inputs.index(name) for name in (date, f"{date} (month)")]
@@ -150,25 +150,29 @@ def _date_cautions(dataset: Dataset) -> list[str]:
         values[:, inputs] = rng.permutation(values[:, inputs])
         shuffled = replace(rows, features=Features(values, rows.features.levels))
         if _is_clearly_worse(_probe_losses(shuffled), losses):
-            weighty.append(date)
-    if not weighty:
+            weighty_dates.append(date)
+    if not weighty_dates:
         return []
+    names = listing([repr(name) for name in weighty_dates])
     return [
-        f"the date {listing([repr(name) for name in weighty])} carries weight; if new rows will be "
-        f"later than these, the scores are too high, so add {quoted('--time', weighty[0])}"
+        f"the date {names} carries weight; if new rows will be later than these, the scores are "
+        f"too high, so add {quoted('--time', weighty_dates[0])}"
     ]
 
 
 def _probe_losses(rows: Labelled) -> Array:
+    """Each held-out row's Brier score under a small forest."""
     probe = Method.of(PROBE)
-    known = PoolFit(probe.members, probe.pool, rows, seed=0).out_of_fold([0])
-    misses = known.outputs.supports[0] - one_hot(known.truth, rows.classes)
-    return (misses**2).sum(axis=1)
+    held_out = PoolFit(probe.members, probe.pool, rows, seed=0).out_of_fold([0])
+    errors = held_out.outputs.supports[0] - one_hot(held_out.truth, rows.classes)
+    return (errors**2).sum(axis=1)
 
 
-def _is_clearly_worse(losses: Array, before: Array) -> bool:
-    if len(losses) != len(before):
+def _is_clearly_worse(losses: Array, losses_before: Array) -> bool:
+    """Whether the rows' losses rose by enough to matter, and by more than chance explains."""
+    if len(losses) != len(losses_before):
         return False
-    worsening = losses - before
+    worsening = losses - losses_before
     standard_error = worsening.std() / len(worsening) ** 0.5
-    return bool(worsening.mean() > max(LEAST_WORSENING * before.mean(), LEAST_T * standard_error))
+    least = max(LEAST_WORSENING * losses_before.mean(), LEAST_STANDARD_ERRORS * standard_error)
+    return bool(worsening.mean() > least)

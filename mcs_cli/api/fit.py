@@ -3,53 +3,84 @@
 import logging
 import math
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from mcs_cli.api.estimate import estimate
+from mcs_cli.api.estimate import Estimate, estimate_performance
 from mcs_cli.core.arrays import Plain
 from mcs_cli.core.errors import InputError, blaming, unknown
 from mcs_cli.core.threads import Mapper
 from mcs_cli.core.words import listing
 from mcs_cli.data.dataset import Dataset
+from mcs_cli.data.source import DataSource
 from mcs_cli.experiment.plan import fitted_to, warn_of_quadratic
 from mcs_cli.experiment.spec import Experiment
 from mcs_cli.experiment.trial import tuned_to
+from mcs_cli.io.loading import load
 from mcs_cli.pools.training import PoolFit
 from mcs_cli.registry.outside import as_plain
-from mcs_cli.report.table import Table, plain
 from mcs_cli.system.method import Method
 from mcs_cli.system.model_file import SavedModel, check_savable
 from mcs_cli.system.system import System
 from mcs_cli.system.validation import reuses_folds
 
 log = logging.getLogger(__name__)
+MOST_TUNED_SHOWN = 10  # every member of a large pool may be tuned differently
 
 
 @dataclass(frozen=True)
 class Fit:
+    """A fitted model, and what is known about it."""
+
     model: SavedModel
-    tables: list[Table]
+    estimate: Estimate | None
+    members_trained: int  # the model keeps only those that got some weight
 
 
 def choose_method(experiment: Experiment, name: str | None) -> tuple[str, Method]:
+    """The name and the method of the spec's method called `name`, or else of its only one."""
     variants = experiment.variants
-    if name is None and len(variants) > 1:
-        raise InputError(
-            f"the spec has the methods {listing([*variants])}; choose one with --method"
-        )
-    if name is not None and name not in variants:
+    if name is None:
+        names = list(variants)
+        if len(names) > 1:
+            raise InputError(f"the spec has the methods {listing(names)}; choose one with --method")
+        name = names[0]
+    elif name not in variants:
         raise unknown("method", name, variants)
-    name = name or next(iter(variants))
     return name, variants[name].method
 
 
-def settings_for(experiment: Experiment, path: Path) -> Plain:
-    """How the spec reads this file, if it is one of its datasets: `drop` must not be forgotten."""
-    for entry in experiment.spec.dataset:
-        if entry.path and (experiment.folder / entry.path).resolve() == path.resolve():
-            return entry.model_dump(exclude_defaults=True, exclude={"protocol", "pool", "test"})
-    return {}
+def adapt_method(
+    method: Method, metric: str | None, decide: Plain | None, distil: object
+) -> Method:
+    """The method with its steps aimed at a metric, further options of `decide`, and a `distil`."""
+    combiner = method.combiner.aimed_at(metric, decide)
+    stages = {"member": method.members, "pool": method.pool, "distil": distil or method.distil}
+    return Method.of(stages | combiner.steps)
+
+
+def metrics_aimed_at(method: Method, requested: str | None) -> list[str]:
+    """The requested metric and the one that the method's thresholds maximise, where they exist."""
+    maximised = getattr(method.combiner.decider, "maximise", None)
+    return [metric for metric in (requested, maximised) if metric]
+
+
+def load_dataset(experiment: Experiment, path: Path, entry: Mapping[str, object]) -> Dataset:
+    """Load the dataset of this entry.
+
+    If the file at `path` is one of the spec's own datasets, the spec's settings for it fill in what
+    the entry leaves open, so that a `drop` is not forgotten.
+    """
+    settings: Plain = {}
+    for listed in experiment.spec.dataset:
+        if listed.path and (experiment.folder / listed.path).resolve() == path.resolve():
+            settings = listed.model_dump(
+                exclude_defaults=True, exclude={"protocol", "pool", "test"}
+            )
+            break
+    settings.update(entry)
+    return load(DataSource.parse(settings))
 
 
 def fit(
@@ -61,7 +92,12 @@ def fit(
     metrics: list[str] | None,
     deadline: float = math.inf,
 ) -> Fit:
-    """`metrics` go into the estimate beside the usual ones. With None, there is no estimate."""
+    """Fit a method to all rows of a dataset, and estimate how it will do on new ones.
+
+    `name` is what errors call the method. `metrics` are estimated beside the usual ones, and with
+    None there is no estimate. At the `deadline`, by `time.monotonic`, the members that have
+    finished are kept.
+    """
     check_savable(method)
     dataset = dataset.without_rare_categories()
     method = fitted_to(method, dataset, len(dataset), 0)
@@ -70,43 +106,33 @@ def fit(
     pool = PoolFit(method.members, method.pool, rows, seed, mapper, deadline)
     size = method.size(len(dataset.schema.inputs))
 
-    tables: list[Table | None] = []
     with blaming(f"{name} on {dataset.name}", "check its options"):
-        indices = list(range(size))
+        members = list(range(size))
         if deadline < math.inf:
-            indices = pool.in_time(size, method.combiner.learns)
-        if len(indices) < size:
-            log.info(f"Time ran out after {len(indices)} of {size} members, and those are kept.")
-        system = System.fit(method, pool, indices)
+            members = pool.in_time(size, method.combiner.learns)
+        if len(members) < size:
+            log.info(f"Time ran out after {len(members)} of {size} members, and those are kept.")
+        system = System.fit(method, pool, members)
 
+        estimate = None
         if metrics is not None:
+            # Steps that learn have had the members fitted to each fold already.
             is_free = reuses_folds(method, pool) and method.combiner.learns
             if is_free or time.monotonic() <= deadline:
-                tables.append(estimate(name, method, dataset, pool, indices, metrics))
+                estimate = estimate_performance(method, dataset, pool, members, metrics)
             else:
                 log.info("There was no time left for the estimate.")
 
-    tables.append(_members_table(system, len(indices)))
     if not method.distil:
         _log_tuning(system, pool)
     model = SavedModel(system, dataset.schema, as_plain(method.describe()))
-    return Fit(model, [table for table in tables if table is not None])
-
-
-def _members_table(system: System, fitted: int) -> Table | None:
-    weights = system.combiner.weights()
-    if not weights:
-        return None
-    rows = []
-    for member, weight in zip(system.members, weights, strict=False):
-        rows.append(plain(system.kinds[member["kind"]].label(), f"{weight:.2f}"))
-    notes = []
-    if fitted > len(weights):
-        notes.append(f"{fitted - len(weights)} other member(s) got no weight, and are not saved.")
-    return Table("Members", ["Member", "Weight"], rows, notes=notes)
+    return Fit(model, estimate, len(members))
 
 
 def _log_tuning(system: System, pool: PoolFit) -> None:
-    chosen = dict.fromkeys(text for member in system.members for text in tuned_to(pool, member))
-    if chosen:
-        log.info(f"Tuning chose {'; '.join(list(chosen)[:10])}.")
+    choices = []
+    for member in system.members:
+        choices.extend(tuned_to(pool, member))
+    distinct = list(dict.fromkeys(choices))
+    if distinct:
+        log.info(f"Tuning chose {'; '.join(distinct[:MOST_TUNED_SHOWN])}.")

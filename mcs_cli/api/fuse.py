@@ -1,4 +1,4 @@
-"""Any rule on arrays."""
+"""`mcs_cli.fuse`: any rule, and the steps around it, on arrays of class scores."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -26,7 +26,10 @@ def fuse(
     features: ArrayLike | None = None,
     known_features: ArrayLike | None = None,
     seed: int = 0,
-    **stages: object,
+    select: object = None,
+    correct: object = None,
+    calibrate: object = None,
+    decide: object = None,
 ) -> Decision:
     """Fuse several models' class scores.
 
@@ -41,8 +44,8 @@ def fuse(
     features, known_features : arrays (row, column) and (other row, column)
         Where rules look for a row's neighbours. Without them, they look among the supports.
     seed : int
-    **stages
-        `select`, `correct`, `calibrate` and `decide`, as in a spec.
+    select, correct, calibrate, decide : str or dict, optional
+        The steps before and after the rule, as in a spec.
 
     Returns
     -------
@@ -54,25 +57,53 @@ def fuse(
     >>> fuse([[[0.9, 0.1]], [[0.4, 0.6]]], "dempster").scores.round(3)
     array([[0.857, 0.143]])
     """
-    unexpected = stages.keys() - {"select", "correct", "calibrate", "decide"}
-    if unexpected:
-        raise TypeError(f"fuse() got an unexpected keyword argument {min(unexpected)!r}")
-    combiner = Combiner.of({**stages, "fusion": rule})
-    outputs = _outputs(supports, features)
+    combiner = Combiner.of(
+        {
+            "select": select,
+            "correct": correct,
+            "fusion": rule,
+            "calibrate": calibrate,
+            "decide": decide,
+        }
+    )
+    outputs = _as_outputs(supports, features)
     labelled = None
     if known is not None and truth is not None:
-        labelled = _labelled(_outputs(known, known_features), np.asarray(truth), outputs)
-    return learn(combiner, outputs, labelled, seed, REMEDIES).decide(outputs)
+        known_outputs = _as_outputs(known, known_features)
+        labelled = _as_labelled_rows(known_outputs, np.asarray(truth), outputs)
+    fitted = learn(combiner, outputs, labelled, seed, REMEDIES)
+    return fitted.decide(outputs)
 
 
-def _labelled(known: Outputs, truth: Array, asked: Outputs) -> OutOfFold:
-    alike = truth.ndim == 1 and known.supports.shape == (asked.members, len(truth), asked.classes)
-    if not alike or not np.isin(truth, range(asked.classes)).all():
+def _as_outputs(supports: ArrayLike, features: ArrayLike | None) -> Outputs:
+    """Check a caller's arrays, and scale each row of supports to sum to 1."""
+    values: Array = np.asarray(supports, float)
+    if values.ndim != 3 or not values.size or not 0 <= values.min() <= values.max() < np.inf:
+        raise InputError("supports must be an array (member, row, class) of numbers from 0 up")
+    _, rows, classes = values.shape
+
+    row_features = None
+    if features is not None:
+        if np.shape(features)[:-1] != (rows,):
+            raise InputError(
+                "features must be an array (row, column), with the rows of the supports"
+            )
+        row_features = Features.of_numbers(np.asarray(features, float))
+    return Outputs(normalise(values), ClassList.numbered(classes), None, row_features)
+
+
+def _as_labelled_rows(known: Outputs, truth: Array, to_fuse: Outputs) -> OutOfFold:
+    """The rows to learn from, after checking that they match the rows that are to be fused."""
+    if (
+        truth.ndim != 1
+        or known.supports.shape != (to_fuse.members, len(truth), to_fuse.classes)
+        or not np.isin(truth, range(to_fuse.classes)).all()
+    ):
         raise InputError(
             "`known` must have the same members and classes, "
             "and `truth` a class position for each of its rows"
         )
-    if _width(known.features) != _width(asked.features):
+    if _feature_count(known) != _feature_count(to_fuse):
         raise InputError(
             "`features` and `known_features` must both be given, with the same columns"
         )
@@ -80,15 +111,5 @@ def _labelled(known: Outputs, truth: Array, asked: Outputs) -> OutOfFold:
     return labelled_rows(known, truth.astype(int), None, names, REMEDIES)
 
 
-def _width(features: Features | None) -> int | None:
-    return None if features is None else features.width
-
-
-def _outputs(supports: ArrayLike, features: ArrayLike | None) -> Outputs:
-    values: Array = np.asarray(supports, float)
-    if values.ndim != 3 or not values.size or not 0 <= values.min() <= values.max() < np.inf:
-        raise InputError("supports must be an array (member, row, class) of numbers from 0 up")
-    if features is not None and np.shape(features)[:-1] != values.shape[1:2]:
-        raise InputError("features must be an array (row, column), with the rows of the supports")
-    rows = None if features is None else Features.of_numbers(np.asarray(features, float))
-    return Outputs(normalise(values), ClassList.numbered(values.shape[2]), None, rows)
+def _feature_count(outputs: Outputs) -> int | None:
+    return None if outputs.features is None else outputs.features.width

@@ -1,17 +1,31 @@
 """`mcs compare`."""
 
 import logging
-from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import click
 
 from mcs_cli.cli import flags, output
-from mcs_cli.cli.run import run_spec, start_workers
+from mcs_cli.cli.run import run_and_print, start_workers
 
-STAGE_FLAGS = {"member": "member", "pool": "pool", "select": "select", "fusion": "rule"}
-experiment = flags.together(
+log = logging.getLogger(__name__)
+
+
+class _DesignFlags(NamedTuple):
+    """What is compared, on which data, and by which protocol and metrics."""
+
+    spec: str | None
+    dataset: tuple[str, ...]
+    member: tuple[flags.ComponentChoice, ...]
+    pool: tuple[flags.ComponentChoice, ...]
+    select: tuple[flags.ComponentChoice, ...]
+    rule: tuple[flags.ComponentChoice, ...]
+    protocol: flags.ComponentChoice | None
+    metrics: tuple[flags.ComponentChoice, ...]
+
+
+_design = flags.together(
     click.argument("spec", required=False, shell_complete=flags.complete_names("spec")),
     click.option(
         "--dataset",
@@ -32,6 +46,7 @@ experiment = flags.together(
     click.option("--rule", type=flags.Choice("rule"), multiple=True, help="What fuses the pool."),
     click.option("--protocol", type=flags.Choice("protocol"), help="How the rows are split."),
     flags.metrics,
+    flags.gather("design", _DesignFlags),
 )
 
 
@@ -50,15 +65,15 @@ def compare() -> None:
 
 
 @compare.command()
-@experiment
+@_design
 @click.option(
     "--family",
-    type=click.Choice(["fixed", "trained", "belief", "dynamic"]),
+    type=click.Choice(flags.RULE_FAMILIES),
     multiple=True,
     help="Only these rules, and all of them.",
 )
 @flags.running
-def rules(spec: str | None, **given: Any) -> int:
+def rules(design: _DesignFlags, family: tuple[str, ...], running: flags.RunningFlags) -> int:
     """Compare fusion rules on the same members and splits.
 
     \b
@@ -67,13 +82,13 @@ def rules(spec: str | None, **given: Any) -> int:
       mcs compare rules --plugin mine.py --dataset mine.xlsx --format latex
       mcs compare rules seeds --rule mean --rule "{name: dempster, discount: true}"
     """
-    return _compare("rules", spec, given)
+    return _compare("rules", design, running, family)
 
 
 @compare.command()
-@experiment
+@_design
 @flags.running
-def members(spec: str | None, **given: Any) -> int:
+def members(design: _DesignFlags, running: flags.RunningFlags) -> int:
     """Compare kinds of member under one pool and rule.
 
     \b
@@ -81,33 +96,33 @@ def members(spec: str | None, **given: Any) -> int:
       mcs compare members --dataset glass
       mcs compare members --member bp --member c45 --pool single
     """
-    return _compare("members", spec, given)
+    return _compare("members", design, running)
 
 
 @compare.command()
-@experiment
+@_design
 @flags.running
-def pools(spec: str | None, **given: Any) -> int:
+def pools(design: _DesignFlags, running: flags.RunningFlags) -> int:
     """Compare pools of the same member.
 
     \b
     Example:
       mcs compare pools --member c45 --pool bagging --pool adaboost --pool rotation
     """
-    return _compare("pools", spec, given)
+    return _compare("pools", design, running)
 
 
 @compare.command()
-@experiment
+@_design
 @flags.running
-def selectors(spec: str | None, **given: Any) -> int:
+def selectors(design: _DesignFlags, running: flags.RunningFlags) -> int:
     """Compare ways to prune one pool.
 
     \b
     Example:
       mcs compare selectors --plugin mine.py --dataset glass
     """
-    return _compare("selectors", spec, given)
+    return _compare("selectors", design, running)
 
 
 @compare.command()
@@ -117,8 +132,16 @@ def selectors(spec: str | None, **given: Any) -> int:
 @flags.form
 @flags.statistics
 @flags.details
-@flags.file_format
-def scores(file: Path, lower_is_better: bool, out: Path | None, **given: Any) -> int:
+@flags.layout
+def scores(
+    file: Path,
+    lower_is_better: bool,
+    out: Path | None,
+    form: str,
+    statistics: flags.StatisticsFlags,
+    details: bool,
+    layout: flags.LayoutFlags,
+) -> int:
     """Rank and test a table of scores: datasets down and methods across, or a row for each score.
 
     \b
@@ -129,31 +152,36 @@ def scores(file: Path, lower_is_better: bool, out: Path | None, **given: Any) ->
     from mcs_cli.report.imported_scores import read_scores
     from mcs_cli.results.folder import Folder
 
-    presentation = flags.given(given, "baseline", "alpha", "rope", "test")
-    results = read_scores(file, flags.file_settings(given), lower_is_better, presentation)
+    results = read_scores(file, layout.as_format(), lower_is_better, statistics.as_spec())
     if out is not None:
         Folder(out).check_figures()
-    status = output.show(Document(results), given | {"figures": True}, out, timed=given["details"])
+    report = Document(results)
+    text = report.render(form, details, output.width(), timed=details)
+    status = output.show(report, text, figure_folder=out)
     if out is None:
-        logging.getLogger(__name__).info("For the critical-difference diagram, add --out FOLDER.")
+        log.info("For the critical-difference diagram, add --out FOLDER.")
     return status
 
 
-def _compare(what: str, spec: str | None, given: dict[str, Any]) -> int:
-    start_workers(given)
-    from mcs_cli.experiment.comparisons import comparison, rules_of
-    from mcs_cli.experiment.spec_file import SpecFile
+def _compare(
+    what: str, design: _DesignFlags, running: flags.RunningFlags, families: tuple[str, ...] = ()
+) -> int:
+    """Run and print the comparison of "rules", "members", "pools" or "selectors"."""
+    start_workers(running)
+    from mcs_cli.api.compare import comparison_spec
 
-    stages = {stage: list(given[flag]) for stage, flag in STAGE_FLAGS.items()}
-    if given.get("family"):
-        stages["fusion"] += [
-            name for name in rules_of(given["family"]) if name not in stages["fusion"]
-        ]
-    file = comparison(what, None if spec is None else SpecFile.read(spec), stages)
-    if given["dataset"]:
-        file.data["dataset"] = [flags.source(dataset, {}) for dataset in given["dataset"]]
-    file.data.update(flags.given(given, "protocol", "metrics"))
-    if given["dataset"] or spec is None:  # paths start here, and mistakes are not the file's
-        file = replace(file, path=Path(file.path.name), root=None)
-    name = f"compare-{what}" if spec is None else f"compare-{what}-{file.path.stem}"
-    return run_spec(file, name, given | {"compares": True}, skip_unfit=True)
+    stages = {
+        "member": design.member,
+        "pool": design.pool,
+        "select": design.select,
+        "fusion": design.rule,
+    }
+    datasets = tuple(flags.dataset_entry(dataset) for dataset in design.dataset)
+    overrides = flags.spec_keys(
+        {"dataset": datasets, "protocol": design.protocol, "metrics": design.metrics}
+    )
+    file = comparison_spec(what, design.spec, stages, families, overrides)
+    name = f"compare-{what}"
+    if design.spec is not None:
+        name += f"-{file.path.stem}"
+    return run_and_print(file, name, running, is_comparison=True, unabridged=bool(families))

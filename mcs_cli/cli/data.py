@@ -1,7 +1,6 @@
 """`mcs data`."""
 
 import json
-from typing import Any
 
 import click
 
@@ -25,7 +24,7 @@ def data() -> None:
 @click.argument("dataset", metavar="NAME_OR_FILE", shell_complete=flags.complete_names("dataset"))
 @click.option("--format", "form", type=click.Choice(["table", "json"]), default="table")
 @flags.columns
-def show(dataset: str, form: str, **given: Any) -> None:
+def show(dataset: str, form: str, columns: flags.ColumnFlags) -> None:
     """Show what is read from a file or a named dataset.
 
     \b
@@ -38,13 +37,14 @@ def show(dataset: str, form: str, **given: Any) -> None:
     from mcs_cli.report.data_tables import describe_dataset
     from mcs_cli.report.formats import as_text
 
-    source = DataSource.parse(flags.source(dataset, given))
+    source = DataSource.parse(flags.dataset_entry(dataset) | columns.as_spec())
     loaded = load(source)
     if form == "json":
         output.emit([json.dumps(loaded.summary(), indent=2, ensure_ascii=False), "\n"])
-    else:
-        tables = describe_dataset(loaded, None if source.path else bundled.credit(dataset))
-        output.emit(["\n\n".join(as_text(table, output.width()) for table in tables), "\n"])
+        return
+    credit = None if source.path else bundled.credit(dataset)
+    texts = [as_text(table, output.width()) for table in describe_dataset(loaded, credit)]
+    output.emit(["\n\n".join(texts), "\n"])
 
 
 @data.command()

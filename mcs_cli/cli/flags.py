@@ -1,10 +1,16 @@
-"""Options that several commands share."""
+"""Options that several commands share.
 
+A group of options is a decorator, and reaches the command as one value: `@flags.deciding` declares
+four options, and the command takes `deciding: DecidingFlags`. These values are named tuples, since
+defining dataclasses would slow down every start.
+"""
+
+import functools
 import glob
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import click
 
@@ -13,17 +19,28 @@ from mcs_cli.core.errors import InputError
 from mcs_cli.registry import catalog
 
 if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
     from mcs_cli.data.source import Format
 
-Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+    _ParamType = click.ParamType["ComponentChoice"]
+else:
+    _ParamType = click.ParamType  # older versions of click cannot subscript it
+
+Callback = Callable[..., Any]
+Decorator = Callable[[Callback], Callback]
+ComponentChoice = str | dict[str, object]  # a name, or a spec's {name: ..., option: ...}
+
 FILE = click.Path(path_type=Path, dir_okay=False)
 FOLDER = click.Path(path_type=Path, file_okay=False)
-FORMAT_KEYS = ("encoding", "separator", "decimal", "header", "skip", "sheet", "missing", "dates")
 FORMATS = ("table", "markdown", "latex", "csv", "json")
+RULE_FAMILIES = ("fixed", "trained", "belief", "dynamic")
 
 
 def together(*decorators: Decorator) -> Decorator:
-    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+    """One decorator that acts like these, written one above the other."""
+
+    def decorate(command: Callback) -> Callback:
         for decorator in reversed(decorators):
             command = decorator(command)
         return command
@@ -31,77 +48,135 @@ def together(*decorators: Decorator) -> Decorator:
     return decorate
 
 
-def given(values: dict[str, Any], *keys: str) -> dict[str, Any]:
-    """Those of the options that the user set, as a spec would hold them."""
-    chosen = {key: values[key] for key in keys if values.get(key) not in (None, ())}
-    return {
-        key: list(value) if isinstance(value, tuple) else value for key, value in chosen.items()
-    }
+def gather(parameter: str, group: type[NamedTuple]) -> Decorator:
+    """Pass the options that are fields of `group` to the command as the one `parameter`.
+
+    Write this decorator below those options. A field may be a group that was gathered above.
+    """
+
+    def decorate(command: Callback) -> Callback:
+        @functools.wraps(command)
+        def call_with_group(**values: object) -> object:
+            fields = [values.pop(name) for name in group._fields]
+            values[parameter] = group._make(fields)
+            return command(**values)
+
+        return call_with_group
+
+    return decorate
 
 
-class Choice(click.ParamType):
-    """A component: its name, or the {name: ..., option: ...} of a spec."""
+def spec_keys(options: Mapping[str, object]) -> dict[str, object]:
+    """The options that the user set, as keys of a spec. A repeated option becomes a list."""
+    keys = {}
+    for name, value in options.items():
+        if value is None or value == ():
+            continue
+        if isinstance(value, tuple):
+            value = list(value)
+        keys[name] = value
+    return keys
+
+
+def dataset_entry(name: str) -> dict[str, object]:
+    """A spec's dataset entry for an argument that is a bundled dataset's name, or a path."""
+    from mcs_cli.data import bundled
+
+    looks_like_path = any(sign in name for sign in (".", "/", os.sep))
+    if name not in bundled.names() and (looks_like_path or Path(name).exists()):
+        return {"path": name}
+    return {"name": name}
+
+
+# Parsing and completing single options.
+
+
+class Choice(_ParamType):
+    """The type of an option that chooses a component of some kind: a `ComponentChoice`."""
 
     def __init__(self, kind: str) -> None:
         self.name = kind
 
-    def convert(self, value: Any, param: Any, ctx: Any) -> Any:
+    def convert(
+        self, value: str, param: click.Parameter | None, ctx: click.Context | None
+    ) -> ComponentChoice:
+        if not str(value).startswith("{"):
+            return value
         from mcs_cli.experiment.spec_file import parse
 
-        return parse(value, f"--{param.name}")[0] if str(value).startswith("{") else value
+        assert param is not None
+        mapping, _ = parse(value, f"--{param.name}")
+        return mapping
 
-    def shell_complete(self, ctx: Any, param: Any, incomplete: str) -> list[Any]:
+    def shell_complete(
+        self, ctx: click.Context, param: click.Parameter, incomplete: str
+    ) -> "list[CompletionItem]":
         from click.shell_completion import CompletionItem
 
-        return [
-            CompletionItem(name)
-            for name in catalog.CATALOG[self.name]
-            if name.startswith(incomplete)
-        ]
+        names = catalog.CATALOG[self.name]
+        return [CompletionItem(name) for name in names if name.startswith(incomplete)]
 
 
-def complete_names(kind: str) -> Callable[..., list[Any]]:
-    """Completion of bundled specs or datasets, and of files."""
+def complete_names(kind: Literal["spec", "dataset"]) -> Callback:
+    """A shell completion that offers the bundled specs or datasets, and files."""
 
-    def complete(ctx: Any, param: Any, incomplete: str) -> list[Any]:
+    def complete(
+        ctx: click.Context, param: click.Parameter, incomplete: str
+    ) -> "list[str] | list[CompletionItem]":
         from click.shell_completion import CompletionItem
 
         from mcs_cli.core.locations import bundled_specs
-        from mcs_cli.data.bundled import names
+        from mcs_cli.data import bundled
 
-        known = [
-            n for n in (bundled_specs() if kind == "spec" else names()) if n.startswith(incomplete)
-        ]
-        # A shell offers either these words or its own files, so the files are listed here too.
-        folder, start = os.path.split(incomplete)
-        files = [
-            f"{p}{'/' * p.is_dir()}" for p in sorted(Path(folder).glob(f"{glob.escape(start)}*"))
-        ]
-        shown = [name for name in files if start or not Path(name).name.startswith(".")]
-        return [*known, *shown] if known else [CompletionItem(incomplete, type="file")]
+        names = bundled_specs() if kind == "spec" else bundled.names()
+        matches = [name for name in names if name.startswith(incomplete)]
+        if not matches:
+            return [CompletionItem(incomplete, type="file")]
+        # A shell offers either our words or its own files, so the files are listed here too.
+        return matches + _paths_starting_with(incomplete)
 
     return complete
 
 
-def expand_wildcards(ctx: Any, param: Any, patterns: tuple[Any, ...]) -> tuple[Any, ...]:
-    """cmd and PowerShell leave `oof/*.csv` to the program. What matches nothing stays as it is."""
+def _paths_starting_with(incomplete: str) -> list[str]:
+    """The files and folders that a shell would offer: hidden ones only once a dot is typed."""
+    folder, start = os.path.split(incomplete)
+    paths = []
+    for path in sorted(Path(folder).glob(f"{glob.escape(start)}*")):
+        if path.name.startswith(".") and not start:
+            continue
+        paths.append(f"{path}/" if path.is_dir() else str(path))
+    return paths
+
+
+def expand_wildcards(
+    ctx: click.Context, param: click.Parameter, patterns: tuple[str | Path, ...]
+) -> tuple[str | Path, ...]:
+    """Expand `oof/*.csv`, which cmd and PowerShell leave to the program.
+
+    A pattern that matches nothing stays as it is.
+    """
     paths = []
     for pattern in patterns:
-        matches = []
+        matches: list[str | Path] = []
         if not Path(pattern).exists() and any(sign in str(pattern) for sign in "*?"):
             brackets_as_text = str(pattern).replace("[", "[[]")
-            matches = sorted(glob.glob(brackets_as_text))  # noqa: PTH207 (it may be absolute)
+            matches += sorted(glob.glob(brackets_as_text))  # noqa: PTH207 (it may be absolute)
         for match in matches or [pattern]:
             paths.append(param.type.convert(match, param, ctx))
     return tuple(paths)
 
 
-def _load_plugins(ctx: Any, param: Any, paths: tuple[Path, ...]) -> None:
+def _load_plugins(ctx: click.Context, param: click.Parameter, paths: tuple[Path, ...]) -> None:
     from mcs_cli.registry.plugins import load_file
 
-    for path in () if ctx.resilient_parsing else paths:
+    if ctx.resilient_parsing:  # a shell is asking for completions, which must run no user's code
+        return
+    for path in paths:
         load_file(path)
 
+
+# Single options.
 
 plugin = click.option(
     "--plugin",
@@ -128,6 +203,36 @@ form = click.option(
     default="table",
     help="What is printed.  [default: table]",
 )
+details = click.option(
+    "--details", is_flag=True, help="Also print further tests, diversity, ties and the datasets."
+)
+metrics = click.option(
+    "--metric", "metrics", type=Choice("metric"), multiple=True, help="Repeat it for several."
+)
+out_file = click.option("--out", type=FILE, help="Write to this file.  [default: stdout]")
+id_column = click.option(
+    "--id", "id_column", metavar="COLUMN", help="The column that names each row."
+)
+group = click.option(
+    "--group", metavar="COLUMN", help="Rows that share this value are never separated."
+)
+
+
+# Groups of options.
+
+
+class StatisticsFlags(NamedTuple):
+    """How methods are tested against each other."""
+
+    baseline: str | None
+    alpha: float | None
+    test: str | None
+    rope: float | None
+
+    def as_spec(self) -> dict[str, object]:
+        return spec_keys(self._asdict())
+
+
 statistics = together(
     click.option("--baseline", metavar="METHOD", help="Test the other methods against this one."),
     click.option(
@@ -148,39 +253,43 @@ statistics = together(
         metavar="POINTS",
         help="Differences that Bayesian tests call equivalent.  [default: 1]",
     ),
+    gather("statistics", StatisticsFlags),
 )
-details = click.option(
-    "--details", is_flag=True, help="Also print further tests, diversity, ties and the datasets."
-)
+
+
+class ShowingFlags(NamedTuple):
+    """How a report is printed and drawn."""
+
+    form: str
+    statistics: StatisticsFlags
+    details: bool
+    figures: bool
+
+
 showing = together(
     form,
     statistics,
     details,
     click.option("--figures", is_flag=True, help="Also write the figures and report.html."),
+    gather("showing", ShowingFlags),
 )
-metrics = click.option(
-    "--metric", "metrics", type=Choice("metric"), multiple=True, help="Repeat it for several."
-)
-out_file = click.option("--out", type=FILE, help="Write to this file.  [default: stdout]")
-id_column = click.option(
-    "--id", "id_column", metavar="COLUMN", help="The column that names each row."
-)
-positive = click.option(
-    "--positive", metavar="CLASS", help="The positive class.  [default: the rarer of two]"
-)
-deciding = together(
-    click.option("--metric", type=Choice("metric"), help="Learn weights and thresholds for this."),
-    click.option(
-        "--costs", metavar="COSTS", help='Answer at the least cost: "{ill: 5}", or a file of costs.'
-    ),
-    click.option(
-        "--coverage",
-        type=click.FloatRange(0, 1, min_open=True, max_open=True),
-        metavar="SHARE",
-        help="Add a set of classes that holds the true one this often.",
-    ),
-    click.option("--per-class", is_flag=True, help="Give each class that coverage."),
-)
+
+
+class RunningFlags(NamedTuple):
+    """Where and how an experiment runs, and what overrides its spec."""
+
+    out: Path | None
+    showing: ShowingFlags
+    jobs: int | None
+    seed: int | None
+    repeats: int | None
+    target: str | None
+    no_cache: bool
+    dry_run: bool
+    scheduler: str | None
+    patience: float
+
+
 running = together(
     click.option("--out", type=FOLDER, help="The result folder.  [default: results/NAME]"),
     showing,
@@ -202,8 +311,80 @@ running = together(
         help="How long that cluster may have no worker.",
         show_default=True,
     ),
+    gather("running", RunningFlags),
 )
-file_format = together(
+
+
+class DecidingFlags(NamedTuple):
+    """How scores become answers."""
+
+    metric: str | None
+    costs: str | None
+    coverage: float | None
+    per_class: bool
+
+    def decide_stage(self) -> dict[str, object] | None:
+        """The options of a spec's `decide` stage for the costs and the coverage, if any is set."""
+        if self.per_class and not self.coverage:
+            raise InputError("--per-class needs --coverage; add it")
+        stage: dict[str, object] = {}
+        if self.costs:
+            stage["costs"] = _parse_costs(self.costs)
+        if self.coverage:
+            stage["coverage"] = self.coverage
+            stage["per_class"] = self.per_class
+        return stage or None
+
+
+def _parse_costs(text: str) -> object:
+    """The costs that the text spells out in YAML, or else those in the file that it names."""
+    from mcs_cli.experiment.spec_file import parse
+    from mcs_cli.io.cost_file import read_costs
+
+    if text.lstrip().startswith(("{", "[")):
+        costs, _ = parse(text, "--costs")
+        return costs
+    return read_costs(Path(text))
+
+
+deciding = together(
+    click.option("--metric", type=Choice("metric"), help="Learn weights and thresholds for this."),
+    click.option(
+        "--costs", metavar="COSTS", help='Answer at the least cost: "{ill: 5}", or a file of costs.'
+    ),
+    click.option(
+        "--coverage",
+        type=click.FloatRange(0, 1, min_open=True, max_open=True),
+        metavar="SHARE",
+        help="Add a set of classes that holds the true one this often.",
+    ),
+    click.option("--per-class", is_flag=True, help="Give each class that coverage."),
+    gather("deciding", DecidingFlags),
+)
+
+
+class LayoutFlags(NamedTuple):
+    """How a file is laid out. Whatever is not set is found out from the file."""
+
+    encoding: str | None
+    separator: str | None
+    decimal: str | None
+    header: bool | None
+    skip: int | None
+    sheet: str | None
+    missing: tuple[str, ...]
+    dates: str | None
+
+    def as_spec(self) -> dict[str, object]:
+        return spec_keys(self._asdict())
+
+    def as_format(self) -> "Format":
+        from mcs_cli.data.source import Format
+
+        return Format.parse(self.as_spec())
+
+
+layout = together(
     click.option("--encoding", metavar="NAME", help="Such as utf-8, cp1252 or gbk."),
     click.option(
         "--separator",
@@ -231,7 +412,30 @@ file_format = together(
         metavar="ORDER",
         help="day-first or month-first.",
     ),
+    gather("layout", LayoutFlags),
 )
+
+
+class ColumnFlags(NamedTuple):
+    """The roles of a training table's columns, and the layout of its file."""
+
+    target: str | None
+    drop: tuple[str, ...]
+    keep: tuple[str, ...]
+    nominal: tuple[str, ...]
+    group: str | None
+    time: str | None
+    weight: str | None
+    positive: str | None
+    layout: LayoutFlags
+
+    def as_spec(self) -> dict[str, object]:
+        """The keys of a dataset entry, in which roles and layout stand side by side."""
+        roles = self._asdict()
+        del roles["layout"]
+        return spec_keys(roles) | self.layout.as_spec()
+
+
 columns = together(
     target,
     click.option("--drop", metavar="COLUMN", multiple=True, help="Leave this column out."),
@@ -244,63 +448,14 @@ columns = together(
     click.option(
         "--nominal", metavar="COLUMN", multiple=True, help="Read this column as categories."
     ),
-    click.option(
-        "--group", metavar="COLUMN", help="Rows that share this value are never separated."
-    ),
+    group,
     click.option(
         "--time", metavar="COLUMN", help="Rows are in this order: validate on later ones."
     ),
     click.option("--weight", metavar="COLUMN", help="How much each row counts in training."),
-    positive,
-    file_format,
+    click.option(
+        "--positive", metavar="CLASS", help="The positive class.  [default: the rarer of two]"
+    ),
+    layout,
+    gather("columns", ColumnFlags),
 )
-
-
-def file_settings(values: dict[str, Any]) -> "Format":
-    """What the options of `file_format` say."""
-    from mcs_cli.data.source import Format
-
-    return Format.parse(given(values, *FORMAT_KEYS))
-
-
-def source(name: str, values: dict[str, Any]) -> dict[str, Any]:
-    """The dataset entry for a name or a path on the command line."""
-    from mcs_cli.data.bundled import names
-
-    looks_like_path = any(sign in name for sign in (".", "/", os.sep))
-    is_path = name not in names() and (Path(name).exists() or looks_like_path)
-    keys = (
-        "target",
-        "drop",
-        "keep",
-        "nominal",
-        "group",
-        "time",
-        "weight",
-        "positive",
-        *FORMAT_KEYS,
-    )
-    return {"path" if is_path else "name": name} | given(values, *keys)
-
-
-def decision(values: dict[str, Any]) -> dict[str, Any] | None:
-    """The `decide` stage that the options of `deciding` ask for."""
-    if values["per_class"] and not values["coverage"]:
-        raise InputError("--per-class needs --coverage; add it")
-    decide: dict[str, Any] = {}
-    if values["costs"]:
-        decide["costs"] = _costs(values["costs"])
-    if values["coverage"]:
-        decide["coverage"] = values["coverage"]
-        decide["per_class"] = values["per_class"]
-    return decide or None
-
-
-def _costs(text: str) -> object:
-    """Typed out, or in the file that the text names."""
-    from mcs_cli.experiment.spec_file import parse
-    from mcs_cli.io.cost_file import read_costs
-
-    if text.lstrip().startswith(("{", "[")):
-        return parse(text, "--costs")[0]
-    return read_costs(Path(text))

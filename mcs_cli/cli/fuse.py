@@ -2,9 +2,8 @@
 
 import logging
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
@@ -18,15 +17,38 @@ if TYPE_CHECKING:
     from mcs_cli.blending.files import NamedPath
     from mcs_cli.blending.fusing import Learned, Request
     from mcs_cli.blending.table import ReadingOptions
-    from mcs_cli.registry.components import Component
 
 log = logging.getLogger(__name__)
-BY_SUFFIX = {".csv": "csv", ".json": "json", ".md": "markdown", ".tex": "latex"}
+FORMAT_BY_SUFFIX = {".csv": "csv", ".json": "json", ".md": "markdown", ".tex": "latex"}
 
 
-@dataclass(frozen=True)
-class _Wanted:
-    """What is to be printed and written."""
+class _ReadingFlags(NamedTuple):
+    """What the columns of the files stand for."""
+
+    id_column: str | None
+    logits: bool
+    positive: str | None
+    target: str | None
+    group: str | None
+    keep: tuple[str, ...]
+    layout: flags.LayoutFlags
+
+
+class _LearningFlags(NamedTuple):
+    """Which rules and steps are learned, and from which labels."""
+
+    rules: tuple[flags.ComponentChoice, ...]
+    families: tuple[str, ...]
+    labels: str | None
+    deciding: flags.DecidingFlags
+    correct: flags.ComponentChoice | None
+    calibrate: flags.ComponentChoice | None
+    seed: int | None
+    repeats: int | None
+
+
+class _WritingFlags(NamedTuple):
+    """What is printed and written."""
 
     out: Path | None
     form: str | None
@@ -34,8 +56,13 @@ class _Wanted:
     save: Path | None
 
     @property
-    def rows(self) -> bool:
-        """Beside --save, the fused rows are written only if some option is about them."""
+    def as_input(self) -> bool:
+        """Whether the fused rows are wanted in the form of the first file."""
+        return self.form == "input"
+
+    @property
+    def wants_rows(self) -> bool:
+        """Whether to write the fused rows. Beside --save, some option must be about them."""
         return self.save is None or self.out is not None or self.form is not None or self.evidence
 
 
@@ -58,7 +85,7 @@ class _Wanted:
 @click.option(
     "--family",
     "families",
-    type=click.Choice(["fixed", "trained", "belief", "dynamic"]),
+    type=click.Choice(flags.RULE_FAMILIES),
     multiple=True,
     help="Compare all rules of this family, in place of the usual few.",
 )
@@ -68,7 +95,7 @@ class _Wanted:
     help="True classes of some or all rows: a file, or a column of the files.",
 )
 @click.option("--target", metavar="COLUMN", help="The column of true classes.")
-@click.option("--group", metavar="COLUMN", help="Rows that share this value are never separated.")
+@flags.group
 @flags.deciding
 @click.option("--correct", type=flags.Choice("correct"), help="Correct each file first: som.")
 @click.option(
@@ -103,32 +130,16 @@ class _Wanted:
 @flags.seed
 @flags.repeats
 @flags.plugin
-@flags.file_format
+@flags.layout
+@flags.gather("reading", _ReadingFlags)
+@flags.gather("learning", _LearningFlags)
+@flags.gather("writing", _WritingFlags)
 def fuse(
     files: tuple[str, ...],
-    rules: tuple[object, ...],
-    families: tuple[str, ...],
-    labels: str | None,
-    target: str | None,
-    group: str | None,
-    metric: str | None,
-    costs: str | None,
-    coverage: float | None,
-    per_class: bool,
-    correct: object,
-    calibrate: object,
-    save: Path | None,
     using: Path | None,
-    id_column: str | None,
-    positive: str | None,
-    logits: bool,
-    keep: tuple[str, ...],
-    evidence: bool,
-    out: Path | None,
-    form: str | None,
-    seed: int | None,
-    repeats: int | None,
-    **layout: Any,
+    reading: _ReadingFlags,
+    learning: _LearningFlags,
+    writing: _WritingFlags,
 ) -> int:
     """Fuse other models' prediction files, or see if that helps.
 
@@ -143,166 +154,221 @@ def fuse(
       mcs fuse test/*.csv --using blend.mcs --format input --out submission.csv
       mcs fuse cat=run7.csv lgbm=run9.csv --using blend.mcs
     """
-    from mcs_cli.blending.candidates import Stages
+    from mcs_cli.blending.candidates import Stages, correction_for, is_comparison
     from mcs_cli.blending.files import named_paths
     from mcs_cli.blending.fusing import Request
     from mcs_cli.blending.table import ReadingOptions
 
-    compares = using is None and (len(rules) != 1 or bool(families))
-    is_labelled = labels is not None or target is not None
-    with_labels = {"--metric": metric, "--repeats": repeats, "--group": group}
-    deciding = {"--costs": costs, "--coverage": coverage, "--per-class": per_class}
+    compares = using is None and is_comparison(learning.rules, learning.families)
+    has_labels = learning.labels is not None or reading.target is not None
     if using is not None:
-        why = "has no effect on a saved blend; remove it, or learn the blend again"
-        _refuse({"--rule": rules, "--family": families, "--labels": labels, "--save": save}, why)
-        _refuse({"--correct": correct, "--calibrate": calibrate, "--seed": seed}, why)
-        _refuse(with_labels | deciding, why)
-    elif compares and not is_labelled:
-        raise InputError("give one rule with --rule, or true labels with --labels to compare rules")
-    elif not is_labelled:
-        _refuse(with_labels, "needs true labels; give some with --labels")
-    if compares and save is None:
-        _refuse(deciding, "is for fused rows; give one --rule, or --save")
-    _check_form(form, compares, evidence, coverage)
+        _refuse_learning_flags(reading, learning, writing)
+    elif not has_labels:
+        _refuse_flags_that_need_labels(reading, learning, compares)
+    _check_row_flags(learning.deciding, writing, compares)
 
     paths = named_paths(files)
-    labels_file, target = _labels_and_target(labels, target)
-    _check_outputs([*(path.path for path in paths), labels_file, using], out, save)
-    layout_options = flags.file_settings(layout)
-    options = ReadingOptions(layout_options, id_column, logits, positive, target, group, keep)
-    wanted = _Wanted(out, form, evidence, save)
-    if using is not None:
-        _use(paths, options, using, wanted)
-        return 0
-    decide = flags.decision({"costs": costs, "coverage": coverage, "per_class": per_class})
-    stages = Stages(_correction(correct, is_labelled), calibrate, metric, decide)
-    request = Request(
-        stages,
-        rules,
-        families,
-        labels_file,
-        seed or 0,
-        repeats or 1,
-        will_be_saved=save is not None,
-        as_input=form == "input",
+    labels_file, target = _labels_file_and_column(learning.labels, reading.target)
+    inputs = [named.path for named in paths]
+    _check_outputs([*inputs, labels_file, using], writing)
+    options = ReadingOptions(
+        layout=reading.layout.as_format(),
+        id_column=reading.id_column,
+        logits=reading.logits,
+        positive=reading.positive,
+        target=target,
+        group=reading.group,
+        keep=reading.keep,
     )
-    return _learn(paths, options, request, wanted)
+    if using is not None:
+        _fuse_by_saved_blend(paths, options, using, writing)
+        return 0
 
-
-def _use(paths: "list[NamedPath]", options: "ReadingOptions", using: Path, wanted: _Wanted) -> None:
-    from mcs_cli.blending.fusing import apply_saved_blend
-    from mcs_cli.blending.saved import SavedBlend
-
-    saved = SavedBlend.load(using)
-    _check_evidence(wanted.evidence, saved.fitted.combiner.rule.reads_masses)
-    with threads(-1) as mapper, blaming("the rule"):
-        blend = apply_saved_blend(paths, options, saved, using, mapper)
-        output.emit(blend.lines(wanted.evidence, wanted.form == "input", mapper), wanted.out)
-
-
-def _learn(
-    paths: "list[NamedPath]", options: "ReadingOptions", request: "Request", wanted: _Wanted
-) -> int:
-    """Returns the exit status, which is 1 if a rule failed in a comparison."""
-    from mcs_cli.blending.fusing import learn_from_files
-    from mcs_cli.blending.saved import SavedBlend
-
-    if not request.compares:
-        _check_evidence(
-            wanted.evidence, request.stages.combiner_for(request.rules[0]).rule.reads_masses
-        )
-    with threads(-1) as mapper, blaming("the rule"):
-        learned = learn_from_files(paths, options, request, mapper)
-        if request.compares:
-            _print_comparison(learned, wanted.form, wanted.out)
-        else:
-            _print_finding(learned, to_stdout=not wanted.rows)
-
-        if learned.blend is not None and learned.chosen is not None:
-            if wanted.save is not None:
-                saved = SavedBlend.of(learned.blend.fitted, learned.joined, options.positive)
-                saved.save(wanted.save)
-                usage = quoted("mcs", "fuse", "FILES", "--using", wanted.save)
-                log.info(f"Saved {learned.chosen.name}. Use it with: {usage}")
-            if wanted.rows and not request.compares:
-                lines = learned.blend.lines(wanted.evidence, wanted.form == "input", mapper)
-                output.emit(lines, wanted.out)
-    if request.compares and learned.verdict is not None and learned.verdict.failed:
-        return 1
+    stages = Stages(
+        decide=learning.deciding.decide_stage(),
+        correct=correction_for(learning.correct, has_labels),
+        calibrate=learning.calibrate,
+        metric=learning.deciding.metric,
+    )
+    request = Request(
+        stages=stages,
+        rules=learning.rules,
+        families=learning.families,
+        labels=labels_file,
+        seed=learning.seed or 0,
+        repeats=learning.repeats or 1,
+        will_be_saved=writing.save is not None,
+        as_input=writing.as_input,
+    )
+    if compares:
+        return _compare_rules(paths, options, request, writing)
+    _fuse_by_rule(paths, options, request, writing)
     return 0
 
 
-def _refuse(options: Mapping[str, object], why: str) -> None:
-    """Refuse the first of these options that was given, since it would have no effect."""
+# The command's three jobs.
+
+
+def _fuse_by_saved_blend(
+    paths: "list[NamedPath]", options: "ReadingOptions", blend_path: Path, writing: _WritingFlags
+) -> None:
+    """Write the rows that a saved blend makes of the files."""
+    from mcs_cli.blending.fusing import apply_saved_blend
+    from mcs_cli.blending.saved import SavedBlend
+
+    saved = SavedBlend.load(blend_path)
+    _check_evidence(writing, saved.fitted.combiner.rule.reads_masses)
+    with threads(-1) as mapper, blaming("the rule"):
+        blend = apply_saved_blend(paths, options, saved, blend_path, mapper)
+        output.emit(blend.lines(writing.evidence, writing.as_input, mapper), writing.out)
+
+
+def _fuse_by_rule(
+    paths: "list[NamedPath]", options: "ReadingOptions", request: "Request", writing: _WritingFlags
+) -> None:
+    """Learn the one requested rule, and write the fused rows, save the blend, or both."""
+    from mcs_cli.blending.fusing import learn_from_files
+
+    combiner = request.stages.combiner_for(request.rules[0])
+    _check_evidence(writing, combiner.rule.reads_masses)
+    with threads(-1) as mapper, blaming("the rule"):
+        learned = learn_from_files(paths, options, request, mapper)
+        assert learned.chosen is not None and learned.blend is not None
+        if learned.verdict is not None and learned.chosen.name in learned.verdict.gains:
+            log.info(learned.verdict.advice_on(learned.chosen.name))
+        # The summary is a note beside the fused rows, and without them it is the result.
+        for sentence in learned.summary:
+            if writing.wants_rows:
+                log.info(sentence)
+            else:
+                output.emit([f"{sentence}\n"])
+
+        if writing.save is not None:
+            _save_blend(learned, options.positive, writing.save)
+        if writing.wants_rows:
+            lines = learned.blend.lines(writing.evidence, writing.as_input, mapper)
+            output.emit(lines, writing.out)
+
+
+def _compare_rules(
+    paths: "list[NamedPath]", options: "ReadingOptions", request: "Request", writing: _WritingFlags
+) -> int:
+    """Print the comparison of rules, and return the exit status, which is 1 if a rule failed."""
+    from mcs_cli.blending.fusing import learn_from_files
+
+    form = writing.form or "table"
+    if writing.form is None and writing.out is not None:
+        form = FORMAT_BY_SUFFIX.get(writing.out.suffix, "table")
+
+    with threads(-1) as mapper, blaming("the rule"):
+        learned = learn_from_files(paths, options, request, mapper)
+        verdict = learned.verdict
+        assert verdict is not None
+        text = verdict.render(form, output.width(), list(learned.joined.sources))
+        output.emit([text], writing.out)
+        if form != "table" or writing.out is not None:  # a table on the screen ends with the advice
+            log.info(verdict.advice())
+        for sentence in learned.summary:
+            log.info(sentence)
+        if writing.save is not None:
+            _save_blend(learned, options.positive, writing.save)
+    return 1 if verdict.failed else 0
+
+
+def _save_blend(learned: "Learned", positive: str | None, path: Path) -> None:
+    assert learned.chosen is not None and learned.blend is not None
+    learned.blend.save(path, positive)
+    usage = quoted("mcs", "fuse", "FILES", "--using", path)
+    log.info(f"Saved {learned.chosen.name}. Use it with: {usage}")
+
+
+# Checks of the options. One that would have no effect is refused, and never dropped in silence.
+
+
+def _refuse(options: Mapping[str, object], reason: str) -> None:
+    """Refuse the first of these options that the user set."""
     for option, value in options.items():
         if value is not None and value is not False and value != ():
-            raise InputError(f"{option} {why}")
+            raise InputError(f"{option} {reason}")
 
 
-def _check_form(form: str | None, compares: bool, evidence: bool, coverage: float | None) -> None:
+def _refuse_learning_flags(
+    reading: _ReadingFlags, learning: _LearningFlags, writing: _WritingFlags
+) -> None:
+    """Refuse the options about learning, for a blend that has been learned already."""
+    options = {
+        "--rule": learning.rules,
+        "--family": learning.families,
+        "--labels": learning.labels,
+        "--save": writing.save,
+        "--correct": learning.correct,
+        "--calibrate": learning.calibrate,
+        "--seed": learning.seed,
+        "--metric": learning.deciding.metric,
+        "--repeats": learning.repeats,
+        "--group": reading.group,
+        "--costs": learning.deciding.costs,
+        "--coverage": learning.deciding.coverage,
+        "--per-class": learning.deciding.per_class,
+    }
+    _refuse(options, "has no effect on a saved blend; remove it, or learn the blend again")
+
+
+def _refuse_flags_that_need_labels(
+    reading: _ReadingFlags, learning: _LearningFlags, compares: bool
+) -> None:
     if compares:
-        of_rows = {"--evidence": evidence, "--format input": form == "input"}
-        _refuse(of_rows, "is for fused rows; give one --rule")
-    elif form == "input":
-        further_columns = {"--evidence": evidence, "--coverage": coverage}
+        raise InputError("give one rule with --rule, or true labels with --labels to compare rules")
+    options = {
+        "--metric": learning.deciding.metric,
+        "--repeats": learning.repeats,
+        "--group": reading.group,
+    }
+    _refuse(options, "needs true labels; give some with --labels")
+
+
+def _check_row_flags(deciding: flags.DecidingFlags, writing: _WritingFlags, compares: bool) -> None:
+    """Refuse options about fused rows if none are written, or if their format cannot hold them."""
+    if compares and writing.save is None:
+        about_answers = {
+            "--costs": deciding.costs,
+            "--coverage": deciding.coverage,
+            "--per-class": deciding.per_class,
+        }
+        _refuse(about_answers, "is for fused rows; give one --rule, or --save")
+    if compares:
+        about_columns = {"--evidence": writing.evidence, "--format input": writing.as_input}
+        _refuse(about_columns, "is for fused rows; give one --rule")
+    elif writing.as_input:
+        further_columns = {"--evidence": writing.evidence, "--coverage": deciding.coverage}
         _refuse(further_columns, "has no column in the inputs' form; remove it or --format")
-    elif form not in (None, "csv"):
+    elif writing.form not in (None, "csv"):
         raise InputError("--format of fused rows is csv or input")
 
 
-def _check_evidence(is_wanted: bool, is_there: bool) -> None:
-    if is_wanted and not is_there:
+def _check_evidence(writing: _WritingFlags, is_evidential: bool) -> None:
+    if writing.evidence and not is_evidential:
         raise InputError("--evidence needs an evidential rule, such as --rule dempster")
 
 
-def _check_outputs(inputs: list[Path | None], out: Path | None, save: Path | None) -> None:
-    for path in filter(None, inputs):
-        note_input(path)
-    for path in filter(None, [out, save]):
+def _check_outputs(inputs: list[Path | None], writing: _WritingFlags) -> None:
+    """Refuse outputs that cannot be written, or that would replace an input or each other."""
+    for path in inputs:
+        if path is not None:
+            note_input(path)
+    outputs = [path for path in (writing.out, writing.save) if path is not None]
+    for path in outputs:
         check_output(path)
-    if out is not None and save is not None and out.resolve() == save.resolve():
+    if len(outputs) == 2 and outputs[0].resolve() == outputs[1].resolve():
         raise InputError("--out and --save name the same file; give each its own")
 
 
-def _labels_and_target(labels: str | None, target: str | None) -> tuple[Path | None, str | None]:
-    """--labels names a file, or else a column of the prediction files."""
+def _labels_file_and_column(
+    labels: str | None, target: str | None
+) -> tuple[Path | None, str | None]:
+    """Where the true classes are: --labels names a file, or a column of the prediction files."""
     if labels is None:
         return None, target
     if target is not None or Path(labels).exists() or Path(labels).suffix:
         return Path(labels), target
     return None, labels
-
-
-def _correction(choice: object, is_labelled: bool) -> "Component[Any] | None":
-    """Without labels, a correction learns from the rows on which the files agree."""
-    from mcs_cli.registry.components import named
-
-    if choice is None:
-        return None
-    correction = named("correct", choice)
-    if not is_labelled and "reference" in correction.options:
-        return correction.with_options(reference="agreement")
-    return correction
-
-
-def _print_comparison(learned: "Learned", form: str | None, out: Path | None) -> None:
-    assert learned.verdict is not None
-    if form is None:
-        form = "table" if out is None else BY_SUFFIX.get(out.suffix, "table")
-    output.emit([learned.verdict.render(form, output.width(), list(learned.joined.sources))], out)
-    if form != "table" or out is not None:
-        log.info(learned.verdict.advice())
-    for sentence in learned.summary:
-        log.info(sentence)
-
-
-def _print_finding(learned: "Learned", to_stdout: bool) -> None:
-    """What was learned for one rule. It is the result if no rows are printed, and else a note."""
-    assert learned.chosen is not None
-    if learned.verdict is not None and learned.chosen.name in learned.verdict.gains:
-        log.info(learned.verdict.advice_on(learned.chosen.name))
-    for sentence in learned.summary:
-        if to_stdout:
-            output.emit([f"{sentence}\n"])
-        else:
-            log.info(sentence)

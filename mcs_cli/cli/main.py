@@ -7,7 +7,8 @@ import signal
 import sys
 import threading
 import warnings
-from typing import Any
+from types import FrameType
+from typing import NoReturn
 
 import click
 
@@ -50,51 +51,49 @@ for command in (
 
 
 STOPPED = "Stopped. Finished trials are stored, so the same command goes on from there."
-UNWINDING_SECONDS = 3  # after a signal; if the command still runs, a library has swallowed it
-HEARING_SECONDS = 0.5  # a main thread that can hear Ctrl-C has done so by then
-_heard = threading.Event()
+USAGE_ERROR = 2  # the exit status for a mistake in the input, as click has it
+SIGNAL_STATUS = 128  # shells add a signal's number to this for the exit status
+UNWINDING_SECONDS = 3  # if the command still runs so long after a signal, a library swallowed it
+HANDLING_SECONDS = 0.5  # a main thread that is free to handle Ctrl-C has done so by then
+_signal_handled = threading.Event()
 
 
 class _Stopped(BaseException):
-    """Ctrl-C or SIGTERM. It unwinds the command, which ends the workers."""
+    """Raised on Ctrl-C or SIGTERM. It unwinds the command, which ends the workers."""
 
-    def __init__(self, number: int) -> None:
-        self.status = 128 + number
+    def __init__(self, signal_number: int) -> None:
+        self.status = SIGNAL_STATUS + signal_number
 
 
 class _Messages(logging.Handler):
-    """The package's notes and warnings, on stderr and once each."""
+    """Prints the package's notes and warnings on stderr, once each."""
 
     def __init__(self) -> None:
         super().__init__()
         self.shown: set[str] = set()
 
     def emit(self, record: logging.LogRecord) -> None:
-        text = "Warning: " * (record.levelno >= logging.WARNING) + record.getMessage()
+        text = record.getMessage()
+        if record.levelno >= logging.WARNING:
+            text = f"Warning: {text}"
         if text not in self.shown:
             self.shown.add(text)
             output.note(text)
 
 
 def main() -> None:
+    """Set this process up for the command line, run the command, and exit with its status."""
     # Set before NumPy loads: work is spread by trial or by member, not inside a matrix product.
     for variable in BLAS_VARIABLES:
         os.environ[variable] = "1"
     output.use_utf8_in_pipes()
-    log = logging.getLogger("mcs_cli")
-    log.setLevel(logging.INFO)
-    log.handlers, log.propagate = [_Messages()], False
-    warnings.showwarning = lambda message, *_: log.warning(" ".join(str(message).split()))
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, _stop)
-    if sys.platform == "win32":  # Ctrl-Break ends a command as Ctrl-C does
-        signal.signal(signal.SIGBREAK, lambda number, frame: _stop(signal.SIGINT, frame))
-        _listen_in_a_thread()
-    sys.unraisablehook = _stop_anyway
-    # Collecting garbage among the libraries' own objects took a third of starting and stopping.
+    _log_to_stderr()
+    _handle_signals()
+    # Collecting garbage among the libraries' own objects takes a third of starting and stopping.
     gc.set_threshold(100_000)
+
     status = invoke(sys.argv[1:])
-    if status > 128:  # a thread may be deep in a member, and would be waited for
+    if status > SIGNAL_STATUS:  # a thread may be deep in a member, and would be waited for
         os._exit(status)
     gc.freeze()
     sys.exit(status)
@@ -109,46 +108,74 @@ def invoke(arguments: list[str]) -> int:
         error.show()
         return error.exit_code
     except InputError as error:
-        return _say(f"Error: {error}", 2)
+        click.echo(f"Error: {error}", err=True)
+        return USAGE_ERROR
     except MemoryError:
-        return _say("Error: out of memory; use fewer rows, members or --jobs", 2)
+        click.echo("Error: out of memory; use fewer rows, members or --jobs", err=True)
+        return USAGE_ERROR
     except OSError as error:
-        return _say(f"Error: {error}; check the disk and the permissions", 2)
+        click.echo(f"Error: {error}; check the disk and the permissions", err=True)
+        return USAGE_ERROR
     except _Stopped as stop:
-        return _say(STOPPED, stop.status)
+        click.echo(STOPPED, err=True)
+        return stop.status
 
 
-def _say(message: str, status: int) -> int:
-    click.echo(message, err=True)
-    return status
+def _log_to_stderr() -> None:
+    """Print the package's log, and every library's warnings as single lines in it."""
+    log = logging.getLogger("mcs_cli")
+    log.setLevel(logging.INFO)
+    log.handlers = [_Messages()]
+    log.propagate = False
+    warnings.showwarning = lambda message, *_: log.warning(" ".join(str(message).split()))
 
 
-def _stop(number: int, frame: Any) -> None:
-    # An interrupted import or compilation can fail in any way, or not at all.
-    _heard.set()
-    stop = _Stopped(number)
-    sys.excepthook = lambda *_: os._exit(_say(STOPPED, stop.status))
-    last_resort = threading.Timer(UNWINDING_SECONDS, lambda: os._exit(_say(STOPPED, stop.status)))
+def _handle_signals() -> None:
+    """Make Ctrl-C and SIGTERM end the command, whatever it is doing."""
+    signal.signal(signal.SIGINT, _stop)
+    signal.signal(signal.SIGTERM, _stop)
+    if sys.platform == "win32":  # Ctrl-Break ends a command as Ctrl-C does
+        signal.signal(signal.SIGBREAK, lambda number, frame: _stop(signal.SIGINT, frame))
+        _watch_for_ctrl_c()
+    sys.unraisablehook = _exit_if_stop_was_swallowed
+
+
+def _stop(signal_number: int, frame: FrameType | None) -> NoReturn:
+    """Handle a signal by unwinding the command."""
+    _signal_handled.set()
+    stop = _Stopped(signal_number)
+    # An interrupted import or compilation may turn this exception into another, or swallow it.
+    sys.excepthook = lambda *_: _exit_at_once(stop.status)
+    last_resort = threading.Timer(UNWINDING_SECONDS, _exit_at_once, [stop.status])
     last_resort.daemon = True
     last_resort.start()
     raise stop
 
 
-def _listen_in_a_thread() -> None:
-    """On Windows the main thread does not hear Ctrl-C while it waits for a member's thread."""
-    signals, wakeup = os.pipe()
-    signal.set_wakeup_fd(wakeup)
+def _watch_for_ctrl_c() -> None:
+    """Start a thread that exits on a Ctrl-C which the main thread does not handle.
 
-    def listen() -> None:
-        os.read(signals, 1)
-        if not _heard.wait(HEARING_SECONDS):
-            os._exit(_say(STOPPED, 128 + signal.SIGINT))
+    On Windows the main thread handles no signal while it waits for a member's thread.
+    """
+    read_end, write_end = os.pipe()
+    signal.set_wakeup_fd(write_end)
 
-    threading.Thread(target=listen, daemon=True).start()
+    def watch() -> None:
+        os.read(read_end, 1)
+        if not _signal_handled.wait(HANDLING_SECONDS):
+            _exit_at_once(SIGNAL_STATUS + signal.SIGINT)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
-def _stop_anyway(unraisable: Any) -> None:
-    """A callback from C swallows exceptions. Files survive a sudden exit, and workers follow."""
+def _exit_if_stop_was_swallowed(unraisable: "sys.UnraisableHookArgs") -> None:
+    """Exit if the signal came during a callback from C, out of which no exception can be raised."""
     if isinstance(unraisable.exc_value, _Stopped):
-        os._exit(_say(STOPPED, unraisable.exc_value.status))
+        _exit_at_once(unraisable.exc_value.status)
     sys.__unraisablehook__(unraisable)
+
+
+def _exit_at_once(status: int) -> NoReturn:
+    """Exit without unwinding. Files survive that, and workers end with their parent."""
+    click.echo(STOPPED, err=True)
+    os._exit(status)

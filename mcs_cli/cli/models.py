@@ -3,9 +3,7 @@
 import logging
 import math
 import time
-from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -13,6 +11,7 @@ from mcs_cli.cli import flags, output
 from mcs_cli.core.errors import blaming
 from mcs_cli.core.files import check_output, note_input
 from mcs_cli.core.shell import quoted
+from mcs_cli.core.threads import threads
 
 log = logging.getLogger(__name__)
 
@@ -41,7 +40,19 @@ log = logging.getLogger(__name__)
 @flags.seed
 @flags.plugin
 @flags.columns
-def fit(data: str, out: Path, spec: str, method: str | None, distil: Any, **given: Any) -> None:
+def fit(
+    data: str,
+    out: Path,
+    spec: str,
+    method: str | None,
+    deciding: flags.DecidingFlags,
+    distil: flags.ComponentChoice | None,
+    time_limit: float | None,
+    no_estimate: bool,
+    jobs: int | None,
+    seed: int | None,
+    columns: flags.ColumnFlags,
+) -> None:
     """Train a system on all rows of DATA, and save it.
 
     \b
@@ -51,48 +62,35 @@ def fit(data: str, out: Path, spec: str, method: str | None, distil: Any, **give
       mcs fit mine.csv --out small.mcs --distil "{name: bp, augment: 2000}"
       mcs fit mine.csv --out mine.mcs --spec ebnn --method EBNN
     """
-    deadline = time.monotonic() + (math.inf if given["time_limit"] is None else given["time_limit"])
+    deadline = math.inf
+    if time_limit is not None:  # the imports below count towards the limit
+        deadline = time.monotonic() + time_limit
     from mcs_cli.api import fit as fitting
-    from mcs_cli.core.threads import threads
-    from mcs_cli.data.source import DataSource
+    from mcs_cli.cli.fit_tables import describe_fit
     from mcs_cli.experiment.spec import Experiment
     from mcs_cli.experiment.spec_file import SpecFile
-    from mcs_cli.io.loading import load
-    from mcs_cli.report.document import render
-    from mcs_cli.system.method import Method
 
     experiment = Experiment.of(SpecFile.read(spec))
     name, chosen = fitting.choose_method(experiment, method)
-    combiner = chosen.combiner.aimed_at(given["metric"], flags.decision(given))
-    stages = {"member": chosen.members, "pool": chosen.pool, "distil": distil or chosen.distil}
-    name, chosen = f"{name}, distilled," if distil else name, Method.of(stages | combiner.steps)
-    dataset = load(
-        DataSource.parse(fitting.settings_for(experiment, Path(data)) | flags.source(data, given))
-    )
+    chosen = fitting.adapt_method(chosen, deciding.metric, deciding.decide_stage(), distil)
+    entry = flags.dataset_entry(data) | columns.as_spec()
+    dataset = fitting.load_dataset(experiment, Path(data), entry)
     check_output(out)
-    seed = experiment.spec.seed if given["seed"] is None else given["seed"]
-    metrics = (
-        None
-        if given["no_estimate"]
-        else [*filter(None, [given["metric"], getattr(combiner.decider, "maximise", None)])]
-    )
-    with (
-        threads(given["jobs"] or -1, interruptible=True) as mapper,
-        output.progress_bar(0, " fits") as bar,
-    ):
+    if seed is None:
+        seed = experiment.spec.seed
+    metrics = None if no_estimate else fitting.metrics_aimed_at(chosen, deciding.metric)
 
-        def counted(function: Callable[[Any], Any], items: Iterable[Any], /) -> Iterable[Any]:
-            bar.total = (bar.total or 0) + len(items := [*items])
-            return mapper(lambda item: (function(item), bar.update())[0], items)
+    subject = name  # as it stands in the middle of a sentence
+    if distil:
+        name = f"{name}, distilled"
+        subject = f"{name},"
+    with threads(jobs or -1, interruptible=True) as mapper, output.progress_bar(0, " fits") as bar:
+        log.info(f"Fitting {name}...")
+        mapper = output.with_progress(mapper, bar)
+        fitted = fitting.fit(subject, chosen, dataset, seed, mapper, metrics, deadline)
 
-        log.info(f"Fitting {name.rstrip(',')}...")
-        fitted = fitting.fit(name, chosen, dataset, seed, counted, metrics, deadline)
     fitted.model.save(out)
-    if fitted.tables:
-        output.emit([render(fitted.tables, "table", output.width())])
-    system = fitted.model.system
-    for sentence in system.combiner.decision_in_words(system.class_list):
-        output.emit([f"\n{sentence}\n"])
+    output.emit(describe_fit(subject, fitted, output.width()))
     usage = quoted("mcs", "predict", out, "FILE")
     log.info(f"Saved {out} ({out.stat().st_size / 1000:,.0f} kB). Use it with: {usage}")
 
@@ -103,8 +101,10 @@ def fit(data: str, out: Path, spec: str, method: str | None, distil: Any, **give
 @flags.id_column
 @flags.out_file
 @flags.plugin
-@flags.file_format
-def predict(model: Path, data: Path, id_column: str | None, out: Path | None, **given: Any) -> None:
+@flags.layout
+def predict(
+    model: Path, data: Path, id_column: str | None, out: Path | None, layout: flags.LayoutFlags
+) -> None:
     """Predict the rows of DATA with a saved MODEL, as CSV.
 
     Columns are matched by name. A label column, or any other, may be there and is not used.
@@ -120,10 +120,9 @@ def predict(model: Path, data: Path, id_column: str | None, out: Path | None, **
     saved = SavedModel.load(model)
     if out is not None:
         check_output(out)
-    system = saved.system
-    ids, features = read_rows(saved, data, flags.file_settings(given), id_column)
+    ids, features = read_rows(saved, data, layout.as_format(), id_column)
     with blaming(f"the model {model}"):
-        output.emit(predict_as_csv(system, ids, features), out)
+        output.emit(predict_as_csv(saved.system, ids, features), out)
 
 
 @click.command()
@@ -141,5 +140,6 @@ def export(model: Path, out: Path) -> None:
     from mcs_cli.system.export import as_onnx
     from mcs_cli.system.model_file import SavedModel
 
-    output.emit([as_onnx(SavedModel.load(model))], out)
+    saved = SavedModel.load(model)
+    output.emit([as_onnx(saved)], out)
     log.info(f"Wrote {out}. Its metadata names the columns of each input, and the classes.")

@@ -2,7 +2,6 @@
 
 import logging
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -10,13 +9,17 @@ from mcs_cli.cli import flags, output
 from mcs_cli.core.errors import unknown
 from mcs_cli.core.files import note_input
 
+log = logging.getLogger(__name__)
+
 
 @click.command()
 @click.argument("folder", type=flags.FOLDER)
 @flags.metrics
 @flags.showing
 @flags.plugin
-def report(folder: Path, **given: Any) -> int:
+def report(
+    folder: Path, metrics: tuple[flags.ComponentChoice, ...], showing: flags.ShowingFlags
+) -> int:
     """Print a finished or stopped run again, without training.
 
     \b
@@ -31,17 +34,20 @@ def report(folder: Path, **given: Any) -> int:
     from mcs_cli.results.results import Results
 
     results = Results.read(folder)
-    if given["figures"]:
+    if showing.figures:
         Folder(folder).check_figures()
-    if given["metrics"]:
-        results = with_metrics(results, given["metrics"])
-    if given["baseline"] not in (None, *results.methods):
-        raise unknown("baseline", given["baseline"], results.methods)
-    changes = flags.given(given, "baseline", "alpha", "test", "rope")
-    results.presentation = results.presentation.model_copy(update=changes)
+    if metrics:
+        results = with_metrics(results, metrics)
+    statistics = showing.statistics
+    if statistics.baseline is not None and statistics.baseline not in results.methods:
+        raise unknown("baseline", statistics.baseline, results.methods)
+    results.presentation = results.presentation.model_copy(update=statistics.as_spec())
     if results.folder == folder and (folder / UNFINISHED / HEADER).is_file():
-        logging.getLogger(__name__).info(f"A later, unfinished run is in {folder / UNFINISHED}.")
-    return output.show(Document(results), given, folder, timed=given["details"])
+        log.info(f"A later, unfinished run is in {folder / UNFINISHED}.")
+
+    document = Document(results)
+    text = document.render(showing.form, showing.details, output.width(), timed=showing.details)
+    return output.show(document, text, folder if showing.figures else None)
 
 
 @click.command()
@@ -60,8 +66,10 @@ def claims(folders: tuple[Path, ...], out: Path | None) -> None:
     from mcs_cli.results.folder import DRAFTS, LEDGER, RUN_FILES
     from mcs_cli.results.results import Results
 
+    # --out must not replace a file of any of the runs.
     for folder in folders:
         for name in [*RUN_FILES, *DRAFTS, LEDGER]:
             note_input(folder / name)
     runs = {folder: Results.read(folder) for folder in folders}
-    output.emit([claims_page(runs, out.parent if out else Path())], out)
+    page_folder = Path() if out is None else out.parent  # the page's links start here
+    output.emit([claims_page(runs, page_folder)], out)

@@ -3,7 +3,7 @@
 import logging
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -22,7 +22,7 @@ MOST_EARLY_WORKERS = 8  # the run may turn out to be short, or stored already
 @click.command()
 @click.argument("spec", shell_complete=flags.complete_names("spec"))
 @flags.running
-def run(spec: str, **given: Any) -> int:
+def run(spec: str, running: flags.RunningFlags) -> int:
     """Run a spec, print its table and write a result folder.
 
     SPEC is a YAML file, or the name of a bundled spec (see `mcs list specs`). A result folder's
@@ -33,71 +33,80 @@ def run(spec: str, **given: Any) -> int:
       mcs run configs/seeds.yaml
       mcs run mine.yaml --repeats 5 --format latex --baseline vote
     """
-    start_workers(given)
+    start_workers(running)
     from mcs_cli.experiment.spec_file import SpecFile
 
     file = SpecFile.read(spec)
-    name = f"{file.path.resolve().parent.name}-again" if file.earlier else file.path.stem
-    return run_spec(file, name, given, file.skips_unfit)
+    if file.earlier:  # a resolved spec, which lies in the result folder of the run that it repeats
+        name = f"{file.path.resolve().parent.name}-again"
+    else:
+        name = file.path.stem
+    return run_and_print(file, name, running)
 
 
-def start_workers(given: dict[str, Any]) -> None:
-    """They load their libraries while the spec and the data are read."""
-    if given["scheduler"] or given["dry_run"]:
+def start_workers(running: flags.RunningFlags) -> None:
+    """Start workers early, so that they load their libraries while the spec and data are read."""
+    if running.scheduler or running.dry_run:
         return
     from mcs_cli.experiment import processes
 
     free_cores = max(1, cores() - 1)  # this process keeps one busy
-    processes.start_spares(min(given["jobs"] or free_cores, free_cores, MOST_EARLY_WORKERS))
+    processes.start_spares(min(running.jobs or free_cores, free_cores, MOST_EARLY_WORKERS))
 
 
-def run_spec(file: "SpecFile", name: str, given: dict[str, Any], skip_unfit: bool = False) -> int:
-    from mcs_cli.experiment.spec import Experiment
+def run_and_print(
+    file: "SpecFile",
+    name: str,
+    running: flags.RunningFlags,
+    is_comparison: bool = False,
+    unabridged: bool = False,
+) -> int:
+    """Run a spec into results/`name`, print its report, and return the exit status.
 
-    file.data.update(flags.given(given, "seed", "baseline", "alpha", "test", "rope"))
-    experiment = Experiment.of(file, given["repeats"])
-    for entry in experiment.spec.dataset:
-        entry.target = (entry.path and given["target"]) or entry.target
+    A comparison skips the methods that do not suit a dataset. It is printed as a ranking that fits
+    a screen, unless it is wanted `unabridged`.
+    """
+    from mcs_cli.api.run import plan_run
 
-    # Only now, so that a mistake in the spec is reported at once.
-    from mcs_cli.experiment.dispatch import Dispatcher
-    from mcs_cli.experiment.execution import execute
-    from mcs_cli.experiment.plan import Plan
-    from mcs_cli.experiment.store import Store
+    showing = running.showing
+    planned = plan_run(
+        file,
+        seed=running.seed,
+        repeats=running.repeats,
+        target=running.target,
+        statistics=showing.statistics.as_spec(),
+        cache=not running.no_cache,
+        skip_unfit=is_comparison,
+    )
+    total = planned.trial_count
+    if running.dry_run:
+        with output.progress_bar(total, "trial") as bar:
+            stored = planned.count_stored(bar.update)
+        click.echo(f"{total} trials: {stored} stored, {total - stored} to run")
+        return 0
 
-    started, stored = time.perf_counter(), 0
-    plan = Plan.of(experiment, skip_unfit)
-    store = Store(None) if given["no_cache"] else Store.usual()
-    total, out = sum(case.trial_count for case in plan.cases), given["out"] or Path("results", name)
+    out = running.out or Path("results", name)
     with output.progress_bar(total, "trial") as bar:
-
-        def advance(was_stored: bool) -> None:
-            nonlocal stored
-            stored += was_stored
-            bar.update()
-
-        if given["dry_run"]:
-            for _ in Dispatcher(plan, store, advance).survey() if store.entries() else ():
-                pass
-            click.echo(f"{total} trials: {stored} stored, {total - stored} to run")
-            return 0
-        report = execute(
-            plan,
-            store,
+        report, stored = planned.execute(
             out=out,
-            jobs=given["jobs"],
-            scheduler=given["scheduler"],
-            patience=given["patience"],
-            advance=advance,
-            earlier=file.earlier,
+            jobs=running.jobs,
+            scheduler=running.scheduler,
+            patience=running.patience,
+            after_trial=bar.update,
             owns_process=True,
         )
-    seconds, status = time.perf_counter() - started, output.show(report, given, out)
+    seconds = time.perf_counter() - planned.started
+
+    if is_comparison and showing.form == "table":
+        text = report.ranking(showing.details, unabridged, output.width())
+    else:
+        text = report.render(showing.form, showing.details, output.width())
+    status = output.show(report, text, out if showing.figures else None)
     log.info(
-        f"{counted(total, 'trial')} ({stored:,} from the store) in {seconds:.1f} s. Results are in "
-        f"{out}."
+        f"{counted(total, 'trial')} ({stored:,} from the store) in {seconds:.1f} s. "
+        f"Results are in {out}."
     )
-    if not given["figures"]:
+    if not showing.figures:
         log.info(f"For figures and report.html: {quoted('mcs', 'report', out, '--figures')}")
     return status
 

@@ -1,0 +1,112 @@
+"""What `mcs fit` prints about its model: the estimate, the members' weights and the thresholds."""
+
+import numpy as np
+
+from mcs_cli.api.estimate import Estimate, MetricEstimate, Performance
+from mcs_cli.api.fit import Fit
+from mcs_cli.report.document import render
+from mcs_cli.report.table import Table, plain
+
+
+def describe_fit(name: str, fit: Fit, width: int) -> list[str]:
+    """The pieces of text that describe a fit of the method called `name`."""
+    system = fit.model.system
+    tables = []
+    if fit.estimate is not None:
+        tables.append(_estimate_table(name, fit.estimate))
+    weights = system.combiner.weights()
+    if weights:
+        tables.append(_members_table(fit, weights))
+
+    pieces = []
+    if tables:
+        pieces.append(render(tables, "table", width))
+    for sentence in system.combiner.decision_in_words(system.class_list):
+        pieces.append(f"\n{sentence}\n")
+    return pieces
+
+
+def _members_table(fit: Fit, weights: list[float]) -> Table:
+    system = fit.model.system
+    rows = []
+    for member, weight in zip(system.members, weights, strict=False):
+        kind = system.kinds[member["kind"]]
+        rows.append(plain(kind.label(), f"{weight:.2f}"))
+    notes = []
+    dropped = fit.members_trained - len(weights)
+    if dropped > 0:
+        notes.append(f"{dropped} other member(s) got no weight, and are not saved.")
+    return Table("Members", ["Member", "Weight"], rows, notes=notes)
+
+
+def _estimate_table(name: str, estimate: Estimate) -> Table:
+    dataset = estimate.dataset.name
+    if estimate.with_twins_together is None:
+        lines = {dataset: estimate.performance}
+    else:
+        lines = {
+            f"{dataset}, new rows": estimate.with_twins_together,
+            f"{dataset}, repeats": estimate.performance,
+        }
+    cells_by_line = {label: _cells(performance) for label, performance in lines.items()}
+
+    # One line may have headings that the other lacks, as when only there the rule abstains.
+    headings: list[str] = []
+    for cells in cells_by_line.values():
+        headings += [heading for heading in cells if heading not in headings]
+    rows = []
+    for label, cells in cells_by_line.items():
+        texts = [cells.get(heading, "") for heading in headings]
+        rows.append(plain(label, *texts))
+
+    notes = _notes(estimate)
+    if any(performance.lacks_a_class for performance in lines.values()):
+        notes.append("Some folds lack a class, so scores without a spread are of the pooled rows.")
+    design = "validation forward in time" if estimate.is_timed else "cross-validation"
+    title = f"Estimate for {name} by {estimate.folds}-fold {design}: mean ± std"
+    return Table(title, ["Dataset", *headings], rows, notes=[" ".join(notes)])
+
+
+def _cells(performance: Performance) -> dict[str, str]:
+    """One line of the estimate's table, by heading."""
+    cells = {metric.scale.heading: _mean_and_spread(metric) for metric in performance.metrics}
+    if performance.mean_cost is not None:
+        cells["expected cost"] = f"{performance.mean_cost:.4g}"
+    if performance.share_answered < 1:
+        cells["coverage of answers (%)"] = f"{100 * performance.share_answered:.2f}"
+        cells["accuracy if answered (%)"] = f"{100 * performance.accuracy_if_answered:.2f}"
+    return cells
+
+
+def _mean_and_spread(metric: MetricEstimate) -> str:
+    if np.isnan(metric.values).any():
+        return "undefined"
+    mean = metric.scale.text(float(np.mean(metric.values)))
+    if metric.is_pooled or len(metric.values) < 2:
+        return mean
+    spread = metric.scale.text(float(np.std(metric.values, ddof=1)))
+    return f"{mean} ± {spread}"
+
+
+def _notes(estimate: Estimate) -> list[str]:
+    """Sentences on what may flatter the estimate, or else an assurance, and on how to read it."""
+    notes = [f"Caution: {caution}." for caution in estimate.cautions]
+    if not notes:
+        notes.append(
+            "Neither the members nor their selection and fusion learned from the rows that they "
+            "are scored on."
+        )
+    dataset = estimate.dataset
+    majority_share = np.bincount(dataset.labels).max() / len(dataset)
+    notes.append(f"The majority class alone gets {majority_share:.2%}.")
+    if dataset.group:
+        notes.append(f"Rows with the same {dataset.group!r} were never separated.")
+    if dataset.rows.copies is not None:
+        notes.append("No row was scored by a model that saw a copy of it.")
+    if estimate.with_twins_together is not None:
+        notes.append(
+            f"{dataset.repeats:,} rows have the features of another. If they are copies, believe "
+            "the first line, in which no row was scored by a model that saw its twin. If they are "
+            "real cases that will recur, believe the second."
+        )
+    return notes
