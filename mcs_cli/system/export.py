@@ -114,6 +114,9 @@ def _lone_net(system: System) -> Model:
         )
     if system.combiner.combiner.rule.abstain:
         raise InputError("an exported net always answers; fit it without `abstain`")
+    decide = system.combiner.combiner.steps.get("decide")
+    if decide is not None and not decide.built_in:
+        raise InputError(f"the decision {decide.name} cannot be exported; fit without it")
     return system.members[0]["models"][0]
 
 

@@ -317,7 +317,6 @@ def test_a_bad_registration_is_refused():
         mcs_cli.search("mine")(subclass(Decider))
 
 
-@pytest.mark.xfail(strict=True, reason="the export drops the decision")
 def test_a_users_decision_is_not_exported(mcs, mine):
     write_rows("t.csv", *blobs([20, 20]))
     write("s.yaml", "member: logistic\ndecide: always")
