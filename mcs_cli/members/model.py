@@ -12,6 +12,7 @@ from mcs_cli.data.encoding import Encoding, encode
 from mcs_cli.data.features import Columns, Features
 from mcs_cli.evidence.masses import Masses, bitmask, membership
 from mcs_cli.members.member import Member, Sample
+from mcs_cli.registry import catalog
 from mcs_cli.registry.components import Component
 
 Choice = Component[Member[Any]]  # a kind of member, with its options
@@ -105,7 +106,8 @@ def check_model(choice: Choice, model: Model, levels: Array) -> None:
 
 def _seen_classes(choice: Choice, sample: Sample) -> Array:
     """The classes that have some weight, in the order in which the member gets them."""
-    if choice.built_in:  # in order of appearance, so that no result depends on their spelling
+    # Ours get them in order of appearance, so that no result depends on their spelling.
+    if catalog.is_part_of_mcs(choice.target):
         order = sample.class_list.first
     else:
         order = np.arange(sample.classes)
