@@ -1,20 +1,16 @@
 """Kernels for the SOM correction: training the map, and fitting a confusion matrix."""
 
-import functools
 import math
 
 import numpy as np
 
 from mcs_cli.core.arrays import Array
-from mcs_cli.core.jit import fast_kernel, inlined
+from mcs_cli.core.jit import fast_kernel, fast_pasted
 
 LEAST_FALLOFF = 1e-12  # less is taken as 0, since numbers near underflow are slow
 NEAR_IDENTITY = 0.9  # the diagonal of ψ where its fit starts
 STEP_SIZE = 12  # of the fit's exponentiated gradient steps
 LEAST_NORM = 1e-12  # keeps a reference without any error from dividing by 0
-
-# numba copies such a step into its caller before optimising. Optimised alone, the loops are slower.
-inlined_early = functools.partial(inlined, inline="always")
 
 
 @fast_kernel
@@ -50,7 +46,7 @@ def organise(
                 weights[i, unit] += pull[unit] * (target - weights[i, unit])
 
 
-@inlined_early
+@fast_pasted
 def _nearest_unit(weights: Array, points: Array, row: int, squared_distances: Array) -> int:
     """The unit that is nearest to points[row]. `squared_distances` is working space."""
     coordinates, units = weights.shape
@@ -68,7 +64,7 @@ def _nearest_unit(weights: Array, points: Array, row: int, squared_distances: Ar
     return winner
 
 
-@inlined_early
+@fast_pasted
 def _fill_gaussian(radius: float, out: Array) -> None:
     """Write exp(-d² / (2 radius²)) to out[d], with a single call of exp."""
     # That is base^(d²), and from one d to the next, d² grows by 1, 3, 5, ...
@@ -125,7 +121,7 @@ def fit_confusions(
                 least_loss = loss
 
 
-@inlined_early
+@fast_pasted
 def _fill_confusions(doubt: float, psi: Array) -> None:
     """Fill each row of ψ with 1 - doubt on the diagonal, and `doubt` spread evenly off it."""
     classes = len(psi)
@@ -134,7 +130,7 @@ def _fill_confusions(doubt: float, psi: Array) -> None:
             psi[j, i] = 1 - doubt if i == j else doubt / (classes - 1)
 
 
-@inlined_early
+@fast_pasted
 def _fill_plausibility(supports: Array, row: int, psi: Array, out: Array) -> None:
     """Write pl[i] = μ[i] + Σ ψ[j, i] μ[j] over j ≠ i, where μ is supports[row]."""
     classes = len(out)
@@ -145,7 +141,7 @@ def _fill_plausibility(supports: Array, row: int, psi: Array, out: Array) -> Non
             out[i] += psi[j, i] * supports[row, j]
 
 
-@inlined_early
+@fast_pasted
 def _add_gradient(
     supports: Array,
     row: int,
@@ -180,7 +176,7 @@ def _add_gradient(
     return norm
 
 
-@inlined_early
+@fast_pasted
 def _record_and_descend(psi: Array, gradient: Array, is_best: bool, out: Array, unit: int) -> None:
     """Copy ψ without its diagonal to out[unit] if it `is_best`, and move it down the gradient.
 

@@ -3,12 +3,19 @@
 A kernel is called from Python and is cached on disk. A step is called from kernels alone.
 
     kernel           does its arithmetic exactly as written
-    fast_kernel      may reorder its arithmetic, and so can use vector instructions for sums
     lean_kernel      a `kernel` that can make no array, and so counts no references to any
-    optional_kernel  a `kernel` that can also run as plain Python; its steps are each a `callee`
-    step, fast_step  the steps of exact and of fast kernels
-    exact_inlined    a `step` that is always copied into its caller
-    inlined          a `fast_step` that is always copied into its caller
+    step             a step of either
+    inlined          a `step` that is always copied into its caller
+
+A `fast_` decorator may reorder the arithmetic, and so can use vector instructions for sums.
+
+    fast_kernel, fast_lean_kernel, fast_step, fast_inlined
+    fast_pasted      a `fast_inlined` step that is copied in before it is optimised
+
+An `optional_` decorator leaves a function that can also run as plain Python.
+
+    optional_kernel, optional_step
+    optional_pasted  an `optional_step` that is copied in before it is optimised
 """
 
 # numba's classes have no types.
@@ -33,6 +40,7 @@ from mcs_cli.core.hashing import digest
 
 # numba types a compiled function's arguments itself, and takes NumPy's numbers for Python's.
 Function = Callable[..., Any]
+Decorator = Callable[[Function], Function]
 
 # Full fastmath would also assume that there is no NaN, and NaN is how a missing value is held.
 REORDERED = {"contract", "reassoc", "nsz", "arcp"}
@@ -70,18 +78,25 @@ def step(function: Function, **options: object) -> Function:
     return dispatcher
 
 
-fast_kernel = functools.partial(kernel, fastmath=REORDERED)
-fast_step = functools.partial(step, fastmath=REORDERED)
-inlined = functools.partial(step, fastmath=REORDERED, forceinline=True)
-exact_inlined = functools.partial(step, forceinline=True)
 # With numba's runtime, each step counts a reference to every array in the tuples that it is given.
 # That is slow to compile and to run. Steps inherit this option from the kernel that calls them.
 lean_kernel = functools.partial(kernel, _nrt=False)
-callee: Callable[[Function], Function] = register_jitable(error_model="numpy")
+inlined = functools.partial(step, forceinline=True)
+
+fast_kernel = functools.partial(kernel, fastmath=REORDERED)
+fast_lean_kernel = functools.partial(lean_kernel, fastmath=REORDERED)
+fast_step = functools.partial(step, fastmath=REORDERED)
+fast_inlined = functools.partial(inlined, fastmath=REORDERED)
+# numba pastes such a step's source into its caller. Some loops are slower if optimised alone, and
+# a step with one caller is then not compiled twice.
+fast_pasted = functools.partial(fast_inlined, inline="always")
+
+optional_step: Decorator = register_jitable(error_model="numpy")
+optional_pasted: Decorator = register_jitable(error_model="numpy", inline="always")
 
 
 def optional_kernel(function: Callable[..., None]) -> Callable[..., None]:
-    """A kernel that runs as plain Python inside `uncompiled()`. It may call only a `callee`."""
+    """A kernel that runs as plain Python inside `uncompiled()`. Its steps must be optional too."""
     compiled = kernel(function)
 
     def call(*arguments: object) -> None:
@@ -139,7 +154,8 @@ class _CompilingListener(event.Listener):
 
     def on_start(self, started: event.Event) -> None:
         function = started.data["dispatcher"].py_func
-        if function.__module__.startswith("mcs_cli."):
+        module_name = function.__module__ or ""  # a function that `exec` made may have none
+        if module_name.startswith("mcs_cli."):
             _announce_once()
 
     def on_end(self, ended: event.Event) -> None:

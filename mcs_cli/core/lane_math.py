@@ -1,6 +1,6 @@
 """Approximations of tanh, exp and log that work on all lanes at once."""
 
-from mcs_cli.core.jit import inlined
+from mcs_cli.core.jit import fast_inlined
 from mcs_cli.core.lanes import Lanes, exponent, floor, larger, power_of_two, smaller
 
 LN2 = 0.6931471805599453
@@ -8,7 +8,7 @@ TANH_LIMIT = 4.97  # where the fraction in `tanh` reaches 1
 LOWEST_POWER = -40.0  # `exp` stops here, so that no support is zero and no product subnormal
 
 
-@inlined
+@fast_inlined
 def tanh(x: Lanes) -> Lanes:
     """tanh(x) by Lambert's continued fraction. The error is below 1e-4."""
     x = smaller(larger(x, -TANH_LIMIT), TANH_LIMIT)
@@ -18,7 +18,7 @@ def tanh(x: Lanes) -> Lanes:
     return numerator / denominator
 
 
-@inlined
+@fast_inlined
 def exp(x: Lanes) -> Lanes:
     """e^x for x <= 0, as 2^n e^r: n is whole, and r is small enough for Taylor's series."""
     x = larger(x, LOWEST_POWER)
@@ -28,7 +28,7 @@ def exp(x: Lanes) -> Lanes:
     return series * power_of_two(n)
 
 
-@inlined
+@fast_inlined
 def log(x: Lanes) -> Lanes:
     """The natural logarithm of x = 2^n m, where n is whole and m lies between 1/√2 and √2."""
     n = exponent(x * 2**0.5)

@@ -262,7 +262,7 @@ def add_neighbours(builder: ir.IRBuilder, a: ir.Value, b: ir.Value) -> ir.Value:
 
 
 @_operation(returns=types.float32)
-def total(builder: ir.IRBuilder, a: ir.Value) -> ir.Value:
+def lane_sum(builder: ir.IRBuilder, a: ir.Value) -> ir.Value:
     """The sum of all lanes, added in whatever order is fastest."""
     name = f"llvm.vector.reduce.fadd.v{WIDTH}f32"
     start = ir.FloatType()(-0.0)
@@ -270,7 +270,7 @@ def total(builder: ir.IRBuilder, a: ir.Value) -> ir.Value:
 
 
 @_operation(returns=types.int64)
-def below(builder: ir.IRBuilder, a: ir.Value, b: ir.Value) -> ir.Value:
+def bits_below(builder: ir.IRBuilder, a: ir.Value, b: ir.Value) -> ir.Value:
     """A number whose bit i says whether a < b in lane i."""
     bits = builder.bitcast(builder.fcmp_ordered("<", a, b), ir.IntType(WIDTH))
     return builder.zext(bits, ir.IntType(64))

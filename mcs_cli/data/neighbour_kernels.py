@@ -1,8 +1,8 @@
 """The vectorised scan behind `neighbours.nearest`."""
 
 from mcs_cli.core.arrays import Array
-from mcs_cli.core.jit import fast_kernel, inlined
-from mcs_cli.core.lanes import WIDTH, Lanes, below, fill, load, load_one, lowest_bit, store
+from mcs_cli.core.jit import fast_inlined, fast_kernel
+from mcs_cli.core.lanes import WIDTH, Lanes, bits_below, fill, load, load_one, lowest_bit, store
 
 BLOCK = 4 * WIDTH  # references that are measured at once, in four vector registers
 CACHED = 8192  # floats of references that stay in the first-level cache while queries pass
@@ -54,12 +54,12 @@ def scan(packed: Array, queries: Array, best: Best, scratch: Array) -> None:
                     _keep_nearer(best, scratch, query_b, block, b0, b1, b2, b3)
 
 
-@inlined
+@fast_inlined
 def _plus_square(total: Lanes, difference: Lanes) -> Lanes:
     return total + difference * difference
 
 
-@inlined
+@fast_inlined
 def _keep_nearer(
     best: Best, scratch: Array, query: int, block: int, d0: Lanes, d1: Lanes, d2: Lanes, d3: Lanes
 ) -> None:
@@ -70,10 +70,10 @@ def _keep_nearer(
     indices, distances = best
     last = indices.shape[1] - 1
     farthest = distances[query, last]
-    nearer = below(d0, farthest)  # a bit for each of the block's references
-    nearer |= below(d1, farthest) << WIDTH
-    nearer |= below(d2, farthest) << (2 * WIDTH)
-    nearer |= below(d3, farthest) << (3 * WIDTH)
+    nearer = bits_below(d0, farthest)  # a bit for each of the block's references
+    nearer |= bits_below(d1, farthest) << WIDTH
+    nearer |= bits_below(d2, farthest) << (2 * WIDTH)
+    nearer |= bits_below(d3, farthest) << (3 * WIDTH)
     if not nearer:
         return
 

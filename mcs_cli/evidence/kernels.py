@@ -8,26 +8,18 @@ zero, however far it falls behind before later sources bring it back. Both array
 laid out as (chunk, set, row in the chunk).
 """
 
-from collections.abc import Callable
-
 import numpy as np
-from numba.extending import register_jitable
 from numpy import uint64 as unsigned
 
 from mcs_cli.core.arrays import Array
-from mcs_cli.core.jit import Function, callee, optional_kernel
+from mcs_cli.core.jit import optional_kernel, optional_pasted, optional_step
 
 LIFT = 1e300
 CHUNK = 72  # rows that go through a transform together; a power of two would clash in the cache
 TILE = 8  # rows that are transposed together, so that memory is read nearly in order
 
-# A `callee` that numba copies into its caller before optimising. A call for each chunk is slower.
-inlined_callee: Callable[[Function], Function] = register_jitable(
-    error_model="numpy", inline="always"
-)
 
-
-@callee
+@optional_step
 def _sweep(values: Array, steps: Array, sign: float) -> None:
     """For each (target, source) in `steps`, add sign * values[source] to values[target]."""
     for step in range(len(steps)):
@@ -83,7 +75,7 @@ def multiply_commonalities(
                 _lift(product, lifts, start, cells)
 
 
-@inlined_callee
+@optional_pasted
 def _transpose_chunk(
     masses: Array, first_row: int, count: int, positions: Array, out: Array
 ) -> None:
@@ -100,7 +92,7 @@ def _transpose_chunk(
             out[unsigned(positions[column]), row] = masses[unsigned(first_row + row), column]
 
 
-@inlined_callee
+@optional_pasted
 def _lift(product: Array, lifts: Array, start: unsigned, cells: int) -> None:
     """In the chunk of `product` that begins at `start`, lift every entry that is below 1."""
     for i in range(cells):
@@ -138,7 +130,7 @@ def undo_lifts(product: Array, lifts: Array, out: Array, scale: Array) -> None:
             scale[unsigned(first_row + row)] = 1 / LIFT if fewest_lifts[row] == 0 else 0.0
 
 
-@callee
+@optional_step
 def _find_fewest_lifts(
     product: Array, lifts: Array, chunk_start: int, sets: int, out: Array
 ) -> None:

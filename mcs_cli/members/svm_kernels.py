@@ -4,14 +4,13 @@ Each row has a coefficient between 0 and its bound, whose sign is that of its cl
 raises one row's coefficient and lowers another's by as much, so that their sum stays 0.
 """
 
-import functools
 import math
 from typing import NamedTuple
 
 import numpy as np
 
 from mcs_cli.core.arrays import Array
-from mcs_cli.core.jit import REORDERED, fast_step, inlined, lean_kernel
+from mcs_cli.core.jit import fast_inlined, fast_lean_kernel, fast_pasted, fast_step
 from mcs_cli.core.lane_math import exp
 from mcs_cli.core.lanes import (
     WIDTH,
@@ -31,9 +30,6 @@ FAR = 1e15  # a barrier, which takes a row's score out of the running
 CACHE_FLOATS = 64_000_000
 BURST_OPERATIONS = 200_000_000  # in one call of the kernel, which does not hear Ctrl-C
 NONE = -1  # in place of a row or a slot
-
-# For a step with one caller: numba copies its source there, and does not compile it apart as well.
-pasted = functools.partial(inlined, inline="always")
 
 
 class DualProblem(NamedTuple):
@@ -119,7 +115,7 @@ def _bias(problem: DualProblem) -> float:
     return float((lower_limit + upper_limit) / 2)
 
 
-@functools.partial(lean_kernel, fastmath=REORDERED)
+@fast_lean_kernel
 def _improve(problem: DualProblem, cache: KernelCache, scratch: Array, steps: int) -> bool:
     """Take up to so many steps, and return whether the dual is solved."""
     for _ in range(steps):
@@ -139,7 +135,7 @@ def _improve(problem: DualProblem, cache: KernelCache, scratch: Array, steps: in
     return False
 
 
-@pasted
+@fast_pasted
 def _row_to_raise(problem: DualProblem, scratch: Array) -> int:
     """The row with the highest score among those whose coefficient can rise."""
     best = fill(-FAR)
@@ -152,7 +148,7 @@ def _row_to_raise(problem: DualProblem, scratch: Array) -> int:
     return _pick_by_largest(best, best_rows, scratch)
 
 
-@pasted
+@fast_pasted
 def _row_to_lower(
     problem: DualProblem, rising: int, lines: Array, rising_line: int, scratch: Array
 ) -> int:
@@ -175,7 +171,7 @@ def _row_to_lower(
     return _pick_by_largest(best, best_rows, scratch)
 
 
-@inlined
+@fast_inlined
 def _pick_by_largest(keys: Lanes, numbers: Lanes, scratch: Array) -> int:
     """The whole part of the number in the lane whose key is the largest."""
     store(scratch, 0, keys)
@@ -187,7 +183,7 @@ def _pick_by_largest(keys: Lanes, numbers: Lanes, scratch: Array) -> int:
     return int(scratch[best_lane])
 
 
-@pasted
+@fast_pasted
 def _move_pair(problem: DualProblem, rising: int, falling: int, similarity: float) -> float:
     """Move two coefficients by Newton's step or up to a bound, and return how far.
 

@@ -35,12 +35,17 @@ OTHER_OPERATOR = {
 OPPOSITES = [("min", "max"), ("any", "all"), ("argmin", "argmax"), ("minimum", "maximum")]
 OTHER_NAME = dict(OPPOSITES) | {second: first for first, second in OPPOSITES}
 KERNEL_DECORATORS = {
-    "callee",
+    "fast_inlined",
     "fast_kernel",
+    "fast_lean_kernel",
+    "fast_pasted",
     "fast_step",
     "inlined",
     "kernel",
+    "lean_kernel",
     "optional_kernel",
+    "optional_pasted",
+    "optional_step",
     "step",
 }
 KERNEL_FILES = {"lanes.py", "lane_math.py"}  # these make the kernels' machine code

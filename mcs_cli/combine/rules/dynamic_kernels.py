@@ -7,7 +7,7 @@ member's support, and predicts the class with the highest draw.
 import numpy as np
 
 from mcs_cli.core.arrays import Array
-from mcs_cli.core.jit import fast_kernel, inlined
+from mcs_cli.core.jit import fast_inlined, fast_kernel
 
 
 @fast_kernel
@@ -40,7 +40,7 @@ def chance_of_truth(supports: Array, truth: Array, table: Array, out: Array) -> 
             out[row, member] = total
 
 
-@inlined
+@fast_inlined
 def _interpolate(table: Array, mean: float, out: Array) -> None:
     """Write the distribution with this mean to `out`, from the table's two nearest ones."""
     position = mean * (len(table) - 1)

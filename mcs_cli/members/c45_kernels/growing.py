@@ -5,7 +5,7 @@ from typing import NamedTuple
 from numpy import uint64 as unsigned
 
 from mcs_cli.core.arrays import Array
-from mcs_cli.core.jit import exact_inlined, lean_kernel, step
+from mcs_cli.core.jit import inlined, lean_kernel, step
 from mcs_cli.members.c45_kernels.rows import (
     BRANCHES,
     COLUMN,
@@ -116,7 +116,7 @@ def grow(
     return node_count
 
 
-@exact_inlined
+@inlined
 def _sort_root(data: C45Data, sorted_rows: SortedRows) -> None:
     """Give each column of numbers its line, and start that line with the drawn rows."""
     line = 0
@@ -133,7 +133,7 @@ def _sort_root(data: C45Data, sorted_rows: SortedRows) -> None:
         line += 1
 
 
-@exact_inlined
+@inlined
 def _make_offers(
     data: C45Data, sorted_rows: SortedRows, rows: Array, node: NodeRows, class_counts: Array,
     min_leaf: float, space: SplitSpace, offers: Array,
@@ -155,7 +155,7 @@ def _make_offers(
             offers[column, GAIN_RATIO] = 0.0
 
 
-@exact_inlined
+@inlined
 def _best_column(offers: Array, levels: Array, many_categories: float) -> int:
     """Of the columns with at least the mean gain, that of the best gain ratio; or else LEAF."""
     # If all columns have many categories, all count towards the mean.
@@ -210,7 +210,7 @@ def _route_sorted(
             by_node[line, unsigned(start + i)] = by_node[line, unsigned(end + i)]
 
 
-@exact_inlined
+@inlined
 def _route_in_two(line: Array, stretches: Stretches, start: int, end: int) -> None:
     """Part a stretch of one sorted line in the usual case: each row takes one of two branches."""
     left_end = unsigned(start)

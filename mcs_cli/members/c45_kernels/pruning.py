@@ -7,7 +7,7 @@ import numpy as np
 from numpy import uint64 as unsigned
 
 from mcs_cli.core.arrays import Array
-from mcs_cli.core.jit import exact_inlined, lean_kernel, step
+from mcs_cli.core.jit import inlined, lean_kernel, step
 from mcs_cli.members.c45_kernels.rows import (
     BRANCHES,
     COLUMN,
@@ -96,7 +96,7 @@ def prune(data: C45Data, tree: C45Tree, size: int, stretches: Stretches, run: Pr
     return size
 
 
-@exact_inlined
+@inlined
 def _collapse(tree: C45Tree, size: int, training_errors: Array) -> None:
     """Make a leaf of each subtree that mends no training error."""
     for node in range(size - 1, -1, -1):  # children come after their parents
@@ -140,7 +140,7 @@ def _errors_as_leaf(counts: Array, node: int, confidence: float, z: float) -> fl
     return upper_for_none + errors * (upper - upper_for_none)
 
 
-@exact_inlined
+@inlined
 def _errors_and_largest_child(tree: C45Tree, node: int, expected: Array) -> tuple[float, int]:
     """The errors expected of a node's children, and the last of the heaviest. A leaf is its own."""
     errors = 0.0

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from numpy import uint64 as unsigned  # an unsigned index needs no check for a negative one
 
 from mcs_cli.core.arrays import Array
-from mcs_cli.core.jit import exact_inlined, step
+from mcs_cli.core.jit import inlined, step
 
 LEAF = -1  # in place of a node's column
 MISSING = -1  # in place of a row's branch
@@ -60,7 +60,7 @@ class Stretches(NamedTuple):
     next_place: Array  # (branch): where its next row is written
 
 
-@exact_inlined
+@inlined
 def push(stack: Array, waiting: int, node: int, start: int, end: int) -> int:
     """Put a node and its stretch on a stack of `waiting` others, and return the new height."""
     stack[waiting, NODE] = node
@@ -70,7 +70,7 @@ def push(stack: Array, waiting: int, node: int, start: int, end: int) -> int:
     return waiting + 1
 
 
-@exact_inlined
+@inlined
 def make_leaf(tree: C45Tree, node: int) -> None:
     tree.nodes[node, COLUMN] = LEAF
     tree.nodes[node, BRANCHES] = 0
@@ -164,7 +164,7 @@ def route(
     return branches
 
 
-@exact_inlined
+@inlined
 def _append(stretches: Stretches, branch: int, row: int, weight: float) -> None:
     """Add a row to a branch's stretch, unless that branch has no share."""
     if stretches.shares[branch] > 0:

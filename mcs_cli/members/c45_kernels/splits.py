@@ -10,7 +10,7 @@ from typing import NamedTuple
 from numpy import uint64 as unsigned
 
 from mcs_cli.core.arrays import Array
-from mcs_cli.core.jit import exact_inlined, step
+from mcs_cli.core.jit import inlined, step
 from mcs_cli.members.c45_kernels.rows import SMALL
 
 NO_GAIN = -1.0  # of a column that cannot be split
@@ -48,7 +48,7 @@ class SplitSpace(NamedTuple):
     class_terms: Array  # (class): x log x of its weight on the left, plus that on the right
 
 
-@exact_inlined
+@inlined
 def _x_log_x(x: float, table: Array) -> float:
     """x log2 x, from the table if x is whole, as a weight mostly is."""
     whole = int(x)
@@ -148,7 +148,7 @@ def numeric_split(
     return ColumnSplit(gain, information, cut if cut < above else below)
 
 
-@exact_inlined
+@inlined
 def _scan(
     values: Array, labels: Array, sorted_rows: Array, known: NodeRows, min_side: float,
     margin: float, space: SplitSpace,

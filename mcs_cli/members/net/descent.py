@@ -6,8 +6,8 @@ Every vector has the length of the weights, padded to whole lanes.
 from typing import NamedTuple
 
 from mcs_cli.core.arrays import Array
-from mcs_cli.core.jit import fast_step, inlined
-from mcs_cli.core.lanes import WIDTH, fill, load, store, total
+from mcs_cli.core.jit import fast_inlined, fast_step
+from mcs_cli.core.lanes import WIDTH, fill, lane_sum, load, store
 from mcs_cli.members.net.passes import BlockSpace, NetLoss, fast_lean_kernel, loss_and_gradient
 
 HISTORY = 8  # steps that L-BFGS remembers
@@ -108,16 +108,16 @@ def _find_uphill(uphill: Array, gradient: Array, history: StepHistory, remembere
         _add_scaled(uphill, 0, uphill, shares[slot] - correction, moves, slot * size)
 
 
-@inlined
+@fast_inlined
 def _dot(a: Array, a_start: int, b: Array) -> float:
     """The dot product of `b` with as many elements of `a`, from `a_start` on."""
     sums = fill(0.0)
     for k in range(0, len(b), WIDTH):
         sums += load(a, a_start + k) * load(b, k)
-    return total(sums)
+    return lane_sum(sums)
 
 
-@inlined
+@fast_inlined
 def _add_scaled(
     out: Array, out_start: int, a: Array, factor: float, b: Array, b_start: int
 ) -> None:

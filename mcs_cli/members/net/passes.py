@@ -10,13 +10,12 @@ are written out as a, b, c and d, or with the digits 0 to 3, so that they stay i
 The weights are (hidden, inputs + 1) followed by (outputs, hidden + 1), flat.
 """
 
-import functools
 from typing import NamedTuple
 
 from numpy import uint64 as unsigned  # an unsigned index needs no check for a negative one
 
 from mcs_cli.core.arrays import Array
-from mcs_cli.core.jit import REORDERED, inlined, lean_kernel
+from mcs_cli.core.jit import fast_inlined, fast_lean_kernel
 from mcs_cli.core.lane_math import exp, log, tanh
 from mcs_cli.core.lanes import (
     WIDTH,
@@ -24,16 +23,14 @@ from mcs_cli.core.lanes import (
     add_neighbours,
     at_least,
     fill,
+    lane_sum,
     larger,
     load,
     load_one,
     store,
-    total,
 )
 
 BLOCK = 4 * WIDTH
-
-fast_lean_kernel = functools.partial(lean_kernel, fastmath=REORDERED)
 
 
 class NetShape(NamedTuple):
@@ -127,7 +124,7 @@ def add_correct_weight(
                     hits += wins * load(targets, block * block_size + i)
                     winners += wins
                 block_correct += hits / winners
-            correct[net] += total(block_correct)
+            correct[net] += lane_sum(block_correct)
 
 
 @fast_lean_kernel
@@ -165,10 +162,10 @@ def loss_and_gradient(weights: Array, gradient: Array, loss: NetLoss, space: Blo
         penalty_slope = load(decay, i) * load(weights, i)
         store(gradient, i, totals + penalty_slope)
         penalty += penalty_slope * load(weights, i)
-    return cross_entropy + 0.5 * total(penalty)
+    return cross_entropy + 0.5 * lane_sum(penalty)
 
 
-@inlined
+@fast_inlined
 def _forward(
     weights: Array, start: int, inputs: Array, block: int, shape: NetShape, hidden: Array,
     logits: Array,
@@ -185,7 +182,7 @@ def _forward(
     _layer(logits, shape.outputs, hidden, 0, shape.hidden + 1, weights, second_layer, False)
 
 
-@inlined
+@fast_inlined
 def _layer(
     results: Array, units: int, inputs: Array, inputs_start: int, fan_in: int, weights: Array,
     layout: WeightLayout, apply_tanh: bool,
@@ -219,7 +216,7 @@ def _layer(
             _store_line(results, unit_b * BLOCK, b0, b1, b2, b3)
 
 
-@inlined
+@fast_inlined
 def _add_gradient(
     sums: Array, first_weight: int, errors: Array, units: int, inputs: Array, inputs_start: int,
     fan_in: int,
@@ -243,7 +240,7 @@ def _add_gradient(
             store(sums, place_b, sum_b)
 
 
-@inlined
+@fast_inlined
 def _cross_entropy(logits: Array, targets: Array, block: int, outputs: int) -> float:
     """A block's loss. Each logit is replaced by its error, the loss's derivative by it."""
     targets_start = block * outputs * BLOCK
@@ -263,10 +260,10 @@ def _cross_entropy(logits: Array, targets: Array, block: int, outputs: int) -> f
         scale = row_weight / power_sum
         for i in range(lane, outputs * BLOCK, BLOCK):
             store(logits, i, load(logits, i) * scale - load(targets, targets_start + i))
-    return total(loss)
+    return lane_sum(loss)
 
 
-@inlined
+@fast_inlined
 def _top_logits(logits: Array, lane: int, outputs: int) -> Lanes:
     """The largest logit of each of the WIDTH rows from `lane` on."""
     top = load(logits, lane)
@@ -275,7 +272,7 @@ def _top_logits(logits: Array, lane: int, outputs: int) -> Lanes:
     return top
 
 
-@inlined
+@fast_inlined
 def _take_four_sums(sums: Array, first_weight: int) -> Lanes:
     """Four weights' sums, reduced to a quarter of the lanes each and cleared for the next pass."""
     a, b, c, d = _load_line(sums, first_weight * WIDTH)
@@ -284,7 +281,7 @@ def _take_four_sums(sums: Array, first_weight: int) -> Lanes:
     return add_neighbours(add_neighbours(a, b), add_neighbours(c, d))
 
 
-@inlined
+@fast_inlined
 def _load_line(array: Array, start: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
     a = load(array, start)
     b = load(array, start + WIDTH)
@@ -293,7 +290,7 @@ def _load_line(array: Array, start: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
     return a, b, c, d
 
 
-@inlined
+@fast_inlined
 def _store_line(array: Array, start: int, a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> None:
     store(array, start, a)
     store(array, start + WIDTH, b)

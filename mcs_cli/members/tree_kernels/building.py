@@ -4,7 +4,7 @@ import numpy as np
 from numpy import uint64 as unsigned
 
 from mcs_cli.core.arrays import Array
-from mcs_cli.core.jit import exact_inlined, lean_kernel
+from mcs_cli.core.jit import inlined, lean_kernel
 from mcs_cli.members.tree_kernels.layout import (
     Bins,
     DrawnRows,
@@ -65,7 +65,7 @@ def build_tree(
     return node_count, word_count, value_count
 
 
-@exact_inlined
+@inlined
 def _push(stack: Array, waiting: int, place: int, start: int, end: int, depth: int) -> int:
     """Put a node on a stack of `waiting` others, and return the stack's new height."""
     stack[waiting, 0] = place
@@ -75,7 +75,7 @@ def _push(stack: Array, waiting: int, place: int, start: int, end: int, depth: i
     return waiting + 1
 
 
-@exact_inlined
+@inlined
 def _summarise(rows: DrawnRows, start: int, end: int, classes: LocalClasses) -> NodeSummary:
     """Number the classes in a stretch of rows as they appear, and add up their weights."""
     present = 0
@@ -100,7 +100,7 @@ def _summarise(rows: DrawnRows, start: int, end: int, classes: LocalClasses) -> 
     return NodeSummary(start, end, weight, present, commonest)
 
 
-@exact_inlined
+@inlined
 def _write_leaf(
     tree: TreeArrays, place: int, first_value: int, node: NodeSummary, classes: LocalClasses,
     prior_weight: float,
@@ -114,7 +114,7 @@ def _write_leaf(
         tree.values[first_value + k] = classes.weights[k] / (node.weight + prior_weight)
 
 
-@exact_inlined
+@inlined
 def _write_set(sets: Array, start: int, goes_right: Array, categories: int) -> int:
     """Write a count of words, then a bit for each category that goes left. Returns the length."""
     words = categories // 32 + 1
@@ -127,7 +127,7 @@ def _write_set(sets: Array, start: int, goes_right: Array, categories: int) -> i
     return 1 + words
 
 
-@exact_inlined
+@inlined
 def _partition(
     bins: Bins, rows: DrawnRows, node: NodeSummary, split: BinarySplit, space: GrowingSpace
 ) -> np.int64:
@@ -153,7 +153,7 @@ def _partition(
     return np.int64(left_end)
 
 
-@exact_inlined
+@inlined
 def _put_row(rows: DrawnRows, place: int, index: int, label: int, weight: float) -> None:
     rows.indices[place] = index
     rows.labels[place] = label

@@ -9,7 +9,7 @@ import numpy as np
 from numpy import uint64 as unsigned
 
 from mcs_cli.core.arrays import Array
-from mcs_cli.core.jit import exact_inlined
+from mcs_cli.core.jit import inlined
 from mcs_cli.core.lanes import lowest_bit
 from mcs_cli.members.tree_kernels.layout import (
     BinHistogram,
@@ -23,7 +23,7 @@ NO_CUT = -1
 NEGLIGIBLE_WEIGHT = 1e-300  # subtraction may leave a weight of 0 or less, which has no logarithm
 
 
-@exact_inlined
+@inlined
 def fill_histogram(
     histogram: BinHistogram, codes: Array, bin_count: int, rows: DrawnRows, classes: LocalClasses,
     node: NodeSummary,
@@ -59,7 +59,7 @@ def fill_histogram(
     return occupied
 
 
-@exact_inlined
+@inlined
 def bin_weight(histogram: BinHistogram, code: int, classes: int) -> float:
     """The weight of all classes in one bin."""
     weight = 0.0
@@ -68,7 +68,7 @@ def bin_weight(histogram: BinHistogram, code: int, classes: int) -> float:
     return weight
 
 
-@exact_inlined
+@inlined
 def cuts_with_enough_rows(
     histogram: BinHistogram, occupied: int, codes: Array, rows: DrawnRows, node: NodeSummary,
     min_rows: int,
@@ -94,7 +94,7 @@ def cuts_with_enough_rows(
     return first_cut, last_cut
 
 
-@exact_inlined
+@inlined
 def best_cut(
     histogram: BinHistogram, occupied: int, first_cut: int, last_cut: int, score_to_beat: float,
     class_weights: Array, node: NodeSummary, growth: Growth,
@@ -127,7 +127,7 @@ def best_cut(
     return cut, best_score, best_left
 
 
-@exact_inlined
+@inlined
 def _purity(
     left_weights: Array, class_weights: Array, left: float, node: NodeSummary, entropy: bool
 ) -> float:
@@ -148,6 +148,6 @@ def _purity(
     return (left_sum * right + right_sum * left) / (left * right)
 
 
-@exact_inlined
+@inlined
 def _x_log_x(weight: float) -> float:
     return weight * math.log(weight) if weight > NEGLIGIBLE_WEIGHT else 0.0

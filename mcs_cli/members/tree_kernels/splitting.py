@@ -10,7 +10,7 @@ import numpy as np
 from numpy import uint64 as unsigned
 
 from mcs_cli.core.arrays import Array
-from mcs_cli.core.jit import exact_inlined
+from mcs_cli.core.jit import inlined
 from mcs_cli.members.tree_kernels.histograms import (
     NO_CUT,
     best_cut,
@@ -40,7 +40,7 @@ class BinarySplit(NamedTuple):
     gap_goes_right: bool
 
 
-@exact_inlined
+@inlined
 def find_split(
     bins: Bins, rows: DrawnRows, node: NodeSummary, growth: Growth, space: GrowingSpace
 ) -> BinarySplit:
@@ -96,7 +96,7 @@ def find_split(
     return split
 
 
-@exact_inlined
+@inlined
 def _random(state: Array) -> float:
     """The next number in [0, 1) of the generator SplitMix64."""
     state[0] += unsigned(0x9E3779B97F4A7C15)
@@ -107,7 +107,7 @@ def _random(state: Array) -> float:
     return np.int64(bits >> unsigned(11)) * 2.0**-53  # as many bits as a float holds
 
 
-@exact_inlined
+@inlined
 def _draw_column(columns: Array, tried: int, random_state: Array) -> int:
     """A column that is not among the first `tried`. It is moved to just after those."""
     place = tried + int(_random(random_state) * (len(columns) - tried))
@@ -115,7 +115,7 @@ def _draw_column(columns: Array, tried: int, random_state: Array) -> int:
     return columns[tried]
 
 
-@exact_inlined
+@inlined
 def _sort_categories(space: GrowingSpace, occupied: int, node: NodeSummary, growth: Growth) -> None:
     """Sort the occupied bins by one class's share, so that categories can be cut like numbers.
 
@@ -143,7 +143,7 @@ def _sort_categories(space: GrowingSpace, occupied: int, node: NodeSummary, grow
         histogram.occupied[place] = code
 
 
-@exact_inlined
+@inlined
 def _draw_cut(
     bins: Bins, column: int, histogram: BinHistogram, occupied: int, random_state: Array
 ) -> tuple[int, float]:
@@ -169,7 +169,7 @@ def _draw_cut(
     return cut, value
 
 
-@exact_inlined
+@inlined
 def _threshold(
     bins: Bins, column: int, histogram: BinHistogram, cut: int, drawn_value: float, growth: Growth
 ) -> tuple[int, float]:

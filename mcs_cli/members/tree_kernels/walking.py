@@ -6,7 +6,7 @@ import numpy as np
 from numpy import uint64 as unsigned
 
 from mcs_cli.core.arrays import Array
-from mcs_cli.core.jit import exact_inlined, lean_kernel
+from mcs_cli.core.jit import inlined, lean_kernel
 from mcs_cli.members.tree_kernels.layout import TreeArrays
 from mcs_cli.members.trees import Trees
 
@@ -56,7 +56,7 @@ def _add_leaves(
                         sums[unsigned(first + slot), label] += trees.values[value]
 
 
-@exact_inlined
+@inlined
 def _descend(
     features: Array, levels: Array, trees: TreeArrays, root: int, first: int, count: int,
     node_of: Array, walking: Array,
