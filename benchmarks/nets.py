@@ -9,7 +9,7 @@ from sklearn.neural_network import MLPClassifier
 from benchmarks.harness import SMALL, UNSEEN, compare, data, percent, race, split
 from mcs_cli import BPClassifier, Ensemble
 from mcs_cli.core.arrays import Array
-from mcs_cli.members.net import Training
+from mcs_cli.members.net_kernels import Training
 from mcs_cli.members.search.mayfly import ImprovedMayfly
 
 

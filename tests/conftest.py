@@ -56,7 +56,7 @@ class InlineWorkers:
         self.tasks.append(task)
 
     def collect(self):
-        from mcs_cli.experiment.trial import run_task
+        from mcs_cli.experiment.tasks import run_task
 
         task = self.tasks.popleft()
         return task, run_task(self.work, task)
@@ -76,7 +76,7 @@ def forget_modules(names, folder):
 @pytest.fixture(autouse=True)
 def workspace(tmp_path, monkeypatch):
     """Every test runs in an empty folder, with its own store and no fetched data."""
-    from mcs_cli.core import files
+    from mcs_cli.core import spared_inputs
     from mcs_cli.registry import plugins
     from mcs_cli.registry.catalog import CATALOG
 
@@ -87,7 +87,7 @@ def workspace(tmp_path, monkeypatch):
     for kind, entries in CATALOG.items():
         monkeypatch.setitem(CATALOG, kind, dict(entries))
     plugins.files.clear()
-    files.forget_inputs()
+    spared_inputs.forget_inputs()
     monkeypatch.setattr(sys, "path", list(sys.path))
     imported_before = set(sys.modules)
     yield
@@ -99,11 +99,11 @@ def trials_in_this_process(request, monkeypatch):
     """A worker takes seconds to start, so only tests that are marked `workers` get real ones."""
     if request.node.get_closest_marker("workers"):
         return
-    from mcs_cli.experiment import execution, processes, trial
+    from mcs_cli.experiment import execution, processes, tasks
     from mcs_cli.experiment.workers import packed
 
     def inline_workers(plan, jobs, owns_process):
-        trial._reads.clear()  # which a new worker has not made
+        tasks._reads.clear()  # which a new worker has not made
         work = pickle.loads(packed(execution._work(plan)))  # as a worker would get it
         return InlineWorkers(work)
 

@@ -14,7 +14,7 @@ from mcs_cli.combine.combiner import Combiner
 from mcs_cli.core.arrays import Array, Plain, normalise
 from mcs_cli.core.errors import InputError
 from mcs_cli.registry.components import named
-from mcs_cli.registry.outside import is_estimator
+from mcs_cli.registry.estimator_names import is_estimator
 from mcs_cli.system.method import STAGES, Method
 from mcs_cli.system.model_file import SavedModel
 

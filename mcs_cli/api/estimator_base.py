@@ -27,7 +27,7 @@ from mcs_cli.data.spelling import spelt
 from mcs_cli.io.dataframes import as_table, features_of, frame_of, is_dataframe
 from mcs_cli.pools.training import PoolFit
 from mcs_cli.registry.components import Kind
-from mcs_cli.registry.outside import as_plain
+from mcs_cli.registry.estimator_names import as_plain
 from mcs_cli.system.method import Method
 from mcs_cli.system.model_file import SavedModel
 from mcs_cli.system.system import System

@@ -16,10 +16,9 @@ from mcs_cli.data.dataset import Dataset
 from mcs_cli.data.source import DataSource
 from mcs_cli.experiment.plan import fitted_to, warn_of_quadratic
 from mcs_cli.experiment.spec import Experiment
-from mcs_cli.experiment.trial import tuned_to
 from mcs_cli.io.loading import load
-from mcs_cli.pools.training import PoolFit
-from mcs_cli.registry.outside import as_plain
+from mcs_cli.pools.training import PoolFit, tuned_to
+from mcs_cli.registry.estimator_names import as_plain
 from mcs_cli.system.method import Method
 from mcs_cli.system.model_file import SavedModel, check_savable
 from mcs_cli.system.system import System

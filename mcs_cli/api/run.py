@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mcs_cli.core import limits
-from mcs_cli.core.files import forget_inputs
+from mcs_cli.core.spared_inputs import forget_inputs
 from mcs_cli.experiment.spec import Experiment
 from mcs_cli.experiment.spec_file import SpecFile
 

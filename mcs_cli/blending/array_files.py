@@ -6,7 +6,8 @@ import numpy as np
 
 from mcs_cli.core.arrays import Array
 from mcs_cli.core.errors import InputError, describe
-from mcs_cli.core.files import note_input, unreadable
+from mcs_cli.core.files import unreadable
+from mcs_cli.core.spared_inputs import note_input
 from mcs_cli.data.frame import Cells, cells_of
 from mcs_cli.io.sheet import Sheet
 

@@ -18,7 +18,7 @@ from mcs_cli.core.errors import InputError
 from mcs_cli.core.shell import quoted
 from mcs_cli.core.words import listing
 from mcs_cli.data.features import ClassList
-from mcs_cli.system.model_file import BLEND, classes_in, combiner_in, reading_file, write_file
+from mcs_cli.system.file_format import BLEND, classes_in, combiner_in, reading_file, write_file
 
 log = logging.getLogger(__name__)
 # Words in a file's name that tell which rows it has, and not which model.

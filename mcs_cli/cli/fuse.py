@@ -9,8 +9,8 @@ import click
 
 from mcs_cli.cli import flags, output
 from mcs_cli.core.errors import InputError, blaming
-from mcs_cli.core.files import check_output, note_input
 from mcs_cli.core.shell import quoted
+from mcs_cli.core.spared_inputs import check_output, note_input
 from mcs_cli.core.threads import threads
 
 if TYPE_CHECKING:

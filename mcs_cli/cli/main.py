@@ -14,7 +14,7 @@ import click
 
 from mcs_cli.cli import combine, compare, data, fuse, listing, models, output, reports, run
 from mcs_cli.core.errors import InputError
-from mcs_cli.core.files import forget_inputs
+from mcs_cli.core.spared_inputs import forget_inputs
 from mcs_cli.core.threads import BLAS_VARIABLES
 from mcs_cli.core.version import __version__
 

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Self
 
 import click
 
-from mcs_cli.core.files import prepare_output, replacing, writing_to
+from mcs_cli.core.files import replacing, writing_to
+from mcs_cli.core.spared_inputs import prepare_output
 from mcs_cli.core.threads import Item, Mapper, Result
 
 if TYPE_CHECKING:

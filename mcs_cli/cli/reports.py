@@ -7,7 +7,7 @@ import click
 
 from mcs_cli.cli import flags, output
 from mcs_cli.core.errors import unknown
-from mcs_cli.core.files import note_input
+from mcs_cli.core.spared_inputs import note_input
 
 log = logging.getLogger(__name__)
 

@@ -17,7 +17,7 @@ from mcs_cli.core.arrays import keep_freed_memory
 from mcs_cli.core.errors import InputError, describe
 from mcs_cli.core.threads import ONE_THREAD
 from mcs_cli.experiment import environment
-from mcs_cli.experiment.trial import Finished, Task, Work, run_task
+from mcs_cli.experiment.tasks import Finished, Task, Work, run_task
 from mcs_cli.experiment.workers import DIED, failed, packed
 
 try:

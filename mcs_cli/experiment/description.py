@@ -12,7 +12,7 @@ from mcs_cli.experiment import convergence, environment
 from mcs_cli.experiment.plan import Case, Plan
 from mcs_cli.experiment.spec import DatasetEntry, Spec, Variant
 from mcs_cli.registry import plugins
-from mcs_cli.registry.outside import as_plain
+from mcs_cli.registry.estimator_names import as_plain
 from mcs_cli.results.header import (
     AboutDataset,
     AboutMethod,

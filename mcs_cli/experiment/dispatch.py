@@ -11,7 +11,7 @@ from mcs_cli.evaluation.metric import Answers, Metric
 from mcs_cli.experiment.plan import Case, Plan, Split
 from mcs_cli.experiment.store import Store
 from mcs_cli.experiment.store_entries import MethodEntry, PoolEntry
-from mcs_cli.experiment.trial import Task
+from mcs_cli.experiment.tasks import Task
 from mcs_cli.experiment.workers import Workers
 from mcs_cli.registry.components import Component
 from mcs_cli.results.header import Record

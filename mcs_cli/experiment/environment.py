@@ -11,7 +11,7 @@ from importlib.metadata import version
 from mcs_cli.core.locations import PACKAGE
 from mcs_cli.core.version import __version__
 from mcs_cli.registry.components import Component, Kind
-from mcs_cli.registry.outside import as_plain
+from mcs_cli.registry.estimator_names import as_plain
 
 LIBRARIES = ("numpy", "scipy", "numba", "llvmlite", "scikit-learn", "lightgbm")
 PRESENTING_PACKAGES = ("cli", "report")  # these train nothing, so an edit changes no result

@@ -13,7 +13,7 @@ from mcs_cli.experiment.description import describe_run, mismatches
 from mcs_cli.experiment.dispatch import Dispatcher, SplitResults, scored
 from mcs_cli.experiment.plan import Case, Plan
 from mcs_cli.experiment.store import Store
-from mcs_cli.experiment.trial import Work
+from mcs_cli.experiment.tasks import Work
 from mcs_cli.experiment.workers import LocalWorkers, Workers
 from mcs_cli.registry import catalog
 from mcs_cli.report.document import Document

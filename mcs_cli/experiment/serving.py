@@ -20,7 +20,7 @@ from mcs_cli.core.arrays import keep_freed_memory
 from mcs_cli.experiment import lifetime
 
 if TYPE_CHECKING:
-    from mcs_cli.experiment.trial import Finished, Task, Work
+    from mcs_cli.experiment.tasks import Finished, Task, Work
 
 STDIN = 0
 STDOUT = 1
@@ -79,7 +79,7 @@ def receive(work: bytes, folder: str, variables: dict[str, str], path: list[str]
 
 def run(task: "Task") -> "Finished":
     """Run one task of the work that was last received."""
-    from mcs_cli.experiment.trial import run_task
+    from mcs_cli.experiment.tasks import run_task
 
     try:
         # Trials already fill the cores, so a member's own `n_jobs` starts no more processes.

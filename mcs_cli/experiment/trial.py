@@ -1,23 +1,19 @@
-"""What a worker runs. A trial is one pool on one split, with the methods that share the pool."""
+"""A trial is one pool on one split, with the methods that share the pool."""
 
 import pickle
 import time
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from mcs_cli.combine.labelling import Decision
 from mcs_cli.core.arrays import Array, Plain
-from mcs_cli.core.errors import LONGEST_ERROR_TEXT, describe
-from mcs_cli.core.hashing import derive_seed
-from mcs_cli.data.features import Features, Labelled
+from mcs_cli.core.errors import LONGEST_ERROR_TEXT
+from mcs_cli.data.features import Features
 from mcs_cli.evaluation.diversity import describe_pool, kappa_error
-from mcs_cli.evaluation.protocols import with_noise
-from mcs_cli.experiment.plan import Case, Split
 from mcs_cli.experiment.store_entries import (
     MemberEntry,
     MethodEntry,
@@ -26,106 +22,12 @@ from mcs_cli.experiment.store_entries import (
     member_output,
 )
 from mcs_cli.experiment.store_keys import Keys
-from mcs_cli.members.tuning import Tuned
 from mcs_cli.pools.outputs import Outputs
-from mcs_cli.pools.pool import Fitted
-from mcs_cli.pools.training import HeldOut, PoolFit
-from mcs_cli.registry import catalog, identity
-from mcs_cli.registry.components import in_words
+from mcs_cli.pools.training import HeldOut, PoolFit, tuned_to
 from mcs_cli.system.method import Method
 from mcs_cli.system.system import System, fit_combiner
 
 SCALAR_BYTES = 8  # what a lone number or word adds to a model's size
-
-
-@dataclass(frozen=True)
-class Work:
-    """What every worker is sent once."""
-
-    cases: list[Case]
-    metrics: Plain  # users' own, which a rule or a grid may name
-
-
-@dataclass(frozen=True, eq=False)
-class Task:
-    """Some methods to run on one split. They share one pool, or a few."""
-
-    case: int  # a position in `Work.cases`
-    split: Split
-    methods: dict[str, Keys]  # by name
-    stored: dict[str, PoolEntry]  # what the store already has of their pools, by key
-
-
-@dataclass
-class Finished:
-    """What a task gave. Each of its methods is either in `methods` or in `errors`."""
-
-    pools: dict[str, PoolEntry] = field(default_factory=dict)  # by key
-    methods: dict[str, MethodEntry] = field(default_factory=dict)  # by name
-    errors: dict[str, str] = field(default_factory=dict)  # by name
-
-
-# The digest of each file that users' code has read in this process. They add up over tasks, since a
-# module or a cached file is read only by the first trial that needs it.
-_reads: dict[str, str] = {}
-
-
-def run_task(work: Work, task: Task) -> Finished:
-    """Run a task's methods. One that fails gives an error, and does not stop the others."""
-    catalog.CATALOG["metric"].update(work.metrics)
-    case = work.cases[task.case]
-    methods = [case.methods[name] for name in task.methods]
-    rows = case.dataset.rows_for(any(method.wants_raw for method in methods))
-    if all(_is_built_in(method) for method in methods):
-        return _run_methods(case, task, rows)
-
-    # The outputs of users' code go stale when a file that it read changes.
-    with identity.watching_reads() as files:
-        finished = _run_methods(case, task, rows)
-    for file in files - _reads.keys():
-        _reads[file] = identity.file_digest(file)
-    for entry in [*finished.pools.values(), *finished.methods.values()]:
-        entry["reads"] = _reads | entry["reads"]
-    return finished
-
-
-def _is_built_in(method: Method) -> bool:
-    return all(part.built_in for part in method.parts)
-
-
-def _run_methods(case: Case, task: Task, rows: Labelled) -> Finished:
-    """Split the dataset's rows, and run each method in the trial of its pool."""
-    test = np.flatnonzero(task.split.tested)
-    training, test_features = rows.split(np.flatnonzero(task.split.trained), test)
-    finished = Finished()
-    trials: dict[str, Trial] = {}  # by the key of the pool's test outputs
-    for name, keys in task.methods.items():
-        try:
-            if keys.test not in trials:
-                trials[keys.test] = _start_trial(case, task, name, training, test_features)
-            finished.methods[name] = trials[keys.test].run(case.methods[name], rows.labels[test])
-        except (Exception, SystemExit) as error:
-            finished.errors[name] = describe(error)
-    for trial in trials.values():
-        finished.pools.update(trial.new_entries())
-    return finished
-
-
-def _start_trial(
-    case: Case, task: Task, name: str, training: Labelled, test_features: Features
-) -> "Trial":
-    """The trial of a method's pool, which is as large as any method that shares it needs."""
-    keys = task.methods[name]
-    sharing = []
-    for other, other_keys in task.methods.items():
-        if other_keys.test == keys.test:
-            sharing.append(case.methods[other])
-    largest = max(sharing, key=lambda method: method.size(test_features.width))
-
-    if case.noise[name]:
-        training = with_noise(training, case.noise[name], derive_seed(task.split.seed, "noise"))
-    pool = PoolFit(largest.members, largest.pool, training, task.split.seed)
-    return Trial(pool, test_features, keys, task.stored, task.split.is_first)
 
 
 class _Prediction(NamedTuple):
@@ -320,21 +222,6 @@ class Trial:
             model_bytes=_size_in_bytes(system.members),
             details={},
         )
-
-
-def tuned_to(pool: PoolFit, member: Fitted) -> list[str]:
-    """The options that tuning chose for each of a member's models, such as "SVC: C=10"."""
-    kind = pool.kinds[member["kind"]]
-    if not isinstance(kind.built, Tuned):
-        return []
-    short_name = kind.name.rpartition(".")[2]
-    phrases = []
-    for model in member["models"]:
-        if model["state"]:
-            chosen = kind.built.points[model["state"]["chosen"]]
-            options = ", ".join(f"{key}={in_words(value)}" for key, value in chosen.items())
-            phrases.append(f"{short_name}: {options}")
-    return phrases
 
 
 def _size_in_bytes(state: object) -> int:

@@ -12,7 +12,7 @@ from typing import Any, Protocol
 from mcs_cli.core.arrays import keep_freed_memory
 from mcs_cli.core.errors import InputError, blaming, describe
 from mcs_cli.experiment import processes, serving
-from mcs_cli.experiment.trial import Finished, Task, Work, run_task
+from mcs_cli.experiment.tasks import Finished, Task, Work, run_task
 
 MOST_QUEUED = 6  # tasks per worker at most, so that it has work while the parent writes results
 MOST_FAILED_STARTS = 3  # rounds of workers that may die before their first task

@@ -1,30 +1,25 @@
-"""Opening the files of a table: the one that a spec names, and others that are like it."""
+"""Loading the dataset that a spec names, from a user's files or from the bundle."""
 
 import logging
-from collections.abc import Sequence
 from pathlib import Path
 
-from mcs_cli.core.arrays import Array
 from mcs_cli.core.errors import InputError
 from mcs_cli.core.locations import data_folder, shipped
 from mcs_cli.core.words import counted
 from mcs_cli.data import bundled
 from mcs_cli.data.dataset import Dataset
-from mcs_cli.data.frame import Frame
 from mcs_cli.data.generated import generate
-from mcs_cli.data.kinds import Overrides
-from mcs_cli.data.schema import Schema, with_missing_emptied
-from mcs_cli.data.source import DataSource, Format
+from mcs_cli.data.source import DataSource
 from mcs_cli.io.held_out_file import with_test_rows
+from mcs_cli.io.like_training import open_like
 from mcs_cli.io.reading import open_sheet
-from mcs_cli.io.sheet import Expected, Sheet
+from mcs_cli.io.sheet import Sheet
 from mcs_cli.io.training_table import read_training_table
 
 log = logging.getLogger(__name__)
 
 # How much a message lists.
 MOST_NAMES = 8
-MOST_ABSENT_NAMES = 10
 MOST_NOTES = 20
 
 
@@ -104,60 +99,3 @@ def _first_names(names: list[str]) -> str:
     if len(names) > MOST_NAMES:
         names = [*names[:MOST_NAMES], "..."]
     return ", ".join(names)
-
-
-def open_like(path: Path, form: Format, schema: Schema, classes: Sequence[str]) -> Sheet:
-    """Open another file of a table, with its columns under the names that they had in training."""
-    sheet = open_sheet(path, form, _expectations(schema, classes))
-    if not sheet.has_header:
-        sheet.names = _names_by_width(sheet, schema)
-
-    lookup = sheet.lookup()
-    name_in_file = {name: lookup.find(name) for name in schema.header or schema.names}
-    absent = [repr(name) for name in schema.names if not name_in_file.get(name)]
-    if absent:
-        raise sheet.error(
-            f"it lacks the column(s) {', '.join(absent[:MOST_ABSENT_NAMES])}; "
-            "add them under the names that they had in training"
-        )
-
-    name_in_training = {}
-    for training_name, file_name in name_in_file.items():
-        if file_name and file_name != training_name:
-            name_in_training[file_name] = training_name
-    sheet.names = [name_in_training.get(name, name) for name in sheet.names]
-    return sheet
-
-
-def read_like(frame: Frame, form: Format, schema: Schema) -> list[Array]:
-    """The values of the schema's columns in another file's frame, read as training's were."""
-    missing = schema.missing if form.missing is None else form.missing
-    return schema.read(with_missing_emptied(frame, missing), Overrides(form.decimal, form.dates))
-
-
-def _expectations(schema: Schema, classes: Sequence[str]) -> Expected:
-    """What a reader may assume of another file of the schema's table."""
-    words = set(classes)
-    for column in schema.columns:
-        words.update(column.categories or ())
-
-    marks = {column.decimal for column in schema.columns}
-    if "," in marks:
-        decimal = ","
-    elif "." in marks:
-        decimal = "."
-    else:
-        decimal = None
-    return Expected(schema.names, schema.header, frozenset(words), schema.encoding, decimal)
-
-
-def _names_by_width(sheet: Sheet, schema: Schema) -> list[str]:
-    """Names for a file with no header: all of training's, all but the target, or the features."""
-    without_target = [name for name in schema.header if name != schema.target]
-    for names in (schema.header, without_target, schema.names):
-        if len(names) == len(sheet.names):
-            return list(names)
-    raise sheet.error(
-        f"it has no header and {len(sheet.names)} columns, where training had "
-        f"{len(schema.header)}; add a header row"
-    )

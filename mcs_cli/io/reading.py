@@ -9,7 +9,8 @@ import numpy as np
 
 from mcs_cli.core import limits
 from mcs_cli.core.errors import InputError, describe
-from mcs_cli.core.files import note_input, unreadable
+from mcs_cli.core.files import unreadable
+from mcs_cli.core.spared_inputs import note_input
 from mcs_cli.data.frame import Declared
 from mcs_cli.data.source import Format
 from mcs_cli.io import arff, text

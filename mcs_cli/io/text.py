@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mcs_cli.core.errors import InputError
-from mcs_cli.core.files import note_input, unreadable
+from mcs_cli.core.files import unreadable
+from mcs_cli.core.spared_inputs import note_input
 
 UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 # No text holds a zero byte. UTF-16 shows one at once, and a binary file soon enough.

@@ -1,17 +1,16 @@
 """The back-propagation net: one tanh layer, softmax outputs, weight decay and L-BFGS."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import AfterValidator
 
 from mcs_cli.core import limits
-from mcs_cli.core.arrays import Array, Plain
+from mcs_cli.core.arrays import Array
 from mcs_cli.core.bounds import Count, NonNegative
 from mcs_cli.data.encoding import Encoding, encode, fit_encoding
 from mcs_cli.data.features import Features
 from mcs_cli.members.member import Member, Net, Sample
-from mcs_cli.members.search.minimiser import Minimiser
+from mcs_cli.members.search.minimiser import Minimiser, SearchChoice
 from mcs_cli.registry.components import Kind, component
 
 WIDEST = 128  # or a table of many columns would make a net that takes hours
@@ -20,16 +19,6 @@ Width = Annotated[
     "units; root is √(inputs + classes) + 5, half (inputs + classes) / 2, wide classes × half up "
     "to 128",
 ]
-
-
-def _described_search(search: object) -> Plain | None:
-    """A search in any form that a spec allows, checked and written out with its name."""
-    if search is None:
-        return None
-    return component(Minimiser, search).describe()
-
-
-SearchChoice = Annotated[Any, AfterValidator(_described_search)]
 
 
 class NetState(Net):
@@ -54,7 +43,7 @@ class NetOptions(Kind):
 
     def fit_inputs(self, inputs: Array, targets: Array, rng: np.random.Generator) -> Net:
         """Fit a net to inputs (row, input) that are encoded already."""
-        from mcs_cli.members.net import Training
+        from mcs_cli.members.net_kernels import Training
 
         hidden = self._hidden_units(inputs.shape[1], targets.shape[1])
         self.check(inputs.shape[1], targets.shape[1])  # one-hot coding may have added inputs
@@ -85,7 +74,7 @@ class NetOptions(Kind):
 
 def net_outputs(state: NetState, features: Features) -> Array:
     """A net's softmax outputs (row, output)."""
-    from mcs_cli.members.net import probabilities
+    from mcs_cli.members.net_kernels import probabilities
 
     return probabilities(state, encode(state["encoding"], features))
 

@@ -1,13 +1,9 @@
-"""What the two kinds of SVM share: the Gaussian kernel, and the scaling of their margins."""
-
-from collections.abc import Callable
+"""What the two kinds of SVM share: the Gaussian kernel."""
 
 import numpy as np
 
 from mcs_cli.core.arrays import Array, row_blocks
-from mcs_cli.members.margins import LOG_FLOOR, label_smoothing
 
-SHARPNESS_GRID = np.geomspace(0.1, 30, 18)  # each factor is 1.4 times the one before
 KERNEL_CELLS = 100_000  # of the kernel matrix, that are held at a time
 
 
@@ -34,23 +30,3 @@ def expansion(points: Array, centres: Array, gamma: float, coefficients: Array) 
     for rows in row_blocks(len(points), len(centres), cells=KERNEL_CELLS):
         blocks.append(gaussian(points[rows], centres, gamma) @ coefficients)
     return np.concatenate(blocks)
-
-
-def fit_sharpness(supports: Callable[[Array], Array], margins: Array, labels: Array) -> float:
-    """The factor on held-out margins, of those in `SHARPNESS_GRID`, with the least log-loss.
-
-    `supports` maps margins (factor, row, margin) to probabilities (factor, row, class). It need
-    not be a softmax, so a grid is searched. `members.margins` compares this with mcs's other fits.
-    """
-    if not len(labels):
-        return 1.0
-    smoothing = label_smoothing(len(labels))
-    losses = np.zeros(len(SHARPNESS_GRID))
-    for rows in row_blocks(len(labels), len(SHARPNESS_GRID) * margins.shape[1]):
-        scaled_margins = SHARPNESS_GRID[:, None, None] * margins[rows]
-        logs = np.log(supports(scaled_margins) + LOG_FLOOR)
-        _, row_count, classes = logs.shape
-        true_class_sums = logs[:, np.arange(row_count), labels[rows]].sum(axis=1)
-        all_class_sums = logs.sum(axis=(1, 2))
-        losses -= (1 - smoothing) * true_class_sums + smoothing * all_class_sums / classes
-    return float(SHARPNESS_GRID[losses.argmin()])

@@ -27,7 +27,7 @@ class Logistic(Member[NetState]):
 
     def fit_inputs(self, inputs: Array, targets: Array) -> Net:
         """Fit encoded inputs to `targets` (row, class), each row scaled by its weight."""
-        from mcs_cli.members.net import Training
+        from mcs_cli.members.net_kernels import Training
 
         training = Training(inputs, targets, hidden=0, decay=self.decay)
         return training.descend(np.zeros(training.size), self.max_iter)

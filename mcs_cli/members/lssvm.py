@@ -10,7 +10,8 @@ from mcs_cli.core.arrays import Array, normalise, one_hot, softmax
 from mcs_cli.core.bounds import Positive
 from mcs_cli.data.encoding import Encoding, encode, fit_encoding
 from mcs_cli.data.features import Features
-from mcs_cli.members.kernel_machine import default_gamma, expansion, fit_sharpness, gaussian
+from mcs_cli.members.kernel_machine import default_gamma, expansion, gaussian
+from mcs_cli.members.margins import fit_sharpness
 from mcs_cli.members.member import Member, Sample
 from mcs_cli.members.samme import samme
 

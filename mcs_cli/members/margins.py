@@ -5,21 +5,23 @@ smoothed as here, but each solves another problem:
 
 - `fit_calibration`, for other libraries' classifiers, whose margins may have any scale and bias.
   It fits a slope and a shift for each class, with a pull towards no change.
-- `kernel_machine.fit_sharpness`, for mcs's own SVMs and perceptron. It takes the best factor of a
+- `fit_sharpness`, for mcs's own SVMs and perceptron. It takes the best factor of a
   coarse grid, because an SVM's supports are coupled pair by pair and are no softmax.
 - `combine.calibrate.Temperature`, for fused scores. That loss is convex, and is solved exactly.
 """
 
+from collections.abc import Callable
 from typing import TypedDict
 
 import numpy as np
 
-from mcs_cli.core.arrays import Array, one_hot, softmax
+from mcs_cli.core.arrays import Array, one_hot, row_blocks, softmax
 
 LOG_FLOOR = 1e-12  # added to a probability, so that 0 has a logarithm
 PULL = 0.1  # towards the uncalibrated margins, in rows; it decides only where rows cannot
 LOG_SLOPE_BOUNDS = (-10, 10)  # keep the search from overflowing
 LEAD = 1e-3  # the share of its margin that a label keeps where calibration would overturn it
+SHARPNESS_GRID = np.geomspace(0.1, 30, 18)  # each factor is 1.4 times the one before
 
 
 class MarginScaling(TypedDict):
@@ -122,3 +124,23 @@ def _votes_of_pairs(decisions: Array, classes: int) -> Array:
     votes = np.sign(decisions) @ signs / 2
     sums = decisions @ signs
     return votes + sums / (3 * (np.abs(sums) + 1))
+
+
+def fit_sharpness(supports: Callable[[Array], Array], margins: Array, labels: Array) -> float:
+    """The factor on held-out margins, of those in `SHARPNESS_GRID`, with the least log-loss.
+
+    `supports` maps margins (factor, row, margin) to probabilities (factor, row, class). It need
+    not be a softmax, so a grid is searched.
+    """
+    if not len(labels):
+        return 1.0
+    smoothing = label_smoothing(len(labels))
+    losses = np.zeros(len(SHARPNESS_GRID))
+    for rows in row_blocks(len(labels), len(SHARPNESS_GRID) * margins.shape[1]):
+        scaled_margins = SHARPNESS_GRID[:, None, None] * margins[rows]
+        logs = np.log(supports(scaled_margins) + LOG_FLOOR)
+        _, row_count, classes = logs.shape
+        true_class_sums = logs[:, np.arange(row_count), labels[rows]].sum(axis=1)
+        all_class_sums = logs.sum(axis=(1, 2))
+        losses -= (1 - smoothing) * true_class_sums + smoothing * all_class_sums / classes
+    return float(SHARPNESS_GRID[losses.argmin()])

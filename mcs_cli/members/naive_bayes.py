@@ -8,9 +8,8 @@ from mcs_cli.core.arrays import Array, row_blocks, softmax
 from mcs_cli.core.bounds import Positive
 from mcs_cli.data.encoding import fit_encoding
 from mcs_cli.data.features import Features
-from mcs_cli.members.bp import SearchChoice
 from mcs_cli.members.member import Member, Sample
-from mcs_cli.members.search.minimiser import Minimiser
+from mcs_cli.members.search.minimiser import Minimiser, SearchChoice
 from mcs_cli.registry.components import component
 
 SEARCH_ROWS = 5000  # on which the search scores its weights

@@ -13,7 +13,7 @@ from mcs_cli.data.spelling import match, spelt
 from mcs_cli.members import margins, outside_boosters
 from mcs_cli.members.member import Member, Sample
 from mcs_cli.members.outside_boosters import CATEGORY_OPTIONS
-from mcs_cli.registry.outside import build, with_classes
+from mcs_cli.registry.estimator_names import build, with_classes
 
 CALIBRATION_FOLDS = 3
 CALIBRATION_ROWS = 3000  # enough for a slope and a shift for each class

@@ -8,7 +8,7 @@ from mcs_cli.core.arrays import Array, softmax
 from mcs_cli.core.bounds import Count
 from mcs_cli.data.encoding import Encoding, encode, fit_encoding
 from mcs_cli.data.features import Features
-from mcs_cli.members.kernel_machine import fit_sharpness
+from mcs_cli.members.margins import fit_sharpness
 from mcs_cli.members.member import Member, Sample
 
 CALIBRATION_ROWS = 200  # enough to fit one factor on the margins

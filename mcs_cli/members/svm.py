@@ -12,7 +12,8 @@ from mcs_cli.core.bounds import Count, Positive
 from mcs_cli.data.encoding import Encoding, Scale, encode, fit_encoding
 from mcs_cli.data.features import Features
 from mcs_cli.data.folds import Fold, cross_predict, cut, with_every_class
-from mcs_cli.members.kernel_machine import default_gamma, expansion, fit_sharpness
+from mcs_cli.members.kernel_machine import default_gamma, expansion
+from mcs_cli.members.margins import fit_sharpness
 from mcs_cli.members.member import Member, Sample
 
 CALIBRATION_ROWS = 1500  # enough to fit one factor on the margins

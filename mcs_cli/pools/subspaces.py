@@ -78,7 +78,7 @@ def _most_diverse_partition(
     The judges are plain nets on all training rows, so that every kind of member, in every fold,
     gets the same partition.
     """
-    from mcs_cli.members.net import probabilities
+    from mcs_cli.members.net_kernels import probabilities
 
     width = rows.features.width
     if width <= block_size:

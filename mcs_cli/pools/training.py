@@ -19,9 +19,10 @@ from mcs_cli.data.folds import FOLDS, Fold, cut, is_timed, tested_rows
 from mcs_cli.evidence.masses import Masses, as_supports, stacked
 from mcs_cli.members.member import Sample
 from mcs_cli.members.model import Choice
+from mcs_cli.members.tuning import Tuned
 from mcs_cli.pools.outputs import OutOfFold, Outputs
 from mcs_cli.pools.pool import Fitted, IndependentPool, Pool, Trainer, predict_member
-from mcs_cli.registry.components import Component
+from mcs_cli.registry.components import Component, in_words
 
 ALL_ROWS = -1  # in place of a fold's number: no row is held out
 
@@ -307,3 +308,18 @@ def _join_folds(by_fold: Sequence[Array | Masses], row_order: Array) -> Array | 
         return stacked(by_fold).rows(row_order)
     supports = np.concatenate([as_supports(output) for output in by_fold])
     return supports.take(row_order, axis=0)
+
+
+def tuned_to(pool: PoolFit, member: Fitted) -> list[str]:
+    """The options that tuning chose for each of a member's models, such as "SVC: C=10"."""
+    kind = pool.kinds[member["kind"]]
+    if not isinstance(kind.built, Tuned):
+        return []
+    short_name = kind.name.rpartition(".")[2]
+    phrases = []
+    for model in member["models"]:
+        if model["state"]:
+            chosen = kind.built.points[model["state"]["chosen"]]
+            options = ", ".join(f"{key}={in_words(value)}" for key, value in chosen.items())
+            phrases.append(f"{short_name}: {options}")
+    return phrases

@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Generic, TypeVar, cast, dataclass_transform
 from mcs_cli.core import limits
 from mcs_cli.core.arrays import Plain
 from mcs_cli.core.errors import InputError, inside, unknown
-from mcs_cli.registry import catalog, identity, outside, plugins
+from mcs_cli.registry import catalog, estimator_names, identity, plugins
 from mcs_cli.registry.from_function import wrap_function
 from mcs_cli.registry.options import REQUIRED, check_options, is_default, options_of
 
@@ -263,7 +263,7 @@ def _look_up(kind: str, name: str) -> Component[Any]:
     entries = catalog.CATALOG[kind]
     if name not in entries:
         if kind == "member" and "." in name:
-            return Component(kind, name, {}, outside.classifier_class(name))
+            return Component(kind, name, {}, estimator_names.classifier_class(name))
         plugins.load_entry_points()  # which is slow, and so left until a name is missing
     if name not in entries:
         raise unknown(catalog.KINDS[kind].noun, name, entries)
@@ -311,7 +311,7 @@ def _checked_options(chosen: Component[Any], changes: Plain) -> Plain:
     """A component's options with these changes, all checked."""
     options = chosen.options | changes
     if chosen.is_outside:
-        return outside.checked_options(chosen.target, options)
+        return estimator_names.checked_options(chosen.target, options)
     return check_options(chosen.kind, chosen.name, chosen.target, options)
 
 

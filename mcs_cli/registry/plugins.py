@@ -9,7 +9,7 @@ from types import ModuleType
 from typing import Literal, Protocol, TypeVar
 
 from mcs_cli.core.errors import InputError, describe
-from mcs_cli.core.files import note_input
+from mcs_cli.core.spared_inputs import note_input
 from mcs_cli.registry import catalog, identity
 
 Code = TypeVar("Code", bound=catalog.Target)

@@ -15,7 +15,6 @@ from mcs_cli.core.errors import InputError
 from mcs_cli.core.files import (
     InUseError,
     drafting,
-    is_input,
     replace_together,
     replacing,
     require_closed,
@@ -23,6 +22,7 @@ from mcs_cli.core.files import (
     writing_to,
 )
 from mcs_cli.core.shell import quoted
+from mcs_cli.core.spared_inputs import is_input
 from mcs_cli.core.words import csv_field
 from mcs_cli.evaluation.metric import Answers
 from mcs_cli.results.header import HEADER, PREDICTIONS, RECORDS, SCORES, UNFINISHED, Header, Record

@@ -6,7 +6,8 @@ from pathlib import Path
 import yaml
 
 from mcs_cli.core.errors import InputError
-from mcs_cli.core.files import note_input, unreadable
+from mcs_cli.core.files import unreadable
+from mcs_cli.core.spared_inputs import note_input
 from mcs_cli.evaluation.metric import Metric
 from mcs_cli.registry.components import component
 from mcs_cli.results.cell import Absence, Cell

@@ -11,7 +11,7 @@ import numpy as np
 
 from mcs_cli.core.arrays import Array
 from mcs_cli.core.errors import InputError, describe
-from mcs_cli.registry.outside import refuse_path
+from mcs_cli.registry.estimator_names import refuse_path
 from mcs_cli.system.estimator_checks import is_sound, parts_of, unlisted_part
 
 ESTIMATOR: Final = "$estimator"  # the key that marks a frozen estimator in a saved state

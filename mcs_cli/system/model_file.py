@@ -1,44 +1,26 @@
-"""A fitted system with its columns, or a blend of files, and the file that either is saved in.
-
-The file holds catalog names, options and arrays, and no class of ours.
-"""
+"""A fitted system with its columns, and how its members are saved in a model file."""
 
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict, dataclass
-from importlib.metadata import version
 from pathlib import Path
 from typing import TypeGuard
 
-import numpy as np
-
-from mcs_cli.combine.combiner import Combiner, FittedCombiner
-from mcs_cli.core import archive
 from mcs_cli.core.arrays import Plain
 from mcs_cli.core.errors import InputError
-from mcs_cli.core.files import note_input, replacing, unreadable, writing_to
-from mcs_cli.core.version import __version__
 from mcs_cli.core.words import listing
 from mcs_cli.data.encoding import Encoding, check_encoding
-from mcs_cli.data.features import ClassList
 from mcs_cli.data.kinds import Column
 from mcs_cli.data.schema import Schema
 from mcs_cli.members.model import Choice, Model, check_model
 from mcs_cli.pools.pool import Fitted
 from mcs_cli.registry.components import named
-from mcs_cli.registry.outside import build
+from mcs_cli.registry.estimator_names import build
 from mcs_cli.system import frozen
+from mcs_cli.system.file_format import MODEL, classes_in, combiner_in, reading_file, write_file
 from mcs_cli.system.method import Method
 from mcs_cli.system.system import System
 
 log = logging.getLogger(__name__)
-
-FORMAT = 3
-# The two kinds of file, and the command that makes each.
-MODEL = "mcs model"
-BLEND = "mcs blend"
-MADE_BY = {MODEL: "mcs fit", BLEND: "mcs fuse --save"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -200,86 +182,3 @@ def _check_encodings(value: object) -> None:
 
 def _is_encoding(value: object) -> TypeGuard[Encoding]:
     return isinstance(value, dict) and "scaling" in value and "numeric" in value
-
-
-def write_file(
-    path: Path, kind: str, classes: ClassList, combiner: FittedCombiner, more: Plain
-) -> None:
-    """Write a file of the kind MODEL or BLEND. `more` is what it holds besides the shared parts."""
-    if combiner.by_batch:
-        combiner.combiner.require_savable(labelled=False)
-    for step in combiner.combiner.steps.values():
-        if "." in step.name:
-            raise InputError(f"a file cannot name {step.name}; register it with its decorator")
-    content = {
-        "kind": kind,
-        "format": FORMAT,
-        "versions": {"mcs-cli": __version__, "scikit-learn": version("scikit-learn")},
-        "classes": classes.names,
-        "first": classes.first,
-        "positive": classes.positive,
-        "labels": None if classes.values is None else classes.values.tolist(),
-        "steps": combiner.combiner.describe(),
-        "states": combiner.states,
-        "prior": combiner.prior,
-        "seed": combiner.seed,
-    }
-    try:
-        with writing_to(path), replacing(path, keep_work=True) as draft:
-            archive.write(draft, content | more, compress=True)
-    except TypeError as error:
-        raise InputError(
-            f"cannot save {path}: {error}; a state holds dicts, lists and arrays"
-        ) from None
-
-
-@contextmanager
-def reading_file(path: Path, kind: str) -> Iterator[Plain]:
-    """Yield the contents of a file of the kind MODEL or BLEND, in the current format.
-
-    If the block fails on a missing key or a wrong value, the file is reported as damaged.
-    """
-    try:
-        yield _read_content(path, kind)
-    except OSError as error:
-        raise unreadable(path, error) from None
-    except InputError:
-        raise
-    except (archive.DamagedError, LookupError, TypeError, ValueError, AttributeError):
-        noun = kind.removeprefix("mcs ")
-        raise InputError(
-            f"{path} is damaged, or is not a {noun}; make it again with `{MADE_BY[kind]}`"
-        ) from None
-
-
-def _read_content(path: Path, kind: str) -> Plain:
-    """A file's contents in the current format. One of another kind or a later format is refused."""
-    content = archive.read(note_input(path))
-    if content["kind"] != kind:
-        maker = MADE_BY[content["kind"]]
-        raise InputError(f"{path} was made by `{maker}`, not by `{MADE_BY[kind]}`")
-    if content["format"] > FORMAT:
-        raise InputError(f"{path} has the newer format {content['format']}; upgrade mcs to use it")
-    if content["format"] < FORMAT:
-        from mcs_cli.system.migration import upgrade
-
-        return upgrade(content)
-    return content
-
-
-def classes_in(content: Plain) -> ClassList:
-    """The classes in the contents of a model file or a blend file."""
-    values = None if content["labels"] is None else np.array(content["labels"])
-    return ClassList(content["classes"], content["first"], content["positive"], values)
-
-
-def combiner_in(content: Plain) -> FittedCombiner:
-    """The fitted steps in the contents of a model file or a blend file."""
-    steps = Combiner.of(content["steps"])
-    combiner = FittedCombiner(steps, content["states"], content["prior"], content["seed"])
-    if combiner.by_batch:  # only a file of an older format can hold such steps
-        log.warning(
-            f"this {content['kind']} answers a row by the rows beside it; "
-            f"make it again with `{MADE_BY[content['kind']]}`"
-        )
-    return combiner

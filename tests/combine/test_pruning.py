@@ -10,8 +10,8 @@ from sklearn.metrics import (
     cohen_kappa_score,
 )
 
-from mcs_cli.combine import pruning
-from mcs_cli.combine.pruning import margin as by_margin
+from mcs_cli.combine import built_in_selectors
+from mcs_cli.combine.built_in_selectors import margin as by_margin
 
 
 def votes_and_truth():
@@ -42,7 +42,7 @@ def test_forward_selectors_follow_their_definitions(name):
     while len(chosen) < 6:
         others = [member for member in range(11) if member not in chosen]
         chosen.append(max(others, key=merit))
-    assert list(getattr(pruning, name)(votes, truth, 6)) == chosen
+    assert list(getattr(built_in_selectors, name)(votes, truth, 6)) == chosen
 
 
 def test_kappa_orientation_and_drep_follow_their_definitions():
@@ -50,16 +50,18 @@ def test_kappa_orientation_and_drep_follow_their_definitions():
     pairs = list(itertools.combinations(range(11), 2))
     pairs.sort(key=lambda pair: cohen_kappa_score(votes[pair[0]], votes[pair[1]]))
     in_order_of_pairs = list(dict.fromkeys(itertools.chain(*pairs)))
-    assert pruning.kappa(votes, 5) == in_order_of_pairs[:5]
+    assert built_in_selectors.kappa(votes, 5) == in_order_of_pairs[:5]
 
     signatures = 2.0 * (votes == truth) - 1
     pool = signatures.mean(axis=0)
     reference = 1 + np.linalg.lstsq(pool[:, None], -np.ones(len(pool)))[0] * pool
     angles = np.arccos(signatures @ reference / np.linalg.norm(reference) / len(pool) ** 0.5)
-    assert pruning.orientation(votes, truth, 4).tolist() == angles.argsort()[:4].tolist()
+    assert built_in_selectors.orientation(votes, truth, 4).tolist() == angles.argsort()[:4].tolist()
 
-    assert set(pruning.drep(votes, truth, 4, rho=1)[:1]) == set(pruning.top(votes, truth, 1))
-    best, second = pruning.drep(votes, truth, 2, rho=0.01)
+    assert set(built_in_selectors.drep(votes, truth, 4, rho=1)[:1]) == set(
+        built_in_selectors.top(votes, truth, 1)
+    )
+    best, second = built_in_selectors.drep(votes, truth, 2, rho=0.01)
     assert second == (votes == votes[best]).sum(axis=1).argmin()
 
 

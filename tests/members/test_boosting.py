@@ -9,8 +9,8 @@ from scipy.special import softmax
 
 from mcs_cli import Ensemble
 from mcs_cli.data.features import Features
-from mcs_cli.members.boosting import read_trees
 from mcs_cli.members.trees import leaf_sums
+from mcs_cli.members.trees.lightgbm_text import read_trees
 
 
 @pytest.mark.parametrize("classes", [2, 3])

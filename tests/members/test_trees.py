@@ -13,9 +13,9 @@ from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 from mcs_cli import Ensemble, ForestClassifier
 from mcs_cli.data.features import Features
 from mcs_cli.io.dataframes import features_of
-from mcs_cli.members.boosting import read_trees
 from mcs_cli.members.trees import check_trees, leaf_sums
 from mcs_cli.members.trees.distinct import without_thin_leaves
+from mcs_cli.members.trees.lightgbm_text import read_trees
 from mcs_cli.system.model_file import SavedModel
 
 

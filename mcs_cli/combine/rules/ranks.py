@@ -52,7 +52,7 @@ class RankMean(Rule[RankCurves | None]):
             ranks = [average_ranks(supports.T).T - 0.5 for supports in outputs.supports]
             return Scores(in_proportion(np.sum(ranks, axis=0)))
 
-        from mcs_cli.members.net import probabilities
+        from mcs_cli.members.net_kernels import probabilities
 
         log_odds = _mean_rank_log_odds(state["curves"], outputs)
         return Scores(probabilities(state["calibration"], log_odds))

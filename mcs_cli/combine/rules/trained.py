@@ -138,7 +138,7 @@ class Stacking(Trained[Stack]):
         return Stack(net=net, on_logs=True)
 
     def predict_proba(self, state: Stack, outputs: Outputs, rng: Rng) -> Scores:
-        from mcs_cli.members.net import probabilities
+        from mcs_cli.members.net_kernels import probabilities
 
         if state["on_logs"]:
             inputs = _log_inputs(outputs)

@@ -3,16 +3,17 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from annotated_types import Ge, Le, MultipleOf
+from pydantic import AfterValidator
 
 from mcs_cli.core import limits
-from mcs_cli.core.arrays import Array, Rng
+from mcs_cli.core.arrays import Array, Plain, Rng
 from mcs_cli.core.bounds import Count
 from mcs_cli.core.errors import InputError, blaming
-from mcs_cli.registry.components import Kind
+from mcs_cli.registry.components import Kind, component
 
 Objective = Callable[[Array], Array]  # from (point, coordinate) to each point's value
 WORKING_ARRAYS = 20  # a search holds up to about this many arrays as large as its population
@@ -118,3 +119,13 @@ class Minimiser(Kind, ABC):
         if not np.isfinite(search.best).all():
             raise InputError(f"{name} evaluated a point with NaN or infinity")
         return search
+
+
+def _described_search(search: object) -> Plain | None:
+    """A search in any form that a spec allows, checked and written out with its name."""
+    if search is None:
+        return None
+    return component(Minimiser, search).describe()
+
+
+SearchChoice = Annotated[Any, AfterValidator(_described_search)]

@@ -8,9 +8,9 @@ import numpy as np
 from mcs_cli.core.arrays import Array, as_kernel_input, row_blocks
 from mcs_cli.core.lanes import WIDTH, aligned_zeros
 from mcs_cli.members.member import Net
-from mcs_cli.members.net import passes
-from mcs_cli.members.net.descent import HISTORY, StepHistory, descend
-from mcs_cli.members.net.passes import BLOCK, BlockSpace, NetLoss, NetShape
+from mcs_cli.members.net_kernels import passes
+from mcs_cli.members.net_kernels.descent import HISTORY, StepHistory, descend
+from mcs_cli.members.net_kernels.passes import BLOCK, BlockSpace, NetLoss, NetShape
 
 TOLERANCE = 1e-5  # training ends after three steps that each gain less than this share of the loss
 PREDICTED_CELLS = 50_000  # inputs that are packed at a time, so that they stay in the cache
