@@ -70,10 +70,10 @@ def examples_from_model(
 
 
 def any_rule_failed(examples: Sequence[Example]) -> bool:
-    """Whether a rule raised an error. A rule that just cannot apply to the masses did not fail."""
+    """Whether a rule raised an error in any of the examples."""
     for example in examples:
         for combination in example.combinations:
-            if combination.why is not None and combination.why.startswith("failed"):
+            if combination.failed:
                 return True
     return False
 

@@ -352,7 +352,7 @@ def _encode_classes(targets: Array, kept: Array | slice) -> tuple[Array, ClassLi
 
     names = [spelt(value) for value in values.tolist()]
     class_list, labels = ClassList.of(names, appearance_of_row)
-    value_of_code = values[class_list.first.argsort()]
+    value_of_code = values[class_list.appearance_ranks]
     return labels, ClassList(class_list.names, class_list.first, class_list.positive, value_of_code)
 
 

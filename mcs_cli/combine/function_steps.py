@@ -27,6 +27,7 @@ from mcs_cli.evidence.lattice import on_lattice
 from mcs_cli.evidence.mass_function import MassFunction
 from mcs_cli.evidence.masses import Masses, membership, on_sets
 from mcs_cli.pools.outputs import OutOfFold, Outputs
+from mcs_cli.registry.catalog import USERS_FAMILY
 from mcs_cli.registry.from_function import FromFunction
 
 DECLARABLE = ("family", "by_batch", "veto_fill")  # attributes of a rule that a function may carry
@@ -89,7 +90,7 @@ class _FunctionOfOutputs(FromFunction):
         elif self.asks("region"):
             family = "dynamic"
         else:
-            family = "own"
+            family = USERS_FAMILY
         attributes = {
             "keeps_rows": self.asks("known_features", "region"),
             "reads_masses": reads_masses,

@@ -12,6 +12,7 @@ Rng = np.random.Generator
 # A document read from or bound for YAML or JSON, before its shape has been checked.
 Plain = dict[str, Any]
 
+TINY = 1e-300  # stands in for 0 in a division or under a logarithm
 LARGE_BLOCK_BYTES = 30_000_000  # just under the 32 MiB up to which glibc adapts its threshold
 MOST_CLASSES_FOR_IDENTITY = 64  # with more, an identity matrix costs more than it saves
 

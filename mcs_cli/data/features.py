@@ -185,6 +185,11 @@ class ClassList:
             return numbers.astype(int)
         return np.array(self.names)
 
+    @property
+    def appearance_ranks(self) -> Array:
+        """For each code, its class's place in the order of first appearance."""
+        return self.first.argsort()
+
     def top(self, scores: Array) -> Array:
         """The class with the highest score along the last axis; of equals, the first to appear."""
         appear_in_order = (self.first[:-1] < self.first[1:]).all()

@@ -8,13 +8,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mcs_cli.core.arrays import Array, normalise, row_blocks
+from mcs_cli.core.arrays import TINY, Array, normalise, row_blocks
 from mcs_cli.evidence.conjunctive import dempster
 from mcs_cli.evidence.masses import Combined, Masses, all_sets, average, membership, on_sets
 
 LEAST_DIVERGENCE = 1e-12  # so that identical sources weigh the same
 LEAST_COSINE = 1e-12  # a smaller sum of cosines is zero, but for rounding
-LEAST_MASS = 1e-300  # stands in for 0 under a logarithm, so that 0 log 0 is 0
 BLOCK_CELLS = 200_000  # the numbers in a working array; few enough to stay in the cache
 
 
@@ -123,5 +122,5 @@ def _divergence_from_others(sources: Sequence[Masses]) -> Array:
 
 def _shannon_entropy(masses: Array) -> Array:
     """-Σ m log₂ m over the last axis."""
-    logs = np.log2(np.maximum(masses, LEAST_MASS))
+    logs = np.log2(np.maximum(masses, TINY))
     return -np.einsum("...k,...k->...", masses, logs)

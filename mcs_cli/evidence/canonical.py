@@ -11,14 +11,13 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 
 from mcs_cli.core import limits
-from mcs_cli.core.arrays import Array, row_blocks, row_sums
+from mcs_cli.core.arrays import TINY, Array, row_blocks, row_sums
 from mcs_cli.evidence.conjunctive import dempster
 from mcs_cli.evidence.lattice import THETA, Lattice, on_lattice
 from mcs_cli.evidence.masses import Combined, Masses, frame
 
 NO_IGNORANCE = 1e-12  # a smaller m(Θ) counts as none
 NO_STRENGTH = 1e-9  # a source with less strength on a set does not support that set
-TINY = 1e-300  # stands in for 0 in a division or under a logarithm
 
 # From each source's strengths (set, row) to the result's, and the empty set's strength (row,).
 MergeStrengths = Callable[[Iterable[Array]], tuple[Array, Array]]

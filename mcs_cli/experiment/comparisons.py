@@ -10,6 +10,7 @@ from mcs_cli.core.locations import bundled_specs
 from mcs_cli.core.strict import listed
 from mcs_cli.experiment.spec import Spec
 from mcs_cli.experiment.spec_file import SpecFile
+from mcs_cli.registry.catalog import USERS_FAMILY
 from mcs_cli.registry.components import named, runnable
 from mcs_cli.system.method import STAGES
 
@@ -44,7 +45,7 @@ def rules_of(families: tuple[str, ...] = ()) -> list[str]:
     rules = runnable("rule")
     if not families:
         return rules
-    wanted = (*families, "reference", "own")
+    wanted = (*families, "reference", USERS_FAMILY)
     return [name for name in rules if named("rule", name).built.family in wanted]
 
 

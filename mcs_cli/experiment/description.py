@@ -2,7 +2,6 @@
 
 import math
 from pathlib import Path
-from typing import cast
 
 from mcs_cli.core.arrays import Plain
 from mcs_cli.core.locations import seen_from
@@ -93,7 +92,7 @@ def _about_case(case: Case) -> AboutDataset:
     """A dataset's summary, with how its rows are split."""
     dataset = case.dataset
     train_rows, test_rows = case.sizes.mean(axis=0).tolist()
-    about = {
+    return {
         **dataset.summary(),
         "cautions": dataset.cautions + case.cautions,
         "digest": dataset.digest,
@@ -105,7 +104,6 @@ def _about_case(case: Case) -> AboutDataset:
         "test_over_train": test_rows / train_rows,
         "skipped": case.skipped,
     }
-    return cast(AboutDataset, about)  # which declares only those of the keys that are read back
 
 
 def _design_in_words(case: Case) -> str:

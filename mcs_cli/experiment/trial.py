@@ -143,7 +143,7 @@ class Trial:
         pool.out_of_fold(range(size))
         for index in range(len(self.held_out), size):
             output, weight = pool.held_out[index]
-            seconds_on_folds = pool.seconds[index, True]  # the flag is for the fits on folds
+            seconds_on_folds = pool.fit_seconds(index, on_folds=True)
             self.held_out.append(member_entry(output, weight, seconds_on_folds))
 
     def _extend_tested(self, size: int) -> None:
@@ -155,7 +155,8 @@ class Trial:
             output = pool.predict(member, self.test_features)
             predict_seconds = time.perf_counter() - started
 
-            entry = member_entry(output, member["weight"], pool.seconds[index, pool.averages_folds])
+            fit_seconds = pool.fit_seconds(index, on_folds=pool.averages_folds)
+            entry = member_entry(output, member["weight"], fit_seconds)
             entry["bytes"] = _size_in_bytes(member)
             entry["seconds"] = predict_seconds
             entry["tuned"] = tuned_to(pool, member)

@@ -89,7 +89,7 @@ def _joint_classes(
 
     # A class list is made from classes in order of appearance, where the new ones come last.
     names_by_appearance = [trained.names[code] for code in trained.first] + new_names
-    appearance_of_code = np.append(trained.first.argsort(), new_codes)
+    appearance_of_code = np.append(trained.appearance_ranks, new_codes)
     return ClassList.of(names_by_appearance, appearance_of_code[codes])
 
 

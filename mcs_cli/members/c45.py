@@ -6,7 +6,7 @@ from typing import Annotated, TypedDict
 import numpy as np
 from annotated_types import Ge, Le
 
-from mcs_cli.core.arrays import Array, normalise
+from mcs_cli.core.arrays import TINY, Array, normalise
 from mcs_cli.core.bounds import Count
 from mcs_cli.data.features import Features
 from mcs_cli.members.member import Member, Sample
@@ -116,7 +116,7 @@ def _columns_with_telling_gaps(sample: Sample) -> Array:
 
 def _entropy(counts: Array) -> Array:
     """The entropy in nats of the counts along the last axis, times their sum."""
-    log_shares = np.log(normalise(counts).clip(1e-300))
+    log_shares = np.log(normalise(counts).clip(TINY))
     return -(counts * log_shares).sum(axis=-1)
 
 

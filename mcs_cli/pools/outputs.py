@@ -7,14 +7,12 @@ from typing import TypeVar, cast
 
 import numpy as np
 
-from mcs_cli.core.arrays import Array, Rng, take_rows
+from mcs_cli.core.arrays import TINY, Array, Rng, one_hot, take_rows
 from mcs_cli.data.features import ClassList, Features
 from mcs_cli.data.folds import Rows
 from mcs_cli.evidence.masses import Masses, as_supports, merged, singletons
 
 T = TypeVar("T")
-
-LEAST_WEIGHT = 1e-300  # stands in for a total weight of 0 in a division
 
 
 @dataclass(frozen=True, eq=False)
@@ -233,7 +231,11 @@ class OutOfFold:
         if self.outputs.present is not None:
             weights = weights * self.outputs.present
         weight_right = (self.right * weights).sum(axis=-1)
-        return weight_right / np.maximum(weights.sum(axis=-1), LEAST_WEIGHT)
+        return weight_right / np.maximum(weights.sum(axis=-1), TINY)
+
+    def targets(self) -> Array:
+        """One-hot true classes (row, class), each row scaled by its weight."""
+        return one_hot(self.truth, self.outputs.classes) * self.row_weights[:, None]
 
     def rows(self, index: Array) -> "OutOfFold":
         """The outputs and true classes of some of the rows."""

@@ -35,7 +35,7 @@ class Rotation(IndependentPool):
         evenly_spaced = slice(None, None, stride)
         points = encode(encoding, sample.features.rows(evenly_spaced))
         # Classes are numbered as they first appear, so that their spelling changes no draw.
-        labels = sample.class_list.first.argsort()[sample.labels[evenly_spaced]]
+        labels = sample.class_list.appearance_ranks[sample.labels[evenly_spaced]]
 
         width = points.shape[1]
         shuffled_columns = rng.permutation(width)

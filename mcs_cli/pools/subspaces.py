@@ -90,7 +90,7 @@ def _most_diverse_partition(
     # A nominal column is coded as several inputs, which stay together.
     column_of_input = np.concatenate([encoding["numeric"], encoding["nominal"]])
     # Classes are numbered as they first appear, so that their spelling changes no net.
-    labels = rows.class_list.first.argsort()[rows.labels]
+    labels = rows.class_list.appearance_ranks[rows.labels]
     targets = one_hot(labels, rows.classes)
 
     @functools.cache  # a block that recurs is trained once

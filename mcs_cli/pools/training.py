@@ -83,12 +83,16 @@ class PoolFit:
         self._runs: dict[int, PoolRun] = {}
 
         # The time spent fitting, by member and by whether that was in the folds.
-        self.seconds: dict[tuple[int, bool], float] = defaultdict(float)
+        self._seconds: dict[tuple[int, bool], float] = defaultdict(float)
         # The out-of-fold outputs of whole systems that are built on this pool.
         self.memo: dict[str, OutOfFold] = {}
         # The members that `out_of_fold` was last asked for, and its answer.
         self._latest_indices: list[int] = []
         self._latest_out_of_fold: OutOfFold | None = None
+
+    def fit_seconds(self, index: int, on_folds: bool) -> float:
+        """The time spent fitting a member, either in all the folds or on all rows."""
+        return self._seconds[index, on_folds]
 
     def on(self, rows: Labelled) -> "PoolFit":
         """The same pool, unfitted, on other rows."""
@@ -267,7 +271,7 @@ class PoolFit:
         self._trainers[fold] = Trainer(self.kinds, sample, rows, self.seed)
 
     def _fit(self, index: int, fold: int) -> Fitted:
-        """Fit one member in one fold, and add the time that it took to `seconds`."""
+        """Fit one member in one fold, and add the time that it took to its total."""
         started = time.perf_counter()
         trainer = self._trainers[fold]
         if not trainer.sample.weights.any():  # the pool would have no rows to draw from
@@ -277,7 +281,7 @@ class PoolFit:
         else:
             member = self._run_pool_up_to(index, fold)
         in_folds = fold != ALL_ROWS
-        self.seconds[index, in_folds] += time.perf_counter() - started
+        self._seconds[index, in_folds] += time.perf_counter() - started
         return member
 
     def _run_pool_up_to(self, index: int, fold: int) -> Fitted:

@@ -121,6 +121,8 @@ STEPS = {
     "decide": "decide",
 }
 
+USERS_FAMILY = "own"  # the family of a rule that declares none; results' headers keep it
+
 # For each kind, its components by name. Plug-ins are added as they are loaded.
 CATALOG: dict[str, dict[str, Entry]] = {
     "member": {

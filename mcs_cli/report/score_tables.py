@@ -5,6 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from mcs_cli.core.words import listing
+from mcs_cli.registry.catalog import USERS_FAMILY
 from mcs_cli.report import captions
 from mcs_cli.report.comparison import Comparison
 from mcs_cli.report.sweeps import sweep_series, swept_option
@@ -19,7 +20,6 @@ MOST_DATASETS_WITH_STD = 3  # more columns than this have no room for standard d
 SCREEN_ROWS = 32
 SCREEN_COLUMNS = 13
 BEST_OF_FAMILY = 4
-USERS_FAMILY = "own"
 
 
 class _Summary(NamedTuple):

@@ -16,6 +16,7 @@ from mcs_cli.evidence import averaging, conjunctive
 from mcs_cli.evidence.mass_function import is_small, set_name
 from mcs_cli.evidence.masses import Masses
 from mcs_cli.io.mass_file import read_masses
+from mcs_cli.registry.catalog import USERS_FAMILY
 from mcs_cli.registry.components import Component, component, runnable
 
 EMPTY_SET = "∅"
@@ -47,6 +48,11 @@ class Combination:
     # Belief, plausibility and pignistic probability, each by class.
     measures: dict[str, dict[str, float]] = field(default_factory=dict)
     why: str | None = None  # the reason, if there are no masses
+
+    @property
+    def failed(self) -> bool:
+        """Whether the rule raised an error. One that cannot apply to the masses did not fail."""
+        return self.why is not None and self.why.startswith("failed")
 
 
 @dataclass(frozen=True)
@@ -82,7 +88,7 @@ def typed_sources(name: str, form: Format) -> Sources:
 def belief_rules() -> list[RuleChoice]:
     """The rules to show when none is named: those that read masses, and the user's own."""
     rules = [component(Rule, name) for name in runnable("rule")]
-    return [rule for rule in rules if rule.built.reads_masses or rule.built.family == "own"]
+    return [rule for rule in rules if rule.built.reads_masses or rule.built.family == USERS_FAMILY]
 
 
 def work_out(

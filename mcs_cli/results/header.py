@@ -98,6 +98,11 @@ class AboutDataset(TypedDict, total=False):
     nominal: int  # how many of the features are
     missing: int  # how many values are
     classes: dict[str, int]  # each class's number of rows
+    target: str
+    nominal_columns: list[str]
+    date_columns: list[str]
+    unused_columns: list[str]
+    group: str | None
     positive: str | None
     cautions: list[str]
     digest: str

@@ -109,7 +109,7 @@ def _fit_category_statistics(rows: Labelled) -> category_statistics.Statistics |
     columns = np.flatnonzero(rows.features.levels > category_statistics.MOST_LEVELS)
     if not len(columns):
         return None
-    labels_by_appearance = rows.class_list.first.argsort()[rows.labels]
+    labels_by_appearance = rows.class_list.appearance_ranks[rows.labels]
     relabelled = replace(rows, labels=labels_by_appearance)
     statistics, _ = category_statistics.cross_fit(rows.features, relabelled, columns)
     return statistics

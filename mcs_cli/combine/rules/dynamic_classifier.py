@@ -12,12 +12,11 @@ from mcs_cli.combine.rules.dynamic import (
     consecutive_right,
     local_accuracy,
 )
-from mcs_cli.core.arrays import Array
+from mcs_cli.core.arrays import TINY, Array
 from mcs_cli.core.bounds import Share
 from mcs_cli.pools.outputs import Outputs
 
 LEAST_DISTANCE = 1e-4  # rows that are nearer than this are copies
-LEAST_WEIGHT = 1e-300  # stands in for a total weight of 0 in a division
 
 
 class OLA(ClassifierSelection):
@@ -106,4 +105,4 @@ def _mean_in_predicted_class(
         weight = has_predicted_class * weights[:, neighbour, None]
         total_weight += weight
         weighted_sum += weight * values[:, :, neighbour].T
-    return (weighted_sum / np.maximum(total_weight, LEAST_WEIGHT)).T
+    return (weighted_sum / np.maximum(total_weight, TINY)).T

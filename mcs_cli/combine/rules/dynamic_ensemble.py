@@ -16,7 +16,7 @@ from mcs_cli.combine.rules.dynamic import (
     consecutive_right,
     local_accuracy,
 )
-from mcs_cli.core.arrays import Array, Rng, as_kernel_input, row_blocks, softmax
+from mcs_cli.core.arrays import TINY, Array, Rng, as_kernel_input, row_blocks, softmax
 from mcs_cli.core.bounds import Count, Portion, Positive
 from mcs_cli.data.neighbours import nearest
 from mcs_cli.pools.outputs import OutOfFold, Outputs
@@ -26,7 +26,6 @@ Diverse = Annotated[Portion, "the share of members kept of those, for erring lea
 
 LEAST_COMPETENCE = 1e-9  # marks a member as selected in a cluster where it has no row right
 LEAST_EXPONENT = -60  # a lower potential adds nothing, and numbers near underflow are slow
-LEAST_SUPPORT = 1e-300  # stands in for 0 under a logarithm, so that 0 log 0 is 0
 
 # The table of beta distributions behind `des-rrc`.
 BETA_MEANS = 513  # supports from 0 to 1, between which the kernel interpolates
@@ -203,7 +202,7 @@ class DesKl(PotentialRule):
         """
         supports = references["supports"]
         classes = supports.shape[2]
-        entropy = -np.einsum("mrk,mrk->rm", supports, np.log(np.maximum(supports, LEAST_SUPPORT)))
+        entropy = -np.einsum("mrk,mrk->rm", supports, np.log(np.maximum(supports, TINY)))
         return entropy / np.log(classes) + 2 * right_on(references) - 1
 
     def select(self, competence: Array, region: Region, outputs: Outputs) -> Array:

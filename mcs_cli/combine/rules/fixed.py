@@ -81,7 +81,7 @@ class Vote(Mean):
         shares = vote_shares(outputs, self.weights)
         if self.ties == "support":
             return Scores(shares)  # every rule's ties go to mean support
-        order_of_appearance = outputs.class_list.first.argsort()
+        order_of_appearance = outputs.class_list.appearance_ranks
         earliness = outputs.classes - order_of_appearance
         return Scores(shares, finer=np.broadcast_to(earliness, shares.shape))
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from mcs_cli.combine.labelling import Scores, in_proportion
 from mcs_cli.combine.rules.rule import Rule
-from mcs_cli.core.arrays import Array, Rng, average_ranks, one_hot
+from mcs_cli.core.arrays import Array, Rng, average_ranks
 from mcs_cli.members.logistic import Logistic
 from mcs_cli.members.member import Net
 from mcs_cli.pools.outputs import OutOfFold, Outputs
@@ -42,7 +42,7 @@ class RankMean(Rule[RankCurves | None]):
         curves = []
         for supports in known.outputs.supports:
             curves.append([_rank_curve(class_scores) for class_scores in supports.T])
-        targets = one_hot(known.truth, known.outputs.classes) * known.row_weights[:, None]
+        targets = known.targets()
         calibration = Logistic().fit_inputs(_mean_rank_log_odds(curves, known.outputs), targets)
         return RankCurves(curves=curves, calibration=calibration)
 

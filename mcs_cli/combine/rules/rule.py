@@ -15,6 +15,7 @@ from mcs_cli.core.errors import InputError
 from mcs_cli.data.features import ClassList
 from mcs_cli.evidence.masses import Combined, Masses
 from mcs_cli.pools.outputs import Outputs
+from mcs_cli.registry.catalog import USERS_FAMILY
 
 Weights = Annotated[list[NonNegative] | None, "one weight per member"]
 PER_MEMBER_OPTIONS = ("weights", "discount")  # in a rule that has them, a list is one per member
@@ -31,7 +32,7 @@ class Rule(Step[State]):
     """
 
     kind = "rule"
-    family: ClassVar[str] = "own"  # a user's; ours are fixed, trained, belief, dynamic or reference
+    family: ClassVar[str] = USERS_FAMILY  # ours are fixed, trained, belief, dynamic or reference
     upper_bound: ClassVar[bool] = False  # whether it is shown the test labels, and so takes no rank
     reads_masses: ClassVar[bool] = False  # whether it reads masses, and not only supports
     only_weighs: ClassVar[bool] = False  # whether all that it learns is one weight for each member

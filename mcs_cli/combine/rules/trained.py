@@ -8,7 +8,7 @@ from mcs_cli.combine.labelling import Scores, in_proportion
 from mcs_cli.combine.rules.rule import Rule
 from mcs_cli.combine.step import State
 from mcs_cli.core import limits
-from mcs_cli.core.arrays import Array, Rng, normalise, one_hot, row_sums, softmax
+from mcs_cli.core.arrays import Array, Rng, normalise, row_sums, softmax
 from mcs_cli.core.bounds import NonNegative
 from mcs_cli.data.features import ClassList
 from mcs_cli.members.logistic import Logistic
@@ -99,7 +99,7 @@ class DecisionTemplates(Trained[Templates]):
     """The class whose mean outputs are nearest (Kuncheva et al. 2001)."""
 
     def fit(self, known: OutOfFold, rng: Rng) -> Templates:
-        targets = one_hot(known.truth, known.outputs.classes) * known.row_weights[:, None]
+        targets = known.targets()
         class_weights = targets.sum(axis=0)
         seen = class_weights > 0
         sums = known.outputs.supports.transpose(0, 2, 1) @ targets
@@ -133,7 +133,7 @@ class Stacking(Trained[Stack]):
     decay: Annotated[NonNegative, "the regression's weight decay"] = 1.0
 
     def fit(self, known: OutOfFold, rng: Rng) -> Stack:
-        targets = one_hot(known.truth, known.outputs.classes) * known.row_weights[:, None]
+        targets = known.targets()
         net = Logistic(decay=self.decay).fit_inputs(_log_inputs(known.outputs), targets)
         return Stack(net=net, on_logs=True)
 
