@@ -16,7 +16,7 @@ from pyarrow import csv
 from sklearn.datasets import make_classification
 
 from benchmarks.harness import PEERS, compare, mcs, measured, python, show, timed
-from mcs_cli.core.locations import shipped
+from mcs_cli.core.locations import shipped_folder
 from mcs_cli.experiment.spec_file import SpecFile
 
 READ_AND_WRITE = """
@@ -67,7 +67,10 @@ def whole_experiment() -> None:
         )
         arguments = ("run", "spec.yaml", "--repeats", repeats, "--no-cache", "--format", "csv")
         ours, table = timed(partial(mcs, *arguments, folder=folder))
-        files, start = [shipped("datasets") / f"{name}.csv" for name in names], time.perf_counter()
+        files, start = (
+            [shipped_folder("datasets") / f"{name}.csv" for name in names],
+            time.perf_counter(),
+        )
         theirs = python(PEERS / "evidential_table.py", repeats, *files, folder=folder)
         peer = time.perf_counter() - start
     scores = (
@@ -145,7 +148,7 @@ def fusing_files() -> None:
 
 def overheads() -> None:
     with scratch() as folder:
-        seeds = (shipped("configs") / "seeds.yaml").read_text()
+        seeds = (shipped_folder("configs") / "seeds.yaml").read_text()
         (folder / "misspelt.yaml").write_text(seeds.replace("murphy", "murphey"))
         commands = [
             "--help", "run misspelt.yaml", "run seeds", "run seeds --no-cache",

@@ -10,7 +10,7 @@ from typing import Literal, get_args, get_origin
 
 from mcs_cli import InputError
 from mcs_cli.registry import catalog
-from mcs_cli.registry.components import named
+from mcs_cli.registry.components import component_of_kind
 from mcs_cli.registry.options import REQUIRED, options_of
 
 SEED = int(os.environ.get("MCS_TEST_SEED", 0))
@@ -61,7 +61,7 @@ def plain(kind, name):
 
 def other_values(kind, choice, key):
     """The valid values of an option, besides the one that it has."""
-    present = _long_form(kind, choice, key, named(kind, choice).options[key])
+    present = _long_form(kind, choice, key, component_of_kind(kind, choice).options[key])
     annotation = declared(kind, choice["name"])[key].annotation
     values = []
     for value in _literals(annotation) + VALUES:
@@ -123,7 +123,7 @@ def rules():
 
 
 def built(kind, name):
-    return named(kind, plain(kind, name)).built
+    return component_of_kind(kind, plain(kind, name)).built
 
 
 def tuned(member):
@@ -151,12 +151,12 @@ def _required_value(kind, name, key):
 
 def _long_form(kind, choice, key, value):
     """An option's value as the component holds it."""
-    return named(kind, {**choice, key: value}).options[key]
+    return component_of_kind(kind, {**choice, key: value}).options[key]
 
 
 def _is_valid(kind, choice):
     try:
-        named(kind, choice)
+        component_of_kind(kind, choice)
     except InputError:
         return False
     return True

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 import yaml
 
-from mcs_cli.data.features import ClassList, Features, Labelled
+from mcs_cli.data.features import ClassList, Features, LabelledRows
 from mcs_cli.data.source import DataSource
 from mcs_cli.io import loading
 from mcs_cli.members.member import Sample
@@ -55,7 +55,7 @@ def whole(rows, seed=0):
 
 
 def labelled(x, y):
-    return Labelled(Features.of_numbers(x), np.asarray(y), ClassList.numbered(max(y) + 1))
+    return LabelledRows(Features.of_numbers(x), np.asarray(y), ClassList.numbered(max(y) + 1))
 
 
 def blobs(counts, features=4, spread=1.0, seed=0):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from mcs_cli.combine.rules.rule import Rule
 from mcs_cli.core.errors import InputError
 from mcs_cli.data.source import Format
-from mcs_cli.data.spelling import match
+from mcs_cli.data.spelling import match_spellings
 from mcs_cli.registry.components import Component, component
 from mcs_cli.report.worked_example import Example, Sources, belief_rules, typed_sources, work_out
 
@@ -46,7 +46,7 @@ def examples_from_model(
 
     model = SavedModel.load(model_path)
     ids, features = read_rows(model, data_path, layout, None)
-    rows = match(ids.to_pylist(), row_ids)
+    rows = match_spellings(ids.to_pylist(), row_ids)
     if rows.min() < 0:
         absent = row_ids[int(rows.argmin())]
         raise InputError(

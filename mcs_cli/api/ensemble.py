@@ -11,9 +11,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from mcs_cli.api.estimator_base import Classifier, Seed, StageChoice
 from mcs_cli.combine.combiner import Combiner
-from mcs_cli.core.arrays import Array, Plain, normalise
+from mcs_cli.core.arrays import Array, JsonDict, normalise
 from mcs_cli.core.errors import InputError
-from mcs_cli.registry.components import named
+from mcs_cli.registry.components import component_of_kind
 from mcs_cli.registry.estimator_names import is_estimator
 from mcs_cli.system.method import STAGES, Method
 from mcs_cli.system.model_file import SavedModel
@@ -141,7 +141,7 @@ class Ensemble(Classifier):
             weights = [member["weight"] for member in self.system_.members]
         return normalise(np.array(weights, float))
 
-    def get_params(self, deep: bool = True) -> Plain:
+    def get_params(self, deep: bool = True) -> JsonDict:
         """The parameters and, with `deep`, each stage's options, such as `pool__size`."""
         params = super().get_params(deep)
         if not deep:
@@ -190,7 +190,7 @@ def load(path: str | Path) -> Ensemble:
     return model
 
 
-def _params_of(prefix: str, stage: str, choice: object) -> Plain:
+def _params_of(prefix: str, stage: str, choice: object) -> JsonDict:
     """A choice under `prefix`, and each of its options under `prefix__option`."""
     params = {prefix: choice}
     for key, value in _options_of_choice(stage, choice).items():
@@ -198,13 +198,13 @@ def _params_of(prefix: str, stage: str, choice: object) -> Plain:
     return params
 
 
-def _options_of_choice(stage: str, choice: Any) -> Plain:
+def _options_of_choice(stage: str, choice: Any) -> JsonDict:
     if choice is None:
         return {}
     if is_estimator(choice):
         return choice.get_params()
     try:
-        return named(STAGES[stage], choice).options
+        return component_of_kind(STAGES[stage], choice).options
     except InputError:  # by scikit-learn's convention, a bad parameter is refused only in `fit`
         return {}
 
@@ -220,7 +220,7 @@ def _with_option(stage: str, choice: Any, key: str, value: object) -> object:
 
     changed = dict(choice) if isinstance(choice, Mapping) else {"name": choice}
     changed[key] = value
-    named(STAGES[stage], changed)  # which refuses an unknown option, or a bad value
+    component_of_kind(STAGES[stage], changed)  # which refuses an unknown option, or a bad value
     return changed
 
 

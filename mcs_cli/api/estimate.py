@@ -8,9 +8,9 @@ import numpy as np
 from mcs_cli.core.arrays import Array, one_hot
 from mcs_cli.core.shell import quoted
 from mcs_cli.core.words import listing
-from mcs_cli.data.copies import are_notable
+from mcs_cli.data.copies import has_notable_repeats
 from mcs_cli.data.dataset import Dataset
-from mcs_cli.data.features import Features, Labelled
+from mcs_cli.data.features import Features, LabelledRows
 from mcs_cli.data.folds import is_timed
 from mcs_cli.evaluation.metric import Answers, Metric
 from mcs_cli.evaluation.pooled_folds import lacks_a_class, score_folds
@@ -96,7 +96,7 @@ def _twins_may_flatter(dataset: Dataset) -> bool:
     rows = dataset.rows
     if rows.groups is not None or rows.copies is not None or is_timed(rows):
         return False
-    return are_notable(dataset.twins, dataset.labels)
+    return has_notable_repeats(dataset.twins, dataset.labels)
 
 
 def _performance(
@@ -160,7 +160,7 @@ def _date_cautions(dataset: Dataset) -> list[str]:
     ]
 
 
-def _probe_losses(rows: Labelled) -> Array:
+def _probe_losses(rows: LabelledRows) -> Array:
     """Each held-out row's Brier score under a small forest."""
     probe = Method.of(PROBE)
     held_out = PoolFit(probe.members, probe.pool, rows, seed=0).out_of_fold([0])

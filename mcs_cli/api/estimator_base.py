@@ -14,19 +14,24 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from mcs_cli.combine.labelling import Decision
-from mcs_cli.core.arrays import Array, Plain, normalise, take_rows
+from mcs_cli.core.arrays import Array, JsonDict, normalise, take_rows
 from mcs_cli.core.errors import InputError
 from mcs_cli.core.threads import threads
 from mcs_cli.data.dataset import Dataset
-from mcs_cli.data.features import ClassList, Features, Labelled, relative_weights
-from mcs_cli.data.frame import as_words, cells_of
-from mcs_cli.data.kinds import Overrides
+from mcs_cli.data.features import ClassList, Features, LabelledRows, relative_weights
+from mcs_cli.data.frame import as_text_column, cells_from_values
+from mcs_cli.data.kinds import SpellingOverrides
 from mcs_cli.data.schema import Schema, Warned
-from mcs_cli.data.settling import Declarations, dataset_of
-from mcs_cli.data.spelling import spelt
-from mcs_cli.io.dataframes import as_table, features_of, frame_of, is_dataframe
+from mcs_cli.data.settling import UserDeclarations, build_dataset
+from mcs_cli.data.spelling import as_text
+from mcs_cli.io.dataframes import (
+    features_from_dataframe,
+    frame_from_dataframe,
+    is_dataframe,
+    records_as_dataframe,
+)
 from mcs_cli.pools.training import PoolFit
-from mcs_cli.registry.components import Kind
+from mcs_cli.registry.components import ComponentBase
 from mcs_cli.registry.estimator_names import as_plain
 from mcs_cli.system.method import Method
 from mcs_cli.system.model_file import SavedModel
@@ -38,7 +43,7 @@ log = logging.getLogger(__name__)
 TableLike = Any
 Seed = int | np.integer[Any] | np.random.RandomState | None
 # A name, a mapping of `name` and options, or the user's own function, class or instance.
-StageChoice = str | Mapping[str, object] | Callable[..., object] | Kind
+StageChoice = str | Mapping[str, object] | Callable[..., object] | ComponentBase
 
 THREADED_ROWS = 20_000  # fewer are predicted before threads would have started
 TIE_LEAD = 1e-9  # added to the winner of a tie, so that argmax agrees with `predict`
@@ -53,7 +58,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
     system_: System
     classes_: Array
     n_features_in_: int
-    _method: Method | Plain  # a loaded model has only the description
+    _method: Method | JsonDict  # a loaded model has only the description
     _schema: Schema
     _by_name: bool  # whether a DataFrame's columns are found by name, and others ignored
     _order: Array  # for each of `classes_`, its position in the system's class list
@@ -84,7 +89,9 @@ class Classifier(ClassifierMixin, BaseEstimator):
         """
         method = Method.of(self._choices())
         self._by_name = False
-        schema, rows = self._training_rows(as_table(X), y, sample_weight, groups, method.wants_raw)
+        schema, rows = self._training_rows(
+            records_as_dataframe(X), y, sample_weight, groups, method.wants_raw
+        )
         method = method.on(schema.inputs, rows.class_list, len(rows.labels))
         method.combiner.require_usable()
 
@@ -151,7 +158,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         sample_weight: ArrayLike | None,
         groups: ArrayLike | None,
         wants_raw: bool,
-    ) -> tuple[Schema, Labelled]:
+    ) -> tuple[Schema, LabelledRows]:
         """Check the arguments of `fit`, and settle what each column means."""
         targets = _checked_targets(y)
         table = self._training_table(X, len(targets))
@@ -181,7 +188,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
             features = Features.of_numbers(table)
         if raw is not None:
             features = replace(features, raw=raw)
-        return schema, Labelled(features, labels, class_list, group_codes, weights)
+        return schema, LabelledRows(features, labels, class_list, group_codes, weights)
 
     def _training_table(self, X: TableLike, label_count: int) -> TableLike:
         """X as a pandas DataFrame or an array of floats. Its columns are noted for predicting."""
@@ -200,11 +207,11 @@ class Classifier(ClassifierMixin, BaseEstimator):
         self, table: TableLike, labels: Array, class_list: ClassList, has_groups: bool
     ) -> Dataset:
         """A DataFrame as a dataset, with its columns settled as a file's would be."""
-        frame = frame_of(table)
+        frame = frame_from_dataframe(table)
         nominal = frame.declared.nominal
         names_to_keep = [str(name) for name in getattr(self, "keep", None) or ()]
-        declared = Declarations(nominal, nominal.union(names_to_keep), has_groups=has_groups)
-        dataset = dataset_of(frame, labels, class_list, Overrides(), declared)
+        declared = UserDeclarations(nominal, nominal.union(names_to_keep), has_groups=has_groups)
+        dataset = build_dataset(frame, labels, class_list, SpellingOverrides(), declared)
         for note in dataset.notes:
             log.warning(note)
         schema = replace(dataset.schema, header=list(frame.columns))
@@ -214,7 +221,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         """The system's decision on each row of X."""
         if not hasattr(self, "system_"):  # scikit-learn's check is slow beside one row's prediction
             check_is_fitted(self, "system_")
-        table = as_table(X)
+        table = records_as_dataframe(X)
         features = self._features(table, are_records=table is not X)
         if self.system_.wants_raw:
             features = replace(features, raw=_raw_table(table))
@@ -237,14 +244,14 @@ class Classifier(ClassifierMixin, BaseEstimator):
             by_name = self._by_name or are_records
             if not by_name:
                 validate_data(self, table, reset=False, skip_check_array=True)
-            return features_of(table, schema, by_name, self._warned)
+            return features_from_dataframe(table, schema, by_name, self._warned)
         if schema.is_plain:
             return Features.of_numbers(self._checked_numbers(table, reset=False))
 
         # An array, for a model with categories or dates: its cells may be text.
         import pandas as pd
 
-        return features_of(pd.DataFrame(_dense(table)), schema, False, self._warned)
+        return features_from_dataframe(pd.DataFrame(_dense(table)), schema, False, self._warned)
 
     def _checked_numbers(self, X: TableLike, reset: bool) -> Array:
         """X as a dense array of floats. `reset` is true in training, as in scikit-learn."""
@@ -350,10 +357,12 @@ def _encode_classes(targets: Array, kept: Array | slice) -> tuple[Array, ClassLi
     values = values[by_appearance]
     appearance_of_row = by_appearance.argsort()[value_of_row]
 
-    names = [spelt(value) for value in values.tolist()]
-    class_list, labels = ClassList.of(names, appearance_of_row)
+    names = [as_text(value) for value in values.tolist()]
+    class_list, labels = ClassList.from_names(names, appearance_of_row)
     value_of_code = values[class_list.appearance_ranks]
-    return labels, ClassList(class_list.names, class_list.first, class_list.positive, value_of_code)
+    return labels, ClassList(
+        class_list.names, class_list.by_appearance, class_list.positive, value_of_code
+    )
 
 
 def _one_per_row(values: ArrayLike, targets: Array, name: str) -> Array:
@@ -368,8 +377,8 @@ def _group_codes(groups: ArrayLike | None, targets: Array) -> Array | None:
     """A code for each row's group. Groups are told apart as they are in a file's column."""
     if groups is None:
         return None
-    cells = cells_of(_one_per_row(groups, targets, "groups").tolist())
-    return as_words(cells).codes
+    cells = cells_from_values(_one_per_row(groups, targets, "groups").tolist())
+    return as_text_column(cells).codes
 
 
 def _checked_weights(sample_weight: ArrayLike | None, targets: Array) -> Array | None:

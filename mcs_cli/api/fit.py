@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mcs_cli.api.estimate import Estimate, estimate_performance
-from mcs_cli.core.arrays import Plain
-from mcs_cli.core.errors import InputError, blaming, unknown
+from mcs_cli.core.arrays import JsonDict
+from mcs_cli.core.errors import InputError, blaming, unknown_name
 from mcs_cli.core.threads import Mapper
 from mcs_cli.core.words import listing
 from mcs_cli.data.dataset import Dataset
@@ -46,12 +46,12 @@ def choose_method(experiment: Experiment, name: str | None) -> tuple[str, Method
             raise InputError(f"the spec has the methods {listing(names)}; choose one with --method")
         name = names[0]
     elif name not in variants:
-        raise unknown("method", name, variants)
+        raise unknown_name("method", name, variants)
     return name, variants[name].method
 
 
 def adapt_method(
-    method: Method, metric: str | None, decide: Plain | None, distil: object
+    method: Method, metric: str | None, decide: JsonDict | None, distil: object
 ) -> Method:
     """The method with its steps aimed at a metric, further options of `decide`, and a `distil`."""
     combiner = method.combiner.aimed_at(metric, decide)
@@ -71,7 +71,7 @@ def load_dataset(experiment: Experiment, path: Path, entry: Mapping[str, object]
     If the file at `path` is one of the spec's own datasets, the spec's settings for it fill in what
     the entry leaves open, so that a `drop` is not forgotten.
     """
-    settings: Plain = {}
+    settings: JsonDict = {}
     for listed in experiment.spec.dataset:
         if listed.path and (experiment.folder / listed.path).resolve() == path.resolve():
             settings = listed.model_dump(

@@ -13,7 +13,7 @@ from mcs_cli.combine.labelling import Decision
 from mcs_cli.core.threads import threads
 from mcs_cli.core.words import counted
 from mcs_cli.data.features import Features
-from mcs_cli.data.frame import Frame, Names
+from mcs_cli.data.frame import ColumnLookup, Frame
 from mcs_cli.data.schema import Schema
 from mcs_cli.data.source import Format
 from mcs_cli.io import ids as row_ids
@@ -48,8 +48,8 @@ def read_rows(
         features = replace(features, raw=schema.as_dataframe(values))
 
     if id_column:
-        return row_ids.ids_of(columns[id_column]), features
-    return row_ids.numbered(len(frame)), features
+        return row_ids.as_ids(columns[id_column]), features
+    return row_ids.row_number_ids(len(frame)), features
 
 
 def predict_as_csv(system: System, ids: pa.Array, features: Features) -> Iterator[bytes]:
@@ -69,7 +69,7 @@ def predict_as_csv(system: System, ids: pa.Array, features: Features) -> Iterato
     tally.report()
 
 
-def _find_id_column(header: Names, schema: Schema, requested: str | None) -> str | None:
+def _find_id_column(header: ColumnLookup, schema: Schema, requested: str | None) -> str | None:
     """The requested column, or else `id` or the training table's id column, unless a feature."""
     if requested:
         return header.require(requested)
@@ -87,5 +87,5 @@ def _warn_of_empty_rows(path: Path, frame: Frame, features: Features) -> None:
     if len(empty):
         log.warning(
             f"in {path}, {counted(len(empty), 'row')} without any value, the first on "
-            f"{frame.place(int(empty[0]))}, got an answer all the same"
+            f"{frame.describe_row(int(empty[0]))}, got an answer all the same"
         )

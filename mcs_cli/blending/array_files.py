@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 
 from mcs_cli.core.arrays import Array
-from mcs_cli.core.errors import InputError, describe
+from mcs_cli.core.errors import InputError, describe_error
 from mcs_cli.core.files import unreadable
 from mcs_cli.core.spared_inputs import note_input
-from mcs_cli.data.frame import Cells, cells_of
+from mcs_cli.data.frame import Cells, cells_from_values
 from mcs_cli.io.sheet import Sheet
 
 ARRAY_SUFFIXES = (".npy", ".npz")
@@ -58,7 +58,7 @@ def _load_arrays(path: Path) -> dict[str, Array]:
         raise unreadable(path, error) from None
     except Exception as error:  # zip, zlib and NumPy's own header each fail in their way
         raise InputError(
-            f"{path} holds no plain arrays ({describe(error)}); save them without pickle"
+            f"{path} holds no plain arrays ({describe_error(error)}); save them without pickle"
         ) from None
 
 
@@ -87,4 +87,4 @@ def _class_names(path: Path, classes: Array | None, scores: Array) -> list[str]:
 def _as_cells(column: Array) -> Cells:
     if column.dtype.kind == "f":
         return column.astype(float)
-    return cells_of(column.tolist())
+    return cells_from_values(column.tolist())

@@ -8,8 +8,8 @@ from typing import Any
 import yaml
 
 from mcs_cli.combine.combiner import Combiner
-from mcs_cli.core.arrays import Plain
-from mcs_cli.registry.components import Component, named, runnable
+from mcs_cli.core.arrays import JsonDict
+from mcs_cli.registry.components import Component, component_of_kind, names_needing_no_options
 
 USUAL_FOR_SCORES = (
     "mean",
@@ -33,7 +33,7 @@ class Stages:
     correct: Component[Any] | None = None
     calibrate: object = None
     metric: str | None = None  # what weights and thresholds are learned for
-    decide: Plain | None = None
+    decide: JsonDict | None = None
 
     def combiner_for(self, rule: object) -> Combiner:
         """The rule with these steps before and after it."""
@@ -52,9 +52,12 @@ class Candidate:
     @classmethod
     def of(cls, choice: object, stages: Stages) -> "Candidate":
         """The candidate for a rule, which is given as in a spec."""
-        rule = named("rule", choice)
-        if rule.changed():
-            options = ["--rule", _as_option_value({"name": rule.name, **rule.changed()})]
+        rule = component_of_kind("rule", choice)
+        if rule.non_default_options():
+            options = [
+                "--rule",
+                _as_option_value({"name": rule.name, **rule.non_default_options()}),
+            ]
         else:
             options = ["--rule", rule.name]
         if stages.metric is not None:
@@ -75,7 +78,7 @@ class Candidate:
         return not all(step.built_in for step in self.combiner.steps.values())
 
 
-def _as_option_value(choice: str | Plain) -> str:
+def _as_option_value(choice: str | JsonDict) -> str:
     """A component as a user would type it: in YAML, as Windows' shells differ on JSON's quotes."""
     if isinstance(choice, str):
         return choice
@@ -91,7 +94,7 @@ def correction_for(choice: object, has_labels: bool) -> Component[Any] | None:
     """The chosen correction. Without labels, it learns from the rows on which the sources agree."""
     if choice is None:
         return None
-    correction = named("correct", choice)
+    correction = component_of_kind("correct", choice)
     if not has_labels and "reference" in correction.options:
         return correction.with_options(reference="agreement")
     return correction
@@ -100,8 +103,8 @@ def correction_for(choice: object, has_labels: bool) -> Component[Any] | None:
 def rules_of_families(families: Sequence[str]) -> list[str]:
     """The names of the rules in these families, and of every plug-in rule."""
     rules = []
-    for name in runnable("rule"):
-        rule = named("rule", name)
+    for name in names_needing_no_options("rule"):
+        rule = component_of_kind("rule", name)
         if rule.built.family in families or not rule.built_in:
             rules.append(name)
     return rules

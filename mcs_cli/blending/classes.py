@@ -14,11 +14,11 @@ from mcs_cli.blending import column_names
 from mcs_cli.blending.forms import SourceForm, Spelling
 from mcs_cli.blending.truth import Truth
 from mcs_cli.core import limits
-from mcs_cli.core.errors import InputError, unknown
+from mcs_cli.core.errors import InputError, unknown_name
 from mcs_cli.core.shell import quoted
 from mcs_cli.core.words import listing
 from mcs_cli.data.features import ClassList
-from mcs_cli.data.spelling import ABSENT, match, natural_order, near_miss
+from mcs_cli.data.spelling import NULL_WORDS, match_spellings, natural_order, near_miss
 from mcs_cli.evidence.masses import Sets, bitmask
 
 log = logging.getLogger(__name__)
@@ -64,14 +64,14 @@ def class_list_of(
     limits.require(len(names), limits.CLASSES, "classes", "check the files' columns")
 
     # Ties go to the class that comes first in the labels, and else to the first by name.
-    true_codes = match(names, true_classes).tolist()
+    true_codes = match_spellings(names, true_classes).tolist()
     order = dict.fromkeys([*true_codes, *natural_order(names)])
     names = [names[code] for code in order]
 
     row_codes = np.zeros(0, int)
     if truth is not None:
-        row_codes = match(names, true_classes)[truth.labels.codes]
-    class_list, _ = ClassList.of(names, row_codes, positive)
+        row_codes = match_spellings(names, true_classes)[truth.labels.codes]
+    class_list, _ = ClassList.from_names(names, row_codes, positive)
     return class_list
 
 
@@ -144,15 +144,15 @@ def _classes_only_in_labels(truth: Truth, known: list[str]) -> list[str]:
     true_classes = truth.labels.spellings
     new = _not_among(known, true_classes)
     for label in new:
-        if label in ABSENT:
+        if label in NULL_WORDS:
             raise InputError(
                 f"{truth.path} has the label {label!r}, which no file predicts; "
                 f"if those rows have no label, add {quoted('--missing', label)}"
             )
         if near_miss(known, label):
-            raise unknown(f"class in {truth.path}:", label, known)
+            raise unknown_name(f"class in {truth.path}:", label, known)
     if known and len(new) == len(true_classes):
-        raise unknown(f"class in the labels, {truth.column!r} of {truth.path}:", new[0], known)
+        raise unknown_name(f"class in the labels, {truth.column!r} of {truth.path}:", new[0], known)
     if known and new:
         log.warning(f"no file gives support to {listing(new)}, which the labels have")
     return new
@@ -171,7 +171,7 @@ def _complete_pair(
     for pair in USUAL_PAIRS:
         if pair == ("n", "y"):  # a column called y is the target, and not the class "yes"
             continue
-        if (match(pair, mentioned) >= 0).any():
+        if (match_spellings(pair, mentioned) >= 0).any():
             return names + _not_among(names, pair)
     return names or ["0", "1"]
 
@@ -186,10 +186,10 @@ def source_of(name: str, form: SourceForm, class_list: ClassList, positive: str 
     spelling = _best_spelling(form, class_list.names)
     labels = _classes_in(spelling)
     code_of = {}
-    for label, code in zip(labels, match(class_list.names, labels).tolist(), strict=True):
+    for label, code in zip(labels, match_spellings(class_list.names, labels).tolist(), strict=True):
         if code < 0:
             what = f"class in {name}, which the blend was not learned on:"
-            raise unknown(what, label, class_list.names)
+            raise unknown_name(what, label, class_list.names)
         code_of[label] = code
 
     sets = []
@@ -201,11 +201,11 @@ def source_of(name: str, form: SourceForm, class_list: ClassList, positive: str 
 def named_class(form: SourceForm, class_list: ClassList) -> int | None:
     """The code of the class that a lone probability's column names, if it names one."""
     possible = _possible_classes(form)
-    for code in match(class_list.names, possible):
+    for code in match_spellings(class_list.names, possible):
         if code >= 0:
             return int(code)
     positive = usual_positive(class_list)
-    if positive is not None and (match(NEGATIVE_WORDS, possible) >= 0).any():
+    if positive is not None and (match_spellings(NEGATIVE_WORDS, possible) >= 0).any():
         return 1 - positive
     return None
 
@@ -213,7 +213,7 @@ def named_class(form: SourceForm, class_list: ClassList) -> int | None:
 def usual_positive(class_list: ClassList) -> int | None:
     """The code of the class 1, yes or true, if the only other class is its opposite."""
     for pair in USUAL_PAIRS:
-        if match(pair, class_list.names).tolist() == [0, 1]:
+        if match_spellings(pair, class_list.names).tolist() == [0, 1]:
             return 1
     return None
 
@@ -261,7 +261,7 @@ def _may_name_class(form: SourceForm, label: str) -> bool:
         return False
     column_name = _possible_classes(form)[0]
     _, last_word = column_names.model_and_class(column_name)
-    return bool(match([label], [last_word])[0] == 0)
+    return bool(match_spellings([label], [last_word])[0] == 0)
 
 
 # Spellings.
@@ -284,7 +284,7 @@ def _best_spelling(form: SourceForm, known: Sequence[str]) -> Spelling:
     """The spelling of a header that has the most known classes, and of equals the likeliest."""
 
     def known_count(spelling: Spelling) -> int:
-        is_known = match(known, _classes_in(spelling)) >= 0
+        is_known = match_spellings(known, _classes_in(spelling)) >= 0
         return int(is_known.sum())
 
     return max(form.spellings, key=known_count)
@@ -292,7 +292,7 @@ def _best_spelling(form: SourceForm, known: Sequence[str]) -> Spelling:
 
 def _not_among(known: Sequence[str], labels: Sequence[str]) -> list[str]:
     """The labels that match none of the known classes."""
-    codes = match(known, labels)
+    codes = match_spellings(known, labels)
     return [label for label, code in zip(labels, codes, strict=True) if code < 0]
 
 

@@ -15,7 +15,7 @@ from mcs_cli.blending.recognition import recognise_form, stray_rows
 from mcs_cli.blending.table import PredictionTable, ReadingOptions, open_table
 from mcs_cli.core.arrays import Array, one_hot, row_blocks, row_sums, softmax
 from mcs_cli.core.errors import InputError
-from mcs_cli.data.frame import Names
+from mcs_cli.data.frame import ColumnLookup
 
 CACHED_CELLS = 50_000  # a block of this size is turned from columns into rows within the cache
 MOST_COLUMNS_COUNTED = 100  # so that a block of a very wide table still has many rows
@@ -115,7 +115,7 @@ def read_files(
     for file in files:
         source_columns += sorted(file.form.columns)
     for name in options.keep:
-        Names(source_columns, "the files, in --keep").require(name)
+        ColumnLookup(source_columns, "the files, in --keep").require(name)
     return files
 
 
@@ -156,7 +156,7 @@ def _read_probability(table: PredictionTable, source: SourceForm) -> Array:
     if outside.any():
         row = int(outside.argmax())
         raise table.frame.error(
-            f"{column!r} has {probabilities[row]:g} on {table.frame.place(row)}; "
+            f"{column!r} has {probabilities[row]:g} on {table.frame.describe_row(row)}; "
             "give probabilities from 0 to 1 and no other numbers, or add --logits"
         )
     return np.column_stack([1 - probabilities, probabilities])
@@ -178,7 +178,7 @@ def _read_scores(table: PredictionTable, source: SourceForm) -> Array:
     if wrong.any():
         row = int(wrong.argmax())
         raise table.frame.error(
-            f"the scores on {table.frame.place(row)} sum to {totals[row]:g} and the least is "
+            f"the scores on {table.frame.describe_row(row)} sum to {totals[row]:g} and the least is "
             f"{values[row].min():g}; give probabilities or masses, which are from 0 up and sum "
             "to 1, or add --logits"
         )
@@ -195,7 +195,9 @@ def _require_whole_rows(
     if len(partly_filled):
         row = int(partly_filled[0])
         column = source.columns[np.isnan(values[row]).argmax()]
-        raise table.frame.error(f"{column!r} is empty on {table.frame.place(row)}; fill it in")
+        raise table.frame.error(
+            f"{column!r} is empty on {table.frame.describe_row(row)}; fill it in"
+        )
 
 
 def _column_stack(columns: Sequence[Array]) -> Array:

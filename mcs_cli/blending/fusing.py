@@ -30,7 +30,7 @@ from mcs_cli.combine.combiner import FittedCombiner
 from mcs_cli.combine.labelling import Decision, answers_of
 from mcs_cli.core.errors import InputError
 from mcs_cli.core.threads import Mapper
-from mcs_cli.data.spelling import match
+from mcs_cli.data.spelling import match_spellings
 from mcs_cli.evaluation import built_in_metrics
 from mcs_cli.pools.outputs import OutOfFold
 
@@ -268,7 +268,7 @@ def _remedies(joined: Joined) -> Remedies:
 def _rows_to_learn_from(joined: Joined, truth: Truth, remedies: Remedies) -> OutOfFold:
     """The outputs on the labelled rows, with their true classes and groups."""
     log.info(f"{truth.path}: {len(truth.rows):,} true classes in {truth.column!r}.")
-    code_of_label = match(joined.outputs.class_list.names, truth.labels.spellings)
+    code_of_label = match_spellings(joined.outputs.class_list.names, truth.labels.spellings)
     true_codes = code_of_label[truth.labels.codes]
     outputs = joined.outputs.rows(slice(len(true_codes)))  # `join` put the labelled rows first
     return labelled_rows(outputs, true_codes, truth.groups, joined.members, remedies)

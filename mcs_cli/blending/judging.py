@@ -13,7 +13,7 @@ from mcs_cli.blending.likeness import recalibrations_of
 from mcs_cli.blending.measuring import CrossValidation, Measurement
 from mcs_cli.blending.verdict import BASELINE, Verdict
 from mcs_cli.combine.combiner import Combiner
-from mcs_cli.core.errors import InputError, describe
+from mcs_cli.core.errors import InputError, describe_error
 from mcs_cli.core.threads import Mapper
 from mcs_cli.core.words import listing
 from mcs_cli.pools.outputs import OutOfFold
@@ -181,9 +181,9 @@ def _measure_rules(
         if isinstance(result, Measurement):
             outcomes.measured[candidate.name] = result
         elif _is_suited(candidate, validation.known):
-            outcomes.failed[candidate.name] = describe(result)
+            outcomes.failed[candidate.name] = describe_error(result)
         else:
-            outcomes.skipped[candidate.name] = describe(result)
+            outcomes.skipped[candidate.name] = describe_error(result)
     return outcomes
 
 

@@ -9,9 +9,9 @@ from mcs_cli.blending import column_names, source_forms
 from mcs_cli.blending.forms import Form, SourceForm
 from mcs_cli.blending.table import ENOUGH_ROWS, PredictionTable, ReadingOptions
 from mcs_cli.core.arrays import Array
-from mcs_cli.data.frame import gaps
+from mcs_cli.data.frame import gap_mask
 from mcs_cli.data.roles import ID_NAME
-from mcs_cli.io.decision_csv import OWN_COLUMNS
+from mcs_cli.io.decision_csv import RESERVED_COLUMNS
 
 # A row of rounded probabilities may sum this far from 1. Each column adds the rounding of two
 # decimals, though among very many columns those errors cancel.
@@ -90,7 +90,7 @@ def _non_predictions(
             continue
         if name == group:
             reasons[name] = "the groups"
-        elif is_written_by_mcs and name != "prediction" and OWN_COLUMNS.fullmatch(name):
+        elif is_written_by_mcs and name != "prediction" and RESERVED_COLUMNS.fullmatch(name):
             reasons[name] = "not needed"
         else:
             role = _bookkeeping_role(table, name)
@@ -115,7 +115,7 @@ def _bookkeeping_role(table: PredictionTable, name: str) -> str | None:
         return "the fold"
     if ID_NAME.fullmatch(name) and table.ids is not None and _has_too_many_values(table, name):
         return "another id"
-    if gaps(table.frame.columns[name]).all() and len(table) >= ENOUGH_ROWS:
+    if gap_mask(table.frame.columns[name]).all() and len(table) >= ENOUGH_ROWS:
         return "empty"
     return None
 

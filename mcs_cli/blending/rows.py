@@ -75,5 +75,5 @@ def _by_position(files: Sequence[PredictionFile]) -> tuple[pa.Array, list[Array]
                 "some files have no ids, and the others differ in order; give all files ids"
             )
     log.info("Joined the rows by position, as not every file has ids.")
-    ids = id_columns[0] if id_columns else row_ids.numbered(first.rows)
+    ids = id_columns[0] if id_columns else row_ids.row_number_ids(first.rows)
     return ids, [positions] * len(files)

@@ -90,7 +90,9 @@ class SavedBlend:
         if len(class_list) == 2:
             rarer = 1 if fitted.prior[1] <= fitted.prior[0] else 0
             # Files headed 0,1 put 0 first. Only labels beside lone probabilities could put 1 first.
-            had_lone_probabilities = class_list.names == ["0", "1"] and class_list.first[0] == 1
+            had_lone_probabilities = (
+                class_list.names == ["0", "1"] and class_list.by_appearance[0] == 1
+            )
             if class_list.positive != rarer or had_lone_probabilities:
                 declared = class_list.positive
         sources = [LearnedSource(name, lone_class=declared) for name in numbered_apart(names)]

@@ -8,7 +8,7 @@ from mcs_cli.blending import column_names
 from mcs_cli.blending.forms import SourceForm, Spelling
 from mcs_cli.blending.table import ENOUGH_ROWS, PredictionTable, ReadingOptions
 from mcs_cli.core import limits
-from mcs_cli.io.decision_csv import classes_of
+from mcs_cli.io.decision_csv import classes_in_heading
 from mcs_cli.io.sheet import is_unnamed
 
 
@@ -34,7 +34,7 @@ def of_scores(
         readings.append(without_loose_affix)
     spellings: list[Spelling] = []
     for reading in readings:
-        spellings.append(tuple(classes_of(header) for header in reading))
+        spellings.append(tuple(classes_in_heading(header) for header in reading))
 
     likeliest = spellings[0]
     distinct_sets = {frozenset(classes) for classes in likeliest}

@@ -13,14 +13,14 @@ from mcs_cli.blending import column_names
 from mcs_cli.blending.array_files import ARRAY_SUFFIXES, open_arrays
 from mcs_cli.core.arrays import Array
 from mcs_cli.core.errors import InputError
-from mcs_cli.core.words import unguarded
-from mcs_cli.data.frame import Cells, Frame, Names, Words, as_words, gaps
-from mcs_cli.data.kinds import Column, Overrides
-from mcs_cli.data.numbers import written
+from mcs_cli.core.words import without_formula_guard
+from mcs_cli.data.frame import Cells, ColumnLookup, Frame, TextColumn, as_text_column, gap_mask
+from mcs_cli.data.kinds import Column, SpellingOverrides
+from mcs_cli.data.numbers import parse_number
 from mcs_cli.data.roles import ID_NAME
 from mcs_cli.data.source import Format
 from mcs_cli.data.spelling import MISSING_NUMBER
-from mcs_cli.io.ids import ids_of
+from mcs_cli.io.ids import as_ids
 from mcs_cli.io.reading import open_sheet, suffix_of
 from mcs_cli.io.sheet import Sheet, is_unnamed
 
@@ -64,16 +64,16 @@ class PredictionTable:
         """The column of this name in upper or lower case, if there is one."""
         if name is None:
             return None
-        return Names(self.frame.columns, self.frame.origin).find(name)
+        return ColumnLookup(self.frame.columns, self.frame.origin).find(name)
 
     def require(self, name: str) -> str:
         """The column of this name in upper or lower case. Its absence is an error."""
-        return Names(self.frame.columns, self.frame.origin).require(name)
+        return ColumnLookup(self.frame.columns, self.frame.origin).require(name)
 
     def holds_numbers(self, name: str) -> bool:
         """Whether a column is mostly numbers. A stray word is refused when it is read."""
         cells = self.frame.columns[name]
-        if not isinstance(cells, Words):
+        if not isinstance(cells, TextColumn):
             return cells.dtype.kind == "f" and not np.isnan(cells).all()
         filled = [text for text in cells.spellings[:SAMPLE_SIZE] if text not in MISSING_NUMBER]
         numbers = [text for text in filled if _is_number(text)]
@@ -84,7 +84,7 @@ class PredictionTable:
         if not self.holds_numbers(name):
             return False
         cells = self.frame.columns[name]
-        if isinstance(cells, Words):
+        if isinstance(cells, TextColumn):
             return any(_is_fraction(text) for text in cells.spellings)
         # The first rows usually settle it, which saves a pass over the whole column.
         return bool((cells[:SAMPLE_SIZE] % 1 > 0).any() or (cells % 1 > 0).any())
@@ -95,21 +95,23 @@ class PredictionTable:
             self._numbers[name] = self._read_numbers(name)
         return self._numbers[name]
 
-    def labels(self, name: str) -> Words:
+    def labels(self, name: str) -> TextColumn:
         """A column as classes. Among numbers or booleans, NA and its kin are gaps."""
-        words = as_words(self.frame.columns[name]).without(self.layout.missing or ())
+        words = as_text_column(self.frame.columns[name]).without(self.layout.missing or ())
         filled = words.without(MISSING_NUMBER)
         if all(_is_number(text) or text.lower() in ("true", "false") for text in filled.spellings):
             words = filled
         # pandas writes the class 1 as 1.0 as soon as the column has a gap.
-        spellings = [_WHOLE_FLOAT.sub(r"\1", unguarded(text)) for text in words.spellings]
-        return Words(words.codes, spellings).merged()
+        spellings = [
+            _WHOLE_FLOAT.sub(r"\1", without_formula_guard(text)) for text in words.spellings
+        ]
+        return TextColumn(words.codes, spellings).merged()
 
     def _read_numbers(self, name: str) -> Array:
         cells = self.frame.columns[name]
         column = Column(name, decimal=self.frame.decimal)
-        overrides = Overrides(self.layout.decimal)
-        if not isinstance(cells, Words):
+        overrides = SpellingOverrides(self.layout.decimal)
+        if not isinstance(cells, TextColumn):
             return column.read(self.frame, overrides)
 
         words = cells.without([*MISSING_NUMBER, *(self.layout.missing or ())])
@@ -122,7 +124,7 @@ class PredictionTable:
         except InputError:  # its advice for a stray word is meant for training tables
             for code, text in enumerate(words.spellings):
                 if not _is_number(text):
-                    where = frame.quote(name, words, code)
+                    where = frame.describe_cell(name, words, code)
                     raise frame.error(f"{where}; mend it, or list it with --missing") from None
             raise
         return values / 100 if in_percent else values
@@ -156,7 +158,7 @@ def open_table(
 
     ids = None
     if id_column is not None:
-        ids = ids_of(columns.pop(id_column))
+        ids = as_ids(columns.pop(id_column))
     named_columns = {name: cells for name, cells in columns.items() if not is_unnamed(name)}
     frame = sheet.frame(named_columns)
     for note in sheet.notes:
@@ -203,9 +205,9 @@ def _id_by_name(
 
 def _could_be_ids(cells: Cells) -> bool:
     """Whether a column holds distinct words, or distinct whole numbers."""
-    if gaps(cells).any():
+    if gap_mask(cells).any():
         return False
-    if isinstance(cells, Words):
+    if isinstance(cells, TextColumn):
         if len(cells.spellings) != len(cells):
             return False
         return not any(_is_fraction(text) for text in cells.spellings[:SAMPLE_SIZE])
@@ -216,13 +218,13 @@ def _could_be_ids(cells: Cells) -> bool:
 
 def _is_number(text: str) -> bool:
     """Whether a text is a plain number or a percentage."""
-    number = written(text)
+    number = parse_number(text)
     return number is not None and number.unit in ("", "%")
 
 
 def _is_fraction(text: str) -> bool:
     """Whether a text is a percentage, or a number that is not whole."""
-    number = written(text)
+    number = parse_number(text)
     if number is None:
         return False
     value = number.under(number.mark) or 0

@@ -16,10 +16,10 @@ from mcs_cli.core.arrays import Array
 from mcs_cli.core.errors import InputError
 from mcs_cli.core.words import listing
 from mcs_cli.data.folds import by_appearance
-from mcs_cli.data.frame import Names, Words
-from mcs_cli.data.spelling import match
+from mcs_cli.data.frame import ColumnLookup, TextColumn
+from mcs_cli.data.spelling import match_spellings
 from mcs_cli.io import ids as row_ids
-from mcs_cli.io.arrow import numbers_of
+from mcs_cli.io.arrow import to_numpy
 
 # Labels that are right on so many rows, and never wrong, are the true classes. A real model may
 # well be right on all of fewer.
@@ -33,7 +33,7 @@ class Truth:
     path: Path
     column: str
     rows: Array  # their positions among the joined rows
-    labels: Words
+    labels: TextColumn
     groups: Array | None
 
 
@@ -57,7 +57,7 @@ def read_truth(
     # Which prediction file holds the labels must not matter, so its rows are sorted by id.
     table_rows = np.arange(len(table))
     if path is None and table.ids is not None:
-        table_rows = numbers_of(pc.sort_indices(table.ids), np.uint64).astype(int)
+        table_rows = to_numpy(pc.sort_indices(table.ids), np.uint64).astype(int)
     table_rows = table_rows[labels.codes[table_rows] >= 0]
     joined_rows = positions[table_rows]
     if (joined_rows < 0).any():
@@ -84,7 +84,7 @@ def without_truth(
 
     `positions` are those of the file's rows among the joined rows.
     """
-    kept = Names(options.keep, "")
+    kept = ColumnLookup(options.keep, "")
     for source in file.form.sources:
         column = source.columns[0]
         if source.kind != "labels" or kept.find(column) or column_names.ANSWER.fullmatch(column):
@@ -129,7 +129,7 @@ def _file_with_column(column: str, files: Sequence[PredictionFile]) -> Path | No
     with_column = []
     for file in files:
         left_out = dict(file.form.left_out)
-        if Names(left_out, file.path).find(column):
+        if ColumnLookup(left_out, file.path).find(column):
             with_column.append(file)
     if not with_column:
         return None
@@ -175,7 +175,7 @@ def _only_prediction_columns(files: Sequence[PredictionFile]) -> list[str]:
     return names
 
 
-def _read_classes(table: PredictionTable, column: str) -> Words:
+def _read_classes(table: PredictionTable, column: str) -> TextColumn:
     """A column of true classes, which must have some, and no fractions."""
     if table.holds_fractions(column):
         raise table.frame.error(
@@ -210,7 +210,7 @@ def _read_groups(
 def _codes_in_truth(source: SourceForm, truth: Truth) -> Array:
     """The code of each of a source's distinct labels among the true classes, or -1."""
     labels = [label for (label,) in source.spellings[0]]
-    return match(truth.labels.spellings, labels)
+    return match_spellings(truth.labels.spellings, labels)
 
 
 def _answers_true_classes(source: SourceForm, truth: Truth | None) -> bool:

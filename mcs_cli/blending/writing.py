@@ -74,13 +74,13 @@ def prediction_lines(
         header = ["id", "prediction"]
         columns = [
             decision_csv.id_cells(ids[rows]),
-            decision_csv.words_at(decision.labels, classes),
+            decision_csv.word_cells(decision.labels, classes),
         ]
         if decision.sets is not None:
             header.append("set")
             columns.append(decision_csv.set_cells(decision.sets, classes))
 
-        header.extend(decision_csv.column_of(name) for name in classes)
+        header.extend(decision_csv.class_heading(name) for name in classes)
         numbers = [decision.scores]
         if evidence and decision.evidence is not None:
             header.append("conflict")
@@ -91,7 +91,7 @@ def prediction_lines(
             numbers.append(decision.evidence.masses.plausibility())
         columns.append(decision_csv.share_cells(np.hstack(numbers)))
 
-        lines = decision_csv.lines(columns)
+        lines = decision_csv.join_lines(columns)
         if rows == blocks[0]:
             return decision_csv.header_line(header) + lines
         return lines
@@ -119,10 +119,10 @@ def lines_like_input(
         if form.id_column is not None:
             columns.append(decision_csv.id_cells(ids[rows]))
         if source.form.kind == "labels":
-            columns.append(decision_csv.words_at(decision.labels, class_list.names))
+            columns.append(decision_csv.word_cells(decision.labels, class_list.names))
         else:
             columns.append(decision_csv.share_cells(decision.scores[:, score_classes]))
-        yield decision_csv.lines(columns)
+        yield decision_csv.join_lines(columns)
 
 
 def _id_header(id_column: str, has_header: bool) -> str:
@@ -155,5 +155,5 @@ def _columns_like_input(
     has_column_per_class = tuple(sorted(source.sets)) == singletons(len(class_list))
     if keeps_header and has_column_per_class:
         return input_header, [singleton.bit_length() - 1 for singleton in source.sets]
-    header = [decision_csv.column_of(name) for name in class_list.names]
+    header = [decision_csv.class_heading(name) for name in class_list.names]
     return header, list(range(len(class_list)))

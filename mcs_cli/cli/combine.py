@@ -60,7 +60,7 @@ def combine(
       mcs combine mine.mcs new.csv --row 7
     """
     from mcs_cli.api.combine import any_rule_failed, examples_from_file, examples_from_model
-    from mcs_cli.registry.components import named
+    from mcs_cli.registry.components import component_of_kind
     from mcs_cli.report.belief_tables import render_examples, steps_figure
 
     if bool(data) != bool(row):
@@ -70,7 +70,7 @@ def combine(
     if out is not None and not steps:
         raise InputError("--out takes the figure of --steps; add that, or redirect the table")
 
-    rules = [named("rule", choice) for choice in rule]
+    rules = [component_of_kind("rule", choice) for choice in rule]
     file_format = layout.as_format()
     if data is None:
         examples = examples_from_file(file, file_format, rules, discount, steps)

@@ -5,7 +5,7 @@ import json
 import click
 
 from mcs_cli.cli import flags, output
-from mcs_cli.core.errors import InputError, unknown
+from mcs_cli.core.errors import InputError, unknown_name
 from mcs_cli.data import bundled
 
 
@@ -63,7 +63,7 @@ def fetch(names: tuple[str, ...]) -> None:
     problems = []
     for name in names or bundled.REMOTE:
         if name not in bundled.REMOTE:
-            raise unknown("dataset to fetch:", name, bundled.REMOTE)
+            raise unknown_name("dataset to fetch:", name, bundled.REMOTE)
         try:
             click.echo(f"{name}: {download(name)}")
         except InputError as error:

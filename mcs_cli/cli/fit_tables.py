@@ -105,7 +105,7 @@ def _notes(estimate: Estimate) -> list[str]:
         notes.append("No row was scored by a model that saw a copy of it.")
     if estimate.with_twins_together is not None:
         notes.append(
-            f"{dataset.repeats:,} rows have the features of another. If they are copies, believe "
+            f"{dataset.repeated_rows:,} rows have the features of another. If they are copies, believe "
             "the first line, in which no row was scored by a model that saw its twin. If they are "
             "real cases that will recur, believe the second."
         )

@@ -10,7 +10,7 @@ import click
 from mcs_cli.cli import flags, output
 from mcs_cli.core.errors import InputError, blaming
 from mcs_cli.core.shell import quoted
-from mcs_cli.core.spared_inputs import check_output, note_input
+from mcs_cli.core.spared_inputs import check_output_early, note_input
 from mcs_cli.core.threads import threads
 
 if TYPE_CHECKING:
@@ -358,7 +358,7 @@ def _check_outputs(inputs: list[Path | None], writing: _WritingFlags) -> None:
             note_input(path)
     outputs = [path for path in (writing.out, writing.save) if path is not None]
     for path in outputs:
-        check_output(path)
+        check_output_early(path)
     if len(outputs) == 2 and outputs[0].resolve() == outputs[1].resolve():
         raise InputError("--out and --save name the same file; give each its own")
 

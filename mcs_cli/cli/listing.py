@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from mcs_cli.cli import flags, output
-from mcs_cli.core.errors import InputError, unknown
-from mcs_cli.core.locations import shipped
+from mcs_cli.core.errors import InputError, unknown_name
+from mcs_cli.core.locations import shipped_folder
 from mcs_cli.core.shell import quoted
 from mcs_cli.registry.catalog import KINDS, STEPS
 
@@ -63,7 +63,7 @@ def _list_called(word: str) -> str:
             return kind
     singular = word.removesuffix("s")
     if singular not in LISTS:
-        raise unknown("kind", word, LISTS)
+        raise unknown_name("kind", word, LISTS)
     return singular
 
 
@@ -78,6 +78,6 @@ def init(file: Path) -> None:
     """
     if file.exists():
         raise InputError(f"{file} already exists; give another name")
-    starter = shipped("configs") / "starter.yaml"
+    starter = shipped_folder("configs") / "starter.yaml"
     output.emit([starter.read_text("utf-8")], file)
     click.echo(f"Wrote {file}. Edit it, then: {quoted('mcs', 'run', file)}", err=True)

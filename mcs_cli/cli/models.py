@@ -10,7 +10,7 @@ import click
 from mcs_cli.cli import flags, output
 from mcs_cli.core.errors import blaming
 from mcs_cli.core.shell import quoted
-from mcs_cli.core.spared_inputs import check_output, note_input
+from mcs_cli.core.spared_inputs import check_output_early, note_input
 from mcs_cli.core.threads import threads
 
 log = logging.getLogger(__name__)
@@ -75,7 +75,7 @@ def fit(
     chosen = fitting.adapt_method(chosen, deciding.metric, deciding.decide_stage(), distil)
     entry = flags.dataset_entry(data) | columns.as_spec()
     dataset = fitting.load_dataset(experiment, Path(data), entry)
-    check_output(out)
+    check_output_early(out)
     if seed is None:
         seed = experiment.spec.seed
     metrics = None if no_estimate else fitting.metrics_aimed_at(chosen, deciding.metric)
@@ -119,7 +119,7 @@ def predict(
     note_input(data)
     saved = SavedModel.load(model)
     if out is not None:
-        check_output(out)
+        check_output_early(out)
     ids, features = read_rows(saved, data, layout.as_format(), id_column)
     with blaming(f"the model {model}"):
         output.emit(predict_as_csv(saved.system, ids, features), out)

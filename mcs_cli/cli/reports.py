@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from mcs_cli.cli import flags, output
-from mcs_cli.core.errors import unknown
+from mcs_cli.core.errors import unknown_name
 from mcs_cli.core.spared_inputs import note_input
 
 log = logging.getLogger(__name__)
@@ -40,7 +40,7 @@ def report(
         results = with_metrics(results, metrics)
     statistics = showing.statistics
     if statistics.baseline is not None and statistics.baseline not in results.methods:
-        raise unknown("baseline", statistics.baseline, results.methods)
+        raise unknown_name("baseline", statistics.baseline, results.methods)
     results.presentation = results.presentation.model_copy(update=statistics.as_spec())
     if results.folder == folder and (folder / UNFINISHED / HEADER).is_file():
         log.info(f"A later, unfinished run is in {folder / UNFINISHED}.")

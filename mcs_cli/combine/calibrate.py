@@ -8,7 +8,7 @@ import numpy as np
 
 from mcs_cli.combine.labelling import as_decision
 from mcs_cli.combine.step import Context, State, Step
-from mcs_cli.core.arrays import Array, Rng, as_shares, normalise, softmax
+from mcs_cli.core.arrays import Array, Rng, non_negative_scores, normalise, softmax
 from mcs_cli.members.margins import LOG_FLOOR, label_smoothing, smoothed_targets
 from mcs_cli.pools.outputs import OutOfFold, Outputs
 from mcs_cli.registry.catalog import is_part_of_mcs
@@ -72,7 +72,7 @@ class Calibration(Step[State]):
 def checked_probabilities(name: str, result: object, scores: Array) -> Array:
     """What a user's calibration made of these scores, with each row scaled to sum to 1."""
     values = checked_result(name, result, "(rows, classes)", scores.shape)
-    return normalise(as_shares(values))
+    return normalise(non_negative_scores(values))
 
 
 class Temperature(Calibration[float]):

@@ -12,15 +12,15 @@ from mcs_cli.combine.decide import Costs, Decider
 from mcs_cli.combine.labelling import Decision, as_decision
 from mcs_cli.combine.rules.rule import Rule
 from mcs_cli.combine.step import Context, Step
-from mcs_cli.core.arrays import Array, Plain
-from mcs_cli.core.errors import InputError, inside
+from mcs_cli.core.arrays import Array, JsonDict
+from mcs_cli.core.errors import InputError, under_keys
 from mcs_cli.core.hashing import derive_seed
 from mcs_cli.data.features import ClassList
 from mcs_cli.data.folds import FOLDS, Fold, cut, tested_rows
 from mcs_cli.evaluation.metric import Answers, Cost, Metric
 from mcs_cli.pools.outputs import OutOfFold, Outputs
 from mcs_cli.registry.catalog import STEPS
-from mcs_cli.registry.components import Component, component, named
+from mcs_cli.registry.components import Component, component, component_of_kind
 
 DEFAULT_RULE = "mean"
 ANSWER_OPTIONS = {"costs", "maximise"}  # the options of `decide` that choose the answer
@@ -46,10 +46,10 @@ class Combiner:
                 choice = DEFAULT_RULE
             if choice is None:
                 continue
-            with inside(stage):
+            with under_keys(stage):
                 if stage == "decide":
                     _refuse_two_thresholds(choice)
-                steps[stage] = named(kind, choice)
+                steps[stage] = component_of_kind(kind, choice)
         combiner = cls(steps)
         combiner._refuse_conflicts()
         return combiner
@@ -88,7 +88,7 @@ class Combiner:
                 return True
         return False
 
-    def describe(self) -> Plain:
+    def describe(self) -> JsonDict:
         """The steps as a spec would give them, with every default written out."""
         return {stage: step.describe() for stage, step in self.steps.items()}
 
@@ -96,7 +96,7 @@ class Combiner:
         """The same steps, less the one at this stage."""
         return Combiner({key: step for key, step in self.steps.items() if key != stage})
 
-    def aimed_at(self, metric: str | None, decide: Plain | None = None) -> "Combiner":
+    def aimed_at(self, metric: str | None, decide: JsonDict | None = None) -> "Combiner":
         """The same steps, changed as the flags --metric, --costs and --coverage ask.
 
         A rule that learns weights learns them for `metric`, and a metric on labels also gets
@@ -107,7 +107,7 @@ class Combiner:
         if metric is not None:
             needs_thresholds = _needs_thresholds(metric)
             if self.rule.has_loss:
-                choices["fusion"] = self.steps["fusion"].at({"loss": metric})
+                choices["fusion"] = self.steps["fusion"].with_checked_options({"loss": metric})
             if needs_thresholds:
                 if "costs" in decide_options:
                     raise InputError(
@@ -118,7 +118,7 @@ class Combiner:
             choices["decide"] = self._decide_with(decide_options)
         return Combiner.of(choices)
 
-    def _decide_with(self, options: Plain) -> object:
+    def _decide_with(self, options: JsonDict) -> object:
         """The choice for `decide` once these options are added.
 
         A new way to choose answers replaces the old one, and keeps the coverage. A new coverage
@@ -128,8 +128,10 @@ class Combiner:
         if current is None:
             return options
         if options.keys().isdisjoint(ANSWER_OPTIONS):
-            return current.at(options)
-        for_sets = {key: value for key, value in current.changed().items() if key in SET_OPTIONS}
+            return current.with_checked_options(options)
+        for_sets = {
+            key: value for key, value in current.non_default_options().items() if key in SET_OPTIONS
+        }
         return for_sets | options
 
     def mean_cost(self, answers: Answers, class_list: ClassList) -> float | None:
@@ -173,7 +175,7 @@ class Combiner:
 
         `prior` counts the training rows of each class. `known` may be None if nothing learns.
         """
-        states: Plain = dict.fromkeys(self.steps)
+        states: JsonDict = dict.fromkeys(self.steps)
         if known is None:
             return FittedCombiner(self, states, prior, seed)
 
@@ -251,7 +253,7 @@ class FittedCombiner:
     """A combiner with what its steps have learned."""
 
     combiner: Combiner
-    states: Plain  # by stage; None for a step that has not been fitted
+    states: JsonDict  # by stage; None for a step that has not been fitted
     prior: Array  # (class,): how many training rows each class has
     seed: int
 

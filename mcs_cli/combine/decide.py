@@ -13,7 +13,7 @@ from mcs_cli.core.arrays import Array, Rng, normalise, one_hot
 from mcs_cli.core.bounds import Fraction, NonNegative
 from mcs_cli.core.errors import InputError
 from mcs_cli.data.features import ClassList
-from mcs_cli.data.spelling import natural_order, spelt
+from mcs_cli.data.spelling import as_text, natural_order
 from mcs_cli.evaluation.metric import Answers, Metric, MetricName
 from mcs_cli.pools.outputs import OutOfFold, Outputs
 from mcs_cli.registry.catalog import is_part_of_mcs
@@ -151,7 +151,7 @@ class Costs(Decider):
             return np.array(self.costs)[np.ix_(sorted_position, sorted_position)]
 
         def code_of(label: Label) -> int:
-            return class_list.code(spelt(label), "class in `costs`:")
+            return class_list.code(as_text(label), "class in `costs`:")
 
         matrix = 1 - np.eye(classes)
         for true_label, class_costs in self.costs.items():

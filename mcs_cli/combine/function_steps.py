@@ -21,7 +21,7 @@ from mcs_cli.combine.region import (
 from mcs_cli.combine.rules.rule import Rule
 from mcs_cli.combine.select import Selector, checked_positions
 from mcs_cli.combine.step import Context
-from mcs_cli.core.arrays import Array, Rng, as_shares, normalise
+from mcs_cli.core.arrays import Array, Rng, non_negative_scores, normalise
 from mcs_cli.core.errors import InputError
 from mcs_cli.evidence.lattice import on_lattice
 from mcs_cli.evidence.mass_function import MassFunction
@@ -42,7 +42,7 @@ class FunctionSelector(FromFunction, Selector):
 
     def fit(self, known: OutOfFold, rng: Rng) -> list[int]:
         outputs = known.outputs
-        selected = self.call(
+        selected = self.call_with_inputs(
             known=lambda: outputs.supports,
             truth=lambda: known.truth,
             votes=lambda: outputs.votes,
@@ -82,17 +82,17 @@ class _FunctionOfOutputs(FromFunction):
         "rng",
     )
 
-    def bound(self) -> None:
+    def read_declarations(self) -> None:
         """Set what a class would declare, from the inputs that the function asks for."""
-        reads_masses = self.asks("masses", "sources")
+        reads_masses = self.asks_for("masses", "sources")
         if reads_masses:
             family = "belief"
-        elif self.asks("region"):
+        elif self.asks_for("region"):
             family = "dynamic"
         else:
             family = USERS_FAMILY
         attributes = {
-            "keeps_rows": self.asks("known_features", "region"),
+            "keeps_rows": self.asks_for("known_features", "region"),
             "reads_masses": reads_masses,
             "family": family,
         }
@@ -104,24 +104,24 @@ class _FunctionOfOutputs(FromFunction):
 
     @property
     def learns(self) -> bool:
-        return self.asks("known", "truth", "features", "known_features", "region")
+        return self.asks_for("known", "truth", "features", "known_features", "region")
 
     def fit(self, known: OutOfFold, rng: Rng) -> KnownOutputs:
         state = KnownOutputs()
-        if self.asks("known"):
+        if self.asks_for("known"):
             state["known"] = known.outputs.supports
-        if self.asks("truth"):
+        if self.asks_for("truth"):
             state["truth"] = known.truth
-        if self.asks("features", "known_features"):
+        if self.asks_for("features", "known_features"):
             state["space"] = fit_space(known.outputs)
-        if self.asks("known_features"):
+        if self.asks_for("known_features"):
             state["known_features"] = locate(state["space"], known.outputs)
-        if self.asks("region"):
+        if self.asks_for("region"):
             state["references"] = references_of(known, MOST_ROWS, rng)
         return state
 
     def _call_on(self, state: KnownOutputs, outputs: Outputs, rng: Rng) -> object:
-        return self.call(
+        return self.call_with_inputs(
             supports=lambda: outputs.supports,
             masses=lambda: np.array([source.values for source in _on_common_sets(outputs)]),
             sets=lambda: membership(_common_sets(outputs), outputs.classes) > 0,
@@ -151,11 +151,13 @@ class FunctionRule(_FunctionOfOutputs, Rule[KnownOutputs]):
 
         shape_of_scores = (len(outputs), outputs.classes)
         shapes = [shape_of_scores]
-        if self.asks("masses", "sets"):  # only then does the function know the order of the sets
+        if self.asks_for(
+            "masses", "sets"
+        ):  # only then does the function know the order of the sets
             shapes.append((len(outputs), len(_common_sets(outputs))))
-        values = self.array(result, "(rows, classes)", *shapes)
+        values = self.checked_array(result, "(rows, classes)", *shapes)
         if values.shape == shape_of_scores:
-            return Scores(in_proportion(as_shares(values)))
+            return Scores(in_proportion(non_negative_scores(values)))
         if values.min() < -ROUNDING_ERROR:
             raise InputError(f"{self.name} returned a negative mass")
         return Masses(_common_sets(outputs), in_proportion(values.clip(0)), outputs.classes)
@@ -166,8 +168,8 @@ class FunctionCorrection(_FunctionOfOutputs, Correction[KnownOutputs]):
 
     def transform(self, state: KnownOutputs, outputs: Outputs, context: Context) -> Outputs:
         result = self._call_on(state, outputs, context.rng)
-        values = self.array(result, "(members, rows, classes)", outputs.supports.shape)
-        return outputs.with_supports(normalise(as_shares(values)))
+        values = self.checked_array(result, "(members, rows, classes)", outputs.supports.shape)
+        return outputs.with_supports(normalise(non_negative_scores(values)))
 
 
 class FunctionCalibration(FromFunction, Calibration[dict[str, Array]]):
@@ -177,13 +179,13 @@ class FunctionCalibration(FromFunction, Calibration[dict[str, Array]]):
 
     @property
     def learns(self) -> bool:
-        return self.asks(*KNOWN_INPUTS)
+        return self.asks_for(*KNOWN_INPUTS)
 
     def fit(self, known: OutOfFold, rng: Rng) -> dict[str, Array]:
         return _known_inputs(self, known)
 
     def calibrated(self, state: dict[str, Array], scores: Array) -> Array:
-        result = self.call(
+        result = self.call_with_inputs(
             scores=lambda: scores,
             known_scores=lambda: state["known_scores"],
             truth=lambda: state["truth"],
@@ -199,13 +201,13 @@ class FunctionDecider(FromFunction, Decider):
 
     @property
     def learns(self) -> bool:
-        return self.asks(*KNOWN_INPUTS) or self.coverage is not None
+        return self.asks_for(*KNOWN_INPUTS) or self.coverage is not None
 
     def fit_answers(self, known: OutOfFold, rng: Rng) -> Policy:
         return Policy(known=_known_inputs(self, known))
 
     def merits(self, policy: Policy, decision: Decision) -> Array:
-        result = self.call(
+        result = self.call_with_inputs(
             scores=lambda: normalise(decision.scores),
             known_scores=lambda: policy["known"]["known_scores"],
             truth=lambda: policy["known"]["truth"],
@@ -222,7 +224,7 @@ def _known_inputs(step: FromFunction, known: OutOfFold) -> dict[str, Array]:
         "truth": known.truth,
         "weights": known.row_weights,
     }
-    return {name: values for name, values in available.items() if step.asks(name)}
+    return {name: values for name, values in available.items() if step.asks_for(name)}
 
 
 def _mass_functions(outputs: Outputs) -> list[MassFunction]:

@@ -65,7 +65,9 @@ class Decision(Outputs):
     def choosing(self, merits: Array) -> "Decision":
         """A copy that answers by the highest of `merits` (row, class). A tie keeps its answer."""
         is_still_best = merits[np.arange(len(self)), self.best] >= merits.max(axis=1)
-        return replace(self, best=np.where(is_still_best, self.best, self.class_list.top(merits)))
+        return replace(
+            self, best=np.where(is_still_best, self.best, self.class_list.argmax(merits))
+        )
 
     @staticmethod
     def joined(parts: Sequence["Decision"], rows: Sequence[Array] | None = None) -> "Decision":
@@ -144,7 +146,7 @@ def _break_ties(
     for criterion in criteria:
         values = np.where(is_leader, criterion, 0)
         is_leader &= values >= values.max(axis=1, keepdims=True) * TIE_RATIO
-    return outputs.class_list.top(is_leader)
+    return outputs.class_list.argmax(is_leader)
 
 
 def answers_of(held_out: OutOfFold) -> Answers:

@@ -98,7 +98,7 @@ class SomCorrection(Correction[Map | None]):
         """The rows on which the vote and Dempster's rule agree, with that class taken as true."""
         vote_shares = tally(outputs.votes, outputs.classes) / outputs.members
         fused = dempster(outputs.sources()).masses.pignistic()
-        labels = outputs.class_list.top(fused)
+        labels = outputs.class_list.argmax(fused)
 
         label_share = vote_shares[np.arange(len(labels)), labels]
         if self.sigma is None:

@@ -11,7 +11,7 @@ from mcs_cli.core.arrays import Array, Rng
 from mcs_cli.core.hashing import derive_seed
 from mcs_cli.data.features import ClassList
 from mcs_cli.pools.outputs import OutOfFold, Outputs
-from mcs_cli.registry.components import Kind
+from mcs_cli.registry.components import ComponentBase
 
 State = TypeVar("State")
 
@@ -31,7 +31,7 @@ class Context:
         return np.random.default_rng(derive_seed(self.seed, self.stage))
 
 
-class Step(Kind, ABC, Generic[State]):
+class Step(ComponentBase, ABC, Generic[State]):
     """One step from members' outputs towards a decision.
 
     A step holds only its options. `fit` returns what was learned, and `transform` is given that

@@ -33,13 +33,13 @@ def best_offsets(known: OutOfFold, metric: Metric) -> Array:
         return metric.direction * metric.score(answers)
 
     offsets = np.zeros(len(class_list))
-    best_merit = merit_of(class_list.top(logs))
+    best_merit = merit_of(class_list.argmax(logs))
     tries = max(FEWEST_TRIES, TRIES // len(class_list))
     for label in _classes_to_move(known):
         # Each row goes to this class if the offset is large enough, and else to its best rival.
         rival_logs = logs + offsets
         rival_logs[:, label] = -np.inf
-        best_rival = class_list.top(rival_logs)
+        best_rival = class_list.argmax(rival_logs)
         offset_to_win = (rival_logs.max(axis=1) - logs[:, label]).round(DIGITS)
 
         for offset in _offsets_to_try(offset_to_win, known.truth == label, tries):
@@ -52,7 +52,7 @@ def best_offsets(known: OutOfFold, metric: Metric) -> Array:
 
 def _classes_to_move(known: OutOfFold) -> list[int]:
     """The classes whose offsets are searched, in an order that does not depend on their names."""
-    classes = known.outputs.class_list.first.tolist()
+    classes = known.outputs.class_list.by_appearance.tolist()
     if len(classes) == 2:  # there is only one threshold, so the rarer class is moved
         return [min(classes, key=lambda label: known.class_counts[label])]
     if len(classes) >= ONE_PASS_CLASSES:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mcs_cli.core.arrays import Array, Plain
+from mcs_cli.core.arrays import Array, JsonDict
 
 ARRAY_KEY = "$array"
 ALIGNMENT = 8  # arrays start at multiples of this many bytes, so that they can be used in place
@@ -34,7 +34,7 @@ def write(path: Path, state: Mapping[str, object], *, compress: bool = False) ->
         archive.writestr(zipfile.ZipInfo("arrays.bin"), array_bytes, method, FASTEST_COMPRESSION)
 
 
-def read(path: Path) -> Plain:
+def read(path: Path) -> JsonDict:
     """The state that `write` saved. A file that cannot be decoded raises DamagedError."""
     with path.open("rb") as file:
         try:
@@ -60,7 +60,7 @@ def _encode(array_bytes: bytearray, value: object) -> object:
     return {ARRAY_KEY: [value.dtype.str, value.shape, offset]}
 
 
-def _decode(array_bytes: bytearray, json_object: Plain) -> Array | Plain:
+def _decode(array_bytes: bytearray, json_object: JsonDict) -> Array | JsonDict:
     """The array that a JSON object stands for, or the object itself if it stands for none."""
     if ARRAY_KEY not in json_object:
         return json_object

@@ -10,7 +10,7 @@ Array = NDArray[Any]
 Rng = np.random.Generator
 
 # A document read from or bound for YAML or JSON, before its shape has been checked.
-Plain = dict[str, Any]
+JsonDict = dict[str, Any]
 
 TINY = 1e-300  # stands in for 0 in a division or under a logarithm
 LARGE_BLOCK_BYTES = 30_000_000  # just under the 32 MiB up to which glibc adapts its threshold
@@ -67,7 +67,7 @@ def softmax(logs: Array) -> Array:
     return powers / np.maximum(row_sums(powers), 1)
 
 
-def as_shares(scores: Array) -> Array:
+def non_negative_scores(scores: Array) -> Array:
     """Scores from a user's code, made non-negative.
 
     A row with a negative score is read as logarithms, which keeps the order of its classes.

@@ -25,7 +25,7 @@ class InputError(ValueError):
 
 
 @contextmanager
-def inside(*keys: str | int) -> Iterator[None]:
+def under_keys(*keys: str | int) -> Iterator[None]:
     """Locate any InputError raised in the block under these keys of a spec."""
     try:
         yield
@@ -34,7 +34,7 @@ def inside(*keys: str | int) -> Iterator[None]:
         raise
 
 
-def unknown(what: str, name: object, valid: Iterable[str], *where: str | int) -> InputError:
+def unknown_name(what: str, name: object, valid: Iterable[str], *where: str | int) -> InputError:
     """An error for a name that does not exist, with the nearest one that does."""
     shown_name = str(name)[:LONGEST_NAME]
     remedy = _suggestion(shown_name, list(valid))
@@ -55,7 +55,7 @@ def _suggestion(name: str, choices: list[str]) -> str:
     return "choose from " + ", ".join(shown)
 
 
-def describe(error: BaseException) -> str:
+def describe_error(error: BaseException) -> str:
     """One short line for an error in a member or a rule, with the user's file and line, if any."""
     text = " ".join(str(error).split())[:LONGEST_ERROR_TEXT]
     if isinstance(error, InputError):
@@ -93,4 +93,4 @@ def blaming(subject: str, remedy: str = "check it and its input") -> Iterator[No
     except (InputError, MemoryError):
         raise
     except Exception as error:
-        raise InputError(f"{subject} failed: {describe(error)}; {remedy}") from error
+        raise InputError(f"{subject} failed: {describe_error(error)}; {remedy}") from error

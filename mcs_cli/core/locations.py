@@ -7,7 +7,7 @@ from pathlib import Path
 PACKAGE = Path(__file__).parents[1]
 
 
-def shipped(folder: str) -> Path:
+def shipped_folder(folder: str) -> Path:
     """Where `configs` or `datasets` is: inside the package in a wheel, beside it in a checkout."""
     installed = PACKAGE / folder
     if installed.is_dir():
@@ -17,7 +17,7 @@ def shipped(folder: str) -> Path:
 
 def bundled_specs() -> dict[str, Path]:
     """The file of each spec that comes with mcs, by the spec's name."""
-    return {path.stem: path for path in sorted(shipped("configs").rglob("*.yaml"))}
+    return {path.stem: path for path in sorted(shipped_folder("configs").rglob("*.yaml"))}
 
 
 def cache_folder() -> Path:
@@ -34,7 +34,7 @@ def data_folder() -> Path:
     return Path(os.environ.get("MCS_DATA_DIR") or platformdirs.user_data_dir("mcs-cli"))
 
 
-def seen_from(folder: Path, path: Path) -> Path:
+def relative_path(folder: Path, path: Path) -> Path:
     """The path relative to a folder, or absolute if the two are on different drives."""
     try:
         return Path(os.path.relpath(path, folder))

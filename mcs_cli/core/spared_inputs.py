@@ -34,7 +34,7 @@ def prepare_output(path: Path) -> None:
         raise InputError(f"{path} is one of the inputs; choose another name for --out")
 
 
-def check_output(path: Path) -> None:
+def check_output_early(path: Path) -> None:
     """Before the work begins, refuse an output file that could not be written after it."""
     prepare_output(path)
     require_closed(path)

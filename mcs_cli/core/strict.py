@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
-from mcs_cli.core.errors import InputError, unknown
+from mcs_cli.core.errors import InputError, unknown_name
 
 if TYPE_CHECKING:
     from pydantic_core import ErrorDetails
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 LONGEST_VALUE = 60  # characters of a bad value that a message quotes
 
 
-def listed(value: object) -> list[Any]:
+def as_list(value: object) -> list[Any]:
     """The value as a list, since in a spec one value may stand for a list of one."""
     if isinstance(value, list):
         return value
@@ -27,7 +27,7 @@ def _number_as_text(value: object) -> object:
 
 
 Text = Annotated[str, BeforeValidator(_number_as_text)]
-Texts = Annotated[list[Text], BeforeValidator(listed)]
+Texts = Annotated[list[Text], BeforeValidator(as_list)]
 
 
 class Strict(BaseModel):
@@ -41,7 +41,7 @@ class Strict(BaseModel):
         if isinstance(value, dict):
             for key in value:
                 if key not in cls.model_fields:
-                    raise unknown("key", key, cls.model_fields, key)
+                    raise unknown_name("key", key, cls.model_fields, key)
         return value
 
     @classmethod

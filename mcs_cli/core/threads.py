@@ -22,7 +22,7 @@ class Mapper(Protocol):
     ) -> Iterable[Result]: ...
 
 
-def in_turn(function: Callable[[Item], Result], items: Iterable[Item], /) -> Iterable[Result]:
+def serial_map(function: Callable[[Item], Result], items: Iterable[Item], /) -> Iterable[Result]:
     """The mapper that makes its calls one after another, in the caller's thread."""
     return map(function, items)
 
@@ -42,7 +42,7 @@ def threads(jobs: int | None, interruptible: bool = False) -> Iterator[Mapper]:
     """
     count = _thread_count(jobs)
     if count <= 1 and not interruptible:
-        yield in_turn
+        yield serial_map
         return
     from concurrent.futures import ThreadPoolExecutor
 

@@ -58,7 +58,7 @@ def csv_field(text: str) -> str:
     return text
 
 
-def unguarded(text: str) -> str:
+def without_formula_guard(text: str) -> str:
     """The text without the apostrophe that `csv_field` puts before a formula."""
     if text.startswith("'") and _is_formula(text[1:]):
         return text[1:]

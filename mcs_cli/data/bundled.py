@@ -4,8 +4,8 @@ import csv
 import functools
 from dataclasses import dataclass
 
-from mcs_cli.core.errors import unknown
-from mcs_cli.core.locations import shipped
+from mcs_cli.core.errors import unknown_name
+from mcs_cli.core.locations import shipped_folder
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ REMOTE = {
 @functools.cache
 def manifest() -> dict[str, dict[str, str]]:
     """The row of manifest.csv for each shipped dataset, by its name."""
-    with (shipped("datasets") / "manifest.csv").open(encoding="utf-8", newline="") as file:
+    with (shipped_folder("datasets") / "manifest.csv").open(encoding="utf-8", newline="") as file:
         return {row["name"]: row for row in csv.DictReader(file)}
 
 
@@ -57,7 +57,7 @@ def names() -> list[str]:
 def require_known(name: str) -> None:
     """Refuse a name that no dataset has."""
     if name not in names():
-        raise unknown("dataset", name, names(), "name")
+        raise unknown_name("dataset", name, names(), "name")
 
 
 def credit(name: str) -> str:

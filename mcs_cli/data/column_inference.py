@@ -11,9 +11,9 @@ import numpy as np
 
 from mcs_cli.core.arrays import Array
 from mcs_cli.data import dates
-from mcs_cli.data.frame import Frame, Words, as_words, holds_times
-from mcs_cli.data.kinds import Column, Overrides
-from mcs_cli.data.numbers import CURRENCIES, ParsedNumber, proven_mark, written
+from mcs_cli.data.frame import Frame, TextColumn, as_text_column, holds_times
+from mcs_cli.data.kinds import Column, SpellingOverrides
+from mcs_cli.data.numbers import CURRENCIES, ParsedNumber, parse_number, proven_mark
 from mcs_cli.data.spelling import MISSING_NUMBER
 
 GLANCE = 200  # a column's first values, which show whether the rest is worth examining
@@ -26,10 +26,10 @@ ROWS_PER_UNUSUAL = 50  # one value in this many, at each end, lies outside that 
 _BOUND = re.compile(r"[<>≤≥]=? ?[-+]?[\d.,]+ ?\D{0,8}")  # such as a laboratory's "<0.5 mg"
 
 
-def infer_column(name: str, frame: Frame, overrides: Overrides) -> tuple[Column, Array]:
+def infer_column(name: str, frame: Frame, overrides: SpellingOverrides) -> tuple[Column, Array]:
     """A training column's kind and spelling, and its values as `Column.read` gives them."""
     cells = frame.columns[name]
-    if isinstance(cells, Words):
+    if isinstance(cells, TextColumn):
         words = cells.without(MISSING_NUMBER)
         column = _as_numbers(name, frame, words, overrides) or _as_dates(name, words)
         if column is None:
@@ -50,7 +50,7 @@ def infer_column(name: str, frame: Frame, overrides: Overrides) -> tuple[Column,
 
 def as_categories(name: str, frame: Frame) -> tuple[Column, Array]:
     """A column taken as categories, whatever it holds, and each row's code or NaN."""
-    words = as_words(frame.columns[name]).merged()
+    words = as_text_column(frame.columns[name]).merged()
     codes = words.by_row(np.arange(len(words.spellings)))
     return Column(name, "category", words.spellings), codes
 
@@ -66,11 +66,13 @@ def _usual_range(values: Array) -> list[float] | None:
     return [float(sample[unusual]), float(sample[-1 - unusual])]
 
 
-def _as_numbers(name: str, frame: Frame, words: Words, overrides: Overrides) -> Column | None:
+def _as_numbers(
+    name: str, frame: Frame, words: TextColumn, overrides: SpellingOverrides
+) -> Column | None:
     """A column of numbers with its decimal mark and unit, or None if the text is not numbers."""
-    if words.spellings and not any(written(text) for text in words.spellings[:GLANCE]):
+    if words.spellings and not any(parse_number(text) for text in words.spellings[:GLANCE]):
         return None
-    parsed = [written(text) for text in words.spellings]
+    parsed = [parse_number(text) for text in words.spellings]
     units_are_codes = _are_units_codes(words.spellings, parsed)
 
     numbers = []
@@ -140,7 +142,7 @@ def _first_unit(numbers: list[ParsedNumber]) -> str:
     return ""
 
 
-def _as_dates(name: str, words: Words) -> Column | None:
+def _as_dates(name: str, words: TextColumn) -> Column | None:
     """A column of dates with its order of day and month, or None if the text is not dates."""
     first_spellings = words.spellings[:GLANCE]
     first_dates = [text for text in first_spellings if dates.parse_date(text)]

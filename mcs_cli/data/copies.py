@@ -60,7 +60,7 @@ def first_of_each(codes: Array) -> Array:
     return np.sort(first_rows)
 
 
-def are_notable(twins: Array | None, labels: Array) -> bool:
+def has_notable_repeats(twins: Array | None, labels: Array) -> bool:
     """Whether some class has so many repeated rows that they could flatter an estimate."""
     if twins is None:
         return False

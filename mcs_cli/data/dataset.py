@@ -11,8 +11,8 @@ import numpy as np
 from mcs_cli.core.arrays import Array, take_rows
 from mcs_cli.core.errors import InputError
 from mcs_cli.core.words import listing
-from mcs_cli.data.copies import are_notable, count_repeats, find_twins, first_of_each
-from mcs_cli.data.features import ClassList, Labelled, relative_weights
+from mcs_cli.data.copies import count_repeats, find_twins, first_of_each, has_notable_repeats
+from mcs_cli.data.features import ClassList, LabelledRows, relative_weights
 from mcs_cli.data.folds import by_appearance
 from mcs_cli.data.giveaways import decides_label
 from mcs_cli.data.schema import Schema
@@ -62,18 +62,20 @@ class Dataset:
         return len(self.labels)
 
     @functools.cached_property
-    def rows(self) -> Labelled:
+    def rows(self) -> LabelledRows:
         """The rows as training sees them."""
         features = self.schema.features(self.values)
         weights = relative_weights(self.weights)
-        return Labelled(features, self.labels, self.class_list, self.groups, weights, self.times)
+        return LabelledRows(
+            features, self.labels, self.class_list, self.groups, weights, self.times
+        )
 
-    def rows_for(self, wants_raw: bool) -> Labelled:
+    def rows_for(self, wants_raw: bool) -> LabelledRows:
         """The rows, with the raw columns too if some member prepares them itself."""
         return self._with_raw if wants_raw else self.rows
 
     @functools.cached_property
-    def _with_raw(self) -> Labelled:
+    def _with_raw(self) -> LabelledRows:
         raw = self.schema.as_dataframe(self.values)
         return replace(self.rows, features=replace(self.rows.features, raw=raw))
 
@@ -100,14 +102,14 @@ class Dataset:
         return find_twins(self.values)
 
     @property
-    def repeats(self) -> int:
+    def repeated_rows(self) -> int:
         """How many rows have the features of an earlier one."""
         return 0 if self.twins is None else count_repeats(self.twins)
 
     @property
     def has_notable_copies(self) -> bool:
         """Whether rows have evidently been copied, and enough of them to flatter an estimate."""
-        return are_notable(self.rows.copies, self.labels)
+        return has_notable_repeats(self.rows.copies, self.labels)
 
     @functools.cached_property
     def deciding_columns(self) -> list[str]:

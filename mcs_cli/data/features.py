@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mcs_cli.core.arrays import Array, as_kernel_input, take_rows
-from mcs_cli.core.errors import unknown
+from mcs_cli.core.errors import unknown_name
 from mcs_cli.data.copies import find_copies
-from mcs_cli.data.spelling import match, natural_order
+from mcs_cli.data.spelling import match_spellings, natural_order
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -55,7 +55,7 @@ class Features:
     def columns(self, chosen: Columns | None) -> "Features":
         """The chosen columns, or all for None.
 
-        The latest choice is kept, so that members on the same columns share one `order`.
+        The latest choice is kept, so that members on the same columns share one `sorted_rows`.
         """
         if chosen is None:
             return self
@@ -86,7 +86,7 @@ class Features:
         return {}
 
     @functools.cached_property
-    def order(self) -> Array:
+    def sorted_rows(self) -> Array:
         """The rows by rising value, the missing ones last, as (numeric column, rank)."""
         return self.by_column[self.levels == 0].argsort(axis=1).astype(np.uint32)
 
@@ -118,13 +118,13 @@ class ClassList:
     """The classes, in natural sorted order. A class's code is its place in `names`."""
 
     names: list[str]
-    first: Array  # the codes by first appearance; ties go by this, so that spelling decides none
+    by_appearance: Array  # the codes in that order; ties go by this, so that spelling decides none
     positive: int | None = None  # the code of the class that f1 and the like are about
     values: Array | None = None  # the labels as Python gave them
     _subsets: dict[bytes, "ClassList"] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
-    def of(
+    def from_names(
         cls, names: Sequence[str], codes: Array, positive: str | None = None
     ) -> tuple["ClassList", Array]:
         """The class list and each row's label, from names in order of appearance.
@@ -133,9 +133,9 @@ class ClassList:
         """
         order = natural_order(names)
         sorted_names = [names[place] for place in order]
-        first = np.argsort(order)
-        labels = first[codes]
-        return cls(sorted_names, first).with_positive(positive, labels), labels
+        by_appearance = np.argsort(order)
+        labels = by_appearance[codes]
+        return cls(sorted_names, by_appearance).with_positive(positive, labels), labels
 
     @classmethod
     def numbered(cls, count: int) -> "ClassList":
@@ -149,9 +149,9 @@ class ClassList:
 
     def code(self, name: str, what: str = "class") -> int:
         """The code of a named class. The error for an unknown name calls it `what`."""
-        (place,) = match(self.names, [name])
+        (place,) = match_spellings(self.names, [name])
         if place < 0:
-            raise unknown(what, name, self.names)
+            raise unknown_name(what, name, self.names)
         return int(place)
 
     def with_positive(self, name: str | None, labels: Array) -> "ClassList":
@@ -163,10 +163,10 @@ class ClassList:
         counts = np.bincount(labels, minlength=2)
         if counts[0] != counts[1]:
             return replace(self, positive=int(counts.argmin()))
-        second_is_affirmative = match(AFFIRMATIVE, [self.names[1]])[0] >= 0
+        second_is_affirmative = match_spellings(AFFIRMATIVE, [self.names[1]])[0] >= 0
         if second_is_affirmative or not len(labels):
             return replace(self, positive=1)
-        return replace(self, positive=int(self.first[1]))  # the second to appear
+        return replace(self, positive=int(self.by_appearance[1]))  # the second to appear
 
     @functools.cached_property
     def labels(self) -> Array:
@@ -188,14 +188,14 @@ class ClassList:
     @property
     def appearance_ranks(self) -> Array:
         """For each code, its class's place in the order of first appearance."""
-        return self.first.argsort()
+        return self.by_appearance.argsort()
 
-    def top(self, scores: Array) -> Array:
+    def argmax(self, scores: Array) -> Array:
         """The class with the highest score along the last axis; of equals, the first to appear."""
-        appear_in_order = (self.first[:-1] < self.first[1:]).all()
+        appear_in_order = (self.by_appearance[:-1] < self.by_appearance[1:]).all()
         if appear_in_order:
             return scores.argmax(axis=-1)
-        return self.first[scores.take(self.first, axis=-1).argmax(axis=-1)]
+        return self.by_appearance[scores.take(self.by_appearance, axis=-1).argmax(axis=-1)]
 
     def subset(self, codes: Array) -> "ClassList":
         """A list of the classes with these codes, which are coded anew in the order given."""
@@ -211,7 +211,7 @@ class ClassList:
 
 
 @dataclass(frozen=True, eq=False)
-class Labelled:
+class LabelledRows:
     """Training rows. Labels are codes into the class list."""
 
     features: Features
@@ -234,10 +234,10 @@ class Labelled:
     def class_counts(self) -> Array:
         return np.bincount(self.labels, minlength=self.classes)
 
-    def split(self, train: Array, test: Array) -> tuple["Labelled", Features]:
+    def split(self, train: Array, test: Array) -> tuple["LabelledRows", Features]:
         """The training part with its labels, and the test part without."""
         training_features, test_features = self.features.split(train, test)
-        training = Labelled(
+        training = LabelledRows(
             training_features,
             self.labels[train],
             self.class_list,

@@ -10,8 +10,8 @@ from decimal import Decimal
 import numpy as np
 
 from mcs_cli.core.arrays import Array
-from mcs_cli.core.errors import InputError, unknown
-from mcs_cli.data.spelling import MISSING, merge_spellings, spelt
+from mcs_cli.core.errors import InputError, unknown_name
+from mcs_cli.data.spelling import ALWAYS_MISSING, as_text, merge_spellings
 
 TIME = "datetime64[s]"
 LARGEST_EXACT_INTEGER = 2**53  # in float64; longer ids are kept as text, so that they stay apart
@@ -19,37 +19,37 @@ _TO_THE_SECOND = len("2024-03-31 23:59:59")
 
 
 @dataclass(frozen=True, eq=False)
-class Words:
+class TextColumn:
     """A column of text, held as its distinct spellings and a code for each row."""
 
     codes: Array  # each row's place in `spellings`, or -1 for an empty cell
     spellings: list[str]
 
     @classmethod
-    def of(cls, codes: Array, spellings: Iterable[str]) -> "Words":
+    def of(cls, codes: Array, spellings: Iterable[str]) -> "TextColumn":
         """From raw spellings, which are stripped. Those that always mean missing become gaps."""
-        return cls(codes, [text.strip() for text in spellings]).without(MISSING)
+        return cls(codes, [text.strip() for text in spellings]).without(ALWAYS_MISSING)
 
     def __len__(self) -> int:
         return len(self.codes)
 
-    def __getitem__(self, rows: Array) -> "Words":
+    def __getitem__(self, rows: Array) -> "TextColumn":
         """Some rows, with only the spellings that they have, in order of first appearance."""
         codes = self.codes[rows]
         present, first_rows = np.unique(codes[codes >= 0], return_index=True)
-        return Words(codes, self.spellings)._keeping(present[first_rows.argsort()])
+        return TextColumn(codes, self.spellings)._keeping(present[first_rows.argsort()])
 
-    def without(self, missing: Collection[str]) -> "Words":
+    def without(self, missing: Collection[str]) -> "TextColumn":
         """The column with the `missing` spellings turned into gaps."""
         if set(missing).isdisjoint(self.spellings):
             return self
         kept = [place for place, text in enumerate(self.spellings) if text not in missing]
         return self._keeping(kept)
 
-    def merged(self) -> "Words":
+    def merged(self) -> "TextColumn":
         """The column with one spelling for each value, so that 1 and 1.0 share a code."""
         values, places = merge_spellings(self.spellings)
-        return Words(self.by_row(places, -1), values)
+        return TextColumn(self.by_row(places, -1), values)
 
     def by_row(self, per_spelling: Array | Sequence[float], empty: float = np.nan) -> Array:
         """Spread a value for each spelling over the rows. The result has the type of `empty`."""
@@ -64,17 +64,17 @@ class Words:
         """The first row that has the spelling at `place`."""
         return int((self.codes == place).argmax())
 
-    def _keeping(self, kept: Array | list[int]) -> "Words":
+    def _keeping(self, kept: Array | list[int]) -> "TextColumn":
         """The column with only the spellings at these places, in this order."""
         new_codes = np.full(len(self.spellings), -1)
         new_codes[kept] = np.arange(len(kept))
-        return Words(self.by_row(new_codes, -1), [self.spellings[place] for place in kept])
+        return TextColumn(self.by_row(new_codes, -1), [self.spellings[place] for place in kept])
 
 
-Cells = Array | Words  # an array holds float64 numbers, or times
+Cells = Array | TextColumn  # an array holds float64 numbers, or times
 
 
-def cells_of(values: Sequence[object] | Array) -> Cells:
+def cells_from_values(values: Sequence[object] | Array) -> Cells:
     """Python values, with None for an empty cell, as a column of numbers, times or text."""
     types: set[type] = set(map(type, values)) - {type(None)}
     if bool not in types and all(issubclass(kind, numbers.Real | Decimal) for kind in types):
@@ -89,9 +89,9 @@ def cells_of(values: Sequence[object] | Array) -> Cells:
     code_of_text: dict[str, int] = {}
     codes = []
     for value in values:
-        text = "" if value is None else spelt(value)
+        text = "" if value is None else as_text(value)
         codes.append(code_of_text.setdefault(text, len(code_of_text)))
-    return Words.of(np.array(codes), code_of_text)
+    return TextColumn.of(np.array(codes), code_of_text)
 
 
 def holds_times(cells: Array) -> bool:
@@ -99,25 +99,25 @@ def holds_times(cells: Array) -> bool:
     return cells.dtype.kind == "M"
 
 
-def gaps(cells: Cells) -> Array:
+def gap_mask(cells: Cells) -> Array:
     """Whether each cell is empty."""
-    if isinstance(cells, Words):
+    if isinstance(cells, TextColumn):
         return cells.codes < 0
     return np.isnan(cells)
 
 
-def as_words(cells: Cells) -> Words:
+def as_text_column(cells: Cells) -> TextColumn:
     """Any column as text. Numbers and times are spelt out, in order of first appearance."""
-    if isinstance(cells, Words):
+    if isinstance(cells, TextColumn):
         return cells
     values, codes = np.unique(cells, return_inverse=True)
-    spellings = [spelt(value).removesuffix("T00:00:00") for value in values]
-    by_value = Words(np.where(gaps(cells), -1, codes), spellings)
+    spellings = [as_text(value).removesuffix("T00:00:00") for value in values]
+    by_value = TextColumn(np.where(gap_mask(cells), -1, codes), spellings)
     return by_value[np.arange(len(cells))]  # taking rows puts the spellings in their order
 
 
 @dataclass(frozen=True)
-class Declared:
+class FormatDeclarations:
     """What a format such as ARFF says about its own columns."""
 
     target: str | None = None
@@ -137,11 +137,11 @@ class Frame:
 
     columns: dict[str, Cells]
     origin: str  # what errors call the table
-    place: Callable[[int], str] = row_number  # what errors call a row, such as "line 12"
+    describe_row: Callable[[int], str] = row_number  # what errors call a row, such as "line 12"
     separator: str = ","  # under a semicolon, 8.500 may well be thousands
     decimal: str | None = None  # the mark that the file's numbers have shown
     has_header: bool = True
-    declared: Declared = field(default_factory=Declared)
+    declared: FormatDeclarations = field(default_factory=FormatDeclarations)
 
     def __len__(self) -> int:
         if not self.columns:
@@ -152,19 +152,21 @@ class Frame:
     def rows(self, kept: Array) -> "Frame":
         """The rows at these positions. Errors still name their places in the file."""
         columns = {name: cells[kept] for name, cells in self.columns.items()}
-        return replace(self, columns=columns, place=lambda row: self.place(int(kept[row])))
+        return replace(
+            self, columns=columns, describe_row=lambda row: self.describe_row(int(kept[row]))
+        )
 
     def error(self, message: str) -> InputError:
         """An error that names the table."""
         return InputError(f"{self.origin}: {message}")
 
-    def quote(self, name: str, words: Words, place: int) -> str:
+    def describe_cell(self, name: str, words: TextColumn, place: int) -> str:
         """A phrase for an error: the column's spelling at `place`, and where it first stands."""
-        where = self.place(words.first_row(place))
+        where = self.describe_row(words.first_row(place))
         return f"{name!r} has {words.spellings[place]!r:.40} on {where}"
 
 
-class Names:
+class ColumnLookup:
     """Finds a column by its name, or else by the only name that differs just in case or spaces."""
 
     def __init__(self, names: Iterable[str], origin: object) -> None:
@@ -188,7 +190,7 @@ class Names:
         """The column's name as the table spells it. An unknown name is an error."""
         column = self.find(name)
         if column is None:
-            raise unknown(f"column of {self.origin}:", name, self.exact)
+            raise unknown_name(f"column of {self.origin}:", name, self.exact)
         return column
 
 

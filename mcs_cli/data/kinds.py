@@ -15,8 +15,8 @@ from mcs_cli.core.arrays import Array
 from mcs_cli.core.errors import InputError
 from mcs_cli.data import dates
 from mcs_cli.data.dates import Order
-from mcs_cli.data.frame import Frame, Words, as_words, holds_times
-from mcs_cli.data.numbers import CURRENCIES, ParsedNumber, proven_mark, written
+from mcs_cli.data.frame import Frame, TextColumn, as_text_column, holds_times
+from mcs_cli.data.numbers import CURRENCIES, ParsedNumber, parse_number, proven_mark
 from mcs_cli.data.spelling import MISSING_NUMBER, Vocabulary
 
 _REMEDY = "mend it, or list the column under `nominal` or `drop`"
@@ -25,7 +25,7 @@ _USUAL_SEPARATOR = {".": ",", ",": ";"}
 
 
 @dataclass(frozen=True)
-class Overrides:
+class SpellingOverrides:
     """The user's settings for how numbers and dates are spelt. None means: find out."""
 
     decimal: str | None = None
@@ -55,18 +55,18 @@ class Column:
     def _vocabulary(self) -> Vocabulary:
         return Vocabulary(self.categories or [])
 
-    def read(self, frame: Frame, overrides: Overrides) -> Array:
+    def read(self, frame: Frame, overrides: SpellingOverrides) -> Array:
         """The column's cells in a frame as float64: numbers, days since 1970 or category codes.
 
         A missing value is NaN, and so is an unknown category.
         """
         cells = frame.columns[self.name]
         if self.categories is not None:
-            words = as_words(cells)
+            words = as_text_column(cells)
             codes = self._vocabulary.match(words.spellings)
             return words.by_row(np.where(codes < 0, np.nan, codes))
 
-        if isinstance(cells, Words):
+        if isinstance(cells, TextColumn):
             words = cells.without(MISSING_NUMBER)
             if self.kind == "date":
                 return _read_dates(self, frame, words, overrides)
@@ -79,7 +79,9 @@ class Column:
         return dates.days_of(cells) if has_times else cells
 
 
-def _read_numbers(column: Column, frame: Frame, words: Words, overrides: Overrides) -> Array:
+def _read_numbers(
+    column: Column, frame: Frame, words: TextColumn, overrides: SpellingOverrides
+) -> Array:
     """Each row's number, from text. A cell whose value would be a guess is refused."""
     numbers = _parse_numbers(column, frame, words)
     mark = overrides.decimal or column.decimal or proven_mark(numbers) or frame.decimal
@@ -102,11 +104,11 @@ def _read_numbers(column: Column, frame: Frame, words: Words, overrides: Overrid
     return words.by_row(np.array(values, float))
 
 
-def _parse_numbers(column: Column, frame: Frame, words: Words) -> list[ParsedNumber]:
+def _parse_numbers(column: Column, frame: Frame, words: TextColumn) -> list[ParsedNumber]:
     """The number of each spelling. A word is refused, and so is a number in another unit."""
     numbers = []
     for place, text in enumerate(words.spellings):
-        number = written(text)
+        number = parse_number(text)
         if number is None:
             raise _cell_error(column, frame, words, place, f"; {_REMEDY}")
         if number.unit and number.unit != column.unit:
@@ -121,7 +123,7 @@ def _parse_numbers(column: Column, frame: Frame, words: Words) -> list[ParsedNum
 
 
 def _require_mark(
-    mark: str | None, numbers: list[ParsedNumber], column: Column, frame: Frame, words: Words
+    mark: str | None, numbers: list[ParsedNumber], column: Column, frame: Frame, words: TextColumn
 ) -> None:
     """Refuse a number that proves another decimal mark than this one."""
     for place, number in enumerate(numbers):
@@ -138,7 +140,9 @@ def _first_ambiguous(numbers: list[ParsedNumber]) -> int | None:
     return None
 
 
-def _is_mark_certain(mark: str | None, file_mark: str | None, frame: Frame, words: Words) -> bool:
+def _is_mark_certain(
+    mark: str | None, file_mark: str | None, frame: Frame, words: TextColumn
+) -> bool:
     """Whether a number such as 8.500 may be read by `mark`, or by a point if there is no mark.
 
     `file_mark` is what the other numbers of the same file have shown.
@@ -154,7 +158,9 @@ def _is_mark_certain(mark: str | None, file_mark: str | None, frame: Frame, word
     return not ends_in_zero or all("." in text for text in words.spellings)
 
 
-def _read_dates(column: Column, frame: Frame, words: Words, overrides: Overrides) -> Array:
+def _read_dates(
+    column: Column, frame: Frame, words: TextColumn, overrides: SpellingOverrides
+) -> Array:
     """Each row's days since 1970, from text. A cell whose date would be a guess is refused."""
     parsed = [dates.parse_date(text) for text in words.spellings]
     order = overrides.dates or column.order or dates.proven_order(parsed)
@@ -173,7 +179,11 @@ def _read_dates(column: Column, frame: Frame, words: Words, overrides: Overrides
     return words.by_row(np.array(days, float))
 
 
-def _cell_error(column: Column, frame: Frame, words: Words, place: int, problem: str) -> InputError:
+def _cell_error(
+    column: Column, frame: Frame, words: TextColumn, place: int, problem: str
+) -> InputError:
     """An error that quotes the spelling at `place`, and goes on with `problem`."""
     kind = "date" if column.kind == "date" else "number"
-    return frame.error(f"the {kind} column {frame.quote(column.name, words, place)}{problem}")
+    return frame.error(
+        f"the {kind} column {frame.describe_cell(column.name, words, place)}{problem}"
+    )

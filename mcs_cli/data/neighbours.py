@@ -24,7 +24,7 @@ def tree_is_faster(references: int, dimensions: int) -> bool:
     return references > TREE_REFERENCES * TREE_FACTOR ** min(dimensions, MANY_DIMENSIONS)
 
 
-def is_slow(references: int, dimensions: int) -> bool:
+def search_is_slow(references: int, dimensions: int) -> bool:
     """Whether finding every reference's neighbours takes a long, quadratic scan."""
     return references > SLOW_SCAN_REFERENCES and not tree_is_faster(references, dimensions)
 

@@ -69,10 +69,10 @@ class ParsedNumber(NamedTuple):
         return self.comma if mark == "," else self.point
 
 
-def written(text: str) -> ParsedNumber | None:
+def parse_number(text: str) -> ParsedNumber | None:
     """Parse a cell as a number. Returns None if the cell is not one.
 
-    >>> written("$1,234"), written("2,5 kg").mark
+    >>> parse_number("$1,234"), parse_number("2,5 kg").mark
     (ParsedNumber(point=1234.0, comma=1.234, unit='$'), ',')
     """
     plain = _PLAIN.fullmatch(text)

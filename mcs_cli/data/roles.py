@@ -10,10 +10,10 @@ import numpy as np
 
 from mcs_cli.core.arrays import Array
 from mcs_cli.data.column_inference import GLANCE
-from mcs_cli.data.frame import Cells, Frame, Words, as_words
+from mcs_cli.data.frame import Cells, Frame, TextColumn, as_text_column
 from mcs_cli.data.giveaways import are_whole, could_name_groups, rows_share_labels
 from mcs_cli.data.kinds import Column
-from mcs_cli.data.numbers import written
+from mcs_cli.data.numbers import parse_number
 from mcs_cli.data.spelling import lookalikes
 
 ID_NAME = re.compile(
@@ -127,7 +127,7 @@ def default_target(frame: Frame, candidates: list[str]) -> str:
         rivals = [name for name in others if _TARGET_NAME.fullmatch(name)]
 
     for rival in rivals:
-        if not _why_not_classes(as_words(frame.columns[rival])):
+        if not _why_not_classes(as_text_column(frame.columns[rival])):
             raise frame.error(
                 f"the last column is {last!r}, but {rival!r} looks more like the classes; "
                 "name the right one with `target`"
@@ -148,14 +148,14 @@ def _rivals_by_content(frame: Frame, candidates: list[str]) -> list[str]:
 
 def _wordiness(cells: Cells) -> int:
     """A column's rank: 0 for numbers, 1 for single letters and 2 for words."""
-    if not isinstance(cells, Words):
+    if not isinstance(cells, TextColumn):
         return 0
-    lengths = [len(text) for text in cells.spellings[:GLANCE] if not written(text)]
+    lengths = [len(text) for text in cells.spellings[:GLANCE] if not parse_number(text)]
     longest = max(lengths, default=0)
     return min(longest, 2)
 
 
-def check_target(frame: Frame, name: str, labels: Words, declared_nominal: bool) -> None:
+def check_target(frame: Frame, name: str, labels: TextColumn, declared_nominal: bool) -> None:
     """Refuse a target with one class and, unless it is declared nominal, one that looks wrong."""
     remedy = "name the class column with `target`"
     if len(labels.spellings) < 2:
@@ -176,18 +176,18 @@ def check_target(frame: Frame, name: str, labels: Words, declared_nominal: bool)
     if pair:
         earlier, later = pair
         raise frame.error(
-            f"the target {frame.quote(name, labels, later)} beside {labels.spellings[earlier]!r}; "
+            f"the target {frame.describe_cell(name, labels, later)} beside {labels.spellings[earlier]!r}; "
             "spell them alike, or list the column under `nominal` if they are two classes"
         )
 
 
-def _why_not_classes(labels: Words) -> str | None:
+def _why_not_classes(labels: TextColumn) -> str | None:
     """How a column looks if it does not look like classes: "continuous" or "like an id".
 
     It takes two of three signs: fractions, many values, and few rows for each value.
     """
     first_spellings = labels.spellings[:GLANCE]
-    numbers = [number for number in map(written, first_spellings) if number]
+    numbers = [number for number in map(parse_number, first_spellings) if number]
     is_numeric = len(numbers) == len(first_spellings)
     has_fractions = False
     if is_numeric:

@@ -12,9 +12,9 @@ from mcs_cli.core.arrays import Array, row_blocks
 from mcs_cli.core.words import listing
 from mcs_cli.data import dates
 from mcs_cli.data.features import Features
-from mcs_cli.data.frame import Frame, Words, as_words, gaps
-from mcs_cli.data.kinds import Column, Overrides
-from mcs_cli.data.numbers import written
+from mcs_cli.data.frame import Frame, TextColumn, as_text_column, gap_mask
+from mcs_cli.data.kinds import Column, SpellingOverrides
+from mcs_cli.data.numbers import parse_number
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -95,7 +95,9 @@ class Schema:
         # An array for an estimator also has the columns that training left out.
         return self.target is not None or len(self.header) in (0, len(self.columns))
 
-    def read(self, frame: Frame, overrides: Overrides, warned: Warned | None = None) -> list[Array]:
+    def read(
+        self, frame: Frame, overrides: SpellingOverrides, warned: Warned | None = None
+    ) -> list[Array]:
         """Each column's values in new rows, with a warning of those that are unlike training's.
 
         A warning that is in `warned` is not given again, and each new one is added to it.
@@ -150,11 +152,11 @@ def with_missing_emptied(frame: Frame, missing: Sequence[str]) -> Frame:
     """The frame with gaps for the cells that the user calls missing, be they words or -999."""
     if not missing:
         return frame
-    numbers = [number.point for number in map(written, missing) if number]
+    numbers = [number.point for number in map(parse_number, missing) if number]
     missing_numbers = np.array(numbers, float)
     columns = dict(frame.columns)
     for name, cells in frame.columns.items():
-        if isinstance(cells, Words):
+        if isinstance(cells, TextColumn):
             columns[name] = cells.without(missing)
         elif cells.dtype.kind == "f":
             columns[name] = np.where(np.isin(cells, missing_numbers), np.nan, cells)
@@ -170,9 +172,9 @@ def _find_surprise(column: Column, values: Array, frame: Frame) -> _Surprise | N
 
     if column.categories is not None:
         cells = frame.columns[column.name]
-        unknown_rows = np.flatnonzero(np.isnan(values) & ~gaps(cells))
+        unknown_rows = np.flatnonzero(np.isnan(values) & ~gap_mask(cells))
         if len(unknown_rows):
-            example = as_words(cells[unknown_rows[:1]]).spellings[0]
+            example = as_text_column(cells[unknown_rows[:1]]).spellings[0]
             return _Surprise(
                 "new",
                 f"has {len(unknown_rows):,} value(s) that the model does not know, such as "

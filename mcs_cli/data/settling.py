@@ -13,15 +13,15 @@ from mcs_cli.data.column_inference import GLANCE, as_categories, infer_column
 from mcs_cli.data.copies import find_copies, first_of_each
 from mcs_cli.data.dataset import Dataset
 from mcs_cli.data.features import ClassList
-from mcs_cli.data.frame import Frame, Words, as_words
+from mcs_cli.data.frame import Frame, TextColumn, as_text_column
 from mcs_cli.data.giveaways import counts_rows, decides_label
-from mcs_cli.data.kinds import Column, Overrides
+from mcs_cli.data.kinds import Column, SpellingOverrides
 from mcs_cli.data.schema import Schema
 from mcs_cli.data.spelling import lookalikes
 
 
 @dataclass(frozen=True)
-class Declarations:
+class UserDeclarations:
     """What the user has declared about columns, which no guess overrides."""
 
     nominal: Collection[str] = ()
@@ -47,12 +47,12 @@ class _SettledColumn:
         return self.column.name
 
 
-def dataset_of(
+def build_dataset(
     frame: Frame,
     labels: Array,
     class_list: ClassList,
-    overrides: Overrides,
-    declared: Declarations,
+    overrides: SpellingOverrides,
+    declared: UserDeclarations,
 ) -> Dataset:
     """Settle the kind and the role of each column of the frame, which is without its target."""
     limits.require(len(class_list), limits.CLASSES, "classes", "check the target column")
@@ -98,19 +98,19 @@ def _coarsest_group(columns: list[_SettledColumn]) -> _SettledColumn | None:
 
 def _group_codes(values: Array) -> Array:
     """Each row's group as a code. A row without a value is a group by itself."""
-    codes = as_words(values).codes.copy()
+    codes = as_text_column(values).codes.copy()
     is_gap = codes < 0
     codes[is_gap] = codes.max() + 1 + np.arange(np.count_nonzero(is_gap))
     return codes
 
 
 def _settle_column(
-    name: str, frame: Frame, labels: Array, overrides: Overrides, declared: Declarations
+    name: str, frame: Frame, labels: Array, overrides: SpellingOverrides, declared: UserDeclarations
 ) -> _SettledColumn:
     """A column's kind and role, as far as that column alone shows them."""
     is_kept = name in declared.kept
     # An id such as 12A or 03-04-05 is not to be parsed as a number or a date.
-    is_text_id = isinstance(frame.columns[name], Words) and roles.ID_NAME.fullmatch(name)
+    is_text_id = isinstance(frame.columns[name], TextColumn) and roles.ID_NAME.fullmatch(name)
     if name in declared.nominal or (is_text_id and not is_kept):
         column, values = as_categories(name, frame)
     else:
@@ -130,7 +130,7 @@ def _settle_column(
     return _SettledColumn(column, values, role)
 
 
-def _mark_groups(columns: list[_SettledColumn], labels: Array, declared: Declarations) -> None:
+def _mark_groups(columns: list[_SettledColumn], labels: Array, declared: UserDeclarations) -> None:
     """Give the role "group" to the columns whose rows share their label, whatever their names."""
     features = _with_role(columns, "feature")
     candidates = []
@@ -152,7 +152,7 @@ def _mark_groups(columns: list[_SettledColumn], labels: Array, declared: Declara
 
 
 def _refuse_counter(
-    feature: _SettledColumn, frame: Frame, labels: Array, declared: Declarations
+    feature: _SettledColumn, frame: Frame, labels: Array, declared: UserDeclarations
 ) -> None:
     """Refuse a feature that may tell the label only because the file is sorted by class."""
     if declared.vouch_for(feature.name):

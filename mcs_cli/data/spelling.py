@@ -9,11 +9,13 @@ import numpy as np
 from mcs_cli.core.arrays import Array
 
 # Missing in any column.
-MISSING = frozenset(["", "?"])
+ALWAYS_MISSING = frozenset(["", "?"])
 # Missing in a column of numbers, and doubtful as a label.
-ABSENT = frozenset(["NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>", "<null>"])
+NULL_WORDS = frozenset(["NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>", "<null>"])
 # All that is missing in a column of numbers or dates.
-MISSING_NUMBER = MISSING | ABSENT | {"na", "None", "-", "--", "–", "—", ".", "NaT", "\\N"}
+MISSING_NUMBER = (
+    ALWAYS_MISSING | NULL_WORDS | {"na", "None", "-", "--", "–", "—", ".", "NaT", "\\N"}
+)
 # Names for the set of all classes, in a table of masses.
 WHOLE_FRAME = ("*", "Θ", "θ", "Ω", "Theta", "Omega")
 
@@ -24,7 +26,7 @@ _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _IDLE_PUNCTUATION = re.compile(r"(?<=\w)[ _-](?=\w)|[.;,'\"]+$|^['\"]+")
 
 
-def spelt(value: object) -> str:
+def as_text(value: object) -> str:
     """A Python value as text.
 
     A whole float is spelt as an integer, since pandas turns a column of whole numbers into floats
@@ -40,7 +42,7 @@ def _strict_key(text: str) -> str:
     text = " ".join(unicodedata.normalize("NFC", text).split())
     if _WHOLE.fullmatch(text):
         if "e" in text.lower():
-            return spelt(float(text))
+            return as_text(float(text))
         before_mark = re.split("[.,]", text)[0]
         return before_mark.lstrip("+")
     if text.lower() in ("true", "false"):
@@ -55,7 +57,7 @@ def _loose_key(text: str) -> str:
         return text.lstrip("0") or "0"
     with_point = text.replace(",", ".")
     if _NUMBER.fullmatch(with_point):
-        return spelt(float(with_point))
+        return as_text(float(with_point))
     return text
 
 
@@ -82,10 +84,10 @@ def merge_spellings(spellings: Sequence[str]) -> tuple[list[str], Array]:
     return values, np.array(places, int)
 
 
-def match(known: Sequence[str], spellings: Sequence[str]) -> Array:
+def match_spellings(known: Sequence[str], spellings: Sequence[str]) -> Array:
     """Where each of another file's spellings is among the known values, or -1.
 
-    >>> match(["cat", "1"], [" CAT", "1.0", "dog"])
+    >>> match_spellings(["cat", "1"], [" CAT", "1.0", "dog"])
     array([ 0,  1, -1])
     """
     return Vocabulary(known).match(spellings)

@@ -11,13 +11,13 @@ from pydantic import AfterValidator
 
 from mcs_cli.core.arrays import Array, normalise, one_hot, take_rows
 from mcs_cli.core.errors import InputError
-from mcs_cli.registry.components import Kind, named
+from mcs_cli.registry.components import ComponentBase, component_of_kind
 from mcs_cli.registry.from_function import FromFunction
 
 
 def _require_metric(name: str) -> str:
     """The name, if the catalog has a metric of that name."""
-    named("metric", name)
+    component_of_kind("metric", name)
     return name
 
 
@@ -95,7 +95,7 @@ class Answers:
         )
 
 
-class Metric(Kind, ABC):
+class Metric(ComponentBase, ABC):
     """One number for a method's answers. It may be NaN where it is undefined.
 
     >>> class Error(Metric):
@@ -125,10 +125,10 @@ class FunctionMetric(FromFunction, Metric):
 
     inputs = ("truth", "predictions", "scores", "positive", "counts", "sets")
 
-    def bound(self) -> None:
+    def read_declarations(self) -> None:
         # A subclass would declare these traits as class attributes. A function has them from its
         # parameters, and from what the decorator `metric` left on it.
-        traits = {"needs_scores": self.asks("scores"), "needs_sets": self.asks("sets")}
+        traits = {"needs_scores": self.asks_for("scores"), "needs_sets": self.asks_for("sets")}
         for name in ("better", "percent", "classwise"):
             if hasattr(self.function, name):
                 traits[name] = getattr(self.function, name)
@@ -136,7 +136,7 @@ class FunctionMetric(FromFunction, Metric):
             setattr(self, name, value)
 
     def score(self, answers: Answers) -> float:
-        value = self.call(
+        value = self.call_with_inputs(
             truth=lambda: answers.truth,
             predictions=lambda: answers.predictions,
             scores=lambda: answers.shares,

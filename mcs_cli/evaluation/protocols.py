@@ -14,16 +14,16 @@ from mcs_cli.core.bounds import Count, Fraction, Share
 from mcs_cli.core.errors import InputError
 from mcs_cli.core.words import counted
 from mcs_cli.data.copies import find_twins
-from mcs_cli.data.features import Labelled
+from mcs_cli.data.features import LabelledRows
 from mcs_cli.data.folds import BareRows, Fold, cut_lazily, hold_out
-from mcs_cli.registry.components import Kind
+from mcs_cli.registry.components import ComponentBase
 from mcs_cli.registry.from_function import FromFunction
 
 Repeats = Annotated[Count, "fresh shuffles"]
 SplitMasks = tuple[Array, Array]  # a split: for each row, whether it trains, and whether it tests
 
 
-class Protocol(Kind, ABC):
+class Protocol(ComponentBase, ABC):
     """Splits rows for one repeat. The repeats differ in their seeds.
 
     >>> class LastTenth(Protocol):
@@ -38,7 +38,7 @@ class Protocol(Kind, ABC):
     label_noise: Annotated[Share, Lt(1), "the share of training labels to change at random"] = 0.0
 
     @abstractmethod
-    def split(self, rows: Labelled, seed: int) -> Iterable[SplitMasks]:
+    def split(self, rows: LabelledRows, seed: int) -> Iterable[SplitMasks]:
         """The training rows and the test rows of each split, as boolean masks."""
 
     def in_words(self) -> str:
@@ -54,7 +54,7 @@ class Shuffled(Protocol):
         Literal["apart", "together"], "whether a split may part rows with the same features"
     ] = "apart"
 
-    def rows_to_cut(self, rows: Labelled, parts: int) -> BareRows:
+    def rows_to_cut(self, rows: LabelledRows, parts: int) -> BareRows:
         """The rows with their groups and copies but no times. Too few for `parts` are refused."""
         twins = None
         if self.copies == "together":
@@ -72,7 +72,7 @@ class Shuffled(Protocol):
             raise InputError(f"{units} {noun} cannot fill {parts} folds; use a protocol with fewer")
         return BareRows(rows.labels, groups=rows.groups, copies=twins)
 
-    def k_folds(self, rows: Labelled, folds: int, seed: int) -> Iterator[SplitMasks]:
+    def k_folds(self, rows: LabelledRows, folds: int, seed: int) -> Iterator[SplitMasks]:
         """The splits of one k-fold cross-validation."""
         for fold in cut_lazily(self.rows_to_cut(rows, folds), folds, seed):
             yield _as_masks(fold, rows)
@@ -83,7 +83,7 @@ class KFold(Shuffled):
 
     folds: Annotated[int, Ge(2), Le(100_000), "each is the test set once"] = 10
 
-    def split(self, rows: Labelled, seed: int) -> Iterable[SplitMasks]:
+    def split(self, rows: LabelledRows, seed: int) -> Iterable[SplitMasks]:
         return self.k_folds(rows, self.folds, seed)
 
     def in_words(self) -> str:
@@ -95,7 +95,7 @@ class FiveByTwo(Shuffled):
 
     repeats: Repeats = 5
 
-    def split(self, rows: Labelled, seed: int) -> Iterable[SplitMasks]:
+    def split(self, rows: LabelledRows, seed: int) -> Iterable[SplitMasks]:
         return self.k_folds(rows, 2, seed)
 
     def in_words(self) -> str:
@@ -107,7 +107,7 @@ class ThreeOfFive(Shuffled):
 
     repeats: Repeats = 10
 
-    def split(self, rows: Labelled, seed: int) -> Iterable[SplitMasks]:
+    def split(self, rows: LabelledRows, seed: int) -> Iterable[SplitMasks]:
         # A row trains only if neither of the last two folds holds out its group or a copy of it.
         last_two = list(self.k_folds(rows, 5, seed))[-2:]
         trains, tests = zip(*last_two, strict=True)
@@ -123,7 +123,7 @@ class Holdout(Shuffled):
     repeats: Repeats = 10
     test: Annotated[Annotated[int, Ge(1)] | Fraction, "a number of rows, or a share"] = 0.3
 
-    def split(self, rows: Labelled, seed: int) -> Iterable[SplitMasks]:
+    def split(self, rows: LabelledRows, seed: int) -> Iterable[SplitMasks]:
         total = len(rows.labels)
         if isinstance(self.test, int):
             count = self.test
@@ -149,7 +149,7 @@ class Forward(Protocol):
 
     folds: Annotated[int, Ge(1), Le(100_000), "stretches to test on, after a first one"] = 5
 
-    def split(self, rows: Labelled, seed: int) -> Iterable[SplitMasks]:
+    def split(self, rows: LabelledRows, seed: int) -> Iterable[SplitMasks]:
         times = rows.times
         if times is None:
             times = np.arange(len(rows.labels))
@@ -178,8 +178,8 @@ class FunctionProtocol(FromFunction, Protocol):
 
     inputs = ("labels", "groups", "times", "features", "rng")
 
-    def split(self, rows: Labelled, seed: int) -> Iterable[SplitMasks]:
-        splits = self.call(
+    def split(self, rows: LabelledRows, seed: int) -> Iterable[SplitMasks]:
+        splits = self.call_with_inputs(
             labels=lambda: rows.labels,
             groups=lambda: rows.groups,
             times=lambda: rows.times,
@@ -200,7 +200,7 @@ class FixedTest(Protocol):
 
     rows: int
 
-    def split(self, rows: Labelled, seed: int) -> Iterable[SplitMasks]:
+    def split(self, rows: LabelledRows, seed: int) -> Iterable[SplitMasks]:
         total = len(rows.labels)
         test = np.arange(total) >= total - self.rows
         return [(~test, test)]
@@ -209,7 +209,7 @@ class FixedTest(Protocol):
         return f"a fixed test file, {counted(self.repeats, 'repeat')}"
 
 
-def with_noise(rows: Labelled, share: float, seed: int) -> Labelled:
+def with_noise(rows: LabelledRows, share: float, seed: int) -> LabelledRows:
     """The rows with a share of their labels changed, each to a random other class.
 
     With the same seed, a greater share makes the same changes and more.
@@ -220,17 +220,17 @@ def with_noise(rows: Labelled, share: float, seed: int) -> Labelled:
     shifts = rng.integers(1, rows.classes, count)
 
     # Labels move along the classes in order of appearance, so that spelling has no effect.
-    by_appearance = rows.class_list.first
+    by_appearance = rows.class_list.by_appearance
     positions = by_appearance.argsort()[rows.labels]
     other_labels = by_appearance[(positions + shifts) % rows.classes]
     return replace(rows, labels=np.where(is_changed, other_labels, rows.labels))
 
 
-def _as_masks(fold: Fold, rows: Labelled) -> SplitMasks:
+def _as_masks(fold: Fold, rows: LabelledRows) -> SplitMasks:
     return _mask(fold.train, rows), _mask(fold.test, rows)
 
 
-def _mask(index: ArrayLike, rows: Labelled) -> Array:
+def _mask(index: ArrayLike, rows: LabelledRows) -> Array:
     """Whether each row is picked by an index, which may hold positions or be a mask itself."""
     mask = np.zeros(len(rows.labels), bool)
     mask[np.asarray(index)] = True

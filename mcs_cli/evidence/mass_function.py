@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mcs_cli.core.arrays import Array, normalise
-from mcs_cli.core.errors import InputError, unknown
+from mcs_cli.core.errors import InputError, unknown_name
 from mcs_cli.data.spelling import classes_in
 from mcs_cli.evidence import averaging
 from mcs_cli.evidence.conjunctive import dempster
 from mcs_cli.evidence.masses import Masses, average, bitmask, membership, merged
-from mcs_cli.registry.components import named
+from mcs_cli.registry.components import component_of_kind
 
 Focal = str | Iterable[str]  # a set of classes, such as "A|C" or ("A", "C")
 FocalKey = TypeVar("FocalKey", bound=Focal)
@@ -89,7 +89,7 @@ class MassFunction:
         frame, masses = _on_common_frame([self, *others])
         sources = masses * times
         with uncompiled(is_small(sources)):
-            combined = named("rule", rule).built.combine(sources, frame).masses
+            combined = component_of_kind("rule", rule).built.combine(sources, frame).masses
         if self._single and not combined.values.any():
             raise InputError("the sources are in total conflict, so this rule is undefined")
         return MassFunction.of(combined, frame, self._single)
@@ -157,7 +157,7 @@ class MassFunction:
             names = self.frame
         for name in names:
             if name not in self.frame:
-                raise unknown("class", name, self.frame)
+                raise unknown_name("class", name, self.frame)
         return bitmask(self.frame.index(name) for name in names)
 
     def _total_mass(self, is_counted: list[bool]) -> Number:

@@ -14,7 +14,7 @@ import cloudpickle
 from threadpoolctl import threadpool_limits
 
 from mcs_cli.core.arrays import keep_freed_memory
-from mcs_cli.core.errors import InputError, describe
+from mcs_cli.core.errors import InputError, describe_error
 from mcs_cli.core.threads import ONE_THREAD
 from mcs_cli.experiment import environment
 from mcs_cli.experiment.tasks import Finished, Task, Work, run_task
@@ -134,7 +134,7 @@ class ClusterWorkers:
             raise
         except Exception as error:  # Dask reports a lost scheduler in many ways
             raise InputError(
-                f"cannot use the scheduler at {self.address} ({describe(error)}); check that it "
+                f"cannot use the scheduler at {self.address} ({describe_error(error)}); check that it "
                 "is running, and that it and its workers have this version of mcs"
             ) from None
 

@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from mcs_cli.core.arrays import Plain
+from mcs_cli.core.arrays import JsonDict
 from mcs_cli.core.errors import InputError
 from mcs_cli.core.locations import bundled_specs
-from mcs_cli.core.strict import listed
+from mcs_cli.core.strict import as_list
 from mcs_cli.experiment.spec import Spec
 from mcs_cli.experiment.spec_file import SpecFile
 from mcs_cli.registry.catalog import USERS_FAMILY
-from mcs_cli.registry.components import named, runnable
+from mcs_cli.registry.components import component_of_kind, names_needing_no_options
 from mcs_cli.system.method import STAGES
 
 # The keys that a comparison takes from a spec, besides its stages.
@@ -42,11 +42,11 @@ def rules_of(families: tuple[str, ...] = ()) -> list[str]:
 
     `families` narrows them to those families, with the reference rules and the user's own.
     """
-    rules = runnable("rule")
+    rules = names_needing_no_options("rule")
     if not families:
         return rules
     wanted = (*families, "reference", USERS_FAMILY)
-    return [name for name in rules if named("rule", name).built.family in wanted]
+    return [name for name in rules if component_of_kind("rule", name).built.family in wanted]
 
 
 def comparison(what: str, file: SpecFile | None, choices: ChoicesByStage) -> SpecFile:
@@ -71,7 +71,7 @@ def comparison(what: str, file: SpecFile | None, choices: ChoicesByStage) -> Spe
     return replace(file, data=data)
 
 
-def _shared_settings(file: SpecFile, bundled: SpecFile) -> Plain:
+def _shared_settings(file: SpecFile, bundled: SpecFile) -> JsonDict:
     """The design and the stages that all compared methods start from.
 
     They come from the spec's top level, or else from its first method, or else from `bundled`.
@@ -92,7 +92,7 @@ def _shared_settings(file: SpecFile, bundled: SpecFile) -> Plain:
     return {key: data[key] for key in (*DESIGN_KEYS, *stages) if key in data}
 
 
-def _apply_held_choices(data: Plain, what: str, choices: ChoicesByStage) -> None:
+def _apply_held_choices(data: JsonDict, what: str, choices: ChoicesByStage) -> None:
     """Put the command line's choices for the stages that are not varied into the spec's data."""
     varied = SUBJECTS[what].stage
     if choices["member"] and varied in ("fusion", "select"):
@@ -108,28 +108,28 @@ def _apply_held_choices(data: Plain, what: str, choices: ChoicesByStage) -> None
             raise InputError(f"comparing {what} takes one choice of `{stage}`; give just one")
 
 
-def _fill_in_stages(data: Plain, varied: str, pool_is_chosen: bool) -> None:
+def _fill_in_stages(data: JsonDict, varied: str, pool_is_chosen: bool) -> None:
     """Give the spec's data the rule and the pool that a comparison of this stage needs."""
     if varied == "fusion":
         data["fusion"] = None
-        members = listed(data["member"])
+        members = as_list(data["member"])
         if len(members) == 1 and data.get("pool") == "single" and not pool_is_chosen:
             # There would be nothing to fuse, so the member gets the pool that suits it.
             data["member"] = members[0]
             data["pool"] = None
     else:
-        rules = listed(data.get("fusion") or "mean")
+        rules = as_list(data.get("fusion") or "mean")
         data["fusion"] = rules[0]
     if not data.get("pool"):
         data["pool"] = "bagging" if varied == "member" else None
 
 
-def _compared_methods(stage: str, choices: Sequence[object]) -> Plain:
+def _compared_methods(stage: str, choices: Sequence[object]) -> JsonDict:
     """A spec's `methods`, with one for each choice at the stage."""
     kind = STAGES[stage]
-    methods: Plain = {}
+    methods: JsonDict = {}
     if stage == "select":
         methods[NO_SELECTION] = {stage: None}
-    for choice in choices or runnable(kind):
-        methods[named(kind, choice).label()] = {stage: choice}
+    for choice in choices or names_needing_no_options(kind):
+        methods[component_of_kind(kind, choice).label()] = {stage: choice}
     return methods

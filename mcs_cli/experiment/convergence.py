@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from mcs_cli.core.arrays import Array, Plain
+from mcs_cli.core.arrays import Array, JsonDict
 from mcs_cli.core.hashing import derive_seed
 from mcs_cli.core.strict import Strict
 from mcs_cli.members.search import benchmarks
@@ -28,7 +28,7 @@ class Convergence(Strict):
     high: float
     tolerance: Annotated[float, Field(gt=0)] = 1e-4
     runs: Annotated[int, Field(ge=2, le=1000)] = 100
-    searches: Annotated[Plain, Field(min_length=1, max_length=20)]
+    searches: Annotated[JsonDict, Field(min_length=1, max_length=20)]
 
 
 def race(

@@ -3,8 +3,8 @@
 import math
 from pathlib import Path
 
-from mcs_cli.core.arrays import Plain
-from mcs_cli.core.locations import seen_from
+from mcs_cli.core.arrays import JsonDict
+from mcs_cli.core.locations import relative_path
 from mcs_cli.core.words import listing
 from mcs_cli.data.dataset import Dataset
 from mcs_cli.experiment import convergence, environment
@@ -163,7 +163,7 @@ def _pool_in_words(method: Method) -> str:
     return f"{label_without_size} of {members}"
 
 
-def _resolved_spec(plan: Plan, out: Path | None) -> Plain:
+def _resolved_spec(plan: Plan, out: Path | None) -> JsonDict:
     """The spec in its longest form: every method written out, with every default."""
     experiment = plan.experiment
     spec = experiment.spec
@@ -184,7 +184,7 @@ def _resolved_spec(plan: Plan, out: Path | None) -> Plain:
     return resolved
 
 
-def _resolved_datasets(plan: Plan, out: Path | None) -> list[Plain]:
+def _resolved_datasets(plan: Plan, out: Path | None) -> list[JsonDict]:
     """The spec's datasets, each with its protocol written out."""
     experiment = plan.experiment
     cases = {case.dataset.name: case for case in plan.cases}
@@ -200,12 +200,12 @@ def _resolved_datasets(plan: Plan, out: Path | None) -> list[Plain]:
     return datasets
 
 
-def _with_relative_paths(entry: DatasetEntry, spec_folder: Path, out: Path | None) -> Plain:
+def _with_relative_paths(entry: DatasetEntry, spec_folder: Path, out: Path | None) -> JsonDict:
     """A dataset's settings, with paths that start at the result folder, where they are saved."""
     fields = entry.model_dump(exclude_defaults=True)
     result_folder = (out or Path()).resolve()
     for key in ("path", "test"):
         if key in fields:
             file = (spec_folder / fields[key]).resolve()
-            fields[key] = seen_from(result_folder, file).as_posix()
+            fields[key] = relative_path(result_folder, file).as_posix()
     return fields

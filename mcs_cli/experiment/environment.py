@@ -10,7 +10,7 @@ from importlib.metadata import version
 
 from mcs_cli.core.locations import PACKAGE
 from mcs_cli.core.version import __version__
-from mcs_cli.registry.components import Component, Kind
+from mcs_cli.registry.components import Component, ComponentBase
 from mcs_cli.registry.estimator_names import as_plain
 
 LIBRARIES = ("numpy", "scipy", "numba", "llvmlite", "scikit-learn", "lightgbm")
@@ -42,7 +42,7 @@ def _source_digest() -> str:
     return source.hexdigest()[:16]
 
 
-def outside_versions(parts: Iterable[Component[Kind]]) -> dict[str, str]:
+def outside_versions(parts: Iterable[Component[ComponentBase]]) -> dict[str, str]:
     """The versions of other packages that these components, or estimators in them, come from."""
     packages = set()
     for part in parts:

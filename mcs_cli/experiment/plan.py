@@ -77,10 +77,10 @@ class Case:
                 f"{self.protocol.name} shuffles rows that have a `time`, so it trains on the "
                 "future; to test on later rows, use the protocol `forward`"
             )
-        many_twins = dataset.has_notable_copies or dataset.repeats > MANY_TWINS * len(dataset)
+        many_twins = dataset.has_notable_copies or dataset.repeated_rows > MANY_TWINS * len(dataset)
         if many_twins and protocol.copies == "apart" and dataset.groups is None:
             cautions.append(
-                f"{dataset.repeats:,} of {len(dataset):,} rows are duplicates of others, so test "
+                f"{dataset.repeated_rows:,} of {len(dataset):,} rows are duplicates of others, so test "
                 "rows have twins in training; if they are copies and not new cases, the scores "
                 "are too high, so give the protocol `copies: together`"
             )
@@ -122,7 +122,7 @@ class Case:
 
     def splits(self) -> Iterator[Split]:
         """Every split of every repeat, in order."""
-        class_order = self.dataset.class_list.first.tolist()
+        class_order = self.dataset.class_list.by_appearance.tolist()
         code_and_data = digest(environment.versions(), self.dataset.digest, class_order)
         for repeat in range(self.protocol.built.repeats):
             fold = 0
@@ -141,7 +141,7 @@ class Case:
         ignored = ["repeats", "label_noise"]
         if self.protocol.target is FixedTest:
             ignored.append("rows")
-        options = self.protocol.changed(*ignored)
+        options = self.protocol.non_default_options(*ignored)
         return derive_seed(self.seed, digest(self.protocol.name, options), repeat)
 
     def _masks(self, repeat: int) -> Iterator[SplitMasks]:

@@ -14,9 +14,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 from pydantic import BeforeValidator, Field, create_model
 
 from mcs_cli.core import limits
-from mcs_cli.core.arrays import Plain
-from mcs_cli.core.errors import InputError, inside, unknown
-from mcs_cli.core.strict import Strict, listed
+from mcs_cli.core.arrays import JsonDict
+from mcs_cli.core.errors import InputError, under_keys, unknown_name
+from mcs_cli.core.strict import Strict, as_list
 from mcs_cli.data.source import DataSource
 from mcs_cli.evaluation.metric import Metric
 from mcs_cli.evaluation.protocols import Protocol
@@ -24,7 +24,7 @@ from mcs_cli.experiment.convergence import Convergence
 from mcs_cli.experiment.spec_file import SpecFile
 from mcs_cli.members.search.minimiser import Minimiser
 from mcs_cli.pools.pool import Pool
-from mcs_cli.registry.components import Component, component, in_words, named
+from mcs_cli.registry.components import Component, component, component_of_kind, short_text
 from mcs_cli.results.header import Header
 from mcs_cli.results.metric_values import metrics_of
 from mcs_cli.results.presentation import Presentation
@@ -57,10 +57,10 @@ class Spec(Presentation, Choices):
     """The top level of a spec."""
 
     seed: int = 0
-    metrics: Annotated[list[Any], BeforeValidator(listed), Field(min_length=1)] = Field(
+    metrics: Annotated[list[Any], BeforeValidator(as_list), Field(min_length=1)] = Field(
         default_factory=lambda: ["accuracy"]
     )
-    dataset: Annotated[list[DatasetEntry], BeforeValidator(listed)] = Field(default_factory=list)
+    dataset: Annotated[list[DatasetEntry], BeforeValidator(as_list)] = Field(default_factory=list)
     protocol: Any = "5x2cv"
     methods: dict[str, Choices | None] | None = None
     convergence: Convergence | None = None
@@ -76,7 +76,7 @@ class Variant:
 
     method: Method
     sweep: str | None = None  # the name of the sweep that it is a point of
-    values: Plain = field(default_factory=dict)  # what the sweep's keys are at that point
+    values: JsonDict = field(default_factory=dict)  # what the sweep's keys are at that point
 
     @property
     def label_noise(self) -> float | None:
@@ -129,7 +129,7 @@ class Experiment:
 def _metrics(spec: Spec) -> dict[str, Component[Metric]]:
     metrics: dict[str, Component[Metric]] = {}
     for index, choice in enumerate(spec.metrics):
-        with inside("metrics", index):
+        with under_keys("metrics", index):
             metrics.update(metrics_of([choice]))
     return metrics
 
@@ -139,7 +139,7 @@ def _searches(spec: Spec) -> dict[str, Component[Minimiser]]:
         return {}
     searches = {}
     for name, choice in spec.convergence.searches.items():
-        with inside("convergence", "searches", name):
+        with under_keys("convergence", "searches", name):
             searches[name] = component(Minimiser, choice)
     return searches
 
@@ -148,13 +148,13 @@ def _protocols_and_pools(
     spec: Spec, repeats: int | None
 ) -> tuple[list[Component[Protocol]], list[Component[Pool] | None]]:
     """Each dataset's protocol, and its own pool or None."""
-    with inside("protocol"):
+    with under_keys("protocol"):
         spec_protocol = component(Protocol, spec.protocol)
     protocols = []
     pools = []
     for index, entry in enumerate(spec.dataset):
         if entry.protocol is not None:
-            with inside("dataset", index, "protocol"):
+            with under_keys("dataset", index, "protocol"):
                 protocol = component(Protocol, entry.protocol)
         elif entry.time and not spec.names_protocol(entry):
             protocol = component(Protocol, "forward")
@@ -166,7 +166,7 @@ def _protocols_and_pools(
 
         pool = None
         if entry.pool is not None:
-            with inside("dataset", index, "pool"):
+            with under_keys("dataset", index, "pool"):
                 pool = component(Pool, entry.pool)
         pools.append(pool)
     return protocols, pools
@@ -219,7 +219,7 @@ def _variants(spec: Spec) -> dict[str, Variant]:
                 choices[key] = getattr(overrides, key)
 
         location = ("methods", name) if name else ()
-        with inside(*location):
+        with under_keys(*location):
             for title, variant in _expand(name, choices):
                 if title in variants:
                     raise InputError(f"two methods are called {title!r}; name them under `methods`")
@@ -228,19 +228,19 @@ def _variants(spec: Spec) -> dict[str, Variant]:
     return variants
 
 
-def _check_inherited(choices: Plain) -> None:
+def _check_inherited(choices: JsonDict) -> None:
     """Check the top level's choices alone, so that an error points at them and not at a method."""
     for stage, kind in STAGES.items():
-        values = listed(choices[stage]) if stage in LISTABLE_STAGES else [choices[stage]]
+        values = as_list(choices[stage]) if stage in LISTABLE_STAGES else [choices[stage]]
         for index, value in enumerate(values):
             if value is not None:
-                with inside(stage, index):
-                    named(kind, value)
+                with under_keys(stage, index):
+                    component_of_kind(kind, value)
 
 
-def _expand(name: str, choices: Plain) -> Iterator[tuple[str, Variant]]:
+def _expand(name: str, choices: JsonDict) -> Iterator[tuple[str, Variant]]:
     """A titled variant for each of a method's rules, at each point of its sweep."""
-    rules = listed(choices["fusion"])
+    rules = as_list(choices["fusion"])
     sweep = choices["sweep"] or {}
     sweep_size = math.prod(len(values) for values in sweep.values())
     limits.require(len(rules) * sweep_size, limits.METHODS, "methods", "sweep over fewer values")
@@ -273,7 +273,9 @@ def _sweep_points(
     """A variant for each combination of a sweep's values, titled like `Mean (size=3)`."""
     for combination in itertools.product(*sweep.values()):
         values = dict(zip(sweep, combination, strict=True))
-        settings = [f"{key.rpartition('.')[2]}={in_words(value)}" for key, value in values.items()]
+        settings = [
+            f"{key.rpartition('.')[2]}={short_text(value)}" for key, value in values.items()
+        ]
         try:
             swept = _with_values(method, values)
         except InputError as error:  # its place is in the sweep, not under the stage
@@ -281,7 +283,7 @@ def _sweep_points(
         yield f"{title} ({', '.join(settings)})", Variant(swept, title, values)
 
 
-def _with_values(method: Method, values: Plain) -> Method:
+def _with_values(method: Method, values: JsonDict) -> Method:
     """The method with options such as `pool.size`, or whole stages, set to a sweep's values."""
     choices = method.describe(for_python=True)
     for key, value in values.items():
@@ -289,10 +291,10 @@ def _with_values(method: Method, values: Plain) -> Method:
         if key in NOISE_KEYS:  # no part of a method, so it is only checked here
             component(Protocol, {"name": "kfold", "label_noise": value})
         elif option and stage in choices:
-            for choice in listed(choices[stage]):
+            for choice in as_list(choices[stage]):
                 choice[option] = value
         elif not option and stage in STAGES:
             choices[stage] = value
         else:
-            raise unknown("stage in a sweep:", stage, choices)
+            raise unknown_name("stage in a sweep:", stage, choices)
     return Method.of(choices)

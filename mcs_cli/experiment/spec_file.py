@@ -14,8 +14,8 @@ from typing import Any
 import yaml
 
 from mcs_cli.core import limits
-from mcs_cli.core.arrays import Plain
-from mcs_cli.core.errors import InputError, unknown
+from mcs_cli.core.arrays import JsonDict
+from mcs_cli.core.errors import InputError, unknown_name
 from mcs_cli.core.locations import bundled_specs
 from mcs_cli.core.shell import quoted
 from mcs_cli.io import text
@@ -38,7 +38,7 @@ class SpecFile:
     """A spec's keys and values, not yet checked, and where they came from."""
 
     path: Path
-    data: Plain
+    data: JsonDict
     root: yaml.Node | None = None  # the parsed YAML, which knows the lines
     earlier: Header | None = None  # the description of the run that this spec repeats
 
@@ -103,7 +103,7 @@ def _locate(path: Path) -> Path:
     has_folder = len(path.parts) > 1
     if not has_folder and not path.suffix:
         if name not in bundled:
-            raise unknown("spec", name, bundled)
+            raise unknown_name("spec", name, bundled)
         return bundled[name]
     if has_folder and name in bundled:
         folders = path.parent.parts
@@ -184,8 +184,8 @@ class _Builder:
         assert isinstance(node, yaml.ScalarNode)
         return _scalar(node)
 
-    def _mapping(self, node: yaml.MappingNode, depth: int) -> Plain:
-        mapping: Plain = {}
+    def _mapping(self, node: yaml.MappingNode, depth: int) -> JsonDict:
+        mapping: JsonDict = {}
         line_of_key: dict[str, int] = {}
         for key_node, value_node in node.value:
             if not isinstance(key_node, yaml.ScalarNode):

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mcs_cli.core import archive
-from mcs_cli.core.arrays import Plain
+from mcs_cli.core.arrays import JsonDict
 from mcs_cli.core.errors import InputError
 from mcs_cli.core.files import InUseError, replacing, try_writing_in
 from mcs_cli.core.locations import cache_folder
@@ -58,7 +58,7 @@ class Store:
         except OSError as error:
             self._give_up(error)
 
-    def load(self, key: str) -> Plain | None:
+    def load(self, key: str) -> JsonDict | None:
         """The entry with this key, or None if it is absent, damaged or stale."""
         path = self._path_of(key)
         if path is None:

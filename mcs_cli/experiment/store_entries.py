@@ -2,7 +2,7 @@
 
 from typing import NotRequired, TypedDict
 
-from mcs_cli.core.arrays import Array, Plain
+from mcs_cli.core.arrays import Array, JsonDict
 from mcs_cli.evidence.masses import Masses
 
 
@@ -39,7 +39,7 @@ class MethodEntry(StoreEntry):
     scores: Array
     sets: Array | None
     costs: dict[str, float]  # by the name of their metric
-    details: Plain  # these go into the method's record as they are
+    details: JsonDict  # these go into the method's record as they are
 
 
 def member_entry(output: Array | Masses, weight: float | Array, fit_seconds: float) -> MemberEntry:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from mcs_cli.core.hashing import digest
 from mcs_cli.data.dataset import Dataset
 from mcs_cli.pools.pool import Pool
-from mcs_cli.registry.components import Component, Kind
+from mcs_cli.registry.components import Component, ComponentBase
 from mcs_cli.system.method import Method
 
 # This starts the key of what rests on code whose identity cannot be known. The store ignores such
@@ -51,7 +51,9 @@ def _without_size(pool: Component[Pool]) -> Component[Pool]:
     return replace(pool, options=options)
 
 
-def _key_of_parts(parts: Sequence[Component[Kind]], dataset: Dataset, label_noise: float) -> str:
+def _key_of_parts(
+    parts: Sequence[Component[ComponentBase]], dataset: Dataset, label_noise: float
+) -> str:
     """A digest of the components, and of what they can read of a dataset besides its values."""
     identities = [part.identity() for part in parts]
     if None in identities:
@@ -69,7 +71,7 @@ def _key_of_parts(parts: Sequence[Component[Kind]], dataset: Dataset, label_nois
     return digest(identities, kinds, label_noise, dataset.class_list.positive, names)
 
 
-def _identity_in_this_process(part: Component[Kind]) -> str:
+def _identity_in_this_process(part: Component[ComponentBase]) -> str:
     """A digest that is equal only for the very same code and options, and in no other process."""
     values = []
     for value in part.options.values():

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from mcs_cli.core.arrays import Plain
-from mcs_cli.core.errors import describe
+from mcs_cli.core.arrays import JsonDict
+from mcs_cli.core.errors import describe_error
 from mcs_cli.core.hashing import derive_seed
-from mcs_cli.data.features import Features, Labelled
+from mcs_cli.data.features import Features, LabelledRows
 from mcs_cli.evaluation.protocols import with_noise
 from mcs_cli.experiment.plan import Case, Split
 from mcs_cli.experiment.store_entries import (
@@ -26,7 +26,7 @@ class Work:
     """What every worker is sent once."""
 
     cases: list[Case]
-    metrics: Plain  # users' own, which a rule or a grid may name
+    metrics: JsonDict  # users' own, which a rule or a grid may name
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +76,7 @@ def _is_built_in(method: Method) -> bool:
     return all(part.built_in for part in method.parts)
 
 
-def _run_methods(case: Case, task: Task, rows: Labelled) -> Finished:
+def _run_methods(case: Case, task: Task, rows: LabelledRows) -> Finished:
     """Split the dataset's rows, and run each method in the trial of its pool."""
     test = np.flatnonzero(task.split.tested)
     training, test_features = rows.split(np.flatnonzero(task.split.trained), test)
@@ -88,14 +88,14 @@ def _run_methods(case: Case, task: Task, rows: Labelled) -> Finished:
                 trials[keys.test] = _start_trial(case, task, name, training, test_features)
             finished.methods[name] = trials[keys.test].run(case.methods[name], rows.labels[test])
         except (Exception, SystemExit) as error:
-            finished.errors[name] = describe(error)
+            finished.errors[name] = describe_error(error)
     for trial in trials.values():
         finished.pools.update(trial.new_entries())
     return finished
 
 
 def _start_trial(
-    case: Case, task: Task, name: str, training: Labelled, test_features: Features
+    case: Case, task: Task, name: str, training: LabelledRows, test_features: Features
 ) -> Trial:
     """The trial of a method's pool, which is as large as any method that shares it needs."""
     keys = task.methods[name]

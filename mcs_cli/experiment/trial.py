@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mcs_cli.combine.labelling import Decision
-from mcs_cli.core.arrays import Array, Plain
+from mcs_cli.core.arrays import Array, JsonDict
 from mcs_cli.core.errors import LONGEST_ERROR_TEXT
 from mcs_cli.data.features import Features
 from mcs_cli.evaluation.diversity import describe_pool, kappa_error
@@ -37,14 +37,14 @@ class _Prediction(NamedTuple):
     fit_seconds: float
     predict_seconds: float
     model_bytes: int
-    details: Plain
+    details: JsonDict
 
 
 class _PoolOutputs(NamedTuple):
     """The outputs of a pool's first members on the test rows, and what a record says of them."""
 
     outputs: Outputs
-    details: Plain
+    details: JsonDict
 
 
 class Trial:
@@ -203,7 +203,7 @@ class Trial:
         weights = [member["weight"] for member in members]
         outputs = Outputs.of(by_member, class_list, self.test_features, weights)
 
-        details: Plain = {"pool": describe_pool(outputs.votes == truth)}
+        details: JsonDict = {"pool": describe_pool(outputs.votes == truth)}
         if self.is_first_split:
             details["kappa_error"] = kappa_error(outputs.votes, truth)
         return _PoolOutputs(outputs, details)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from mcs_cli.core.arrays import keep_freed_memory
-from mcs_cli.core.errors import InputError, blaming, describe
+from mcs_cli.core.errors import InputError, blaming, describe_error
 from mcs_cli.experiment import processes, serving
 from mcs_cli.experiment.tasks import Finished, Task, Work, run_task
 
@@ -195,7 +195,7 @@ class LocalWorkers:
         if isinstance(error, BrokenExecutor):
             self._dismiss(worker)
             return task, failed(task, DIED)
-        return task, failed(task, describe(error))
+        return task, failed(task, describe_error(error))
 
     def _dismiss(self, worker: _Worker) -> None:
         """Clear up after a dead worker. The tasks that it had not begun go to others."""

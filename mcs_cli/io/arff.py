@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from mcs_cli.core.errors import InputError
-from mcs_cli.data.frame import Declared, Frame, Words
-from mcs_cli.data.spelling import match
+from mcs_cli.data.frame import FormatDeclarations, Frame, TextColumn
+from mcs_cli.data.spelling import match_spellings
 from mcs_cli.io.dialect import Dialect
 from mcs_cli.io.sheet import Sheet, Stored, errors_naming
 from mcs_cli.io.table_body import TableBody
@@ -34,7 +34,7 @@ class _ArffHeader:
     keel_lists: dict[str, list[str]]  # the columns under "input" and "output", if they are listed
     data_line: int  # of @data, from 1
 
-    def declared(self) -> Declared:
+    def declared(self) -> FormatDeclarations:
         """The columns' roles. Unless KEEL's lists differ, the last is the target of all others."""
         names = list(self.attributes)
         target = names[-1]
@@ -42,7 +42,7 @@ class _ArffHeader:
             target = self.keel_lists["output"][0]
         inputs = self.keel_lists.get("input", names)
         nominal = frozenset(name for name, values in self.attributes.items() if values)
-        return Declared(target, nominal, unused=frozenset(names) - {*inputs, target})
+        return FormatDeclarations(target, nominal, unused=frozenset(names) - {*inputs, target})
 
 
 def is_arff(content: bytes) -> bool:
@@ -81,7 +81,9 @@ def open_arff(path: Path, content: bytes) -> Sheet:
         _require_declared_values(frame, header.attributes)
         return list(frame.columns.values())
 
-    sheet = Sheet(path, names, read_checked, body.place, decimal=".", declared=header.declared())
+    sheet = Sheet(
+        path, names, read_checked, body.describe_row, decimal=".", declared=header.declared()
+    )
     return sheet
 
 
@@ -122,11 +124,11 @@ def _require_declared_values(frame: Frame, attributes: dict[str, _Values]) -> No
     """Refuse a value that its nominal attribute does not list."""
     for name, cells in frame.columns.items():
         values = attributes[name]
-        if not values or not isinstance(cells, Words):
+        if not values or not isinstance(cells, TextColumn):
             continue
-        undeclared = np.flatnonzero(match(values, cells.spellings) < 0)
+        undeclared = np.flatnonzero(match_spellings(values, cells.spellings) < 0)
         if len(undeclared):
-            cell = frame.quote(name, cells, int(undeclared[0]))
+            cell = frame.describe_cell(name, cells, int(undeclared[0]))
             raise frame.error(f"{cell}, which its @attribute lacks; declare or mend it")
 
 

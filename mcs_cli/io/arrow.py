@@ -6,12 +6,12 @@ import numpy as np
 import pyarrow as pa
 
 from mcs_cli.core.arrays import Array
-from mcs_cli.data.frame import LARGEST_EXACT_INTEGER, TIME, Cells, Words, cells_of
+from mcs_cli.data.frame import LARGEST_EXACT_INTEGER, TIME, Cells, TextColumn, cells_from_values
 
 _NOT_A_TIME = np.iinfo(np.int64).min  # the bits of NumPy's NaT
 
 
-def numbers_of(column: pa.ChunkedArray | pa.Array, dtype: type, empty: float = 0) -> Array:
+def to_numpy(column: pa.ChunkedArray | pa.Array, dtype: type, empty: float = 0) -> Array:
     """A column of a fixed-width type, which `dtype` must match, with `empty` for each null."""
     chunks = column.chunks if isinstance(column, pa.ChunkedArray) else [column]
     parts = []
@@ -28,36 +28,36 @@ def numbers_of(column: pa.ChunkedArray | pa.Array, dtype: type, empty: float = 0
     return np.concatenate(parts)
 
 
-def cells_of_arrow(column: pa.ChunkedArray | pa.Array) -> Cells:
+def cells_from_arrow(column: pa.ChunkedArray | pa.Array) -> Cells:
     """An Arrow column of any type as numbers, times or text."""
     kind = column.type
     if pa.types.is_dictionary(kind):
-        return cells_of_arrow(column.cast(kind.value_type))
+        return cells_from_arrow(column.cast(kind.value_type))
     if pa.types.is_null(kind):
         return np.full(len(column), np.nan)
     if pa.types.is_float64(kind):
-        return numbers_of(column, np.float64, np.nan)
+        return to_numpy(column, np.float64, np.nan)
     if pa.types.is_int64(kind):
-        integers = numbers_of(column, np.int64, np.nan)
+        integers = to_numpy(column, np.int64, np.nan)
         if (np.abs(integers) > LARGEST_EXACT_INTEGER).any():
             return _words_of(column.cast(pa.string()))
         return integers.astype(float)
     if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind):
-        return cells_of_arrow(column.cast(pa.float64(), safe=False))
+        return cells_from_arrow(column.cast(pa.float64(), safe=False))
     if pa.types.is_date(kind) or (pa.types.is_timestamp(kind) and kind.tz is None):
         seconds = column.cast(pa.timestamp("s"), safe=False)
-        return numbers_of(seconds, np.int64, _NOT_A_TIME).view(TIME)
+        return to_numpy(seconds, np.int64, _NOT_A_TIME).view(TIME)
     if pa.types.is_string(kind) or pa.types.is_large_string(kind):
         return _words_of(column)
-    return cells_of(column.to_pylist())
+    return cells_from_values(column.to_pylist())
 
 
-def _words_of(strings: pa.ChunkedArray | pa.Array) -> Words:
+def _words_of(strings: pa.ChunkedArray | pa.Array) -> TextColumn:
     coded = strings.dictionary_encode()
     if isinstance(coded, pa.ChunkedArray):
         coded = coded.combine_chunks()
-    codes = numbers_of(coded.indices, np.int32, -1)
-    return Words.of(codes, coded.dictionary.to_pylist())
+    codes = to_numpy(coded.indices, np.int32, -1)
+    return TextColumn.of(codes, coded.dictionary.to_pylist())
 
 
 def arrow_numbers(values: Array) -> pa.Array:

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from mcs_cli.data.frame import as_words
-from mcs_cli.data.kinds import Column, Overrides
+from mcs_cli.data.frame import as_text_column
+from mcs_cli.data.kinds import Column, SpellingOverrides
 from mcs_cli.data.source import Format
 from mcs_cli.io.reading import open_sheet
 
@@ -15,8 +15,8 @@ def read_costs(path: Path) -> dict[str, dict[str, float]]:
     sheet = open_sheet(path, Format(header=True))
     class_column, *answers = sheet.names
     frame = sheet.read(as_text=[class_column])
-    true_classes = as_words(frame.columns[class_column]).spellings
-    columns = [Column(answer).read(frame, Overrides()) for answer in answers]
+    true_classes = as_text_column(frame.columns[class_column]).spellings
+    columns = [Column(answer).read(frame, SpellingOverrides()) for answer in answers]
     matrix = np.array(columns).T  # (true class, answer)
 
     is_square = len(answers) == len(frame) == len(true_classes)

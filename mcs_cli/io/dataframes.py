@@ -7,10 +7,18 @@ import numpy as np
 
 from mcs_cli.core.errors import InputError
 from mcs_cli.data.features import Features
-from mcs_cli.data.frame import TIME, Cells, Declared, Frame, Names, Words, cells_of
-from mcs_cli.data.kinds import Overrides
+from mcs_cli.data.frame import (
+    TIME,
+    Cells,
+    ColumnLookup,
+    FormatDeclarations,
+    Frame,
+    TextColumn,
+    cells_from_values,
+)
+from mcs_cli.data.kinds import SpellingOverrides
 from mcs_cli.data.schema import Schema, Warned, with_missing_emptied
-from mcs_cli.data.spelling import spelt
+from mcs_cli.data.spelling import as_text
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,7 +35,7 @@ def is_dataframe(table: object) -> bool:
     return library.startswith(("pandas", "polars", "geopandas")) and hasattr(table, "columns")
 
 
-def as_table(rows: Any) -> Any:
+def records_as_dataframe(rows: Any) -> Any:
     """Records, or one record, as a DataFrame. Anything else is left as it is."""
     records = [rows] if _is_record(rows) else rows
     if not isinstance(records, list | tuple) or not records or not _is_record(records[0]):
@@ -52,7 +60,7 @@ def _is_record(row: object) -> bool:
     return isinstance(row, Mapping) and not is_sparse_matrix
 
 
-def frame_of(table: AnyDataFrame) -> Frame:
+def frame_from_dataframe(table: AnyDataFrame) -> Frame:
     """A training table as a frame, which declares the columns that its types make nominal."""
     columns = {}
     nominal = set()
@@ -61,17 +69,19 @@ def frame_of(table: AnyDataFrame) -> Frame:
         columns[name] = _cells_of_series(series)
         if series.dtype.name == "category" or _are_codes(columns[name]):
             nominal.add(name)
-    return Frame(columns, "X", declared=Declared(nominal=frozenset(nominal)))
+    return Frame(columns, "X", declared=FormatDeclarations(nominal=frozenset(nominal)))
 
 
 def _are_codes(cells: Cells) -> bool:
     """Whether a column is a few whole numbers that the user has chosen to hold as text."""
-    if not isinstance(cells, Words) or not 0 < len(cells.spellings) <= MOST_CODES:
+    if not isinstance(cells, TextColumn) or not 0 < len(cells.spellings) <= MOST_CODES:
         return False
     return all(text.isdecimal() for text in cells.spellings)
 
 
-def features_of(table: AnyDataFrame, schema: Schema, by_name: bool, warned: Warned) -> Features:
+def features_from_dataframe(
+    table: AnyDataFrame, schema: Schema, by_name: bool, warned: Warned
+) -> Features:
     """The features of new rows. Their columns are found by name, or are training's in order."""
     names = [str(label) for label in table.columns]
     places = _find_columns(names, schema, by_name)
@@ -81,18 +91,18 @@ def features_of(table: AnyDataFrame, schema: Schema, by_name: bool, warned: Warn
 
     if len(table) <= FEW_ROWS:
         by_column = table.to_numpy(object, na_value=None).T
-        cells = [cells_of(by_column[place].tolist()) for place in places]
+        cells = [cells_from_values(by_column[place].tolist()) for place in places]
     else:
         cells = [_cells_of_series(table.iloc[:, place]) for place in places]
     frame = Frame(dict(zip(schema.names, cells, strict=True)), "X")
     frame = with_missing_emptied(frame, schema.missing)
-    return schema.features(schema.read(frame, Overrides(), warned))
+    return schema.features(schema.read(frame, SpellingOverrides(), warned))
 
 
 def _find_columns(names: list[str], schema: Schema, by_name: bool) -> list[int]:
     """Where each of the schema's columns is in a table whose columns have these names."""
     if by_name:
-        lookup = Names(names, "X")
+        lookup = ColumnLookup(names, "X")
         # Without a header, training had an array, whose made-up names a table need not have.
         if schema.header or all(lookup.find(name) for name in schema.names):
             place_of = {name: place for place, name in enumerate(names)}
@@ -123,7 +133,7 @@ def _cells_of_series(series: "pd.Series") -> Cells:
     # Objects may be anything, and only the distinct ones need a look.
     codes, distinct = series.factorize()
     values = distinct.tolist()
-    cells = cells_of([*values, None])  # a gap's code, -1, finds the last
-    if isinstance(cells, Words) or series.dtype.name == "category":
-        return Words.of(codes, map(spelt, values))
+    cells = cells_from_values([*values, None])  # a gap's code, -1, finds the last
+    if isinstance(cells, TextColumn) or series.dtype.name == "category":
+        return TextColumn.of(codes, map(as_text, values))
     return cells[codes]

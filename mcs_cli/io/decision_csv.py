@@ -11,25 +11,25 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mcs_cli.core.arrays import Array
-from mcs_cli.core.words import csv_field, unguarded
+from mcs_cli.core.words import csv_field, without_formula_guard
 from mcs_cli.io.arrow import arrow_texts, texts_by_code
 
 DIGITS = 9  # of a score, after the point; a multiple of three
 SET_SEPARATOR = "|"
 # The columns that stand for no class.
-OWN_COLUMNS = re.compile(r"(?is)id|prediction|set|conflict|(belief|plausibility)\(.*\)")
+RESERVED_COLUMNS = re.compile(r"(?is)id|prediction|set|conflict|(belief|plausibility)\(.*\)")
 
 _THREE_DIGITS = np.array([f"{number:03d}" for number in range(1000)], "S3")
 _COMMA_AND_UNITS = np.array([b",0.", b",1."])
 _MAY_NEED_GUARDING = r"[\",\r\n]|^['\s=+@-]"  # whatever `csv_field` might quote or guard
 
 
-def column_of(name: str) -> str:
+def class_heading(name: str) -> str:
     """A class's name in the header.
 
     A backslash keeps a class from being read as a set, or as one of the file's other columns.
     """
-    if OWN_COLUMNS.fullmatch(name):
+    if RESERVED_COLUMNS.fullmatch(name):
         return "\\" + _escaped(name)
     return _escaped(name)
 
@@ -38,9 +38,9 @@ def _escaped(name: str) -> str:
     return re.sub(r"([|\\])", r"\\\1", name)
 
 
-def classes_of(column: str) -> tuple[str, ...]:
-    """The class whose name `column_of` wrote, or the classes of a set such as cat|dog."""
-    escaped_names = re.findall(r"(?s)(?:^|\|)((?:\\.|[^|])*)", unguarded(column))
+def classes_in_heading(column: str) -> tuple[str, ...]:
+    """The class whose name `class_heading` wrote, or the classes of a set such as cat|dog."""
+    escaped_names = re.findall(r"(?s)(?:^|\|)((?:\\.|[^|])*)", without_formula_guard(column))
     return tuple(re.sub(r"(?s)\\(.)", r"\1", name.strip()) for name in escaped_names)
 
 
@@ -50,7 +50,7 @@ def header_line(names: Sequence[str]) -> bytes:
     return (",".join(fields) + "\n").encode()
 
 
-def words_at(codes: Array, words: Sequence[str]) -> pa.Array:
+def word_cells(codes: Array, words: Sequence[str]) -> pa.Array:
     """A cell with the word of each code. The code -1 gives an empty cell."""
     return texts_by_code(codes, [csv_field(word) for word in words])
 
@@ -60,13 +60,13 @@ def set_cells(sets: Array, classes: Sequence[str]) -> pa.Array:
     distinct_sets, codes = np.unique(sets, axis=0, return_inverse=True)
     names = np.array([_escaped(name) for name in classes])
     words = [SET_SEPARATOR.join(names[members]) for members in distinct_sets]
-    return words_at(codes, words)
+    return word_cells(codes, words)
 
 
 def id_cells(ids: pa.Array) -> pa.Array:
     """Ids as cells. They pass through Python only if some are null or may need quotes."""
     if ids.null_count or pc.any(pc.match_substring_regex(ids, _MAY_NEED_GUARDING)).as_py():
-        texts = [unguarded(text or "") for text in ids.to_pylist()]
+        texts = [without_formula_guard(text or "") for text in ids.to_pylist()]
         return arrow_texts([csv_field(text) for text in texts])
     return ids
 
@@ -94,7 +94,7 @@ def share_cells(shares: Array) -> pa.Array:
     return pa.Array.from_buffers(pa.string(), rows, buffers)
 
 
-def lines(cells: Sequence[pa.Array]) -> bytes:
+def join_lines(cells: Sequence[pa.Array]) -> bytes:
     """Columns of finished cells as lines of CSV."""
     comma, nothing, line_break = arrow_texts([",", "", "\n"])
     rows = pc.binary_join_element_wise(*cells, comma)  # the last argument is what joins

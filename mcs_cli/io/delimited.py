@@ -4,7 +4,7 @@ import itertools
 import re
 from pathlib import Path
 
-from mcs_cli.data.numbers import proven_mark, written
+from mcs_cli.data.numbers import parse_number, proven_mark
 from mcs_cli.data.source import Format
 from mcs_cli.data.spelling import MISSING_NUMBER
 from mcs_cli.io.dialect import Dialect, find_dialect
@@ -44,7 +44,7 @@ def open_delimited(path: Path, content: bytes, form: Format, expected: Expected 
     notes = shape.notes + footer_notes(footer)
 
     spellings = [set(column) - MISSING_NUMBER for column in shape.columns]
-    shown_mark = proven_mark(map(written, itertools.chain.from_iterable(spellings)))
+    shown_mark = proven_mark(map(parse_number, itertools.chain.from_iterable(spellings)))
     training_mark = expected.decimal if expected else None
     mark = form.decimal or training_mark or shown_mark
     if shown_mark == "," and not form.decimal and not expected:
@@ -76,7 +76,7 @@ def open_delimited(path: Path, content: bytes, form: Format, expected: Expected 
         path,
         shape.names,
         body.read_columns,
-        body.place,
+        body.describe_row,
         header_line=shape.header_line,
         separator=dialect.separator,
         decimal=form.decimal or shown_mark,
@@ -140,7 +140,7 @@ def _quotes_all_text(head: bytes, spellings: list[set[str]]) -> bool:
     words = []
     for column in spellings:
         first_cells = sorted(column)[:QUOTED_WORDS_PER_COLUMN]
-        words += [cell for cell in first_cells if not written(cell)]
+        words += [cell for cell in first_cells if not parse_number(cell)]
     if not words:
         return False
     return all(f'"{word}"'.encode() in head for word in words[:QUOTED_WORDS])

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mcs_cli.core.errors import InputError, describe
+from mcs_cli.core.errors import InputError, describe_error
 from mcs_cli.core.files import replacing, require_writable
 from mcs_cli.core.locations import data_folder
 from mcs_cli.data import bundled
@@ -32,7 +32,9 @@ def fetch(name: str) -> Path:
         try:
             downloaded = _download(remote, name, scratch)
         except (OSError, KeyError, zipfile.BadZipFile) as error:
-            raise InputError(f"cannot fetch {remote.url} ({describe(error)}); {remedy}") from None
+            raise InputError(
+                f"cannot fetch {remote.url} ({describe_error(error)}); {remedy}"
+            ) from None
         source = DataSource(name=name)
         dataset, _ = read_training_table(open_sheet(downloaded, source), source)
     if dataset.digest != remote.digest:

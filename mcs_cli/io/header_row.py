@@ -4,8 +4,8 @@ import re
 from collections import Counter
 
 from mcs_cli.core.errors import InputError
-from mcs_cli.data.frame import Names
-from mcs_cli.data.numbers import written
+from mcs_cli.data.frame import ColumnLookup
+from mcs_cli.data.numbers import parse_number
 from mcs_cli.data.roles import ID_NAME
 from mcs_cli.io.raw_rows import (
     RawRow,
@@ -27,7 +27,7 @@ def find_training_header(rows: list[RawRow], expected: Expected) -> int | None:
     if expected.header[:2] == ["1", "2"]:  # training had no header, so data could match its names
         return None
     for position, row in enumerate(rows[:MOST_TITLES]):
-        lookup = Names(row.cells, origin="")
+        lookup = ColumnLookup(row.cells, origin="")
         present = [name for name in expected.names if lookup.find(name)]
         if len(present) == len(expected.names):
             return position
@@ -47,7 +47,7 @@ def looks_like_training_data(cells: list[str], expected: Expected) -> bool:
 def looks_like_header(top: list[str], columns: list[SampleColumn]) -> bool:
     """Whether the top row names the columns, judged by the sample of `columns` below it."""
     if not columns or len(top) != len(columns):  # there is nothing to compare it with
-        return not any(written(cell) for cell in top)
+        return not any(parse_number(cell) for cell in top)
 
     numeric = [is_numeric(column) for column in columns]
     if has_words_above_numbers(top, numeric):

@@ -9,11 +9,11 @@ from mcs_cli.data.column_inference import infer_column
 from mcs_cli.data.copies import count_repeats
 from mcs_cli.data.dataset import Dataset
 from mcs_cli.data.features import ClassList
-from mcs_cli.data.frame import Frame, Names, Words, as_words
-from mcs_cli.data.kinds import Overrides
+from mcs_cli.data.frame import ColumnLookup, Frame, TextColumn, as_text_column
+from mcs_cli.data.kinds import SpellingOverrides
 from mcs_cli.data.schema import with_missing_emptied
 from mcs_cli.data.source import DataSource
-from mcs_cli.data.spelling import match, near_miss
+from mcs_cli.data.spelling import match_spellings, near_miss
 from mcs_cli.io.sheet import Sheet
 from mcs_cli.io.training_table import labelled_rows
 
@@ -28,7 +28,7 @@ def with_test_rows(dataset: Dataset, training: Frame, sheet: Sheet, source: Data
     `training` is the frame that the dataset was made of.
     """
     schema = dataset.schema
-    overrides = Overrides(source.decimal, source.dates)
+    overrides = SpellingOverrides(source.decimal, source.dates)
     lookup = sheet.lookup()
     target = lookup.require(dataset.target)
     group = lookup.find(dataset.group) if dataset.group else None
@@ -40,7 +40,7 @@ def with_test_rows(dataset: Dataset, training: Frame, sheet: Sheet, source: Data
     test, test_labels = labelled_rows(test, target, source, notes)
 
     if group and dataset.group:
-        _require_new_groups(test, group, as_words(training.columns[dataset.group]))
+        _require_new_groups(test, group, as_text_column(training.columns[dataset.group]))
     if source.time:
         _require_later_times(test, training, source.time, overrides)
     _require_same_spelling(test, target, test_labels, dataset.class_list.names)
@@ -71,14 +71,14 @@ def _padded(values: Array | None, test_rows: int) -> Array | None:
 
 
 def _joint_classes(
-    dataset: Dataset, test_labels: Words, notes: list[str]
+    dataset: Dataset, test_labels: TextColumn, notes: list[str]
 ) -> tuple[ClassList, Array]:
     """The classes of both files, and the labels of training's rows and then the test rows.
 
     The classes that only the test file has are added to `notes`.
     """
     trained = dataset.class_list
-    code_of_spelling = match(trained.names, test_labels.spellings)
+    code_of_spelling = match_spellings(trained.names, test_labels.spellings)
     new_places = np.flatnonzero(code_of_spelling < 0)
     new_names = [test_labels.spellings[place] for place in new_places]
     for name in new_names[:MOST_CLASS_NOTES]:
@@ -88,46 +88,50 @@ def _joint_classes(
     codes = np.append(dataset.labels, code_of_spelling[test_labels.codes])
 
     # A class list is made from classes in order of appearance, where the new ones come last.
-    names_by_appearance = [trained.names[code] for code in trained.first] + new_names
+    names_by_appearance = [trained.names[code] for code in trained.by_appearance] + new_names
     appearance_of_code = np.append(trained.appearance_ranks, new_codes)
-    return ClassList.of(names_by_appearance, appearance_of_code[codes])
+    return ClassList.from_names(names_by_appearance, appearance_of_code[codes])
 
 
-def _require_same_spelling(test: Frame, target: str, labels: Words, classes: list[str]) -> None:
+def _require_same_spelling(
+    test: Frame, target: str, labels: TextColumn, classes: list[str]
+) -> None:
     """Refuse a new class that is likely an old one misspelt: it is nearly one, or all are new."""
-    is_new = match(classes, labels.spellings) < 0
+    is_new = match_spellings(classes, labels.spellings) < 0
     for place in np.flatnonzero(is_new).tolist():
         similar = near_miss(classes, labels.spellings[place])
         if similar or is_new.all():
             raise test.error(
-                f"the target {test.quote(target, labels, place)}, where training has "
+                f"the target {test.describe_cell(target, labels, place)}, where training has "
                 f"{similar or classes[0]!r}; spell the classes alike"
             )
 
 
-def _require_new_groups(test: Frame, name: str, trained_groups: Words) -> None:
+def _require_new_groups(test: Frame, name: str, trained_groups: TextColumn) -> None:
     """Refuse a test file that has a group of the training file."""
-    test_groups = as_words(test.columns[name]).merged()
-    places_in_training = match(trained_groups.merged().spellings, test_groups.spellings)
+    test_groups = as_text_column(test.columns[name]).merged()
+    places_in_training = match_spellings(trained_groups.merged().spellings, test_groups.spellings)
     shared = np.flatnonzero(places_in_training >= 0)
     if len(shared):
         raise test.error(
             f"{len(shared):,} of its groups are in the training file too: "
-            f"{test.quote(name, test_groups, int(shared[0]))}; put each group in one file, or "
+            f"{test.describe_cell(name, test_groups, int(shared[0]))}; put each group in one file, or "
             "name another `group`"
         )
 
 
-def _require_later_times(test: Frame, training: Frame, time: str, overrides: Overrides) -> None:
+def _require_later_times(
+    test: Frame, training: Frame, time: str, overrides: SpellingOverrides
+) -> None:
     """Refuse test rows from before training's last, if the test file has the column `time`."""
-    name = Names(training.columns, training.origin).require(time)
+    name = ColumnLookup(training.columns, training.origin).require(time)
     if name not in test.columns:
         return
     column, training_times = infer_column(name, training, overrides)
     earlier = np.flatnonzero(column.read(test, overrides) < training_times.max())
     if len(earlier):
         raise test.error(
-            f"{len(earlier):,} of its rows, the first on {test.place(int(earlier[0]))}, are "
+            f"{len(earlier):,} of its rows, the first on {test.describe_row(int(earlier[0]))}, are "
             "earlier than the last training row; test on later rows, or remove `time`"
         )
 
@@ -150,7 +154,7 @@ def _without_copies_of_test_rows(dataset: Dataset, test: Frame) -> Dataset:
     if seen_share > MOSTLY_SEEN and is_beyond_chance:
         raise test.error(
             f"{is_seen.sum():,} of its {len(is_seen):,} rows are rows of the training file, the "
-            f"first on {test.place(int(is_seen.argmax()))}; give `test` rows that were not "
+            f"first on {test.describe_row(int(is_seen.argmax()))}; give `test` rows that were not "
             "trained on"
         )
     if not are_copies or seen_share <= OFTEN_SEEN:

@@ -8,27 +8,27 @@ import pyarrow.compute as pc
 
 from mcs_cli.core.arrays import Array
 from mcs_cli.core.errors import InputError
-from mcs_cli.core.words import unguarded
+from mcs_cli.core.words import without_formula_guard
 from mcs_cli.data.copies import first_of_each
-from mcs_cli.data.frame import Words, as_words
-from mcs_cli.data.spelling import match
-from mcs_cli.io.arrow import arrow_numbers, cells_of_arrow, numbers_of, texts_by_code
+from mcs_cli.data.frame import TextColumn, as_text_column
+from mcs_cli.data.spelling import match_spellings
+from mcs_cli.io.arrow import arrow_numbers, cells_from_arrow, texts_by_code, to_numpy
 from mcs_cli.io.sheet import Stored
 
 INT64_DIGITS = 18  # any number of this many digits fits
 
 
-def ids_of(column: Stored) -> pa.Array:
+def as_ids(column: Stored) -> pa.Array:
     """A column of any type as ids, which are text."""
-    if isinstance(column, np.ndarray | Words):
-        words = as_words(column)
+    if isinstance(column, np.ndarray | TextColumn):
+        words = as_text_column(column)
         return texts_by_code(words.codes, words.spellings)
     if pa.types.is_string(column.type) or pa.types.is_integer(column.type):
         return pc.utf8_trim_whitespace(column.cast(pa.string()).combine_chunks())
-    return ids_of(cells_of_arrow(column))
+    return as_ids(cells_from_arrow(column))
 
 
-def numbered(count: int) -> pa.Array:
+def row_number_ids(count: int) -> pa.Array:
     """The ids 1, 2, ... for rows that have none."""
     return arrow_numbers(np.arange(1, count + 1)).cast(pa.string())
 
@@ -43,14 +43,14 @@ def locate(ids: pa.Array, among: pa.Array) -> Array:
         exact = pc.index_in(ids, among)
     else:
         exact = pc.index_in(id_numbers, among_numbers)  # numbers are hashed far sooner than text
-    places = numbers_of(exact, np.int32, -1).astype(int)
+    places = to_numpy(exact, np.int32, -1).astype(int)
 
     # Only the ids that are left over on both sides need the slow comparison of spellings.
     unmatched = np.flatnonzero(places < 0)
     times_matched = np.bincount(places + 1, minlength=len(among) + 1)[1:]
     free = np.flatnonzero(times_matched == 0)
     if len(free) and len(unmatched):
-        alike = match(_texts(among, free), _texts(ids, unmatched))
+        alike = match_spellings(_texts(among, free), _texts(ids, unmatched))
         places[unmatched] = np.where(alike < 0, -1, free[alike])
     return places
 
@@ -58,14 +58,14 @@ def locate(ids: pa.Array, among: pa.Array) -> Array:
 def _texts(ids: pa.Array, rows: Array) -> list[str]:
     """The ids of some rows, without the apostrophe that guards a formula in a CSV."""
     texts = ids.take(arrow_numbers(rows)).to_pylist()
-    return [unguarded(text or "") for text in texts]
+    return [without_formula_guard(text or "") for text in texts]
 
 
 def _as_whole_numbers(ids: pa.Array) -> pa.Array | None:
     """The ids as integers, if that loses nothing."""
     if ids.null_count or not pc.all(pc.ascii_is_decimal(ids)).as_py():
         return None
-    if numbers_of(pc.binary_length(ids), np.int32).max() > INT64_DIGITS:
+    if to_numpy(pc.binary_length(ids), np.int32).max() > INT64_DIGITS:
         return None
     with_leading_zero = ids.filter(pc.starts_with(ids, "0"))[:2].to_pylist()
     if with_leading_zero not in ([], ["0"]):  # 01 and 1 must stay apart
@@ -79,8 +79,8 @@ def require_distinct(ids: pa.Array, places: Array | None, path: Path) -> None:
     `places` says where `locate` found the ids in another file, which spares comparing them again.
     """
     if places is None:
-        places = numbers_of(ids.dictionary_encode().indices, np.int32)
-    lengths = numbers_of(pc.binary_length(ids), np.int32)
+        places = to_numpy(ids.dictionary_encode().indices, np.int32)
+    lengths = to_numpy(pc.binary_length(ids), np.int32)
     if not lengths.all():
         raise InputError(f"{path}: row {lengths.argmin() + 1} has no id; fill it in")
     if np.bincount(places).max() > 1:

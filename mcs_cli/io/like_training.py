@@ -5,7 +5,7 @@ from pathlib import Path
 
 from mcs_cli.core.arrays import Array
 from mcs_cli.data.frame import Frame
-from mcs_cli.data.kinds import Overrides
+from mcs_cli.data.kinds import SpellingOverrides
 from mcs_cli.data.schema import Schema, with_missing_emptied
 from mcs_cli.data.source import Format
 from mcs_cli.io.reading import open_sheet
@@ -14,7 +14,7 @@ from mcs_cli.io.sheet import Expected, Sheet
 MOST_ABSENT_NAMES = 10  # that a message lists
 
 
-def open_like(path: Path, form: Format, schema: Schema, classes: Sequence[str]) -> Sheet:
+def open_like_training(path: Path, form: Format, schema: Schema, classes: Sequence[str]) -> Sheet:
     """Open another file of a table, with its columns under the names that they had in training."""
     sheet = open_sheet(path, form, _expectations(schema, classes))
     if not sheet.has_header:
@@ -37,10 +37,12 @@ def open_like(path: Path, form: Format, schema: Schema, classes: Sequence[str]) 
     return sheet
 
 
-def read_like(frame: Frame, form: Format, schema: Schema) -> list[Array]:
+def read_like_training(frame: Frame, form: Format, schema: Schema) -> list[Array]:
     """The values of the schema's columns in another file's frame, read as training's were."""
     missing = schema.missing if form.missing is None else form.missing
-    return schema.read(with_missing_emptied(frame, missing), Overrides(form.decimal, form.dates))
+    return schema.read(
+        with_missing_emptied(frame, missing), SpellingOverrides(form.decimal, form.dates)
+    )
 
 
 def _expectations(schema: Schema, classes: Sequence[str]) -> Expected:

@@ -4,14 +4,14 @@ import logging
 from pathlib import Path
 
 from mcs_cli.core.errors import InputError
-from mcs_cli.core.locations import data_folder, shipped
+from mcs_cli.core.locations import data_folder, shipped_folder
 from mcs_cli.core.words import counted
 from mcs_cli.data import bundled
 from mcs_cli.data.dataset import Dataset
 from mcs_cli.data.generated import generate
 from mcs_cli.data.source import DataSource
 from mcs_cli.io.held_out_file import with_test_rows
-from mcs_cli.io.like_training import open_like
+from mcs_cli.io.like_training import open_like_training
 from mcs_cli.io.reading import open_sheet
 from mcs_cli.io.sheet import Sheet
 from mcs_cli.io.training_table import read_training_table
@@ -45,7 +45,9 @@ def _read_dataset(sheet: Sheet, source: DataSource, folder: Path) -> Dataset:
     dataset, frame = read_training_table(sheet, source)
     if source.test is None:
         return dataset
-    test_sheet = open_like(folder / source.test, source, dataset.schema, dataset.class_list.names)
+    test_sheet = open_like_training(
+        folder / source.test, source, dataset.schema, dataset.class_list.names
+    )
     return with_test_rows(dataset, frame, test_sheet, source)
 
 
@@ -65,7 +67,7 @@ def _open_named(source: DataSource) -> Sheet:
         columns = generate(name)
         return Sheet(Path(name), list(columns), lambda as_text: list(columns.values()))
     if name not in bundled.REMOTE:
-        return open_sheet(shipped("datasets") / f"{name}.csv", source)
+        return open_sheet(shipped_folder("datasets") / f"{name}.csv", source)
 
     path = data_folder() / f"{name}.csv"
     if not path.is_file():

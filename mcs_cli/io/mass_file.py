@@ -9,8 +9,8 @@ import numpy as np
 
 from mcs_cli.core import limits
 from mcs_cli.core.arrays import Array, normalise
-from mcs_cli.data.frame import Frame, as_words
-from mcs_cli.data.numbers import written
+from mcs_cli.data.frame import Frame, as_text_column
+from mcs_cli.data.numbers import parse_number
 from mcs_cli.data.source import Format
 from mcs_cli.data.spelling import classes_in, natural_order
 from mcs_cli.io import text
@@ -31,7 +31,7 @@ _DECIMAL = re.compile(r"\d*[.,](?P<places>\d+)")
 
 
 @dataclass(frozen=True, eq=False)
-class TypedMasses:
+class MassTable:
     """The mass functions of several sources, over the same focal sets."""
 
     names: list[str]  # of the sources
@@ -40,7 +40,7 @@ class TypedMasses:
     values: Array  # (source, set); each row sums to 1
 
 
-def read_masses(path: Path, form: Format) -> TypedMasses:
+def read_masses(path: Path, form: Format) -> MassTable:
     """Read a table whose header names focal sets. Its first column may name the sources."""
     sheet = _open_mass_table(path, form)
     table = sheet.read(as_text=sheet.names)
@@ -62,7 +62,7 @@ def read_masses(path: Path, form: Format) -> TypedMasses:
         if row_name or any(cells.values()):
             names.append(row_name or f"S{len(names) + 1}")
             masses.append(_read_source(table, row, cells))
-    return TypedMasses(names, classes, sets, normalise(np.array(masses)))
+    return MassTable(names, classes, sets, normalise(np.array(masses)))
 
 
 def _open_mass_table(path: Path, form: Format) -> Sheet:
@@ -81,7 +81,7 @@ def _open_mass_table(path: Path, form: Format) -> Sheet:
 
 def _texts(table: Frame, heading: str) -> list[str]:
     """A column's cells as text, with "" for a gap."""
-    words = as_words(table.columns[heading])
+    words = as_text_column(table.columns[heading])
     return [words.spellings[code] if code >= 0 else "" for code in words.codes]
 
 
@@ -133,7 +133,7 @@ def _read_source(table: Frame, row: int, cells: dict[str, str]) -> list[float]:
         if mass is None or mass < 0:
             fault = "no mass" if mass is None else "a negative mass"
             raise table.error(
-                f"{heading!r} has {cell!r:.40} on {table.place(row)}, which is {fault}; mend it"
+                f"{heading!r} has {cell!r:.40} on {table.describe_row(row)}, which is {fault}; mend it"
             )
         masses.append(mass)
         decimal = _DECIMAL.fullmatch(cell)
@@ -143,11 +143,11 @@ def _read_source(table: Frame, row: int, cells: dict[str, str]) -> list[float]:
     total = sum(masses)
     if abs(total - 1) > min(rounding, MOST_ROUNDING):
         raise table.error(
-            f"the masses on {table.place(row)} sum to {total:g}, not 1; mend them, or give "
+            f"the masses on {table.describe_row(row)} sum to {total:g}, not 1; mend them, or give "
             "the rest to *"
         )
     if abs(total - 1) > EXACT_ENOUGH:
-        log.info(f"Scaled the rounded masses on {table.place(row)} to sum to 1.")
+        log.info(f"Scaled the rounded masses on {table.describe_row(row)} to sum to 1.")
     return masses
 
 
@@ -159,7 +159,7 @@ def _parse_mass(cell: str) -> float | None:
     if ratio:
         return int(ratio["numerator"]) / int(ratio["denominator"])
 
-    number = written(cell)
+    number = parse_number(cell)
     if number is None or number.unit not in ("", "%"):
         return None
     readings = [value for value in (number.point, number.comma) if value is not None]

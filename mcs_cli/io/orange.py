@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from mcs_cli.data.frame import Declared
+from mcs_cli.data.frame import FormatDeclarations
 from mcs_cli.io.raw_rows import RawRow
 
 NAMES_LINE = 1
@@ -17,7 +17,9 @@ _WEIGHT_FLAGS = {"weight", "w"}
 _FLAGS = _TARGET_FLAGS | _UNUSED_FLAGS | _WEIGHT_FLAGS
 
 
-def split_orange_header(path: Path, sample: list[RawRow]) -> tuple[list[RawRow], Declared]:
+def split_orange_header(
+    path: Path, sample: list[RawRow]
+) -> tuple[list[RawRow], FormatDeclarations]:
     """The rows without those of types and flags, and what those two declare.
 
     Any file that is not Orange's is left as it is, and declares nothing.
@@ -26,12 +28,12 @@ def split_orange_header(path: Path, sample: list[RawRow]) -> tuple[list[RawRow],
     names = cells_on.get(NAMES_LINE, [])
     types = cells_on.get(TYPES_LINE, [])
     if ".tab" not in path.suffixes or not any(types):
-        return sample, Declared()
+        return sample, FormatDeclarations()
     flags = [_flags_in(cell) for cell in cells_on.get(FLAGS_LINE, [])]
     are_types = all(_is_nominal(kind) or kind in _OTHER_TYPES for kind in types)
     are_flags = all(column_flags <= _FLAGS for column_flags in flags)
     if not are_types or not are_flags:
-        return sample, Declared()
+        return sample, FormatDeclarations()
 
     def flagged(wanted: set[str]) -> list[str]:
         return [name for name, has in zip(names, flags, strict=False) if has & wanted]
@@ -39,7 +41,7 @@ def split_orange_header(path: Path, sample: list[RawRow]) -> tuple[list[RawRow],
     nominal = [name for name, kind in zip(names, types, strict=False) if _is_nominal(kind)]
     targets = flagged(_TARGET_FLAGS)
     weights = flagged(_WEIGHT_FLAGS)
-    declared = Declared(
+    declared = FormatDeclarations(
         target=targets[0] if targets else None,
         nominal=frozenset(nominal),
         unused=frozenset(flagged(_UNUSED_FLAGS)),

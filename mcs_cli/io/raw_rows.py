@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from mcs_cli.data.dates import parse_date
-from mcs_cli.data.numbers import written
+from mcs_cli.data.numbers import parse_number
 from mcs_cli.data.spelling import MISSING_NUMBER
 
 JUDGED_CELLS = 100  # of a column, enough to tell whether it is numeric
@@ -27,7 +27,7 @@ SampleColumn = tuple[str, ...]  # one column's cells in some rows
 
 def is_non_number(cell: str) -> bool:
     """Whether a cell is filled with something other than a number: a word or a date."""
-    return cell not in MISSING_NUMBER and not written(cell)
+    return cell not in MISSING_NUMBER and not parse_number(cell)
 
 
 def is_word(cell: str) -> bool:

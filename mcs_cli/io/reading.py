@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from mcs_cli.core import limits
-from mcs_cli.core.errors import InputError, describe
+from mcs_cli.core.errors import InputError, describe_error
 from mcs_cli.core.files import unreadable
 from mcs_cli.core.spared_inputs import note_input
-from mcs_cli.data.frame import Declared
+from mcs_cli.data.frame import FormatDeclarations
 from mcs_cli.data.source import Format
 from mcs_cli.io import arff, text
 from mcs_cli.io.delimited import open_delimited
@@ -89,7 +89,7 @@ def _open_parquet(path: Path) -> Sheet:
         raise unreadable(path, error) from None
     except (pa.ArrowException, OSError) as error:
         raise InputError(
-            f"{path} is not readable parquet ({describe(error)}); save it again"
+            f"{path} is not readable parquet ({describe_error(error)}); save it again"
         ) from None
     if len(set(table.column_names)) < table.num_columns:
         raise InputError(f"{path} names a column twice; rename one")
@@ -101,7 +101,7 @@ def _open_parquet(path: Path) -> Sheet:
     table = table.select(index_first)
 
     nominal = [field.name for field in table.schema if pa.types.is_dictionary(field.type)]
-    declared = Declared(nominal=frozenset(nominal))
+    declared = FormatDeclarations(nominal=frozenset(nominal))
     return Sheet(path, table.column_names, lambda as_text: table.columns, declared=declared)
 
 
@@ -127,4 +127,6 @@ def _open_libsvm(path: Path, content: bytes, expected: Expected | None) -> Sheet
     sparse.resize(len(labels), max(indices, default=0) + 1)
     by_column = np.ascontiguousarray(sparse[:, list(indices)].toarray().T)
     names = [str(index) for index in indices] + ["class"]
-    return Sheet(path, names, lambda as_text: [*by_column, labels], declared=Declared("class"))
+    return Sheet(
+        path, names, lambda as_text: [*by_column, labels], declared=FormatDeclarations("class")
+    )

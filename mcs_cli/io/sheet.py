@@ -9,7 +9,14 @@ from typing import TYPE_CHECKING, TypeAlias
 import numpy as np
 
 from mcs_cli.core.errors import InputError
-from mcs_cli.data.frame import Cells, Declared, Frame, Names, Words, row_number
+from mcs_cli.data.frame import (
+    Cells,
+    ColumnLookup,
+    FormatDeclarations,
+    Frame,
+    TextColumn,
+    row_number,
+)
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -37,21 +44,21 @@ class Sheet:
     names: list[str]
     # Takes the places of the columns that are wanted as text, and gives all columns.
     read_columns: Callable[[Collection[int]], list[Stored]]
-    place: Callable[[int], str] = row_number  # what errors call a row, such as "line 12"
+    describe_row: Callable[[int], str] = row_number  # what errors call a row, such as "line 12"
     header_line: int = 1  # 0 without a header
     separator: str = ","
     decimal: str | None = None  # the mark that was set, or that the file's numbers have shown
     encoding: str | None = None  # if it was set or guessed
-    declared: Declared = field(default_factory=Declared)
+    declared: FormatDeclarations = field(default_factory=FormatDeclarations)
     notes: list[str] = field(default_factory=list)  # what the reader guessed or left out
 
     @property
     def has_header(self) -> bool:
         return bool(self.header_line)
 
-    def lookup(self) -> Names:
+    def lookup(self) -> ColumnLookup:
         """A finder of this sheet's columns by name."""
-        return Names(self.names, self.path)
+        return ColumnLookup(self.names, self.path)
 
     def read(self, as_text: Collection[str] = ()) -> Frame:
         """All columns as a frame. In a text file, those named in `as_text` are not parsed."""
@@ -68,18 +75,18 @@ class Sheet:
 
     def frame(self, columns: Mapping[str, Stored]) -> Frame:
         """Some of this sheet's stored columns as a frame."""
-        from mcs_cli.io.arrow import cells_of_arrow
+        from mcs_cli.io.arrow import cells_from_arrow
 
         cells: dict[str, Cells] = {}
         for name, column in columns.items():
-            if isinstance(column, np.ndarray | Words):
+            if isinstance(column, np.ndarray | TextColumn):
                 cells[name] = column
             else:
-                cells[name] = cells_of_arrow(column)
+                cells[name] = cells_from_arrow(column)
         return Frame(
             cells,
             origin=str(self.path),
-            place=self.place,
+            describe_row=self.describe_row,
             separator=self.separator,
             decimal=self.decimal,
             has_header=self.has_header,

@@ -70,7 +70,7 @@ class TableBody:
         pa.default_memory_pool().release_unused()  # the parser's own blocks
         return list(table.columns)
 
-    def place(self, row: int) -> str:
+    def describe_row(self, row: int) -> str:
         """What an error calls a row: its line. Arrow keeps none, so the rows are parsed again."""
         raw_row = next(itertools.islice(self._raw_rows(), row, None), None)
         line = self.first_line + row if raw_row is None else raw_row.line

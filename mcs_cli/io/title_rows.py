@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from mcs_cli.data.numbers import written
+from mcs_cli.data.numbers import parse_number
 from mcs_cli.io.raw_rows import (
     JUDGED_CELLS,
     RawRow,
@@ -53,7 +53,7 @@ def _looks_like_data(
         return True  # even if it is ragged: it must then be refused, and not skipped
     if len(cells) != width:
         return False
-    return every_row_counts or any(written(cell) for cell in filled)
+    return every_row_counts or any(parse_number(cell) for cell in filled)
 
 
 def _is_comment(cells: list[str], width: int) -> bool:

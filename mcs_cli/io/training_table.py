@@ -10,12 +10,12 @@ from mcs_cli.data import roles
 from mcs_cli.data.column_inference import infer_column
 from mcs_cli.data.dataset import Dataset
 from mcs_cli.data.features import ClassList
-from mcs_cli.data.frame import Frame, Words, as_words, gaps
-from mcs_cli.data.kinds import Overrides
+from mcs_cli.data.frame import Frame, TextColumn, as_text_column, gap_mask
+from mcs_cli.data.kinds import SpellingOverrides
 from mcs_cli.data.schema import with_missing_emptied
-from mcs_cli.data.settling import Declarations, dataset_of
+from mcs_cli.data.settling import UserDeclarations, build_dataset
 from mcs_cli.data.source import DataSource
-from mcs_cli.data.spelling import ABSENT
+from mcs_cli.data.spelling import NULL_WORDS
 from mcs_cli.io.sheet import Sheet, is_unnamed
 
 
@@ -36,7 +36,7 @@ def read_training_table(sheet: Sheet, source: DataSource) -> tuple[Dataset, Fram
     """The sheet's dataset, and the frame of those of its rows that the dataset has."""
     named = _find_named_columns(sheet, source)
     missing = source.missing or []
-    overrides = Overrides(source.decimal, source.dates)
+    overrides = SpellingOverrides(source.decimal, source.dates)
     frame = with_missing_emptied(sheet.read(_text_columns(sheet, named)), missing)
     present = [name for name in frame.columns if not _is_padding(frame, name)]
     candidates = [name for name in present if name not in named.dropped]
@@ -47,11 +47,13 @@ def read_training_table(sheet: Sheet, source: DataSource) -> tuple[Dataset, Fram
     if named.weight:
         frame, labels = _rows_with_weight(frame, labels, named.weight, overrides, notes)
     roles.check_target(frame, target, labels, declared_nominal=target in named.nominal)
-    class_list, codes = ClassList.of(labels.spellings, labels.codes, source.positive)
+    class_list, codes = ClassList.from_names(labels.spellings, labels.codes, source.positive)
 
     features = {name: frame.columns[name] for name in candidates if name != target}
-    declared = Declarations(named.nominal, named.kept, named.time, has_groups=bool(named.group))
-    dataset = dataset_of(replace(frame, columns=features), codes, class_list, overrides, declared)
+    declared = UserDeclarations(named.nominal, named.kept, named.time, has_groups=bool(named.group))
+    dataset = build_dataset(
+        replace(frame, columns=features), codes, class_list, overrides, declared
+    )
 
     schema = replace(
         dataset.schema, header=sheet.names, target=target, encoding=sheet.encoding, missing=missing
@@ -113,7 +115,7 @@ def _text_columns(sheet: Sheet, named: _NamedColumns) -> list[str]:
 
 def _is_padding(frame: Frame, name: str) -> bool:
     """Whether a column has neither a name nor a value, as when every row ends in a separator."""
-    return is_unnamed(name) and bool(gaps(frame.columns[name]).all())
+    return is_unnamed(name) and bool(gap_mask(frame.columns[name]).all())
 
 
 def _choose_target(frame: Frame, candidates: list[str], named: _NamedColumns) -> str:
@@ -130,12 +132,12 @@ def _choose_target(frame: Frame, candidates: list[str], named: _NamedColumns) ->
 
 def labelled_rows(
     frame: Frame, target: str, source: DataSource, notes: list[str]
-) -> tuple[Frame, Words]:
+) -> tuple[Frame, TextColumn]:
     """The rows that have a label, and their labels. What is left out is added to `notes`."""
-    labels = as_words(frame.columns[target])
+    labels = as_text_column(frame.columns[target])
     if source.missing is None:
         _refuse_doubtful_labels(frame, target, labels)
-    is_unlabelled = gaps(labels)
+    is_unlabelled = gap_mask(labels)
     if is_unlabelled.all():
         raise frame.error(f"the target {target!r} is empty; name the class column with `target`")
     if not is_unlabelled.any():
@@ -143,30 +145,30 @@ def labelled_rows(
 
     # A wholly empty row is no loss, and needs no note.
     unlabelled = np.flatnonzero(is_unlabelled)
-    gaps_by_column = [gaps(cells[unlabelled]) for cells in frame.columns.values()]
+    gaps_by_column = [gap_mask(cells[unlabelled]) for cells in frame.columns.values()]
     lost = unlabelled[~np.all(gaps_by_column, axis=0)]
     if len(lost):
         notes.append(
             f"left out {len(lost):,} row(s) without a label, the first on "
-            f"{frame.place(int(lost[0]))} of {Path(frame.origin).name}"
+            f"{frame.describe_row(int(lost[0]))} of {Path(frame.origin).name}"
         )
     kept = np.flatnonzero(~is_unlabelled)
     return frame.rows(kept), labels[kept].merged()
 
 
-def _refuse_doubtful_labels(frame: Frame, target: str, labels: Words) -> None:
+def _refuse_doubtful_labels(frame: Frame, target: str, labels: TextColumn) -> None:
     """Refuse a label such as NA, which may be a gap or a class."""
     for place, text in enumerate(labels.spellings):
-        if text in ABSENT:
+        if text in NULL_WORDS:
             raise frame.error(
-                f"the target {frame.quote(target, labels, place)}; set `missing: [{text}]` if that "
+                f"the target {frame.describe_cell(target, labels, place)}; set `missing: [{text}]` if that "
                 "is no label, or `missing: []` if it is a class"
             )
 
 
 def _rows_with_weight(
-    frame: Frame, labels: Words, name: str, overrides: Overrides, notes: list[str]
-) -> tuple[Frame, Words]:
+    frame: Frame, labels: TextColumn, name: str, overrides: SpellingOverrides, notes: list[str]
+) -> tuple[Frame, TextColumn]:
     """The rows whose weight is not 0, and their labels. What is left out is added to `notes`."""
     kept = np.flatnonzero(_read_weights(frame, name, overrides))
     if len(kept) == len(frame):
@@ -177,35 +179,35 @@ def _rows_with_weight(
 
 def _read_groups(frame: Frame, name: str) -> Array:
     """Each row's group, as a code."""
-    codes = as_words(frame.columns[name]).merged().codes
+    codes = as_text_column(frame.columns[name]).merged().codes
     if codes.min() < 0:
-        where = frame.place(int(codes.argmin()))
+        where = frame.describe_row(int(codes.argmin()))
         raise frame.error(f"the group column {name!r} is empty on {where}; fill it in")
     return codes
 
 
-def _read_times(frame: Frame, name: str, overrides: Overrides) -> Array:
+def _read_times(frame: Frame, name: str, overrides: SpellingOverrides) -> Array:
     """Each row's time, from a column of dates or numbers that are not all the same."""
     column, times = infer_column(name, frame, overrides)
     is_wrong = ~np.isfinite(times)
     if column.kind == "category":
         is_wrong[:] = True
     if is_wrong.any():
-        where = frame.place(int(is_wrong.argmax()))
+        where = frame.describe_row(int(is_wrong.argmax()))
         raise frame.error(f"the time column {name!r} needs a date or a number on {where}; mend it")
     if not np.ptp(times):
         raise frame.error(f"the time column {name!r} has one value; name another, or remove `time`")
     return times
 
 
-def _read_weights(frame: Frame, name: str, overrides: Overrides) -> Array:
+def _read_weights(frame: Frame, name: str, overrides: SpellingOverrides) -> Array:
     """Each row's weight, from a column of numbers that are not negative, and not all 0."""
     column, weights = infer_column(name, frame, overrides)
     is_wrong = ~np.isfinite(weights) | (weights < 0)
     if column.kind != "number" or not weights.any():
         is_wrong[:] = True
     if is_wrong.any():
-        where = frame.place(int(is_wrong.argmax()))
+        where = frame.describe_row(int(is_wrong.argmax()))
         raise frame.error(
             f"the weight column {name!r} needs a number from 0 up on {where}; mend it"
         )

@@ -6,10 +6,10 @@ import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from mcs_cli.core.errors import InputError, describe, unknown
-from mcs_cli.data.frame import cells_of
+from mcs_cli.core.errors import InputError, describe_error, unknown_name
+from mcs_cli.data.frame import cells_from_values
 from mcs_cli.data.source import Format
-from mcs_cli.data.spelling import spelt
+from mcs_cli.data.spelling import as_text
 from mcs_cli.io.footer_rows import TAIL_LINES, find_footer, footer_notes
 from mcs_cli.io.raw_rows import RawRow
 from mcs_cli.io.shape import SAMPLE_ROWS, find_shape
@@ -45,7 +45,7 @@ def open_workbook(path: Path, content: bytes, form: Format, expected: Expected |
     columns: list[Stored] = []
     for column in zip(*grid[start : end - len(footer)], strict=True):
         values = [None if cell == "" else cell for cell in column]
-        columns.append(cells_of(values))
+        columns.append(cells_from_values(values))
 
     notes = shape.notes + footer_notes(footer)
     used_worksheets = [other for other in grids.values() if other]
@@ -79,10 +79,10 @@ def _read_worksheets(path: Path, content: bytes, requested: str | None) -> dict[
                 grids[metadata.name] = worksheet.to_python(skip_empty_area=False)
     except Exception as error:  # a damaged workbook fails in zip, XML or calamine itself
         raise InputError(
-            f"{path} is not a readable workbook ({describe(error)}); save it again"
+            f"{path} is not a readable workbook ({describe_error(error)}); save it again"
         ) from None
     if not grids:
-        raise unknown(f"sheet of {path}:", requested, book.sheet_names)
+        raise unknown_name(f"sheet of {path}:", requested, book.sheet_names)
     return grids
 
 
@@ -90,7 +90,7 @@ def _raw_rows(grid: Grid, start: int, end: int) -> list[RawRow]:
     """The rows from `start` up to `end` as text, so that their layout is guessed as a CSV's is."""
     rows = []
     for line, values in enumerate(grid[start:end], start=start + 1):
-        rows.append(RawRow(line, [spelt(value) for value in values]))
+        rows.append(RawRow(line, [as_text(value) for value in values]))
     return rows
 
 

@@ -8,9 +8,9 @@ import numpy as np
 from annotated_types import Ge, Le
 
 from mcs_cli.core import limits
-from mcs_cli.core.arrays import Array, Plain, softmax
+from mcs_cli.core.arrays import Array, JsonDict, softmax
 from mcs_cli.core.bounds import Count, Portion
-from mcs_cli.core.errors import InputError, describe
+from mcs_cli.core.errors import InputError, describe_error
 from mcs_cli.core.openmp import refuse_missing_openmp
 from mcs_cli.data.category_statistics import MOST_LEVELS
 from mcs_cli.data.features import Features
@@ -75,7 +75,7 @@ class Boosting(Member[Trees]):
         trees = read_trees(text, sample.classes)
         return without_thin_leaves(trees, leaf_rows, self.min_distinct, sample.features.levels)
 
-    def _boost(self, training: Sample, watched: Sample, settings: Plain) -> str:
+    def _boost(self, training: Sample, watched: Sample, settings: JsonDict) -> str:
         """LightGBM's model text, up to the round that was best on the watched rows."""
         lightgbm = _import_lightgbm()
         dataset = lightgbm.Dataset(
@@ -122,7 +122,7 @@ class Boosting(Member[Trees]):
     def check_state(self, state: Trees, levels: Array, classes: int) -> None:
         check_trees(state, levels)
 
-    def _settings(self, sample: Sample) -> Plain:
+    def _settings(self, sample: Sample) -> JsonDict:
         """The parameters for LightGBM."""
         rows = len(sample.labels)
         is_binary = sample.classes == 2
@@ -153,7 +153,9 @@ def _import_lightgbm() -> ModuleType:
         import lightgbm
     except OSError as error:
         refuse_missing_openmp("LightGBM", error)
-        raise InputError(f"cannot load LightGBM ({describe(error)}); install it again") from error
+        raise InputError(
+            f"cannot load LightGBM ({describe_error(error)}); install it again"
+        ) from error
     return lightgbm
 
 

@@ -11,7 +11,7 @@ from mcs_cli.data.encoding import Encoding, encode, fit_encoding
 from mcs_cli.data.features import Features
 from mcs_cli.members.member import Member, Net, Sample
 from mcs_cli.members.search.minimiser import Minimiser, SearchChoice
-from mcs_cli.registry.components import Kind, component
+from mcs_cli.registry.components import ComponentBase, component
 
 WIDEST = 128  # or a table of many columns would make a net that takes hours
 Width = Annotated[
@@ -27,7 +27,7 @@ class NetState(Net):
     encoding: Encoding
 
 
-class NetOptions(Kind):
+class NetOptions(ComponentBase):
     """Fitting a net to hard or soft targets."""
 
     hidden: Width = "root"

@@ -8,7 +8,7 @@ from mcs_cli.core.arrays import Array, softmax
 from mcs_cli.core.bounds import Fraction, Neighbours
 from mcs_cli.data.encoding import Encoding, encode, fit_encoding
 from mcs_cli.data.features import Features
-from mcs_cli.data.neighbours import is_slow, jittered, nearest
+from mcs_cli.data.neighbours import jittered, nearest, search_is_slow
 from mcs_cli.evidence.masses import Masses, frame, singletons
 from mcs_cli.members.member import Member, Sample
 from mcs_cli.members.tally import sum_by_label
@@ -59,7 +59,7 @@ class EvidentialKNN(Member[EvidentialNeighbourhood]):
         return Masses((*singletons(classes), frame(classes)), values, classes)
 
     def is_quadratic(self, rows: int, width: int) -> bool:
-        return is_slow(rows, width)
+        return search_is_slow(rows, width)
 
 
 def _spread(points: Array) -> np.floating:

@@ -9,7 +9,7 @@ from mcs_cli.core.arrays import Array, one_hot
 from mcs_cli.core.bounds import Neighbours
 from mcs_cli.data.encoding import Encoding, encode, fit_encoding
 from mcs_cli.data.features import Features
-from mcs_cli.data.neighbours import is_slow, jittered, nearest
+from mcs_cli.data.neighbours import jittered, nearest, search_is_slow
 from mcs_cli.evidence.masses import Masses, Sets, bitmask, singletons
 from mcs_cli.members import smote
 from mcs_cli.members.bp import NetOptions, NetState, net_outputs
@@ -51,7 +51,7 @@ class EvidentialNet(NetOptions, Member[EvidentialState]):
         return Masses(tuple(state["sets"]), net_outputs(state, features), state["classes"])
 
     def is_quadratic(self, rows: int, width: int) -> bool:
-        return is_slow(rows, width)
+        return search_is_slow(rows, width)
 
 
 def _standardise(points: Array, in_unit_range: Encoding, standard: Encoding) -> None:

@@ -4,7 +4,7 @@ from typing import TypedDict
 
 import numpy as np
 
-from mcs_cli.core.arrays import Array, as_shares, normalise
+from mcs_cli.core.arrays import Array, non_negative_scores, normalise
 from mcs_cli.data.encoding import Encoding, encode, fit_encoding
 from mcs_cli.data.features import Features
 from mcs_cli.members.member import Member, Sample
@@ -28,7 +28,7 @@ class FunctionMember(FromFunction, Member[KeptRows]):
     keeps_rows = True
 
     def fit(self, sample: Sample) -> KeptRows:
-        if self.asks("weights"):
+        if self.asks_for("weights"):
             rows = sample.drawn()
         else:
             rows = sample.repeated()
@@ -43,7 +43,7 @@ class FunctionMember(FromFunction, Member[KeptRows]):
         )
 
     def predict_proba(self, state: KeptRows, features: Features) -> Array:
-        scores = self.call(
+        scores = self.call_with_inputs(
             features=lambda: encode(state["encoding"], features).astype(float),
             known_features=lambda: state["points"].astype(float),
             truth=lambda: state["labels"],
@@ -51,5 +51,5 @@ class FunctionMember(FromFunction, Member[KeptRows]):
             rng=lambda: np.random.default_rng(state["seed"]),
         )
         classes = int(state["labels"].max()) + 1
-        checked_scores = self.array(scores, "(rows, classes)", (len(features), classes))
-        return normalise(as_shares(checked_scores))
+        checked_scores = self.checked_array(scores, "(rows, classes)", (len(features), classes))
+        return normalise(non_negative_scores(checked_scores))

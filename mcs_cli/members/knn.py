@@ -8,7 +8,7 @@ from mcs_cli.core.arrays import Array, normalise
 from mcs_cli.core.bounds import Count, Neighbours
 from mcs_cli.data.encoding import Encoding, Scale, encode, fit_encoding
 from mcs_cli.data.features import Features
-from mcs_cli.data.neighbours import is_slow, jittered, nearest
+from mcs_cli.data.neighbours import jittered, nearest, search_is_slow
 from mcs_cli.members.member import Member, Sample
 from mcs_cli.members.tally import sum_by_label
 
@@ -59,4 +59,4 @@ class KNN(Member[Neighbourhood]):
         return normalise(votes + state["smoothing"])
 
     def is_quadratic(self, rows: int, width: int) -> bool:
-        return is_slow(min(rows, self.max_rows or rows), width)
+        return search_is_slow(min(rows, self.max_rows or rows), width)

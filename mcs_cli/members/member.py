@@ -12,7 +12,7 @@ from mcs_cli.core.arrays import Array, Rng, one_hot, take_rows
 from mcs_cli.data.category_statistics import MOST_LEVELS
 from mcs_cli.data.features import ClassList, Features
 from mcs_cli.evidence.masses import Masses
-from mcs_cli.registry.components import Kind
+from mcs_cli.registry.components import ComponentBase
 
 State = TypeVar("State")
 
@@ -114,7 +114,7 @@ class Sample:
         )
 
 
-class Member(Kind, ABC, Generic[State]):
+class Member(ComponentBase, ABC, Generic[State]):
     """A classifier. It keeps nothing itself: what it learns is the state that `fit` returns.
 
     A state of dicts, lists, numbers and arrays can be saved in a model file. Every class of the

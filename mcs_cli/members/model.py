@@ -108,7 +108,7 @@ def _seen_classes(choice: Choice, sample: Sample) -> Array:
     """The classes that have some weight, in the order in which the member gets them."""
     # Ours get them in order of appearance, so that no result depends on their spelling.
     if catalog.is_part_of_mcs(choice.target):
-        order = sample.class_list.first
+        order = sample.class_list.by_appearance
     else:
         order = np.arange(sample.classes)
     class_weights = np.bincount(sample.labels, sample.weights, sample.classes)

@@ -5,15 +5,15 @@ from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 
-from mcs_cli.core.arrays import Array, Plain, normalise, one_hot
+from mcs_cli.core.arrays import Array, JsonDict, normalise, one_hot
 from mcs_cli.data.encoding import Encoding, Scale, encode, fit_encoding
 from mcs_cli.data.features import Features
 from mcs_cli.data.folds import Fold, cross_predict, cut, with_every_class
-from mcs_cli.data.spelling import match, spelt
+from mcs_cli.data.spelling import as_text, match_spellings
 from mcs_cli.members import margins, outside_boosters
 from mcs_cli.members.member import Member, Sample
 from mcs_cli.members.outside_boosters import CATEGORY_OPTIONS
-from mcs_cli.registry.estimator_names import build, with_classes
+from mcs_cli.registry.estimator_names import build_estimator, with_classes
 
 CALIBRATION_FOLDS = 3
 CALIBRATION_ROWS = 3000  # enough for a slope and a shift for each class
@@ -63,10 +63,10 @@ class Outside(Member[OutsideState]):
     It sees the user's own labels, and scaled numbers unless it prepares the columns itself.
     """
 
-    def __init__(self, target: Callable[..., Estimator], options: Plain) -> None:
+    def __init__(self, target: Callable[..., Estimator], options: JsonDict) -> None:
         self.target = target
         self.options = with_classes(options)  # a worker could not import a plug-in's by name
-        estimator = build(target, self.options)
+        estimator = build_estimator(target, self.options)
         self.part_names = {type(part).__name__ for part in _parts(estimator)}
         self.library = outside_boosters.library_of(estimator)
         self.takes_categories = outside_boosters.takes_categories(estimator, options)
@@ -116,7 +116,7 @@ class Outside(Member[OutsideState]):
         options = self.options
         if self.takes_categories:  # the user's list is of the columns as they were in the file
             options = {key: value for key, value in options.items() if key not in CATEGORY_OPTIONS}
-        estimator = build(self.target, options)
+        estimator = build_estimator(self.target, options)
         if type(estimator).__name__ != "FrozenEstimator":
             _configure(estimator, sample.seed, labels)
 
@@ -127,7 +127,7 @@ class Outside(Member[OutsideState]):
         else:
             rows = sample.repeated()
 
-        label_texts = [spelt(label) for label in labels]
+        label_texts = [as_text(label) for label in labels]
         state = OutsideState(encoding=None, estimator=estimator, labels=label_texts)
         if self.takes_categories:
             categories = outside_boosters.find_categories(rows.features, self.listed_categories)
@@ -246,7 +246,7 @@ def _classes(state: OutsideState) -> Array | Sequence[object]:
 
 def _places_among(classes: Array | Sequence[object], labels: list[str]) -> Array:
     """Each label's place among an estimator's classes, however those are typed, or else -1."""
-    return match([spelt(name) for name in classes], labels)
+    return match_spellings([as_text(name) for name in classes], labels)
 
 
 def _in_our_order(values: Array, classes: Array | Sequence[object], labels: list[str]) -> Array:
@@ -272,7 +272,7 @@ def _class_weights(estimator: Estimator, sample: Sample) -> Array:
     return np.ones(len(sample.labels))
 
 
-def _options_of(estimator: Estimator) -> Plain:
+def _options_of(estimator: Estimator) -> JsonDict:
     """An estimator's options, and those of the estimators within it as `name__option`."""
     return estimator.get_params() if hasattr(estimator, "get_params") else {}
 
@@ -288,7 +288,7 @@ def _parts(estimator: Estimator) -> list[Estimator]:
 
 def _configure(estimator: Estimator, seed: int, labels: Array) -> None:
     """Seed an estimator and its parts, and adapt the options that would not work as they are."""
-    changes: Plain = {}
+    changes: JsonDict = {}
     for key, value in _options_of(estimator).items():
         option = key.rpartition("__")[2]
         if option == "random_state" and value is None:
@@ -309,7 +309,7 @@ def _configure(estimator: Estimator, seed: int, labels: Array) -> None:
 
 def _keyed_by_label(class_weight: dict[object, float], labels: Array) -> dict[object, float]:
     """The weights of those classes that are among the labels. In a spec, their keys are text."""
-    places = _places_among(labels, [spelt(key) for key in class_weight])
+    places = _places_among(labels, [as_text(key) for key in class_weight])
     python_labels = labels.tolist()
     weight_of_label = {}
     for place, weight in zip(places, class_weight.values(), strict=True):

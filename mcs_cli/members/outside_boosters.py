@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from mcs_cli.core.arrays import Array, Plain
-from mcs_cli.core.errors import unknown
+from mcs_cli.core.arrays import Array, JsonDict
+from mcs_cli.core.errors import unknown_name
 from mcs_cli.data.features import Features
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ def set_defaults(estimator: Any, seed: int) -> None:
     if library is None:
         return
     options = estimator.get_params()
-    changes: Plain = {}
+    changes: JsonDict = {}
     for option, value, aliases in DEFAULTS[library]:
         if all(options.get(name) is None for name in (option, *aliases)):
             changes[option] = value
@@ -64,7 +64,7 @@ def set_defaults(estimator: Any, seed: int) -> None:
     estimator.set_params(**changes)
 
 
-def listed_categories(options: Plain) -> list[str | int] | None:
+def listed_categories(options: JsonDict) -> list[str | int] | None:
     """The columns that these options declare as categories, by name or position."""
     for option in CATEGORY_OPTIONS:
         listed = options.get(option)
@@ -77,7 +77,7 @@ def listed_categories(options: Plain) -> list[str | int] | None:
     return None
 
 
-def takes_categories(estimator: object, options: Plain) -> bool:
+def takes_categories(estimator: object, options: JsonDict) -> bool:
     """Whether an estimator is a booster whose options do not ask for numbers alone."""
     switched_off = options.get("enable_categorical") is False or listed_categories(options) == []
     return library_of(estimator) is not None and not switched_off
@@ -95,7 +95,7 @@ def find_categories(features: Features, listed: list[str | int]) -> Categories:
     return categories
 
 
-def category_options(estimator: object, categories: Categories) -> Plain:
+def category_options(estimator: object, categories: Categories) -> JsonDict:
     """The options that tell a booster of the categories. LightGBM sees them by their type."""
     library = library_of(estimator)
     if library == "catboost":
@@ -125,7 +125,7 @@ def as_frame(estimator: object, features: Features, categories: Categories) -> "
     return pd.DataFrame(columns)
 
 
-def predict_options(estimator: Any) -> Plain:
+def predict_options(estimator: Any) -> JsonDict:
     """The options for `predict_proba`. Without one, CatBoost would predict on all cores."""
     if library_of(estimator) == "catboost":
         return {"thread_count": estimator.get_params().get("thread_count", 1)}
@@ -154,7 +154,7 @@ def _places_of(features: Features, listed: list[str | int]) -> set[int]:
             column = raw[name]
         else:
             names = [str(known) for known in raw.columns]
-            raise unknown("column of categories", str(name), names)
+            raise unknown_name("column of categories", str(name), names)
         numbers = pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan)
         for place, values in enumerate(features.by_column):
             if np.array_equal(values, numbers, equal_nan=True):

@@ -5,7 +5,7 @@ from typing import TypedDict
 
 import numpy as np
 
-from mcs_cli.core.arrays import Array, Plain
+from mcs_cli.core.arrays import Array, JsonDict
 from mcs_cli.data.features import Features
 from mcs_cli.data.folds import FOLDS, Fold, cut, tested_rows
 from mcs_cli.evaluation.metric import Answers, Metric
@@ -28,8 +28,8 @@ class Tuned(Member[TunedState]):
     most_levels = None  # each candidate prepares its own rows, without the fold that scores it
 
     def __init__(self, choice: Choice) -> None:
-        self.points: list[Plain] = choice.grid_points()
-        self.candidates = [choice.at(point) for point in self.points]
+        self.points: list[JsonDict] = choice.grid_points()
+        self.candidates = [choice.with_checked_options(point) for point in self.points]
         self.metric = component(Metric, choice.grid.get(TUNED_BY, "accuracy")).built
         # The winner is not known yet, so this member needs whatever any candidate needs.
         for name in ("suited_pool", "keeps_rows", "wants_raw"):

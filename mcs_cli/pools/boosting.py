@@ -43,7 +43,7 @@ def boost(
 
     for index in indices:
         member = trainer.fit(index, resample(trainer, index, row_weights))
-        wrong = class_list.top(trainer.predict_proba(member)) != labels
+        wrong = class_list.argmax(trainer.predict_proba(member)) != labels
         member_weight, next_row_weights = samme(wrong, row_weights, classes)
         is_at_chance = member_weight <= CHANCE_WEIGHT
         if is_at_chance:

@@ -158,7 +158,7 @@ def _rows_by_class(sample: Sample) -> list[Array]:
     """The positions of the training rows of each class that has some, in order of appearance."""
     is_training_row = sample.weights > 0
     rows_by_class = []
-    for label in sample.class_list.first:
+    for label in sample.class_list.by_appearance:
         rows = np.flatnonzero(is_training_row & (sample.labels == label))
         if len(rows):
             rows_by_class.append(rows)

@@ -77,13 +77,13 @@ class FunctionPool(FromFunction, IndependentPool):
 
     def fit_member(self, trainer: Trainer, index: int) -> Fitted:
         sample = trainer.sample
-        returned = self.call(
+        returned = self.call_with_inputs(
             labels=lambda: sample.labels,
             features=lambda: sample.features.values,
             index=lambda: index,
             rng=lambda: trainer.rng(index),
         )
-        weights = self.array(returned, "a weight for each row", sample.labels.shape)
+        weights = self.checked_array(returned, "a weight for each row", sample.labels.shape)
         if weights.min() < 0 or not weights.any():
             raise InputError(f"{self.name} returned a negative weight, or only zeros")
         return trainer.fit(index, weights * sample.weights)

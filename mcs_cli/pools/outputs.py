@@ -73,7 +73,7 @@ class Outputs:
     @functools.cached_property
     def votes(self) -> Array:
         """The class that each member predicts, as (member, row)."""
-        return self.class_list.top(self.supports)
+        return self.class_list.argmax(self.supports)
 
     def shared(self, key: object, work: Callable[[], T]) -> T:
         """The result of `work`, kept under `key` for every step that reads these outputs."""

@@ -11,11 +11,11 @@ from annotated_types import Ge, Le
 from mcs_cli.core import limits
 from mcs_cli.core.arrays import Array, Rng, one_hot
 from mcs_cli.core.hashing import derive_seed
-from mcs_cli.data.features import ClassList, Columns, Features, Labelled
+from mcs_cli.data.features import ClassList, Columns, Features, LabelledRows
 from mcs_cli.evidence.masses import Masses, as_masses, as_supports, average
 from mcs_cli.members.member import Sample
 from mcs_cli.members.model import Choice, Model, Projection, fit_model, predict_model
-from mcs_cli.registry.components import Kind
+from mcs_cli.registry.components import ComponentBase
 
 Size = Annotated[int, Ge(1), Le(limits.POOL_SIZE), "members; listed kinds take turns"]
 
@@ -35,7 +35,7 @@ class Trainer:
 
     kinds: Sequence[Choice]  # the classifiers that the spec lists; members take them in turn
     sample: Sample
-    rows: Labelled  # all training rows, for a choice that must be the same in every fold
+    rows: LabelledRows  # all training rows, for a choice that must be the same in every fold
     seed: int
 
     def rng(self, index: int, purpose: str = "rows") -> Rng:
@@ -72,7 +72,7 @@ class Trainer:
         return as_supports(output)
 
 
-class Pool(Kind, ABC):
+class Pool(ComponentBase, ABC):
     """Makes members one after another. Each may depend on those before it, and have a `weight`.
 
     >>> class Mistakes(Pool):
@@ -127,7 +127,7 @@ def predict_member(
     outputs = [predict_model(choice, model, features, classes) for model in member["models"]]
     output = _mean_output(outputs)
     if member["hard"]:
-        labels = class_list.top(as_supports(output))
+        labels = class_list.argmax(as_supports(output))
         return one_hot(labels, classes)
     return output
 

@@ -9,9 +9,9 @@ from annotated_types import Ge, Le, MinLen
 
 from mcs_cli.core.arrays import Array, Rng, one_hot
 from mcs_cli.core.bounds import Count
-from mcs_cli.core.errors import InputError, unknown
+from mcs_cli.core.errors import InputError, unknown_name
 from mcs_cli.data.encoding import encode, fit_encoding
-from mcs_cli.data.features import Columns, Labelled
+from mcs_cli.data.features import Columns, LabelledRows
 from mcs_cli.evaluation.diversity import disagreement
 from mcs_cli.members.bp import BP
 from mcs_cli.pools.pool import Fitted, IndependentPool, Trainer
@@ -62,7 +62,7 @@ def _column_position(column: int | str, names: list[str]) -> int:
     """The position of a column that `blocks` lists, or a refusal if there is no such column."""
     if isinstance(column, str):
         if column not in names:
-            raise unknown("column in `blocks`:", column, names)
+            raise unknown_name("column in `blocks`:", column, names)
         return names.index(column)
     if column >= len(names):
         raise InputError(f"`blocks` has column {column}; use 0 to {len(names) - 1}")
@@ -71,7 +71,7 @@ def _column_position(column: int | str, names: list[str]) -> int:
 
 @functools.lru_cache(maxsize=1)  # each member of each pool on these rows asks for it
 def _most_diverse_partition(
-    rows: Labelled, block_size: int, partitions: int, seed: int
+    rows: LabelledRows, block_size: int, partitions: int, seed: int
 ) -> list[Columns]:
     """Of random partitions of the columns, the one whose blocks' classifiers disagree the most.
 

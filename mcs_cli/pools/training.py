@@ -13,8 +13,8 @@ import numpy as np
 from mcs_cli.core.arrays import Array
 from mcs_cli.core.errors import InputError
 from mcs_cli.core.hashing import derive_seed, digest
-from mcs_cli.core.threads import Mapper, in_turn
-from mcs_cli.data.features import Features, Labelled
+from mcs_cli.core.threads import Mapper, serial_map
+from mcs_cli.data.features import Features, LabelledRows
 from mcs_cli.data.folds import FOLDS, Fold, cut, is_timed, tested_rows
 from mcs_cli.evidence.masses import Masses, as_supports, stacked
 from mcs_cli.members.member import Sample
@@ -22,7 +22,7 @@ from mcs_cli.members.model import Choice
 from mcs_cli.members.tuning import Tuned
 from mcs_cli.pools.outputs import OutOfFold, Outputs
 from mcs_cli.pools.pool import Fitted, IndependentPool, Pool, Trainer, predict_member
-from mcs_cli.registry.components import Component, in_words
+from mcs_cli.registry.components import Component, short_text
 
 ALL_ROWS = -1  # in place of a fold's number: no row is held out
 
@@ -60,16 +60,16 @@ class PoolFit:
         self,
         kinds: Sequence[Choice],
         pool: Component[Pool],
-        rows: Labelled,
+        rows: LabelledRows,
         seed: int,
-        mapper: Mapper = in_turn,
+        mapper: Mapper = serial_map,
         deadline: float = math.inf,
     ) -> None:
         self.kinds = kinds
         self.pool = pool.built
         self.rows = rows
         # The size is left out of the seed, so that a small pool can be the start of a large one.
-        self.seed = derive_seed(seed, digest(pool.name, pool.changed("size")))
+        self.seed = derive_seed(seed, digest(pool.name, pool.non_default_options("size")))
         self.mapper = mapper
         self.deadline = deadline
         self._component = pool
@@ -94,7 +94,7 @@ class PoolFit:
         """The time spent fitting a member, either in all the folds or on all rows."""
         return self._seconds[index, on_folds]
 
-    def on(self, rows: Labelled) -> "PoolFit":
+    def on(self, rows: LabelledRows) -> "PoolFit":
         """The same pool, unfitted, on other rows."""
         return PoolFit(self.kinds, self._component, rows, self.seed, self.mapper, self.deadline)
 
@@ -180,7 +180,7 @@ class PoolFit:
 
     def _fit_on_all_rows(self, indices: list[int]) -> None:
         self._prepare_trainer(ALL_ROWS)
-        mapper = self.mapper if isinstance(self.pool, IndependentPool) else in_turn
+        mapper = self.mapper if isinstance(self.pool, IndependentPool) else serial_map
         fitted = mapper(lambda index: self._fit(index, ALL_ROWS), indices)
         self._members.update(zip(indices, fitted, strict=True))
 
@@ -324,6 +324,6 @@ def tuned_to(pool: PoolFit, member: Fitted) -> list[str]:
     for model in member["models"]:
         if model["state"]:
             chosen = kind.built.points[model["state"]["chosen"]]
-            options = ", ".join(f"{key}={in_words(value)}" for key, value in chosen.items())
+            options = ", ".join(f"{key}={short_text(value)}" for key, value in chosen.items())
             phrases.append(f"{short_name}: {options}")
     return phrases

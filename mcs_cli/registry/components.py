@@ -9,8 +9,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Generic, TypeVar, cast, dataclass_transform
 
 from mcs_cli.core import limits
-from mcs_cli.core.arrays import Plain
-from mcs_cli.core.errors import InputError, inside, unknown
+from mcs_cli.core.arrays import JsonDict
+from mcs_cli.core.errors import InputError, under_keys, unknown_name
 from mcs_cli.registry import catalog, estimator_names, identity, plugins
 from mcs_cli.registry.from_function import wrap_function
 from mcs_cli.registry.options import REQUIRED, check_options, is_default, options_of
@@ -24,7 +24,7 @@ SizeRanges = dict[str, list[int | None]]  # "rows" and "classes": [least, most],
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False)
-class Kind:
+class ComponentBase:
     """The base of every kind of component.
 
     Each subclass becomes a keyword-only dataclass, whose annotated attributes are its options.
@@ -38,8 +38,8 @@ class Kind:
         dataclass(init=not defines_init, kw_only=True, eq=False, repr=False)(cls)
 
 
-K_co = TypeVar("K_co", bound=Kind, covariant=True)
-K = TypeVar("K", bound=Kind)
+K_co = TypeVar("K_co", bound=ComponentBase, covariant=True)
+K = TypeVar("K", bound=ComponentBase)
 
 
 class SearchWithCode(dict[str, Any]):
@@ -58,9 +58,9 @@ class Component(Generic[K_co]):
 
     kind: str
     name: str  # in the catalog; for code that is not registered, "module.Name"
-    options: Plain
+    options: JsonDict
     target: catalog.Target = field(compare=False, repr=False)
-    grid: Plain = field(default_factory=dict)  # a member's `tune`
+    grid: JsonDict = field(default_factory=dict)  # a member's `tune`
     when: SizeRanges = field(default_factory=dict)
 
     @property
@@ -82,7 +82,7 @@ class Component(Generic[K_co]):
     @property
     def is_outside(self) -> bool:
         """Whether the component is another library's estimator."""
-        return isinstance(self.target, type) and not issubclass(self.target, Kind)
+        return isinstance(self.target, type) and not issubclass(self.target, ComponentBase)
 
     @functools.cached_property
     def built(self) -> K_co:
@@ -97,7 +97,7 @@ class Component(Generic[K_co]):
             instance = wrap_function(self.kind, self.name, self.target, self.options)
         return cast(K_co, instance)
 
-    def describe(self) -> Plain:
+    def describe(self) -> JsonDict:
         """The component as a spec would give it, with every default written out."""
         long_form = {"name": self.name, **self.options}
         if self.grid:
@@ -119,7 +119,7 @@ class Component(Generic[K_co]):
                 return False
         return True
 
-    def changed(self, *without: str) -> Plain:
+    def non_default_options(self, *without: str) -> JsonDict:
         """The options that differ from their defaults, leaving out those that are named.
 
         Seeds are hashed from these alone, so that adding an option moves no result.
@@ -132,7 +132,7 @@ class Component(Generic[K_co]):
                 changed[key] = value
         return changed
 
-    def identity(self) -> Plain | None:
+    def identity(self) -> JsonDict | None:
         """Everything that the outputs depend on, besides mcs itself; None if that is unknown."""
         code = self._users_metrics()
         if not self.built_in:
@@ -154,7 +154,10 @@ class Component(Generic[K_co]):
 
     def label(self, *without: str) -> str:
         """The name for tables, with the options that differ from their defaults."""
-        details = [f"{key}={in_words(value)}" for key, value in self.changed(*without).items()]
+        details = [
+            f"{key}={short_text(value)}"
+            for key, value in self.non_default_options(*without).items()
+        ]
         if self.grid:
             details.append("tuned")
         if not details:
@@ -165,18 +168,18 @@ class Component(Generic[K_co]):
         """A copy with these options changed. They are not checked."""
         return replace(self, options=self.options | changes)
 
-    def grid_points(self) -> list[Plain]:
+    def grid_points(self) -> list[JsonDict]:
         """Every combination of the grid's options. Without a grid there is one, which is empty."""
         axes = _axes(self.grid)
         combinations = itertools.product(*axes.values())
         return [dict(zip(axes, values, strict=True)) for values in combinations]
 
-    def at(self, point: Plain) -> "Component[K_co]":
+    def with_checked_options(self, point: JsonDict) -> "Component[K_co]":
         """A copy without a grid, and with these options checked and changed."""
         return replace(self, options=_checked_options(self, point), grid={})
 
 
-def in_words(value: object) -> str:
+def short_text(value: object) -> str:
     """An option's value, as short as a table's heading needs it."""
     if isinstance(value, dict) and "name" in value:
         return str(value["name"])
@@ -189,16 +192,16 @@ def in_words(value: object) -> str:
 
 def component(base: type[K], value: object) -> Component[K]:
     """Check a choice for the kind that has this base class. See `named`."""
-    return named(base.kind, value)
+    return component_of_kind(base.kind, value)
 
 
-def named(kind: str, value: object) -> Component[Any]:
+def component_of_kind(kind: str, value: object) -> Component[Any]:
     """Check a choice of component: a name, a mapping of `name` and options, or a Python object.
 
     `kind` is a key of the catalog. Code that can import the kind's base class calls `component`,
     whose result is typed.
 
-    >>> named("pool", {"name": "bagging", "size": 5}).describe()
+    >>> component_of_kind("pool", {"name": "bagging", "size": 5}).describe()
     {'name': 'bagging', 'size': 5, 'rows': 1.0}
     """
     if isinstance(value, Component):
@@ -208,13 +211,13 @@ def named(kind: str, value: object) -> Component[Any]:
     if isinstance(value, SearchWithCode):
         search = Component[Any](kind, value["name"], {}, value.target)
         options = {key: option for key, option in value.items() if key != "name"}
-        return search.at(options)
+        return search.with_checked_options(options)
     if isinstance(value, Mapping):
         return _from_mapping(kind, value)
     return _from_mapping(kind, {"name": value})
 
 
-def runnable(kind: str) -> list[str]:
+def names_needing_no_options(kind: str) -> list[str]:
     """The names of a kind, plug-ins included, that can be used without giving any option."""
     plugins.load_entry_points()
     names = []
@@ -240,12 +243,12 @@ def _from_mapping(kind: str, mapping: Mapping[str, object]) -> Component[Any]:
         grid = options.pop(TUNE, None)
         when = options.pop(WHEN, None)
 
-    with inside("name"):
+    with under_keys("name"):
         chosen = _look_up(kind, name) if isinstance(name, str) else _from_python(kind, name)
     chosen = replace(chosen, options=_checked_options(chosen, options), when=_checked_ranges(when))
     if grid is None:
         return chosen
-    with inside(TUNE):
+    with under_keys(TUNE):
         return _with_grid(chosen, grid)
 
 
@@ -266,7 +269,7 @@ def _look_up(kind: str, name: str) -> Component[Any]:
             return Component(kind, name, {}, estimator_names.classifier_class(name))
         plugins.load_entry_points()  # which is slow, and so left until a name is missing
     if name not in entries:
-        raise unknown(catalog.KINDS[kind].noun, name, entries)
+        raise unknown_name(catalog.KINDS[kind].noun, name, entries)
     return Component(kind, name, {}, catalog.load(entries[name]))
 
 
@@ -282,7 +285,7 @@ def _from_python(kind: str, value: Any) -> Component[Any]:
     is_class = isinstance(value, type)
     target = value if is_class else type(value)
     options = {}
-    if issubclass(target, Kind) and target.kind == kind:
+    if issubclass(target, ComponentBase) and target.kind == kind:
         if not is_class:
             options = _options_held_by(value, kind, target)
     elif kind == "member" and hasattr(value, "fit"):
@@ -303,15 +306,15 @@ def _name_of(kind: str, target: catalog.Target) -> str:
     return f"{target.__module__}.{target.__name__}"
 
 
-def _options_held_by(instance: object, kind: str, target: catalog.Target) -> Plain:
+def _options_held_by(instance: object, kind: str, target: catalog.Target) -> JsonDict:
     return {key: getattr(instance, key) for key in options_of(kind, target)}
 
 
-def _checked_options(chosen: Component[Any], changes: Plain) -> Plain:
+def _checked_options(chosen: Component[Any], changes: JsonDict) -> JsonDict:
     """A component's options with these changes, all checked."""
     options = chosen.options | changes
     if chosen.is_outside:
-        return estimator_names.checked_options(chosen.target, options)
+        return estimator_names.checked_estimator_options(chosen.target, options)
     return check_options(chosen.kind, chosen.name, chosen.target, options)
 
 
@@ -329,7 +332,7 @@ def _is_size_range(key: object, ends: object) -> bool:
     return all(end is None or isinstance(end, int) for end in ends)
 
 
-def _axes(grid: Plain) -> Plain:
+def _axes(grid: JsonDict) -> JsonDict:
     """The options that a grid varies, each with its values."""
     return {key: values for key, values in grid.items() if key != TUNED_BY}
 
@@ -344,7 +347,7 @@ def _with_grid(member: Component[Any], grid: object) -> Component[Any]:
     points = math.prod(len(values) for values in axes.values())
     limits.require(points, limits.GRID_POINTS, "points in a grid", "tune over fewer values")
 
-    named("metric", grid.get(TUNED_BY, "accuracy"))  # which refuses an unknown one
+    component_of_kind("metric", grid.get(TUNED_BY, "accuracy"))  # which refuses an unknown one
     checked_grid = dict(grid)
     for key, values in axes.items():
         checked_grid[key] = [_checked_grid_value(member, key, value) for value in values]

@@ -12,8 +12,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from mcs_cli.core.arrays import Plain
-from mcs_cli.core.errors import InputError, describe, inside, unknown
+from mcs_cli.core.arrays import JsonDict
+from mcs_cli.core.errors import InputError, describe_error, under_keys, unknown_name
 from mcs_cli.core.openmp import refuse_missing_openmp
 from mcs_cli.registry.catalog import Target
 
@@ -43,16 +43,16 @@ def classifier_class(name: str) -> type:
     return target
 
 
-def checked_options(target: Target, options: Plain) -> Plain:
+def checked_estimator_options(target: Target, options: JsonDict) -> JsonDict:
     """Check an estimator's options as far as can be done without fitting, and return them."""
     _check_option_names(target, options)
     for key, value in options.items():
-        with inside(key):
+        with under_keys(key):
             refuse_path(key, value)
             _build_value(value)  # which checks any estimators in it
     if target.__module__.startswith("sklearn."):
         try:
-            estimator = build(target, options)
+            estimator = build_estimator(target, options)
             if hasattr(estimator, "_parameter_constraints"):
                 estimator._validate_params()
         except (ValueError, TypeError) as error:
@@ -60,14 +60,14 @@ def checked_options(target: Target, options: Plain) -> Plain:
     return options
 
 
-def _check_option_names(target: Target, options: Plain) -> None:
+def _check_option_names(target: Target, options: JsonDict) -> None:
     """Refuse an option that the estimator lacks, and the lack of one that it requires."""
     parameters = inspect.signature(target).parameters
     takes_any_keyword = any(p.kind == p.VAR_KEYWORD for p in parameters.values())
     if not takes_any_keyword:
         for key in options:
             if "__" not in key and key not in parameters:
-                raise unknown(f"option of {target.__name__}:", key, parameters, key)
+                raise unknown_name(f"option of {target.__name__}:", key, parameters, key)
 
     for key, parameter in parameters.items():
         is_keyword = parameter.kind in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY)
@@ -83,7 +83,7 @@ def refuse_path(key: str, value: object) -> None:
         )
 
 
-def build(target: Target, options: Plain) -> Any:
+def build_estimator(target: Target, options: JsonDict) -> Any:
     """Make an unfitted estimator. An option may be {name: ...} too, or be named like `svc__C`."""
     if target.__name__ == "FrozenEstimator":  # a clone of what it holds would be unfitted
         return target(**options)
@@ -105,7 +105,7 @@ def _build_value(value: Any) -> object:
     if _names_estimator(value):
         target = _nested_class(value["name"])
         options = {key: item for key, item in value.items() if key != "name"}
-        return build(target, checked_options(target, options))
+        return build_estimator(target, checked_estimator_options(target, options))
     if isinstance(value, list | tuple):
         items = [_build_value(item) for item in value]
         # YAML has no tuples, and scikit-learn wants them for a step's (name, estimator).
@@ -193,13 +193,13 @@ def _import_class(name: str, expected: str) -> type:
     except Exception as error:
         refuse_missing_openmp(package, error)
         raise InputError(
-            f"cannot import {name!r} ({describe(error)}); install its package or use --plugin"
+            f"cannot import {name!r} ({describe_error(error)}); install its package or use --plugin"
         ) from error
 
     target = getattr(module, class_name, None)
     if target is None:
         classes = [key for key, value in vars(module).items() if isinstance(value, type)]
-        raise unknown(f"class in {module.__name__}", class_name, classes)
+        raise unknown_name(f"class in {module.__name__}", class_name, classes)
     if not isinstance(target, type):
         raise _not_a_class(name, expected)
     return target

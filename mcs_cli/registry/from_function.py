@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from mcs_cli.core.arrays import Array, Plain
+from mcs_cli.core.arrays import Array, JsonDict
 from mcs_cli.core.errors import InputError
 from mcs_cli.registry import catalog
 
@@ -27,17 +27,17 @@ class FromFunction:
 
     name: str
     function: Callable[..., Any]
-    function_options: Plain  # the options that are parameters of the function itself
+    function_options: JsonDict  # the options that are parameters of the function itself
     input_of_parameter: dict[str, str]
 
-    def bound(self) -> None:
+    def read_declarations(self) -> None:
         """A hook for setting attributes that depend on the function, called once it is known."""
 
-    def asks(self, *inputs: str) -> bool:
+    def asks_for(self, *inputs: str) -> bool:
         """Whether the function asks for any of these inputs."""
         return any(name in inputs for name in self.input_of_parameter.values())
 
-    def call(self, **getters: Callable[[], object]) -> Any:
+    def call_with_inputs(self, **getters: Callable[[], object]) -> Any:
         """Call the function with its options and the inputs that it asks for.
 
         Each keyword is an input's name, with a function that computes the input. Some inputs are
@@ -52,7 +52,7 @@ class FromFunction:
             arguments[parameter] = value
         return self.function(**arguments, **self.function_options)
 
-    def array(self, value: object, meaning: str, *shapes: tuple[int, ...]) -> Array:
+    def checked_array(self, value: object, meaning: str, *shapes: tuple[int, ...]) -> Array:
         """The function's result as floats. See `checked_result`."""
         return checked_result(self.name, value, meaning, *shapes)
 
@@ -94,7 +94,7 @@ def inputs_of(kind: str, function: Callable[..., Any]) -> dict[str, str]:
 
 
 def wrap_function(
-    kind: str, name: str, function: Callable[..., Any], options: Plain
+    kind: str, name: str, function: Callable[..., Any], options: JsonDict
 ) -> FromFunction:
     """Make a function into a component. `options` has both the kind's and the function's."""
     adapter = catalog.adapter(kind)
@@ -106,5 +106,5 @@ def wrap_function(
     wrapped.function = function
     wrapped.function_options = {key: value for key, value in options.items() if key in parameters}
     wrapped.input_of_parameter = inputs_of(kind, function)
-    wrapped.bound()
+    wrapped.read_declarations()
     return wrapped

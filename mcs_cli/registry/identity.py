@@ -13,7 +13,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from mcs_cli.core.arrays import Plain
+from mcs_cli.core.arrays import JsonDict
 from mcs_cli.core.hashing import digest
 from mcs_cli.core.locations import is_users_file
 
@@ -33,7 +33,7 @@ class _NoDigestError(Exception):
     """A value may behave differently next time, in a way that no digest would show."""
 
 
-def with_digests(description: Plain) -> Plain | None:
+def with_digests(description: JsonDict) -> JsonDict | None:
     """A description as plain data, with digests in place of code. None if some part has none."""
     try:
         return {key: _fingerprint(value) for key, value in description.items()}

@@ -5,8 +5,8 @@ import inspect
 from collections.abc import Callable
 from typing import Annotated, Any, get_args, get_origin
 
-from mcs_cli.core.arrays import Plain
-from mcs_cli.core.errors import InputError, inside, unknown
+from mcs_cli.core.arrays import JsonDict
+from mcs_cli.core.errors import InputError, under_keys, unknown_name
 from mcs_cli.registry import catalog
 from mcs_cli.registry.from_function import inputs_of
 
@@ -51,15 +51,15 @@ def is_default(value: object, default: object) -> bool:
     return is_comparable and type(value) is type(default) and value == default
 
 
-def check_options(kind: str, name: str, target: catalog.Target, requested: Plain) -> Plain:
+def check_options(kind: str, name: str, target: catalog.Target, requested: JsonDict) -> JsonDict:
     """Check the requested options of the component `name`, and add the defaults of the others."""
     declared = options_of(kind, target)
     options = {key: option.default for key, option in declared.items()}
     for key, value in requested.items():
         if key not in declared:
-            raise unknown(f"option of {name}:", key, declared, key)
+            raise unknown_name(f"option of {name}:", key, declared, key)
         if not is_default(value, declared[key].default):
-            with inside(key):
+            with under_keys(key):
                 options[key] = _validated(value, _validator(kind, target, key), f"{key} of {name}")
     for key, value in options.items():
         if value is REQUIRED:

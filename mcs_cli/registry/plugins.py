@@ -8,7 +8,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Literal, Protocol, TypeVar
 
-from mcs_cli.core.errors import InputError, describe
+from mcs_cli.core.errors import InputError, describe_error
 from mcs_cli.core.spared_inputs import note_input
 from mcs_cli.registry import catalog, identity
 
@@ -168,7 +168,7 @@ def load_file(path: Path) -> None:
     except Exception as error:
         line = _failing_line(error, file)
         place = str(path) if line is None else f"{path}, line {line}"
-        raise InputError(f"plug-in {place}: {describe(error)}") from error
+        raise InputError(f"plug-in {place}: {describe_error(error)}") from error
 
     for users_module in identity.record_plugin(module, files_read):
         note_input(Path(str(users_module.__file__)))
@@ -205,7 +205,7 @@ def load_entry_points() -> None:
                 code = point.load()
             except Exception as error:
                 raise InputError(
-                    f"the installed plug-in {point.value} fails to load ({describe(error)}); "
+                    f"the installed plug-in {point.value} fails to load ({describe_error(error)}); "
                     "mend or uninstall it"
                 ) from error
             # A module, or decorated code, has registered itself on being imported.

@@ -46,8 +46,8 @@ def _class_table(dataset: Dataset, class_sizes: dict[str, int], credit: str | No
         notes.append(f"Credit: {credit}.")
     for caution in dataset.cautions:
         notes.append(f"Caution: {caution}.")
-    if dataset.repeats:
-        notes.append(f"{dataset.repeats:,} row(s) are duplicates of others in every feature.")
+    if dataset.repeated_rows:
+        notes.append(f"{dataset.repeated_rows:,} row(s) are duplicates of others in every feature.")
     title = f"Target {dataset.target!r}: {len(rows)} classes"
     return Table(title, ["Class", "Rows", "%"], rows, notes=notes)
 

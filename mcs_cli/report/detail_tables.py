@@ -9,7 +9,7 @@ from typing import TypedDict
 
 import numpy as np
 
-from mcs_cli.core.arrays import Plain
+from mcs_cli.core.arrays import JsonDict
 from mcs_cli.report.abridging import abridged
 from mcs_cli.report.comparison import Comparison
 from mcs_cli.report.rank_sentences import SMALLEST_PRINTED_P
@@ -97,13 +97,13 @@ def dataset_table(results: Results) -> Table:
     return Table("Datasets", header, rows)
 
 
-def pool_measures(results: Results) -> list[Plain]:
+def pool_measures(results: Results) -> list[JsonDict]:
     """Each pool of several members on each dataset, with its measures averaged over the trials.
 
     The measures are whichever the records hold, and two more: `fused`, the accuracy of the best
     method that uses the pool, and `gap`, the oracle's lead over that.
     """
-    pools: dict[tuple[str, str], Plain] = {}
+    pools: dict[tuple[str, str], JsonDict] = {}
     for (dataset, method), cell in results.cells.items():
         about = results.methods[method]
         if not cell.complete or about.get("upper_bound") or "pool" not in cell.records[0]:
@@ -118,7 +118,7 @@ def pool_measures(results: Results) -> list[Plain]:
     return [pool for pool in pools.values() if pool["members"] > 1]
 
 
-def _mean_pool_measures(cell: Cell) -> Plain:
+def _mean_pool_measures(cell: Cell) -> JsonDict:
     """Each measure's mean over the trials in which it is defined, or None if there are none."""
     trials = [record["pool"] for record in cell.records]
     means = dict.fromkeys(trials[0])

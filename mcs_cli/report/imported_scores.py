@@ -7,14 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from mcs_cli.core.arrays import Plain
-from mcs_cli.core.errors import unknown
-from mcs_cli.data.frame import Frame, gaps
+from mcs_cli.core.arrays import JsonDict
+from mcs_cli.core.errors import unknown_name
+from mcs_cli.data.frame import Frame, gap_mask
 from mcs_cli.data.source import Format
 from mcs_cli.io.reading import open_sheet
 from mcs_cli.io.sheet import is_unnamed
 from mcs_cli.registry import catalog
-from mcs_cli.registry.components import named
+from mcs_cli.registry.components import component_of_kind
 from mcs_cli.report.document import SUMMARY_COLUMNS, TRIAL_KEY_COLUMNS
 from mcs_cli.report.score_layouts import DATASET_COLUMN, METHOD_COLUMN, extract_scores
 from mcs_cli.results.header import HEADER, AboutDataset, AboutMethod, Record, Scale, header_of
@@ -29,7 +29,7 @@ ORACLE_OF_A_RUN = re.compile(r"(.* )?oracle( \(.*\))?|.*[( ]fusion=oracle[,)].*"
 LARGEST_FRACTION = 1.5  # larger scores are taken for percentages, of which a point is 1
 
 
-def read_scores(path: Path, form: Format, lower_is_better: bool, presentation: Plain) -> Results:
+def read_scores(path: Path, form: Format, lower_is_better: bool, presentation: JsonDict) -> Results:
     """A table of scores as the results of a run with one trial of each method on each dataset.
 
     `presentation` holds those keys of a spec that the command's flags set, such as `baseline`.
@@ -37,7 +37,7 @@ def read_scores(path: Path, form: Format, lower_is_better: bool, presentation: P
     frame = _read_table(path, form)
     columns = []
     for name, cells in frame.columns.items():
-        is_blank = is_unnamed(name) and gaps(cells).all()
+        is_blank = is_unnamed(name) and gap_mask(cells).all()
         if not is_blank:
             columns.append(name)
     scores, metric = extract_scores(frame, columns, form)
@@ -50,7 +50,7 @@ def read_scores(path: Path, form: Format, lower_is_better: bool, presentation: P
         if (dataset, method) not in scores:
             raise frame.error(f"{method!r} has no score on {dataset!r}; ranks need a full table")
     if "baseline" in presentation and presentation["baseline"] not in methods:
-        raise unknown("baseline", presentation["baseline"], methods)
+        raise unknown_name("baseline", presentation["baseline"], methods)
 
     scale = _scale_of_scores(metric, lower_is_better)
     rope = float(presentation.get("rope", 1))
@@ -80,14 +80,15 @@ def _read_table(path: Path, form: Format) -> Frame:
     frame = sheet.read(name_columns)
     for note in sheet.notes:
         log.info(f"{path}: {note}.")
-    is_empty = np.all([gaps(cells) for cells in frame.columns.values()], axis=0)
+    is_empty = np.all([gap_mask(cells) for cells in frame.columns.values()], axis=0)
     return frame.rows(np.flatnonzero(~is_empty))
 
 
 def _scale_of_scores(metric: str | None, lower_is_better: bool) -> Scale:
     """A loss if the user says so or the table names a known loss, and otherwise a score."""
     is_known_loss = (
-        metric in catalog.CATALOG["metric"] and named("metric", metric).built.better == "lower"
+        metric in catalog.CATALOG["metric"]
+        and component_of_kind("metric", metric).built.better == "lower"
     )
     if lower_is_better or is_known_loss:
         return Scale("loss", "lower", digits=".5g")

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mcs_cli.core.locations import seen_from
+from mcs_cli.core.locations import relative_path
 from mcs_cli.report import captions, claims
 from mcs_cli.report.document import Document
 from mcs_cli.report.formats import as_html, as_markdown, join_paragraphs, markdown_text
@@ -137,7 +137,7 @@ def _claims_section(results: Results, title: str, verdicts: Table, links: str) -
 
 def _file_links(folder: Path, page_folder: Path) -> str:
     """A line of Markdown links to a run's tables and figures."""
-    path = seen_from(page_folder, folder)
+    path = relative_path(page_folder, folder)
     address = path.as_uri() if path.is_absolute() else path.as_posix()
     links = [f"[All tables](<{address}/table.md>)", f"[costs](<{address}/costs.csv>)"]
     for figure in sorted(folder.glob("figures/*.svg")):

@@ -11,7 +11,7 @@ from matplotlib.typing import ColorType
 from mcs_cli.core.arrays import Array
 from mcs_cli.evaluation import bayesian
 from mcs_cli.evaluation.ranking import Pair
-from mcs_cli.registry.components import in_words
+from mcs_cli.registry.components import short_text
 from mcs_cli.report.canvas import (
     COLOURS,
     NARROW_WIDTH,
@@ -221,7 +221,7 @@ def _draw_series(
         x = x[order]
         methods = [methods[index] for index in order]
     else:
-        x = np.array([short_label(in_words(value)) for value in series.values()])
+        x = np.array([short_label(short_text(value)) for value in series.values()])
     means, stds = _means_and_stds(comparison, [dataset], methods)
     mean = means[0]
     std = stds[0]

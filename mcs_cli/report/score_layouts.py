@@ -12,10 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from mcs_cli.core.arrays import Array
-from mcs_cli.core.words import listing, unguarded
-from mcs_cli.data.frame import Frame, Words, as_words
-from mcs_cli.data.kinds import Column, Overrides
-from mcs_cli.data.numbers import written
+from mcs_cli.core.words import listing, without_formula_guard
+from mcs_cli.data.frame import Frame, TextColumn, as_text_column
+from mcs_cli.data.kinds import Column, SpellingOverrides
+from mcs_cli.data.numbers import parse_number
 from mcs_cli.data.roles import ID_NAME
 from mcs_cli.data.source import Format
 from mcs_cli.io.sheet import is_unnamed
@@ -112,7 +112,7 @@ def _names_the_rows(frame: Frame, name: str) -> bool:
     cells = frame.columns[name]
     if _holds_names(cells) or DATASET_COLUMN.fullmatch(name) or ID_NAME.fullmatch(name):
         return True
-    if isinstance(cells, Words):
+    if isinstance(cells, TextColumn):
         return False
     # Two scores may differ by 1 by chance, so it takes three numbers to be counting the rows.
     return len(cells) > 2 and bool((np.diff(cells) == 1).all())
@@ -173,7 +173,7 @@ def _subjects_of_rows(
     """What each row of a long table is the score of, such as "'C4.5' on 'iris', fold 2"."""
     subjects = [f"{method!r} on {dataset!r}" for dataset, method in cells]
     for name in replicate_columns:
-        words = as_words(frame.columns[name])
+        words = as_text_column(frame.columns[name])
         for row, code in enumerate(words.codes):
             if code >= 0:  # not empty
                 subjects[row] += f", {name} {words.spellings[code]}"
@@ -185,38 +185,38 @@ def _refuse_repeats(frame: Frame, subjects: list[str], remedy: str) -> None:
     first_row_of: dict[str, int] = {}
     for row, subject in enumerate(subjects):
         if subject in first_row_of:
-            both = f"{frame.place(first_row_of[subject])} and {frame.place(row)}"
+            both = f"{frame.describe_row(first_row_of[subject])} and {frame.describe_row(row)}"
             raise frame.error(f"{subject} is there twice, on {both}; {remedy}")
         first_row_of[subject] = row
 
 
-def _holds_names(cells: Array | Words) -> bool:
+def _holds_names(cells: Array | TextColumn) -> bool:
     """Whether a column is of text, and most of its distinct values are not written numbers."""
-    if not isinstance(cells, Words):
+    if not isinstance(cells, TextColumn):
         return False
-    numbers = [text for text in cells.spellings if written(text)]
+    numbers = [text for text in cells.spellings if parse_number(text)]
     return len(numbers) < len(cells.spellings) / 2
 
 
 def _read_names(frame: Frame, name: str) -> list[str]:
     """A column as text. An empty cell is refused."""
-    words = as_words(frame.columns[name])
+    words = as_text_column(frame.columns[name])
     if words.codes.min() < 0:
-        place = frame.place(int(words.codes.argmin()))
+        place = frame.describe_row(int(words.codes.argmin()))
         raise frame.error(f"{name!r} is empty on {place}; give it a name")
-    return [unguarded(words.spellings[code]) for code in words.codes]
+    return [without_formula_guard(words.spellings[code]) for code in words.codes]
 
 
 def _read_numbers(frame: Frame, name: str, form: Format) -> Array:
     """A column as numbers, which may all end in %. A missing one is refused."""
     cells = frame.columns[name]
     unit = ""
-    if isinstance(cells, Words) and all(text.endswith("%") for text in cells.spellings):
+    if isinstance(cells, TextColumn) and all(text.endswith("%") for text in cells.spellings):
         unit = "%"
     column = Column(name, decimal=frame.decimal, unit=unit)
-    values = column.read(frame, Overrides(form.decimal))
+    values = column.read(frame, SpellingOverrides(form.decimal))
     has_score = np.isfinite(values)
     if not has_score.all():
-        place = frame.place(int(has_score.argmin()))
+        place = frame.describe_row(int(has_score.argmin()))
         raise frame.error(f"{name!r} has no score on {place}; ranks need a full table")
     return values

@@ -1,6 +1,6 @@
 """Sorting the methods that a sweep made into series, for a table's rows or a figure's lines."""
 
-from mcs_cli.registry.components import in_words
+from mcs_cli.registry.components import short_text
 from mcs_cli.results.presentation import View
 from mcs_cli.results.results import Results
 
@@ -24,7 +24,7 @@ def sweep_series(results: Results, view: View) -> dict[str, Series]:
         settings = []
         for option in other_options:
             short_name = option.rpartition(".")[2]
-            settings.append(f"{short_name}={in_words(values[option])}")
+            settings.append(f"{short_name}={short_text(values[option])}")
         name = about["sweep"]
         if settings:
             name += f" ({', '.join(settings)})"

@@ -9,15 +9,15 @@ import numpy as np
 
 from mcs_cli.combine.rules.evidential import Bold, Cautious, Murphy
 from mcs_cli.combine.rules.rule import Rule
-from mcs_cli.core.errors import InputError, describe
-from mcs_cli.core.locations import shipped
+from mcs_cli.core.errors import InputError, describe_error
+from mcs_cli.core.locations import shipped_folder
 from mcs_cli.data.source import Format
 from mcs_cli.evidence import averaging, conjunctive
 from mcs_cli.evidence.mass_function import is_small, set_name
 from mcs_cli.evidence.masses import Masses
 from mcs_cli.io.mass_file import read_masses
 from mcs_cli.registry.catalog import USERS_FAMILY
-from mcs_cli.registry.components import Component, component, runnable
+from mcs_cli.registry.components import Component, component, names_needing_no_options
 
 EMPTY_SET = "∅"
 UNDEFINED = "undefined: the sources are in total conflict"
@@ -71,7 +71,7 @@ class Example:
 
 def examples() -> dict[str, Path]:
     """The bundled files of masses, by name."""
-    folder = shipped("datasets") / "masses"
+    folder = shipped_folder("datasets") / "masses"
     return {path.stem: path for path in sorted(folder.glob("*.csv"))}
 
 
@@ -87,7 +87,7 @@ def typed_sources(name: str, form: Format) -> Sources:
 
 def belief_rules() -> list[RuleChoice]:
     """The rules to show when none is named: those that read masses, and the user's own."""
-    rules = [component(Rule, name) for name in runnable("rule")]
+    rules = [component(Rule, name) for name in names_needing_no_options("rule")]
     return [rule for rule in rules if rule.built.reads_masses or rule.built.family == USERS_FAMILY]
 
 
@@ -157,7 +157,7 @@ def _combine(rule: RuleChoice, sources: list[Masses], frame: list[str]) -> Combi
     except InputError as error:
         return Combination(label, count, conflict, why=f"cannot apply: {error}")
     except Exception as error:  # a user's rule must not take the others with it
-        return Combination(label, count, conflict, why=f"failed: {describe(error)}")
+        return Combination(label, count, conflict, why=f"failed: {describe_error(error)}")
 
     masses = _named_masses(combined.masses, frame)
     if combined.keeps_conflict and combined.conflict[0] > ROUNDING:

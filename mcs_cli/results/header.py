@@ -6,7 +6,7 @@ The keys of these dicts are part of the format of a result folder.
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, NotRequired, Required, TypedDict
 
-from mcs_cli.core.arrays import Plain
+from mcs_cli.core.arrays import JsonDict
 from mcs_cli.core.version import __version__
 from mcs_cli.evaluation.metric import Cost, Metric
 
@@ -106,7 +106,7 @@ class AboutDataset(TypedDict, total=False):
     positive: str | None
     cautions: list[str]
     digest: str
-    protocol: Plain  # its name and options
+    protocol: JsonDict  # its name and options
     design: str  # the protocol in words
     trials: int  # the number of splits
     train_rows: int  # this and the next two are from means over the splits
@@ -140,7 +140,7 @@ class Header(TypedDict):
     format: int
     versions: dict[str, str]  # of mcs and the libraries
     plugins: dict[str, str]  # each file's digest
-    spec: Plain
+    spec: JsonDict
     metrics: list[SavedScale]
     datasets: list[AboutDataset]
     methods: list[AboutMethod]
@@ -164,7 +164,7 @@ class Record(TypedDict, total=False):
     tied: int
     conflicts: int  # rows on which the members' evidence was in total conflict
     majority: int  # rows that always answering the majority class gets right
-    pool: Plain  # the members' accuracies and diversity, from `diversity.describe_pool`
+    pool: JsonDict  # the members' accuracies and diversity, from `diversity.describe_pool`
     kappa_error: list[list[float]]  # (kappa or error, pair of members), on the first split only
     tuned: list[str]  # the settings that tuning chose, in words
     warnings: list[str]
@@ -184,7 +184,7 @@ class TrialKey(NamedTuple):
 
 
 def header_of(
-    spec: Plain,
+    spec: JsonDict,
     scales: list[Scale],
     datasets: list[AboutDataset],
     methods: list[AboutMethod],

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, model_validator
 
-from mcs_cli.core.errors import InputError, unknown
+from mcs_cli.core.errors import InputError, unknown_name
 from mcs_cli.core.strict import Strict, Text, Texts
 
 TIMED = ("prediction-time", "fit-time")  # the metrics that differ from run to run
@@ -144,4 +144,4 @@ def _require_known(
     """Refuse a name that is not known. `where` is the path of keys to it in the spec."""
     for name in names:
         if name is not None and name not in known:
-            raise unknown(noun, name, known, *where)
+            raise unknown_name(noun, name, known, *where)

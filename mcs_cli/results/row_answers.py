@@ -9,7 +9,7 @@ import numpy as np
 from mcs_cli.core.arrays import one_hot
 from mcs_cli.core.errors import InputError
 from mcs_cli.core.files import unreadable
-from mcs_cli.core.words import unguarded
+from mcs_cli.core.words import without_formula_guard
 from mcs_cli.evaluation.metric import Answers
 from mcs_cli.results.header import PREDICTIONS, SCORES, AboutDataset, TrialKey
 from mcs_cli.results.results import Results
@@ -85,7 +85,9 @@ def _read_predictions(results: Results, path: Path) -> dict[TrialKey, Answers]:
         lines = csv.reader(file)
         next(lines, None)  # the header
         for dataset, repeat_text, fold_text, _row, *labels in lines:
-            lines_of_split[unguarded(dataset), int(repeat_text), int(fold_text)].append(labels)
+            lines_of_split[without_formula_guard(dataset), int(repeat_text), int(fold_text)].append(
+                labels
+            )
 
     answers = {}
     for (dataset, repeat, fold), split_lines in lines_of_split.items():
@@ -95,7 +97,7 @@ def _read_predictions(results: Results, path: Path) -> dict[TrialKey, Answers]:
         code_of[""] = -1  # no answer
         codes = []
         for labels in split_lines:
-            codes.append([code_of[unguarded(label)] for label in labels])
+            codes.append([code_of[without_formula_guard(label)] for label in labels])
         truth, *method_columns = np.array(codes).T
         for method, predictions in zip(results.methods, method_columns, strict=True):
             scores = one_hot(predictions, len(classes))

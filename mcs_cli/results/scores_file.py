@@ -140,16 +140,16 @@ def read_scores_file(path: Path, positives: Mapping[str, int | None]) -> dict[Tr
 
 def _answers_in(table: "pa.Table", positives: Mapping[str, int | None]) -> dict[TrialKey, Answers]:
     """The answers of the trials in one row group."""
-    from mcs_cli.io.arrow import numbers_of
+    from mcs_cli.io.arrow import to_numpy
 
     columns = {name: table[name].combine_chunks() for name in table.column_names}
-    truth = numbers_of(columns["truth"], np.int16).astype(int)
-    predictions = numbers_of(columns["prediction"], np.int16).astype(int)
+    truth = to_numpy(columns["truth"], np.int16).astype(int)
+    predictions = to_numpy(columns["prediction"], np.int16).astype(int)
     # A column of lists is one flat array, and the offset at which each row's list starts.
-    flat_scores = numbers_of(columns["scores"].values, np.float64)
-    score_offsets = numbers_of(columns["scores"].offsets, np.int32)
-    flat_sets = numbers_of(columns["set"].values, np.int8)
-    set_offsets = numbers_of(columns["set"].offsets, np.int32)
+    flat_scores = to_numpy(columns["scores"].values, np.float64)
+    score_offsets = to_numpy(columns["scores"].offsets, np.int32)
+    flat_sets = to_numpy(columns["set"].values, np.int8)
+    set_offsets = to_numpy(columns["set"].offsets, np.int32)
 
     answers = {}
     for trial, rows in _rows_of_trials(columns).items():
@@ -171,7 +171,7 @@ def _answers_in(table: "pa.Table", positives: Mapping[str, int | None]) -> dict[
 
 def _rows_of_trials(columns: Mapping[str, "pa.Array"]) -> dict[TrialKey, slice]:
     """The stretch of a row group's rows that each trial has."""
-    from mcs_cli.io.arrow import numbers_of
+    from mcs_cli.io.arrow import to_numpy
 
     datasets = columns["dataset"].dictionary.to_pylist()
     methods = columns["method"].dictionary.to_pylist()
@@ -181,7 +181,7 @@ def _rows_of_trials(columns: Mapping[str, "pa.Array"]) -> dict[TrialKey, slice]:
         columns["repeat"],
         columns["fold"],
     ]
-    keys = np.array([numbers_of(column, np.int32) for column in key_columns])  # (part, row)
+    keys = np.array([to_numpy(column, np.int32) for column in key_columns])  # (part, row)
     key_changes = np.diff(keys, prepend=-1).any(axis=0)
     starts = np.flatnonzero(key_changes).tolist()
     stops = [*starts[1:], keys.shape[1]]

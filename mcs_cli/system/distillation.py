@@ -7,11 +7,11 @@ from typing import Annotated
 import numpy as np
 from annotated_types import Ge, Le
 
-from mcs_cli.core.arrays import Array, Rng, as_shares, normalise
+from mcs_cli.core.arrays import Array, Rng, non_negative_scores, normalise
 from mcs_cli.core.errors import InputError
 from mcs_cli.data import category_statistics
 from mcs_cli.data.encoding import encode, fit_encoding
-from mcs_cli.data.features import Features, Labelled
+from mcs_cli.data.features import Features, LabelledRows
 from mcs_cli.data.neighbours import jittered, nearest_others
 from mcs_cli.members.bp import NetOptions, Width
 from mcs_cli.members.model import Model
@@ -36,18 +36,18 @@ class Distillation(NetOptions):
 
     hidden: Width = "wide"
 
-    def synthetic_rows(self, rows: Labelled, rng: Rng) -> Array | None:
+    def synthetic_rows(self, rows: LabelledRows, rng: Rng) -> Array | None:
         """More rows (row, column) for the teacher to score, coded like `rows.features.values`."""
         return None
 
-    def targets(self, scores: Array, rows: Labelled) -> Array:
+    def targets(self, scores: Array, rows: LabelledRows) -> Array:
         """What the net is to learn, given the teacher's scores. Both are (row, class).
 
         The training rows come first, and then the synthetic ones.
         """
         return scores
 
-    def fit(self, rows: Labelled, teacher: Callable[[Features], Array], rng: Rng) -> Model:
+    def fit(self, rows: LabelledRows, teacher: Callable[[Features], Array], rng: Rng) -> Model:
         """Fit the net to the scores (row, class) that `teacher` gives, as a `bp` member's model."""
         name = type(self).__name__
         is_users = not is_part_of_mcs(type(self))
@@ -60,11 +60,13 @@ class Distillation(NetOptions):
         scores = teacher(features)
         targets = self.targets(scores, rows)
         if is_users:
-            targets = as_shares(checked_result(name, targets, "(rows, classes)", scores.shape))
+            targets = non_negative_scores(
+                checked_result(name, targets, "(rows, classes)", scores.shape)
+            )
 
         # Like any built-in member, the net sees the classes in the order of their first appearance,
         # and a column of many categories as statistics.
-        class_order = rows.class_list.first
+        class_order = rows.class_list.by_appearance
         statistics = _fit_category_statistics(rows)
         if statistics is not None:
             features = category_statistics.transform(statistics, features)
@@ -79,7 +81,7 @@ class DistilledNet(Distillation):
 
     augment: Annotated[int, Ge(0), Le(1_000_000), "synthetic rows that the teacher also labels"] = 0
 
-    def synthetic_rows(self, rows: Labelled, rng: Rng) -> Array | None:
+    def synthetic_rows(self, rows: LabelledRows, rng: Rng) -> Array | None:
         if not self.augment:
             return None
         return munge(rows.features, self.augment, rng)
@@ -104,7 +106,7 @@ def _checked_rows(name: str, synthetic: Array, features: Features) -> Array:
     return synthetic
 
 
-def _fit_category_statistics(rows: Labelled) -> category_statistics.Statistics | None:
+def _fit_category_statistics(rows: LabelledRows) -> category_statistics.Statistics | None:
     """The statistics of the columns with too many categories to code one-hot, if there are any."""
     columns = np.flatnonzero(rows.features.levels > category_statistics.MOST_LEVELS)
     if not len(columns):

@@ -13,7 +13,7 @@ import numpy as np
 
 from mcs_cli.combine.combiner import Combiner, FittedCombiner
 from mcs_cli.core import archive
-from mcs_cli.core.arrays import Plain
+from mcs_cli.core.arrays import JsonDict
 from mcs_cli.core.errors import InputError
 from mcs_cli.core.files import replacing, unreadable, writing_to
 from mcs_cli.core.spared_inputs import note_input
@@ -31,7 +31,7 @@ MADE_BY = {MODEL: "mcs fit", BLEND: "mcs fuse --save"}
 
 
 def write_file(
-    path: Path, kind: str, classes: ClassList, combiner: FittedCombiner, more: Plain
+    path: Path, kind: str, classes: ClassList, combiner: FittedCombiner, more: JsonDict
 ) -> None:
     """Write a file of the kind MODEL or BLEND. `more` is what it holds besides the shared parts."""
     if combiner.by_batch:
@@ -44,7 +44,7 @@ def write_file(
         "format": FORMAT,
         "versions": {"mcs-cli": __version__, "scikit-learn": version("scikit-learn")},
         "classes": classes.names,
-        "first": classes.first,
+        "first": classes.by_appearance,
         "positive": classes.positive,
         "labels": None if classes.values is None else classes.values.tolist(),
         "steps": combiner.combiner.describe(),
@@ -62,7 +62,7 @@ def write_file(
 
 
 @contextmanager
-def reading_file(path: Path, kind: str) -> Iterator[Plain]:
+def reading_file(path: Path, kind: str) -> Iterator[JsonDict]:
     """Yield the contents of a file of the kind MODEL or BLEND, in the current format.
 
     If the block fails on a missing key or a wrong value, the file is reported as damaged.
@@ -80,7 +80,7 @@ def reading_file(path: Path, kind: str) -> Iterator[Plain]:
         ) from None
 
 
-def _read_content(path: Path, kind: str) -> Plain:
+def _read_content(path: Path, kind: str) -> JsonDict:
     """A file's contents in the current format. One of another kind or a later format is refused."""
     content = archive.read(note_input(path))
     if content["kind"] != kind:
@@ -95,13 +95,13 @@ def _read_content(path: Path, kind: str) -> Plain:
     return content
 
 
-def classes_in(content: Plain) -> ClassList:
+def classes_in(content: JsonDict) -> ClassList:
     """The classes in the contents of a model file or a blend file."""
     values = None if content["labels"] is None else np.array(content["labels"])
     return ClassList(content["classes"], content["first"], content["positive"], values)
 
 
-def combiner_in(content: Plain) -> FittedCombiner:
+def combiner_in(content: JsonDict) -> FittedCombiner:
     """The fitted steps in the contents of a model file or a blend file."""
     steps = Combiner.of(content["steps"])
     combiner = FittedCombiner(steps, content["states"], content["prior"], content["seed"])

@@ -10,7 +10,7 @@ from typing import Any, Final, NotRequired, TypedDict
 import numpy as np
 
 from mcs_cli.core.arrays import Array
-from mcs_cli.core.errors import InputError, describe
+from mcs_cli.core.errors import InputError, describe_error
 from mcs_cli.registry.estimator_names import refuse_path
 from mcs_cli.system.estimator_checks import is_sound, parts_of, unlisted_part
 
@@ -92,7 +92,7 @@ def thaw(frozen: Frozen, saved_with: str) -> object:
     except AssertionError:
         reason = "its outputs differ"
     except Exception as error:
-        reason = describe(error)
+        reason = describe_error(error)
     raise InputError(
         f"a member of this model does not work with scikit-learn {version('scikit-learn')} "
         f"({reason}); install scikit-learn=={saved_with}, or fit the model again"

@@ -6,8 +6,8 @@ from typing import Any
 
 from mcs_cli.combine.combiner import Combiner
 from mcs_cli.core import limits
-from mcs_cli.core.arrays import Plain
-from mcs_cli.core.errors import InputError, inside
+from mcs_cli.core.arrays import JsonDict
+from mcs_cli.core.errors import InputError, under_keys
 from mcs_cli.data.features import ClassList
 from mcs_cli.members.member import Member
 from mcs_cli.members.model import Choice
@@ -36,13 +36,13 @@ class Method:
         pool_choice = choices.get("pool")
         if pool_choice is None:
             pool_choice = _default_pool(choices, members[0])
-        with inside("pool"):
+        with under_keys("pool"):
             pool = component(Pool, pool_choice)
         combiner = Combiner.of(choices)
         if choices.get("distil") is None:
             return cls(members, pool, combiner)
 
-        with inside("distil"):
+        with under_keys("distil"):
             if combiner.rule.upper_bound:
                 raise InputError("the oracle cannot be distilled, as it needs labels")
             if combiner.rule.gives_sets:
@@ -97,20 +97,20 @@ class Method:
         if self.distil is not None:
             self.distil.built.check(width, len(class_list))
 
-    def describe(self, for_python: bool = False) -> Plain:
+    def describe(self, for_python: bool = False) -> JsonDict:
         """The method as a spec would give it, with every default written out.
 
         With `for_python`, code that is not in the catalog stands in place of its name, so that
         `Method.of` can always read the result.
         """
 
-        def long_form(part: Component[Any]) -> Plain:
+        def long_form(part: Component[Any]) -> JsonDict:
             description = part.describe()
             if for_python and "." in part.name:
                 description["name"] = part.target
             return description
 
-        stages: Plain = {"member": [long_form(member) for member in self.members]}
+        stages: JsonDict = {"member": [long_form(member) for member in self.members]}
         for stage, part in self._after_members().items():
             stages[stage] = long_form(part)
         return stages
@@ -125,7 +125,7 @@ def _checked_members(value: object) -> tuple[Choice, ...]:
     for index, choice in enumerate(choices):
         if isinstance(choice, tuple) and len(choice) == 2:
             _name, choice = choice  # a pair, as scikit-learn's VotingClassifier takes them
-        with inside("member", index):
+        with under_keys("member", index):
             members.append(component(Member, choice))
     return tuple(members)
 

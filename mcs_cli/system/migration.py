@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mcs_cli.core.arrays import Array, Plain
+from mcs_cli.core.arrays import Array, JsonDict
 from mcs_cli.data.kinds import Column
 from mcs_cli.data.schema import Schema
 from mcs_cli.members.trees import Trees, joined
@@ -16,14 +16,14 @@ from mcs_cli.members.trees import Trees, joined
 WORD_BITS = 32  # a tree keeps sets of categories as bits, in words of this size
 
 
-def upgrade(content: Plain) -> Plain:
+def upgrade(content: JsonDict) -> JsonDict:
     """The contents of a file of format 1 or 2, in the layout of the current format."""
     if content["format"] == 1:
         content = _from_format_1(content)
     return _from_format_2(content)
 
 
-def _from_format_2(old: Plain) -> Plain:
+def _from_format_2(old: JsonDict) -> JsonDict:
     """In format 2, a decider's state is one bare array, and stacking takes no logarithms."""
     steps = old["steps"]
     states = dict(old["states"])
@@ -38,19 +38,19 @@ def _from_format_2(old: Plain) -> Plain:
 class _Format1System(NamedTuple):
     """The parts of a fitted system in format 1."""
 
-    kinds: list[Plain]  # the members' names and options
-    members: list[Plain]
-    steps: Plain  # the names and options of the correction and the rule
-    learned: Plain  # what those have learned, with the prior and the seed
+    kinds: list[JsonDict]  # the members' names and options
+    members: list[JsonDict]
+    steps: JsonDict  # the names and options of the correction and the rule
+    learned: JsonDict  # what those have learned, with the prior and the seed
 
 
-def _from_format_1(old: Plain) -> Plain:
+def _from_format_1(old: JsonDict) -> JsonDict:
     """The contents of a file of format 1, in the layout of format 2."""
     schema = _schema(old)
     classes = len(old["classes"])
     system = _system(old["method"], _with_fences(old["state"]), classes)
 
-    kinds: list[Plain | None] = []
+    kinds: list[JsonDict | None] = []
     for kind in system.kinds:  # an estimator of scikit-learn's knows its own options
         kinds.append(None if _is_sklearns(kind["name"]) else kind)
     members = []
@@ -83,7 +83,7 @@ def _from_format_1(old: Plain) -> Plain:
     }
 
 
-def _schema(old: Plain) -> Schema:
+def _schema(old: JsonDict) -> Schema:
     """The schema of a model of format 1, whose columns are all numbers or categories."""
     columns = []
     for name, categories in zip(old["features"], old["categories"], strict=True):
@@ -94,10 +94,12 @@ def _schema(old: Plain) -> Schema:
     return Schema(columns, old["columns"], identifier=old["identifier"])
 
 
-def _system(method: Plain, state: Plain, classes: int) -> _Format1System:
+def _system(method: JsonDict, state: JsonDict, classes: int) -> _Format1System:
     """The system in a file of format 1. A distilled net becomes a pool of one, fused by `mean`."""
     if "net" not in state:
-        steps: Plain = {stage: method[stage] for stage in ("correct", "fusion") if stage in method}
+        steps: JsonDict = {
+            stage: method[stage] for stage in ("correct", "fusion") if stage in method
+        }
         return _Format1System(method["member"], state["members"], steps, state["stages"])
     return _Format1System(
         kinds=[{"name": "bp"}],
@@ -133,7 +135,7 @@ def _scaling(origin: Array, factor: Array, filler: Array) -> Array:
     return np.array([origin, factor, filler, origin - np.inf, origin + np.inf])
 
 
-def _member(old: Plain, name: str, levels: Array) -> Plain:
+def _member(old: JsonDict, name: str, levels: Array) -> JsonDict:
     """A member of format 1, which has a single model and the same weight as every other."""
     columns = old["columns"]
     state = old["model"]
@@ -150,7 +152,7 @@ def _member(old: Plain, name: str, levels: Array) -> Plain:
     return {"kind": old["kind"], "weight": 1.0, "hard": False, "models": [model]}
 
 
-def _member_state(old: Plain, name: str, levels: Array) -> Plain | Trees:
+def _member_state(old: JsonDict, name: str, levels: Array) -> JsonDict | Trees:
     """What a member has learned. Keys that format 1 lacks get values that have no effect."""
     if _is_sklearns(name):
         return old | {"labels": [str(code) for code in range(old["classes"])]}
@@ -172,7 +174,7 @@ def _member_state(old: Plain, name: str, levels: Array) -> Plain | Trees:
     return old
 
 
-def _tree(old: Plain, encoding: Plain, levels: Array) -> Trees:
+def _tree(old: JsonDict, encoding: JsonDict, levels: Array) -> Trees:
     """A tree that tests scaled, one-hot inputs in float32, as one that tests the columns."""
     inputs, left_children, _ = old["nodes"].T  # for each node; a leaf's input is -1
     nodes = len(inputs)
@@ -239,7 +241,7 @@ def _sets_without(categories: Array, most_levels: int) -> Array:
     return sets
 
 
-def _rule_state(old: Plain, members: int) -> Plain:
+def _rule_state(old: JsonDict, members: int) -> JsonDict:
     """What a rule has learned. Only `single-best` and the dynamic rules differ in format 1."""
     if set(old) == {"index"}:  # of the best member, which gets all the weight
         return {"weights": np.eye(members)[old["index"]].tolist()}

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TypeGuard
 
-from mcs_cli.core.arrays import Plain
+from mcs_cli.core.arrays import JsonDict
 from mcs_cli.core.errors import InputError
 from mcs_cli.core.words import listing
 from mcs_cli.data.encoding import Encoding, check_encoding
@@ -13,8 +13,8 @@ from mcs_cli.data.kinds import Column
 from mcs_cli.data.schema import Schema
 from mcs_cli.members.model import Choice, Model, check_model
 from mcs_cli.pools.pool import Fitted
-from mcs_cli.registry.components import named
-from mcs_cli.registry.estimator_names import build
+from mcs_cli.registry.components import component_of_kind
+from mcs_cli.registry.estimator_names import build_estimator
 from mcs_cli.system import frozen
 from mcs_cli.system.file_format import MODEL, classes_in, combiner_in, reading_file, write_file
 from mcs_cli.system.method import Method
@@ -29,7 +29,7 @@ class SavedModel:
 
     system: System
     schema: Schema
-    method: Plain  # as a spec would give it
+    method: JsonDict  # as a spec would give it
 
     def save(self, path: Path) -> None:
         """Write the model file, and warn if it holds training rows."""
@@ -92,7 +92,7 @@ def _require_savable(kind: Choice) -> None:
     if not kind.target.__module__.startswith("sklearn."):
         raise _cannot_hold(kind.name)
     for point in kind.grid_points():
-        frozen.require_savable(build(kind.target, kind.options | point))
+        frozen.require_savable(build_estimator(kind.target, kind.options | point))
 
 
 def _cannot_hold(name: str) -> InputError:
@@ -102,7 +102,7 @@ def _cannot_hold(name: str) -> InputError:
     )
 
 
-def _describe_kind(kind: Choice) -> Plain | None:
+def _describe_kind(kind: Choice) -> JsonDict | None:
     """A member's name and options for the file, or None for an estimator, which holds its own."""
     _require_savable(kind)
     if kind.is_outside:
@@ -123,7 +123,7 @@ def _storable(model: Model, kind: Choice) -> Model:
 
 
 def _thaw_estimators(
-    members: list[Fitted], descriptions: list[Plain | None], saved_with: str
+    members: list[Fitted], descriptions: list[JsonDict | None], saved_with: str
 ) -> None:
     """Undo `_storable` in place, for the members whose kind the file does not describe.
 
@@ -138,7 +138,7 @@ def _thaw_estimators(
                 state["estimator"] = frozen.thaw(state["estimator"], saved_with)
 
 
-def _load_kinds(descriptions: list[Plain | None], members: list[Fitted]) -> list[Choice]:
+def _load_kinds(descriptions: list[JsonDict | None], members: list[Fitted]) -> list[Choice]:
     """The kinds of member, from what `_describe_kind` gave for each."""
     kinds = []
     for kind, description in enumerate(descriptions):
@@ -147,7 +147,7 @@ def _load_kinds(descriptions: list[Plain | None], members: list[Fitted]) -> list
         elif "." in description["name"]:
             raise _cannot_hold(description["name"])
         else:
-            kinds.append(named("member", description))
+            kinds.append(component_of_kind("member", description))
     return kinds
 
 
@@ -158,14 +158,14 @@ def _estimators_kind(kind: int, members: list[Fitted]) -> Choice:
             continue
         for model in member["models"]:
             if model["state"]:
-                return named("member", model["state"]["estimator"])
+                return component_of_kind("member", model["state"]["estimator"])
     # Each of its models saw a single class and predicts without a member, so any kind will do.
-    return named("member", "bp")
+    return component_of_kind("member", "bp")
 
 
-def _load_schema(saved: Plain) -> Schema:
+def _load_schema(saved: JsonDict) -> Schema:
     columns = [Column(**column) for column in saved["columns"]]
-    fields: Plain = saved | {"columns": columns}
+    fields: JsonDict = saved | {"columns": columns}
     return Schema(**fields)
 
 

@@ -9,14 +9,14 @@ from mcs_cli.combine.combiner import Combiner, FittedCombiner
 from mcs_cli.combine.labelling import Decision
 from mcs_cli.core.arrays import row_blocks
 from mcs_cli.core.hashing import derive_seed, digest
-from mcs_cli.core.threads import Mapper, in_turn
+from mcs_cli.core.threads import Mapper, serial_map
 from mcs_cli.data.features import ClassList, Features
 from mcs_cli.data.folds import Fold, tested_rows
 from mcs_cli.members.model import Choice
 from mcs_cli.pools.outputs import OutOfFold, Outputs
 from mcs_cli.pools.pool import Fitted, predict_member
 from mcs_cli.pools.training import PoolFit
-from mcs_cli.registry.components import named
+from mcs_cli.registry.components import component_of_kind
 from mcs_cli.system.method import Method
 
 # Many rows are predicted in blocks, so that the members' outputs stay within this many numbers.
@@ -68,7 +68,7 @@ class System:
         weights = [member["weight"] for member in self.members]
         return Outputs.of(outputs, self.class_list, features, weights)
 
-    def predict(self, features: Features, mapper: Mapper = in_turn) -> Decision:
+    def predict(self, features: Features, mapper: Mapper = serial_map) -> Decision:
         """The decision on some rows. If they are many, `mapper` runs over blocks of them."""
         cells_per_row = max(len(self.members) * len(self.class_list), LEAST_CELLS_PER_ROW)
         if self.combiner.by_batch or len(features) * cells_per_row <= BLOCK_CELLS:
@@ -139,4 +139,4 @@ def _distil(method: Method, pool: PoolFit, indices: list[int]) -> System:
     known = students_out_of_fold(method, pool, indices) if steps.learns else None
     combiner = steps.fit(known, pool.rows.class_counts, pool.seed)
     member = Fitted(kind=0, weight=1.0, hard=False, models=[net])
-    return System([named("member", "bp")], [member], combiner, pool.rows.class_list)
+    return System([component_of_kind("member", "bp")], [member], combiner, pool.rows.class_list)

@@ -17,7 +17,7 @@ from mcs_cli import fuse
 from mcs_cli.blending.candidates import Candidate, Stages
 from mcs_cli.blending.judging import ROWS_TO_JUDGE, Question, judge
 from mcs_cli.core.errors import InputError
-from mcs_cli.core.threads import in_turn
+from mcs_cli.core.threads import serial_map
 from mcs_cli.data.features import ClassList
 from mcs_cli.evaluation import built_in_metrics
 from mcs_cli.pools.outputs import OutOfFold, Outputs
@@ -153,7 +153,7 @@ def test_intervals_hold_on_the_fewest_rows_that_are_judged(name):
     question = Question([Candidate.of("mean", stages)], stages, name)
     misses = 0
     for seed in range(60):
-        gain = judge(sample(ROWS_TO_JUDGE, seed), "abc", question, in_turn).gains["mean"]
+        gain = judge(sample(ROWS_TO_JUDGE, seed), "abc", question, serial_map).gains["mean"]
         misses += not gain.low <= true_gain <= gain.high
     assert misses <= 4
 

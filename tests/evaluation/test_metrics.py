@@ -16,7 +16,7 @@ from sklearn import metrics as sk
 from sklearn.metrics import balanced_accuracy_score
 
 from mcs_cli.evaluation.metric import Answers
-from mcs_cli.registry.components import named
+from mcs_cli.registry.components import component_of_kind
 
 
 def test_a_class_that_some_folds_lack_is_scored_on_the_pooled_rows(mcs):
@@ -60,7 +60,7 @@ def test_metrics_match_scikit_learn(seed, classes, abstaining):
         expected["roc-auc"] = sk.roc_auc_score(wanted, given)
         expected["pr-auc"] = sk.average_precision_score(wanted, given)
     answers = Answers(truth, labels, scores, positive)
-    found = {name: named("metric", name).built.score(answers) for name in expected}
+    found = {name: component_of_kind("metric", name).built.score(answers) for name in expected}
     assert found == pytest.approx(expected)
 
 
@@ -68,5 +68,7 @@ def test_metrics_match_scikit_learn(seed, classes, abstaining):
 def test_log_loss_of_a_sure_answer_matches_scikit_learn(score):
     truth = np.array([0, 1])
     scores = np.array([[score, 1 - score], [0.0, 1.0]])
-    found = named("metric", "log-loss").built.score(Answers(truth, scores.argmax(axis=1), scores))
+    found = component_of_kind("metric", "log-loss").built.score(
+        Answers(truth, scores.argmax(axis=1), scores)
+    )
     assert_allclose(found, sk.log_loss(truth, scores), rtol=1e-12)

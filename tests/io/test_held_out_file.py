@@ -28,7 +28,7 @@ def test_a_test_file_that_is_not_held_out_is_refused(tested, settings, message):
 def test_training_loses_the_rows_that_a_test_file_repeats():
     frame = noise()
     found = dataset(saved(frame[:200]), test=saved(frame[150:], "test.csv"))
-    assert (len(found), found.test_rows, found.repeats) == (NOISE_ROWS, 150, 0)
+    assert (len(found), found.test_rows, found.repeated_rows) == (NOISE_ROWS, 150, 0)
 
 
 def test_a_test_file_is_matched_by_column_name():

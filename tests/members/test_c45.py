@@ -6,7 +6,7 @@ from helpers import blobs, dataset, labelled, reference, whole
 from numpy.testing import assert_allclose
 
 from mcs_cli import C45Classifier
-from mcs_cli.data.features import ClassList, Features, Labelled
+from mcs_cli.data.features import ClassList, Features, LabelledRows
 from mcs_cli.members.c45 import C45
 from mcs_cli.members.member import Sample
 
@@ -44,7 +44,7 @@ def test_many_gaps_and_many_branches_make_the_workspace_grow():
     codes = rng.integers(20, size=(600, 3)).astype(float)
     labels = (codes.sum(axis=1) > 28).astype(int)
     codes[rng.random(codes.shape) < 0.5] = np.nan
-    rows = Labelled(Features(codes, np.full(3, 20)), labels, ClassList.numbered(2))
+    rows = LabelledRows(Features(codes, np.full(3, 20)), labels, ClassList.numbered(2))
     supports = C45().predict_proba(C45(prune=False).fit(whole(rows)), rows.features)
     assert_allclose(supports.sum(axis=1), 1, atol=1e-5)
     assert np.mean(supports.argmax(axis=1) == labels) > 0.7

@@ -13,7 +13,7 @@ from mcs_cli.data.features import ClassList, Features
 from mcs_cli.evidence.masses import as_supports
 from mcs_cli.members.member import Sample
 from mcs_cli.registry.catalog import CATALOG
-from mcs_cli.registry.components import named
+from mcs_cli.registry.components import component_of_kind
 
 MEMBERS = [*CATALOG["member"], "sklearn.linear_model.RidgeClassifier"]
 every_member = pytest.mark.parametrize("member", MEMBERS)
@@ -77,7 +77,7 @@ def test_a_rows_prediction_does_not_depend_on_the_other_rows(member):
 )
 def test_a_row_counts_as_often_as_it_was_drawn(member):
     table = Features.of_numbers(np.zeros((40, 1)))
-    learner = named("member", member).built
+    learner = component_of_kind("member", member).built
     labels = np.arange(40) % 2
     state = learner.fit(Sample(table, labels, 1.0 + 8 * labels, ClassList.numbered(2), 0))
     assert as_supports(learner.predict_proba(state, table))[0, 1] > 0.51

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from mcs_cli.members.search.benchmarks import rastrigin, sphere
-from mcs_cli.registry.components import named
+from mcs_cli.registry.components import component_of_kind
 
 SEARCHES = ["ma", "pso", "ga", "ima", {"name": "ima", "inertia": "velocity"}]
 
 
 def minimise(search, function, steps=150, size=10):
-    built = named("search", search).with_options(steps=steps).built
+    built = component_of_kind("search", search).with_options(steps=steps).built
     return built.minimise(function, size, -5, 5, np.random.default_rng(0))
 
 

@@ -12,7 +12,7 @@ from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 
 from mcs_cli import Ensemble, ForestClassifier
 from mcs_cli.data.features import Features
-from mcs_cli.io.dataframes import features_of
+from mcs_cli.io.dataframes import features_from_dataframe
 from mcs_cli.members.trees import check_trees, leaf_sums
 from mcs_cli.members.trees.distinct import without_thin_leaves
 from mcs_cli.members.trees.lightgbm_text import read_trees
@@ -67,7 +67,7 @@ def test_no_leaf_of_the_default_model_rests_on_under_three_distinct_rows(mcs, ro
     mcs("fit", "t.csv", "--spec", write("s.yaml", yaml.dump(spec)), "--out", "m", "--no-estimate")
 
     saved = SavedModel.load(Path("m"))
-    features = features_of(distinct, saved.schema, True, set())
+    features = features_from_dataframe(distinct, saved.schema, True, set())
     states = [model["state"] for member in saved.system.members for model in member["models"]]
     forests = [state for state in states if "roots" in state]
     assert len(forests) >= 10

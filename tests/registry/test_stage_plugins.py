@@ -30,7 +30,7 @@ from mcs_cli.experiment.spec import Experiment
 from mcs_cli.experiment.spec_file import SpecFile
 from mcs_cli.members.search.benchmarks import sphere
 from mcs_cli.registry import plugins
-from mcs_cli.registry.components import named
+from mcs_cli.registry.components import component_of_kind
 from mcs_cli.results.results import read_header
 
 PLUGIN = """
@@ -113,7 +113,7 @@ def test_the_stores_key_changes_with_the_code(tmp_path):
 
 def test_a_search_from_python_reaches_a_worker_and_is_never_stored():
     member = {"name": "pso-naive-bayes", "search": lambda points: np.ones((80, 4))}
-    assert named("member", member).identity() is None
+    assert component_of_kind("member", member).identity() is None
     (accuracy,) = means(run({"dataset": "iris", "member": member}, repeats=1)).values()
     assert accuracy > 0.8
 
@@ -225,7 +225,7 @@ def test_a_search_finds_a_minimum_within_its_budget(mcs, mine):
         batches.append(len(points))
         return sphere(points - 0.5)
 
-    search = named("search", {"name": jitter, "population": 10, "steps": 30}).built
+    search = component_of_kind("search", {"name": jitter, "population": 10, "steps": 30}).built
     assert search.minimise(objective, 3, -1, 1, np.random.default_rng(0)).value < 1e-3
     assert batches == [10] + [20] * 30
     race = "convergence: {low: -1, high: 1, runs: 2, searches: {Mine: jitter, PSO: pso}}"
@@ -258,7 +258,7 @@ def test_a_package_offers_them_by_entry_points(tmp_path, monkeypatch, request, k
     monkeypatch.syspath_prepend(tmp_path)
     plugins.load_entry_points.cache_clear()
     request.addfinalizer(plugins.load_entry_points.cache_clear)
-    assert named(kind, "ours").target.__name__ == name
+    assert component_of_kind(kind, "ours").target.__name__ == name
 
 
 def test_they_are_listed_with_their_options(mcs, mine):

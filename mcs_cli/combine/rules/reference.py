@@ -79,5 +79,5 @@ class Oracle(Rule[Array]):
 def _scores_of_member(outputs: Outputs, index: int) -> Scores:
     """One member's supports, with its vote to break ties, so that no other member counts."""
     supports = outputs.supports[index]
-    votes = outputs.class_list.top(supports)
+    votes = outputs.class_list.argmax(supports)
     return Scores(supports, finer=one_hot(votes, outputs.classes))

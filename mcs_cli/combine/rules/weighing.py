@@ -206,7 +206,7 @@ def _metric_of_weights(known: OutOfFold, metric: Metric) -> LossOfWeights:
 
     def loss_of_candidate(weights: Array) -> float:
         scores = (weights @ supports_by_member).reshape(len(known), -1)
-        answers = Answers(known.truth, class_list.top(scores), scores, class_list.positive)
+        answers = Answers(known.truth, class_list.argmax(scores), scores, class_list.positive)
         return -metric.direction * metric.score(answers)
 
     def metric_loss(weights: Array) -> Array:

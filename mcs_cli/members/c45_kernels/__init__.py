@@ -62,8 +62,8 @@ def _fit_within(
     data = C45Data(features.by_column, features.levels, labels, sample.weights)
     sorted_rows = SortedRows(
         line_of_column=np.empty(features.width, np.int64),
-        all_rows=features.order,
-        by_node=np.empty((len(features.order), most_places), np.uint32),
+        all_rows=features.sorted_rows,
+        by_node=np.empty((len(features.sorted_rows), most_places), np.uint32),
     )
     tree = C45Tree(
         nodes=np.empty((most_nodes, 3), np.int32),

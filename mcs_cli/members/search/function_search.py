@@ -17,7 +17,7 @@ class FunctionSearch(FromFunction, Minimiser):
             search.end_step()
 
     def _propose(self, search: Search, points: Array, values: Array, progress: float) -> Array:
-        result = self.call(
+        result = self.call_with_inputs(
             points=lambda: points,
             values=lambda: values,
             low=lambda: search.low,
@@ -26,5 +26,5 @@ class FunctionSearch(FromFunction, Minimiser):
             rng=lambda: search.rng,
         )
         shape = (2 * self.population, len(search.best))
-        children = self.array(result, "(2 x population, coordinates)", shape)
+        children = self.checked_array(result, "(2 x population, coordinates)", shape)
         return search.clip(children).astype(points.dtype)

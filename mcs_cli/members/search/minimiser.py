@@ -10,10 +10,10 @@ from annotated_types import Ge, Le, MultipleOf
 from pydantic import AfterValidator
 
 from mcs_cli.core import limits
-from mcs_cli.core.arrays import Array, Plain, Rng
+from mcs_cli.core.arrays import Array, JsonDict, Rng
 from mcs_cli.core.bounds import Count
 from mcs_cli.core.errors import InputError, blaming
-from mcs_cli.registry.components import Kind, component
+from mcs_cli.registry.components import ComponentBase, component
 
 Objective = Callable[[Array], Array]  # from (point, coordinate) to each point's value
 WORKING_ARRAYS = 20  # a search holds up to about this many arrays as large as its population
@@ -69,7 +69,7 @@ class Search:
         self.history.append(self.value)
 
 
-class Minimiser(Kind, ABC):
+class Minimiser(ComponentBase, ABC):
     """A search for the least value of a function over a box.
 
     Every search evaluates `population` random points, and then twice as many in each step. So any
@@ -121,7 +121,7 @@ class Minimiser(Kind, ABC):
         return search
 
 
-def _described_search(search: object) -> Plain | None:
+def _described_search(search: object) -> JsonDict | None:
     """A search in any form that a spec allows, checked and written out with its name."""
     if search is None:
         return None
