@@ -9,7 +9,7 @@ from sklearn.neural_network import MLPClassifier
 from benchmarks.harness import SMALL, UNSEEN, compare, data, percent, race, split
 from mcs_cli import BPClassifier, Ensemble
 from mcs_cli.core.arrays import Array
-from mcs_cli.members.net_kernels import Training
+from mcs_cli.members.net_kernels import NetTraining
 from mcs_cli.members.search.mayfly import ImprovedMayfly
 
 
@@ -52,7 +52,7 @@ def mayfly() -> None:
 def _searched(name: str, hidden: int = 10) -> tuple[str, float, float, float, float]:
     x, y = data(name)
     classes, inputs = y.max() + 1, np.vstack([x.T, np.ones(len(x))]).astype(np.float32)
-    net, cut = Training(x, np.eye(classes)[y], hidden, 0), hidden * len(inputs)
+    net, cut = NetTraining(x, np.eye(classes)[y], hidden, 0), hidden * len(inputs)
 
     def batched(population: Array) -> Array:
         units = np.tanh(population[:, :cut].reshape(-1, len(inputs)) @ inputs)

@@ -333,7 +333,7 @@ def test_a_row_gets_one_answer_however_it_is_asked(mcs, method):
         return
     model = fitted(method, patients())
     new = patients(20, seed=1).drop(columns="label")
-    if model.system_.combiner.by_batch:
+    if model.system_.fitted.by_batch:
         with pytest.raises(InputError, match="cannot be saved"):
             model.save("m.mcs")
         return
@@ -586,7 +586,7 @@ def test_no_stage_cancels_a_decision(stage, decide):
     if "costs" in decide:
         assert (decided["answer"] == "a").sum() > (undecided["answer"] == "a").sum()
     if "maximise" in decide:
-        assert model.system_.combiner.states["decide"]["offsets"].shape == (3,)
+        assert model.system_.fitted.states["decide"]["offsets"].shape == (3,)
 
 
 # Change any setting: the store's key changes.

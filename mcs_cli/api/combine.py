@@ -55,12 +55,12 @@ def examples_from_model(
 
     system = model.system
     outputs = system.outputs(features.rows(rows))
-    rule_inputs = system.combiner.before("fusion").transform(outputs)
+    rule_inputs = system.fitted.before("fusion").transform(outputs)
     names = []
     for number, member in enumerate(system.members, start=1):
         names.append(f"{number}: {system.kinds[member['kind']].name}")
 
-    rules = rules or _default_rules(system.combiner)
+    rules = rules or _default_rules(system.fitted)
     examples = []
     for position, row_id in enumerate(row_ids):
         masses = rule_inputs.rows(slice(position, position + 1)).sources()

@@ -116,7 +116,7 @@ class Ensemble(Classifier):
         """Each member that counts, as a fitted ensemble of that member alone."""
         check_is_fitted(self, "system_")
         system = self.system_
-        plain_mean = Combiner.of({}).fit(None, system.combiner.prior, system.combiner.seed)
+        plain_mean = Combiner.of({}).fit(None, system.fitted.prior, system.fitted.seed)
         estimators = []
         for member in system.members:
             estimator = copy.copy(self)
@@ -133,7 +133,7 @@ class Ensemble(Classifier):
     def estimator_weights_(self) -> Array:
         """The members' shares: as the rule learned or was given them, or else the pool's."""
         check_is_fitted(self, "system_")
-        fitted_steps = self.system_.combiner
+        fitted_steps = self.system_.fitted
         weights = fitted_steps.weights()
         if not weights:
             weights = getattr(fitted_steps.combiner.rule, "weights", None)

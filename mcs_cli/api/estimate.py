@@ -77,7 +77,7 @@ def estimate_performance(
         return None
     with_twins_together = None
     if _twins_may_flatter(dataset):
-        regrouped_pool = pool.on(replace(pool.rows, groups=dataset.twins))
+        regrouped_pool = pool.for_rows(replace(pool.rows, groups=dataset.twins))
         regrouped_folds = held_out_answers(method, regrouped_pool, members)
         if regrouped_folds:
             with_twins_together = _performance(method, dataset, regrouped_folds, metrics)

@@ -92,7 +92,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         schema, rows = self._training_rows(
             records_as_dataframe(X), y, sample_weight, groups, method.wants_raw
         )
-        method = method.on(schema.inputs, rows.class_list, len(rows.labels))
+        method = method.for_dataset(schema.inputs, rows.class_list, len(rows.labels))
         method.combiner.require_usable()
 
         seed = _as_int_seed(self.random_state)
@@ -113,7 +113,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         decision = self._decide(X)
         scores = normalise(decision.scores)
         # With a decider the answer need not have the top score, and the scores are left alone.
-        if decision.tied and self.system_.combiner.combiner.decider is None:
+        if decision.tied and self.system_.fitted.combiner.decider is None:
             by_argmax = self._order[scores[:, self._order].argmax(axis=1)]
             rows = np.flatnonzero(by_argmax != decision.best)
             scores[rows, decision.best[rows]] += TIE_LEAD
@@ -123,12 +123,12 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def predict_set(self, X: TableLike) -> Array:
         """Boolean (row, class): each row's set of classes, as `decide` with `coverage` makes."""
         decision = self._decide(X)
-        answers = decision.against(decision.best)  # the sets do not depend on the true classes
+        answers = decision.to_answers(decision.best)  # the sets do not depend on the true classes
         return answers.as_sets().take(self._order, axis=1)
 
     def abstains(self, X: TableLike) -> Array:
         """Whether the rule would give no answer on each row."""
-        return self._decide(X).silent
+        return self._decide(X).abstains
 
     def save(self, path: str | Path) -> None:
         """Write a model file, for `mcs predict` and `mcs_cli.load`."""

@@ -17,7 +17,7 @@ from mcs_cli.data.source import DataSource
 from mcs_cli.experiment.plan import fitted_to, warn_of_quadratic
 from mcs_cli.experiment.spec import Experiment
 from mcs_cli.io.loading import load
-from mcs_cli.pools.training import PoolFit, tuned_to
+from mcs_cli.pools.training import PoolFit, chosen_options
 from mcs_cli.registry.estimator_names import as_plain
 from mcs_cli.system.method import Method
 from mcs_cli.system.model_file import SavedModel, check_savable
@@ -54,7 +54,7 @@ def adapt_method(
     method: Method, metric: str | None, decide: JsonDict | None, distil: object
 ) -> Method:
     """The method with its steps aimed at a metric, further options of `decide`, and a `distil`."""
-    combiner = method.combiner.aimed_at(metric, decide)
+    combiner = method.combiner.optimised_for(metric, decide)
     stages = {"member": method.members, "pool": method.pool, "distil": distil or method.distil}
     return Method.of(stages | combiner.steps)
 
@@ -108,7 +108,7 @@ def fit(
     with blaming(f"{name} on {dataset.name}", "check its options"):
         members = list(range(size))
         if deadline < math.inf:
-            members = pool.in_time(size, method.combiner.learns)
+            members = pool.fit_until_deadline(size, method.combiner.learns)
         if len(members) < size:
             log.info(f"Time ran out after {len(members)} of {size} members, and those are kept.")
         system = System.fit(method, pool, members)
@@ -131,7 +131,7 @@ def fit(
 def _log_tuning(system: System, pool: PoolFit) -> None:
     choices = []
     for member in system.members:
-        choices.extend(tuned_to(pool, member))
+        choices.extend(chosen_options(pool, member))
     distinct = list(dict.fromkeys(choices))
     if distinct:
         log.info(f"Tuning chose {'; '.join(distinct[:MOST_TUNED_SHOWN])}.")

@@ -55,7 +55,7 @@ def read_rows(
 def predict_as_csv(system: System, ids: pa.Array, features: Features) -> Iterator[bytes]:
     """Yield the system's predictions as pieces of a CSV file, a block of rows at a time."""
     cells_per_row = len(system.members) * len(system.class_list)
-    blocks = decision_blocks(len(ids), cells_per_row, all_at_once=system.combiner.by_batch)
+    blocks = decision_blocks(len(ids), cells_per_row, all_at_once=system.fitted.by_batch)
     tally = Tally()
 
     def decide(rows: slice) -> Decision:

@@ -38,7 +38,7 @@ class Stages:
     def combiner_for(self, rule: object) -> Combiner:
         """The rule with these steps before and after it."""
         steps = {"correct": self.correct, "fusion": rule, "calibrate": self.calibrate}
-        return Combiner.of(steps).aimed_at(self.metric, self.decide)
+        return Combiner.of(steps).optimised_for(self.metric, self.decide)
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from mcs_cli.core.errors import InputError
 from mcs_cli.core.threads import Mapper
 from mcs_cli.core.words import counted, listing
 from mcs_cli.data.features import ClassList
-from mcs_cli.evidence.masses import Masses, frame, merged
+from mcs_cli.evidence.masses import Masses, full_frame, merge_repeated_sets
 from mcs_cli.io.arrow import arrow_numbers
 from mcs_cli.io.sheet import is_unnamed
 from mcs_cli.pools.outputs import Outputs
@@ -188,7 +188,7 @@ def _gather_outputs(
     for member, source in enumerate(sources):
         file, form, positions = locations[member]
         # The file lets go of the values here, so that they are never held twice.
-        file_masses = merged(source.sets, file.values.pop(form), classes)
+        file_masses = merge_repeated_sets(source.sets, file.values.pop(form), classes)
         present[member, positions] = ~np.isnan(row_sums(file_masses.values)[:, 0])
         # A row that the file lacks gets its first row for now, and is overwritten below.
         file_rows = np.zeros(len(ids), int)
@@ -208,7 +208,7 @@ def _gather_outputs(
         class_list,
         masses=masses if any(masses) else None,
         present=None if present.all() else present,
-        named=None if named.all() else named,
+        knows_class=None if named.all() else named,
     )
 
 
@@ -238,8 +238,8 @@ def _named_classes(source: Source, class_list: ClassList) -> Array:
 def _vacuous_where_absent(masses: Masses, present: Array) -> Masses:
     """The masses, with everything on the set of all classes in the rows that are not `present`."""
     values = np.where(present[:, None], masses.values, 0)
-    sets = [*masses.sets, frame(masses.classes)]
-    return merged(sets, np.column_stack([values, ~present]), masses.classes)
+    sets = [*masses.sets, full_frame(masses.classes)]
+    return merge_repeated_sets(sets, np.column_stack([values, ~present]), masses.classes)
 
 
 def _report_gaps(names: Sequence[str], present: Array, ids: pa.Array) -> None:

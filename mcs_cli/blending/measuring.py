@@ -59,7 +59,7 @@ class CrossValidation:
         """Cross-validate a combiner on these members, or else on all."""
         known = self.known
         if members is not None:
-            known = known.with_outputs(known.outputs.of_members(members))
+            known = known.with_outputs(known.outputs.select_members(members))
         require_suited(combiner, known.outputs, known)
 
         answers = []

@@ -18,7 +18,13 @@ from mcs_cli.core.errors import InputError
 from mcs_cli.core.shell import quoted
 from mcs_cli.core.words import listing
 from mcs_cli.data.features import ClassList
-from mcs_cli.system.file_format import BLEND, classes_in, combiner_in, reading_file, write_file
+from mcs_cli.system.file_format import (
+    BLEND,
+    reading_file,
+    saved_classes,
+    saved_combiner,
+    write_file,
+)
 
 log = logging.getLogger(__name__)
 # Words in a file's name that tell which rows it has, and not which model.
@@ -70,8 +76,8 @@ class SavedBlend:
     @classmethod
     def load(cls, path: Path) -> "SavedBlend":
         with reading_file(path, BLEND) as content:
-            fitted = combiner_in(content)
-            class_list = classes_in(content)
+            fitted = saved_combiner(content)
+            class_list = saved_classes(content)
             if "forms" not in content:
                 return cls._from_format_2(fitted, class_list, content["sources"])
             sources = TypeAdapter(list[LearnedSource]).validate_python(content["sources"])

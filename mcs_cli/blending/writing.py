@@ -38,7 +38,7 @@ class Tally:
         with self._lock:
             self.rows += len(decision)
             self.in_total_conflict += decision.conflicts
-            self.unanswered += int(decision.silent.sum())
+            self.unanswered += int(decision.abstains.sum())
 
     def report(self) -> None:
         """Log the counts that are not 0."""

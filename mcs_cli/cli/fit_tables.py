@@ -14,14 +14,14 @@ def describe_fit(name: str, fit: Fit, width: int) -> list[str]:
     tables = []
     if fit.estimate is not None:
         tables.append(_estimate_table(name, fit.estimate))
-    weights = system.combiner.weights()
+    weights = system.fitted.weights()
     if weights:
         tables.append(_members_table(fit, weights))
 
     pieces = []
     if tables:
         pieces.append(render(tables, "table", width))
-    for sentence in system.combiner.decision_in_words(system.class_list):
+    for sentence in system.fitted.decision_in_words(system.class_list):
         pieces.append(f"\n{sentence}\n")
     return pieces
 

@@ -66,7 +66,7 @@ class Calibration(Step[State]):
         if not is_part_of_mcs(type(self)):
             name = type(self).__name__
             probabilities = checked_probabilities(name, probabilities, decision.scores)
-        return replace(decision.choosing(probabilities), supports=probabilities[None])
+        return replace(decision.with_answers_by(probabilities), supports=probabilities[None])
 
 
 def checked_probabilities(name: str, result: object, scores: Array) -> Array:

@@ -96,7 +96,7 @@ class Combiner:
         """The same steps, less the one at this stage."""
         return Combiner({key: step for key, step in self.steps.items() if key != stage})
 
-    def aimed_at(self, metric: str | None, decide: JsonDict | None = None) -> "Combiner":
+    def optimised_for(self, metric: str | None, decide: JsonDict | None = None) -> "Combiner":
         """The same steps, changed as the flags --metric, --costs and --coverage ask.
 
         A rule that learns weights learns them for `metric`, and a metric on labels also gets
@@ -245,7 +245,7 @@ class Combiner:
         if outputs.features is not None or outputs.supports.size > SHARED_CELLS:
             return one_at_a_time()
         fold_keys = [(fold.train.tobytes(), fold.test.tobytes()) for fold in folds]
-        return outputs.shared(("folds", *fold_keys), lambda: list(one_at_a_time()))
+        return outputs.cached(("folds", *fold_keys), lambda: list(one_at_a_time()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -282,13 +282,13 @@ class FittedCombiner:
         """The fitted steps that run before this stage."""
         return replace(self, combiner=self.combiner._before(stage))
 
-    def narrowed(self, members: int) -> tuple[list[int], "FittedCombiner"]:
+    def without_unused_members(self, members: int) -> tuple[list[int], "FittedCombiner"]:
         """The positions of the members that affect the decision, and a combiner for those alone."""
         kept = list(range(members))
         steps = dict(self.combiner.steps)
         states = dict(self.states)
         for stage, step in self.combiner.steps.items():
-            narrowed = step.built.narrowed(states[stage])
+            narrowed = step.built.members_used(states[stage])
             if narrowed is None:  # this step reads every member that is left
                 break
             positions, states[stage] = narrowed
@@ -300,7 +300,7 @@ class FittedCombiner:
 
     def weights(self) -> list[float] | None:
         """Each member's weight, if weights are what the rule has learned."""
-        if not self.combiner.rule.learned_weights:
+        if not self.combiner.rule.has_learned_weights:
             return None
         return self.states["fusion"]["weights"]
 

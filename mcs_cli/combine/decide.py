@@ -89,7 +89,7 @@ class Decider(Step[Policy | None]):
         decision = as_decision(outputs)
         merits = self._checked_merits(policy, decision)
         if merits is not None:
-            decision = decision.choosing(merits)
+            decision = decision.with_answers_by(merits)
         if self.coverage is None:
             return decision
 
@@ -113,7 +113,7 @@ class Decider(Step[Policy | None]):
         true_scores = normalise(decision.scores)[np.arange(len(known)), known.truth]
         merits = self._checked_merits(policy, decision)
         if merits is not None:  # a right answer is covered whatever its score
-            is_right = decision.choosing(merits).best == known.truth
+            is_right = decision.with_answers_by(merits).best == known.truth
             true_scores[is_right] = 1.0
         if not self.per_class:
             return np.full(decision.classes, _conformal_threshold(true_scores, coverage))

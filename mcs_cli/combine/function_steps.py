@@ -7,16 +7,16 @@ import numpy as np
 from mcs_cli.combine.calibrate import Calibration, checked_probabilities, fused_scores
 from mcs_cli.combine.correct import Correction
 from mcs_cli.combine.decide import Decider, Policy, as_merits
-from mcs_cli.combine.labelling import Decision, Scores, in_proportion
+from mcs_cli.combine.labelling import Decision, Scores, scaled_to_one
 from mcs_cli.combine.region import (
-    MOST_ROWS,
+    MOST_REFERENCES,
     NEIGHBOURS,
     References,
     Region,
     Space,
     fit_space,
-    locate,
-    references_of,
+    points_in_space,
+    shared_references,
 )
 from mcs_cli.combine.rules.rule import Rule
 from mcs_cli.combine.select import Selector, checked_positions
@@ -25,7 +25,7 @@ from mcs_cli.core.arrays import Array, Rng, non_negative_scores, normalise
 from mcs_cli.core.errors import InputError
 from mcs_cli.evidence.lattice import on_lattice
 from mcs_cli.evidence.mass_function import MassFunction
-from mcs_cli.evidence.masses import Masses, membership, on_sets
+from mcs_cli.evidence.masses import Masses, membership, values_on_sets
 from mcs_cli.pools.outputs import OutOfFold, Outputs
 from mcs_cli.registry.catalog import USERS_FAMILY
 from mcs_cli.registry.from_function import FromFunction
@@ -46,7 +46,7 @@ class FunctionSelector(FromFunction, Selector):
             known=lambda: outputs.supports,
             truth=lambda: known.truth,
             votes=lambda: outputs.votes,
-            known_features=lambda: locate(fit_space(outputs), outputs).astype(float),
+            known_features=lambda: points_in_space(fit_space(outputs), outputs).astype(float),
             rng=lambda: rng,
         )
         return checked_positions(selected, outputs.members)
@@ -115,9 +115,9 @@ class _FunctionOfOutputs(FromFunction):
         if self.asks_for("features", "known_features"):
             state["space"] = fit_space(known.outputs)
         if self.asks_for("known_features"):
-            state["known_features"] = locate(state["space"], known.outputs)
+            state["known_features"] = points_in_space(state["space"], known.outputs)
         if self.asks_for("region"):
-            state["references"] = references_of(known, MOST_ROWS, rng)
+            state["references"] = shared_references(known, MOST_REFERENCES, rng)
         return state
 
     def _call_on(self, state: KnownOutputs, outputs: Outputs, rng: Rng) -> object:
@@ -126,7 +126,7 @@ class _FunctionOfOutputs(FromFunction):
             masses=lambda: np.array([source.values for source in _on_common_sets(outputs)]),
             sets=lambda: membership(_common_sets(outputs), outputs.classes) > 0,
             sources=lambda: _mass_functions(outputs),
-            features=lambda: locate(state["space"], outputs).astype(float),
+            features=lambda: points_in_space(state["space"], outputs).astype(float),
             known=lambda: state["known"],
             known_features=lambda: state["known_features"].astype(float),
             truth=lambda: state["truth"],
@@ -137,7 +137,7 @@ class _FunctionOfOutputs(FromFunction):
     def _region(self, state: KnownOutputs, outputs: Outputs) -> Region:
         """Each row's neighbours, copied because other rules share them."""
         size = self.function_options.get("neighbours", NEIGHBOURS)
-        region = Region.around(state["references"], outputs, size)
+        region = Region.nearest_to(state["references"], outputs, size)
         return Region(region.references, region.neighbours.copy(), region.distances.copy())
 
 
@@ -157,10 +157,10 @@ class FunctionRule(_FunctionOfOutputs, Rule[KnownOutputs]):
             shapes.append((len(outputs), len(_common_sets(outputs))))
         values = self.checked_array(result, "(rows, classes)", *shapes)
         if values.shape == shape_of_scores:
-            return Scores(in_proportion(non_negative_scores(values)))
+            return Scores(scaled_to_one(non_negative_scores(values)))
         if values.min() < -ROUNDING_ERROR:
             raise InputError(f"{self.name} returned a negative mass")
-        return Masses(_common_sets(outputs), in_proportion(values.clip(0)), outputs.classes)
+        return Masses(_common_sets(outputs), scaled_to_one(values.clip(0)), outputs.classes)
 
 
 class FunctionCorrection(_FunctionOfOutputs, Correction[KnownOutputs]):
@@ -242,6 +242,6 @@ def _on_common_sets(outputs: Outputs) -> list[Masses]:
     def lay_out() -> list[Masses]:
         lattice, sources = on_lattice(outputs.sources())
         sets = lattice.sets
-        return [Masses(sets, on_sets(source, sets), source.classes) for source in sources]
+        return [Masses(sets, values_on_sets(source, sets), source.classes) for source in sources]
 
-    return outputs.shared("common sets", lay_out)
+    return outputs.cached("common sets", lay_out)

@@ -19,13 +19,13 @@ class Scores:
     """What a rule returns. A row of zeros in `values` means total conflict."""
 
     values: Array  # (row, class)
-    finer: Array | None = None  # (row, class): the rule's own way to break ties
-    silent: Array | None = None  # (row,): whether the rule itself gives no answer
+    tie_breaker: Array | None = None  # (row, class): the rule's own way to break ties
+    abstains: Array | None = None  # (row,): whether the rule itself gives no answer
     evidence: Combined | None = None  # the masses behind the scores, for a belief rule
     sets: Array | None = None  # (row, class): booleans, if the rule answers with sets
 
 
-def in_proportion(values: Array) -> Array:
+def scaled_to_one(values: Array) -> Array:
     """Scale each row to sum to 1. Unlike in `normalise`, a row of zeros stays as it is."""
     total = row_sums(values)
     return values / np.where(total > 0, total, 1)
@@ -44,7 +44,7 @@ class Decision(Outputs):
     """
 
     best: Array  # (row,): the class that is answered, or would be if the rule did not abstain
-    silent: Array  # (row,): whether the rule abstains
+    abstains: Array  # (row,): whether the rule abstains
     tied: int = 0  # how many rows had a tie to break
     conflicts: int = 0  # how many rows were in total conflict
     evidence: Combined | None = None
@@ -56,13 +56,13 @@ class Decision(Outputs):
 
     @property
     def labels(self) -> Array:
-        return np.where(self.silent, NO_ANSWER, self.best)
+        return np.where(self.abstains, NO_ANSWER, self.best)
 
-    def against(self, truth: Array) -> Answers:
+    def to_answers(self, truth: Array) -> Answers:
         """The answers beside the true classes, as a metric takes them."""
         return Answers(truth, self.labels, self.scores, self.class_list.positive, self.sets)
 
-    def choosing(self, merits: Array) -> "Decision":
+    def with_answers_by(self, merits: Array) -> "Decision":
         """A copy that answers by the highest of `merits` (row, class). A tie keeps its answer."""
         is_still_best = merits[np.arange(len(self)), self.best] >= merits.max(axis=1)
         return replace(
@@ -88,14 +88,14 @@ class Decision(Outputs):
             scores[None],
             parts[0].class_list,
             best=join([part.best for part in parts]),
-            silent=join([part.silent for part in parts]),
+            abstains=join([part.abstains for part in parts]),
             tied=sum(part.tied for part in parts),
             conflicts=sum(part.conflicts for part in parts),
             sets=join(sets) if sets else None,
         )
 
 
-def decide(
+def label_rows(
     answer: Scores, outputs: Outputs, prior: Array, abstain: float | None = None
 ) -> Decision:
     """Label each row with its top class, given a rule's scores and the outputs that it fused.
@@ -117,14 +117,14 @@ def decide(
     if len(tied_rows):
         best[tied_rows] = _break_ties(tied_rows, is_leader[:, tied_rows].T, answer, outputs, prior)
 
-    silent = top_scores < (abstain or 0) * TIE_RATIO
-    if answer.silent is not None:
-        silent |= answer.silent
+    abstains = top_scores < (abstain or 0) * TIE_RATIO
+    if answer.abstains is not None:
+        abstains |= answer.abstains
     return Decision(
         scores[None],
         outputs.class_list,
         best=best,
-        silent=silent,
+        abstains=abstains,
         tied=len(tied_rows),
         conflicts=len(conflicting_rows),
         evidence=answer.evidence,
@@ -137,12 +137,12 @@ def _break_ties(
 ) -> Array:
     """The winning class of each of these rows, among its leaders (row, class).
 
-    A tie goes to the rule's finer scores, then to mean support, then to the commoner training
+    A tie goes to the rule's tie breaker, then to mean support, then to the commoner training
     class, and last to the class that comes first in the data.
     """
     criteria = [outputs.supports[:, rows].sum(axis=0), prior]
-    if answer.finer is not None:
-        criteria.insert(0, answer.finer[rows])
+    if answer.tie_breaker is not None:
+        criteria.insert(0, answer.tie_breaker[rows])
     for criterion in criteria:
         values = np.where(is_leader, criterion, 0)
         is_leader &= values >= values.max(axis=1, keepdims=True) * TIE_RATIO
@@ -151,7 +151,7 @@ def _break_ties(
 
 def answers_of(held_out: OutOfFold) -> Answers:
     """Cross-validated decisions beside their true classes, as a metric takes them."""
-    return as_decision(held_out.outputs).against(held_out.truth)
+    return as_decision(held_out.outputs).to_answers(held_out.truth)
 
 
 def as_decision(outputs: Outputs) -> Decision:

@@ -15,7 +15,7 @@ from mcs_cli.data.neighbours import jittered, nearest
 from mcs_cli.pools.outputs import OutOfFold, Outputs
 
 NEIGHBOURS = 7  # the usual size of a region in dynamic selection
-MOST_ROWS = 20_000  # references; each one adds to the search for every new row
+MOST_REFERENCES = 20_000  # references; each one adds to the search for every new row
 
 
 class Space(TypedDict):
@@ -41,14 +41,14 @@ def fit_space(outputs: Outputs) -> Space:
     return Space(encoding=fit_encoding(outputs.features))
 
 
-def locate(space: Space, outputs: Outputs) -> Array:
+def points_in_space(space: Space, outputs: Outputs) -> Array:
     """The rows as points in the space, as (row, coordinate)."""
     if outputs.features is None or space["encoding"] is None:
         return outputs.side_by_side().astype(np.float32)
     return encode(space["encoding"], outputs.features)
 
 
-def references_of(known: OutOfFold, most: int, rng: Rng) -> References:
+def shared_references(known: OutOfFold, most: int, rng: Rng) -> References:
     """At most `most` of the out-of-fold rows, as references.
 
     All rules on one pool get the very same object, and so share their searches for neighbours.
@@ -59,13 +59,13 @@ def references_of(known: OutOfFold, most: int, rng: Rng) -> References:
         space = fit_space(sample.outputs)
         return References(
             space=space,
-            points=jittered(locate(space, sample.outputs), rng),
+            points=jittered(points_in_space(space, sample.outputs), rng),
             truth=sample.truth,
             votes=sample.outputs.votes.T.astype(np.int16, order="C"),
             supports=sample.outputs.supports,
         )
 
-    return known.outputs.shared(("references", most), draw_references)
+    return known.outputs.cached(("references", most), draw_references)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +87,7 @@ class Region:
     distances: Array
 
     @classmethod
-    def around(
+    def nearest_to(
         cls, references: References, outputs: Outputs, count: int, by_profiles: bool = False
     ) -> "Region":
         """Find the `count` nearest references to each row.
@@ -103,13 +103,13 @@ class Region:
                 queries = output_profiles(outputs.supports)
             else:
                 points = references["points"]
-                queries = locate(references["space"], outputs)
+                queries = points_in_space(references["space"], outputs)
             neighbours, squared_distances = nearest(points, queries, count)
             return Region(references, neighbours, np.sqrt(squared_distances, dtype=float))
 
         # The shared region keeps the points alive, so no other array can come to have their id.
         key = ("region", id(references["points"]), count, by_profiles)
-        shared = outputs.shared(key, search)
+        shared = outputs.cached(key, search)
         # The caller gets a new one, so that the large arrays that it caches are freed with it.
         return cls(references, shared.neighbours, shared.distances)
 

@@ -25,12 +25,12 @@ class Selector(Step[list[int]]):
 
     def transform(self, state: list[int], outputs: Outputs, context: Context) -> Outputs:
         kept = checked_positions(state, outputs.members)
-        return outputs.shared(("members", *kept), lambda: outputs.of_members(kept))
+        return outputs.cached(("members", *kept), lambda: outputs.select_members(kept))
 
-    def count(self, members: int | None) -> int | None:
+    def members_after(self, members: int | None) -> int | None:
         return None
 
-    def narrowed(self, state: list[int]) -> tuple[list[int], list[int]]:
+    def members_used(self, state: list[int]) -> tuple[list[int], list[int]]:
         kept = [int(position) for position in state]
         return kept, list(range(len(kept)))
 

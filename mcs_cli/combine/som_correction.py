@@ -11,7 +11,7 @@ import numpy as np
 from annotated_types import Ge, Le
 
 from mcs_cli.combine.correct import Correction
-from mcs_cli.combine.region import Space, fit_space, locate
+from mcs_cli.combine.region import Space, fit_space, points_in_space
 from mcs_cli.combine.som import fit_map
 from mcs_cli.combine.step import Context
 from mcs_cli.core import limits
@@ -68,7 +68,7 @@ class SomCorrection(Correction[Map | None]):
         references = known.sample(MOST_REFERENCES, rng)
         outputs = references.outputs
         space = fit_space(outputs)
-        points = locate(space, outputs)
+        points = points_in_space(space, outputs)
         unit_count = self.units or min(MOST_DEFAULT_UNITS, round(len(points) ** 0.5))
         units = fit_map(points, unit_count, self.steps, self.radius, rng)
 
@@ -79,12 +79,12 @@ class SomCorrection(Correction[Map | None]):
 
     def transform(self, state: Map | None, outputs: Outputs, context: Context) -> Outputs:
         if state is None:  # `reference: agreement` learns from the very rows that it corrects
-            references = self.agreed(outputs)
+            references = self.agreed_rows(outputs)
             if len(references) == 0:
                 return outputs
             state = self.fit(references, context.rng)
 
-        nearest_units, _ = nearest(state["units"], locate(state["space"], outputs), 1)
+        nearest_units, _ = nearest(state["units"], points_in_space(state["space"], outputs), 1)
         unit_of_row = nearest_units[:, 0]
         plausibility = outputs.supports.copy()
         for member, doubts in enumerate(state["doubts"]):
@@ -94,7 +94,7 @@ class SomCorrection(Correction[Map | None]):
                 plausibility[member, rows] += np.einsum("rj,rji->ri", supports, psi)
         return outputs.with_supports(normalise(plausibility))
 
-    def agreed(self, outputs: Outputs) -> OutOfFold:
+    def agreed_rows(self, outputs: Outputs) -> OutOfFold:
         """The rows on which the vote and Dempster's rule agree, with that class taken as true."""
         vote_shares = tally(outputs.votes, outputs.classes) / outputs.members
         fused = dempster(outputs.sources()).masses.pignistic()

@@ -75,11 +75,11 @@ class Step(ComponentBase, ABC, Generic[State]):
         `members` is None if their number is not known until an earlier step has been fitted.
         """
 
-    def count(self, members: int | None) -> int | None:
+    def members_after(self, members: int | None) -> int | None:
         """How many members come out of the step when this many go in. None is not yet known."""
         return members
 
-    def narrowed(self, state: State) -> tuple[list[int], State] | None:
+    def members_used(self, state: State) -> tuple[list[int], State] | None:
         """The positions of the only members that the step reads, and its state for those alone.
 
         The other members need not be trained or saved. None means that it reads them all.

@@ -165,7 +165,7 @@ def u65(truth: Array, sets: Array) -> float:
     return float(utilities.mean())
 
 
-def curve(is_positive: Array, scores: Array) -> tuple[Array, Array]:
+def threshold_counts(is_positive: Array, scores: Array) -> tuple[Array, Array]:
     """The true positives and the false positives at each threshold, from the top score down.
 
     Both start at 0, and then have a count for each distinct score.
@@ -221,7 +221,7 @@ def _mean_area(
     areas = []
     for label in labels:
         if 0 < class_sizes[label] < len(truth):
-            true_positives, false_positives = curve(truth == label, scores[:, label])
+            true_positives, false_positives = threshold_counts(truth == label, scores[:, label])
             areas.append(area(true_positives, false_positives))
     if not areas:
         return math.nan

@@ -14,7 +14,7 @@ import numpy as np
 
 from mcs_cli.core.arrays import Array
 
-NAMES = {
+TEST_NAMES = {
     "5x2cv-f": "Alpaydin's 5x2cv F test",
     "5x2cv-t": "Dietterich's 5x2cv t test",
     "corrected-t": "Nadeau and Bengio's corrected resampled t test",
@@ -59,7 +59,7 @@ def default_test(protocol: str) -> str:
     return "5x2cv-f" if protocol == "5x2cv" else "corrected-t"
 
 
-def compare(
+def paired_test(
     test: str, differences: Array, test_over_train: float, rows: float = math.inf
 ) -> Significance:
     """A two-sided test, named as in NAMES, of whether the mean difference is 0.
@@ -119,7 +119,7 @@ def _least_variance(difference: float, rows: float) -> float:
     return share * max(1 - share, 1 / rows) / rows
 
 
-def interval(samples: Sequence[SplitValues], exact: bool = False) -> MeanInterval:
+def mean_interval(samples: Sequence[SplitValues], exact: bool = False) -> MeanInterval:
     """The mean over datasets of their mean values, with its 95% interval.
 
     Degrees of freedom are Welch's. Values that never vary are certain only if they are `exact`,

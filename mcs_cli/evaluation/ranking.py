@@ -33,7 +33,7 @@ Pair = frozenset[str]  # two methods, in no order
 PairTests = dict[tuple[str, str], tuple[float, float]]  # p, and p after Holm's adjustment
 
 
-def levelled(scores: Array) -> Array:
+def without_rounding_noise(scores: Array) -> Array:
     """Scores along the last axis, with those that only rounding separates made equal."""
     order = scores.argsort(axis=-1)
     rising = np.take_along_axis(scores, order, axis=-1)
@@ -66,7 +66,7 @@ class Ranking:
     @functools.cached_property
     def ranks(self) -> Array:
         """Each method's rank on each dataset, as (dataset, method)."""
-        return average_ranks(-levelled(self.scores))
+        return average_ranks(-without_rounding_noise(self.scores))
 
     @functools.cached_property
     def mean_ranks(self) -> dict[str, float]:
@@ -146,7 +146,7 @@ class Ranking:
         return self._test_pairs(list(itertools.combinations(self.methods, 2)))
 
     def _test_pairs(self, pairs: list[tuple[str, str]]) -> PairTests:
-        scores = dict(zip(self.methods, levelled(self.scores).T, strict=True))
+        scores = dict(zip(self.methods, without_rounding_noise(self.scores).T, strict=True))
         p_values = [wilcoxon(scores[first] - scores[second]) for first, second in pairs]
         tests = {}
         for pair, p, adjusted in zip(pairs, p_values, holm(p_values), strict=True):
@@ -259,7 +259,7 @@ def _random_rank_sums(ranks: Array) -> Array:
 
 def wilcoxon(differences: Array) -> float:
     """The two-sided p of the signed-rank test. Zeros are ranked, and split between the sides."""
-    ranks = average_ranks(levelled(np.abs(differences)))
+    ranks = average_ranks(without_rounding_noise(np.abs(differences)))
     doubled_ranks = (2 * ranks).astype(int)  # doubled, a tied rank is whole
     positive_sum = doubled_ranks[differences > 0].sum()
     negative_sum = doubled_ranks[differences < 0].sum()

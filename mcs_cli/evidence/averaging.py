@@ -10,7 +10,7 @@ import numpy as np
 
 from mcs_cli.core.arrays import TINY, Array, normalise, row_blocks
 from mcs_cli.evidence.conjunctive import dempster
-from mcs_cli.evidence.masses import Combined, Masses, all_sets, average, membership, on_sets
+from mcs_cli.evidence.masses import Combined, Masses, all_sets, average, membership, values_on_sets
 
 LEAST_DIVERGENCE = 1e-12  # so that identical sources weigh the same
 LEAST_COSINE = 1e-12  # a smaller sum of cosines is zero, but for rounding
@@ -76,7 +76,7 @@ def distances(sources: Sequence[Masses]) -> Array:
 
     # Along the axes of a Cholesky factor of D / 2, the distance is the Euclidean one.
     axes = np.linalg.cholesky(jaccard / 2)
-    points = np.stack([on_sets(source, sets) @ axes for source in sources], axis=1)
+    points = np.stack([values_on_sets(source, sets) @ axes for source in sources], axis=1)
     points -= points[
         :, :1
     ].copy()  # with the first at the origin, equal sources are exactly 0 apart
@@ -110,7 +110,7 @@ def _divergence_from_others(sources: Sequence[Masses]) -> Array:
     rows = len(sources[0])
     totals = np.zeros((len(sources), rows))
     for block in row_blocks(rows, len(sources) * len(sets), cells=BLOCK_CELLS):
-        masses = np.array([on_sets(source.rows(block), sets) for source in sources])
+        masses = np.array([values_on_sets(source.rows(block), sets) for source in sources])
         entropies = _shannon_entropy(masses)
         for i in range(1, len(sources)):  # source i against each earlier source
             entropy_of_mean = _shannon_entropy((masses[:i] + masses[i]) / 2)

@@ -14,7 +14,7 @@ from mcs_cli.core import limits
 from mcs_cli.core.arrays import TINY, Array, row_blocks, row_sums
 from mcs_cli.evidence.conjunctive import dempster
 from mcs_cli.evidence.lattice import THETA, Lattice, on_lattice
-from mcs_cli.evidence.masses import Combined, Masses, frame
+from mcs_cli.evidence.masses import Combined, Masses, full_frame
 
 NO_IGNORANCE = 1e-12  # a smaller m(Θ) counts as none
 NO_STRENGTH = 1e-9  # a source with less strength on a set does not support that set
@@ -35,7 +35,7 @@ def bold(sources: Sequence[Masses], ignorance: float = 0.01) -> Combined:
 
     # An extra class keeps the complement of Θ from being empty.
     extra_class = 1 << classes
-    wider_frame = frame(classes + 1)
+    wider_frame = full_frame(classes + 1)
     complemented = []
     for source in sources:
         complements = tuple(wider_frame ^ focal for focal in source.sets)

@@ -13,7 +13,14 @@ import numpy as np
 
 from mcs_cli.core import limits
 from mcs_cli.core.arrays import Array
-from mcs_cli.evidence.masses import Masses, Sets, all_sets, frame, merged, singletons
+from mcs_cli.evidence.masses import (
+    Masses,
+    Sets,
+    all_sets,
+    full_frame,
+    merge_repeated_sets,
+    singletons,
+)
 
 LARGE_FRAME_SETS = 1024  # above 12 classes, the closure may have this many besides the singletons
 THETA = -1  # the position of Θ among a lattice's sets
@@ -94,7 +101,7 @@ def on_lattice(sources: Sequence[Masses]) -> tuple[Lattice, Sequence[Masses]]:
     widened = []
     for source in sources:
         sets = [replacements.get(focal, focal) for focal in source.sets]
-        widened.append(merged(sets, source.values, classes))
+        widened.append(merge_repeated_sets(sets, source.values, classes))
     return lattice, widened
 
 
@@ -118,7 +125,7 @@ def _close_under_intersection(focal_sets: Sets, classes: int) -> set[int]:
         most_sets = limits.FOCAL_SETS
     else:
         most_sets = LARGE_FRAME_SETS + classes
-    closure = {0, frame(classes), *singletons(classes)}
+    closure = {0, full_frame(classes), *singletons(classes)}
     for focal in sorted(focal_sets, key=int.bit_count):
         if focal in closure:
             continue

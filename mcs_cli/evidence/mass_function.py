@@ -11,7 +11,7 @@ from mcs_cli.core.errors import InputError, unknown_name
 from mcs_cli.data.spelling import classes_in
 from mcs_cli.evidence import averaging
 from mcs_cli.evidence.conjunctive import dempster
-from mcs_cli.evidence.masses import Masses, average, bitmask, membership, merged
+from mcs_cli.evidence.masses import Masses, average, bitmask, membership, merge_repeated_sets
 from mcs_cli.registry.components import component_of_kind
 
 Focal = str | Iterable[str]  # a set of classes, such as "A|C" or ("A", "C")
@@ -88,7 +88,7 @@ class MassFunction:
 
         frame, masses = _on_common_frame([self, *others])
         sources = masses * times
-        with uncompiled(is_small(sources)):
+        with uncompiled(is_quicker_uncompiled(sources)):
             combined = component_of_kind("rule", rule).built.combine(sources, frame).masses
         if self._single and not combined.values.any():
             raise InputError("the sources are in total conflict, so this rule is undefined")
@@ -99,7 +99,7 @@ class MassFunction:
         from mcs_cli.core.jit import uncompiled
 
         _, sources = _on_common_frame([self, *others])
-        with uncompiled(is_small(sources)):
+        with uncompiled(is_quicker_uncompiled(sources)):
             return self._number(dempster(sources).conflict)
 
     def discount(self, reliability: Number) -> "MassFunction":
@@ -160,8 +160,8 @@ class MassFunction:
                 raise unknown_name("class", name, self.frame)
         return bitmask(self.frame.index(name) for name in names)
 
-    def _total_mass(self, is_counted: list[bool]) -> Number:
-        return self._number(self.masses.values @ np.array(is_counted, float))
+    def _total_mass(self, has_whole_weights: list[bool]) -> Number:
+        return self._number(self.masses.values @ np.array(has_whole_weights, float))
 
     def _number(self, by_row: Array) -> Number:
         return float(by_row[0]) if self._single else by_row
@@ -175,7 +175,7 @@ def set_name(focal: int, frame: Sequence[str]) -> str:
     return "|".join(names) or "∅"
 
 
-def is_small(sources: Sequence[Masses]) -> bool:
+def is_quicker_uncompiled(sources: Sequence[Masses]) -> bool:
     """Whether plain Python combines the sources sooner than a kernel is compiled."""
     rows = len(sources[0])
     pairs_of_sets = 4 ** sources[0].classes
@@ -213,4 +213,4 @@ def _on_wider_frame(source: MassFunction, frame: list[str]) -> Masses:
         return masses
     positions = np.array([frame.index(name) for name in source.frame])
     sets = [bitmask(positions[holds > 0]) for holds in membership(masses.sets, masses.classes)]
-    return merged(sets, masses.values, len(frame))
+    return merge_repeated_sets(sets, masses.values, len(frame))

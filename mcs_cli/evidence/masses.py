@@ -16,7 +16,7 @@ from mcs_cli.core.arrays import Array
 Sets = tuple[int, ...]
 
 
-def frame(classes: int) -> int:
+def full_frame(classes: int) -> int:
     """The bitmask of Θ, the set of all classes."""
     return (1 << classes) - 1
 
@@ -95,9 +95,9 @@ class Masses:
     def discounted(self, reliability: Array | float) -> "Masses":
         """Scale every mass by a reliability (one, or one per row) and give the rest to Θ."""
         kept = np.broadcast_to(reliability, len(self))[:, None]
-        sets = (*self.sets, frame(self.classes))
+        sets = (*self.sets, full_frame(self.classes))
         values = np.hstack([self.values * kept, 1 - kept])
-        return merged(sets, values, self.classes)
+        return merge_repeated_sets(sets, values, self.classes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,7 +123,7 @@ def as_masses(output: Array | Masses) -> Masses:
     return Masses.of_supports(output)
 
 
-def merged(sets: Sequence[int], values: Array, classes: int) -> Masses:
+def merge_repeated_sets(sets: Sequence[int], values: Array, classes: int) -> Masses:
     """Masses from values (row, set) whose sets may repeat. A repeated set's columns are added."""
     distinct = tuple(dict.fromkeys(sets))
     if len(distinct) == len(sets):
@@ -141,7 +141,7 @@ def all_sets(sources: Sequence[Masses]) -> Sets:
     return tuple(sorted(set().union(*distinct_lists)))
 
 
-def on_sets(source: Masses, sets: Sets) -> Array:
+def values_on_sets(source: Masses, sets: Sets) -> Array:
     """The source's masses as (row, set), over `sets`, which must include its focal sets."""
     if source.sets == sets:
         return source.values
@@ -156,7 +156,7 @@ def stacked(parts: Sequence[Array | Masses]) -> Masses:
     """Join blocks of rows, one below the other, on all the sets that any of them has."""
     blocks = [as_masses(part) for part in parts]
     sets = all_sets(blocks)
-    values = np.concatenate([on_sets(block, sets) for block in blocks])
+    values = np.concatenate([values_on_sets(block, sets) for block in blocks])
     return Masses(sets, values, blocks[0].classes)
 
 
@@ -165,5 +165,5 @@ def average(sources: Sequence[Masses], weights: Array) -> Masses:
     sets = all_sets(sources)
     values = np.zeros((len(sources[0]), len(sets)))
     for source, weight in zip(sources, weights, strict=True):
-        values += on_sets(source, sets) * weight[:, None]
+        values += values_on_sets(source, sets) * weight[:, None]
     return Masses(sets, values, sources[0].classes)

@@ -14,7 +14,7 @@ import numpy as np
 from mcs_cli.core import limits
 from mcs_cli.core.arrays import Array, row_blocks
 from mcs_cli.evidence.conjunctive import dempster
-from mcs_cli.evidence.masses import Combined, Masses, Sets, average, frame
+from mcs_cli.evidence.masses import Combined, Masses, Sets, average, full_frame
 
 MOST_PRODUCTS = 50_000_000  # of the pairs so far with one source's focal sets
 
@@ -34,7 +34,7 @@ def disjunctive(sources: Sequence[Masses]) -> Combined:
 
 def dubois_prade(sources: Sequence[Masses]) -> Combined:
     """A product of masses goes to their sets' intersection, or to the union if that is empty."""
-    return _fold(sources, first_intersection=frame(sources[0].classes))
+    return _fold(sources, first_intersection=full_frame(sources[0].classes))
 
 
 def florea(sources: Sequence[Masses]) -> Combined:
@@ -103,7 +103,7 @@ def _next_pairs(pair_bytes: bytes, sets: Sets, classes: int) -> tuple[Array, Arr
     focal = np.array(sets)
     limits.require(pairs.size * focal.size, MOST_PRODUCTS, "pairs of sets", "use yager or pcr6")
     # `&` narrows the intersection in the high bits, and `|` widens the union in the low ones.
-    intersecting_mask = (focal << classes) | frame(classes)
+    intersecting_mask = (focal << classes) | full_frame(classes)
     reached = (pairs & intersecting_mask) | focal
     next_pairs, targets = np.unique(reached, return_inverse=True)
     return next_pairs, targets.reshape(reached.shape)

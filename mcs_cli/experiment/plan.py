@@ -245,7 +245,7 @@ def _add_methods(
 def fitted_to(method: Method, dataset: Dataset, train_rows: int, test_rows: int) -> Method:
     """The method as it applies to a dataset, or a refusal if it cannot. Nothing is trained."""
     columns = dataset.schema.inputs
-    method = method.on(columns, dataset.class_list, train_rows)
+    method = method.for_dataset(columns, dataset.class_list, train_rows)
     rows_with_outputs = test_rows
     if method.combiner.learns:  # from the training rows' outputs, out of fold
         rows_with_outputs += train_rows
@@ -260,7 +260,7 @@ def warn_of_quadratic(methods: list[Method], dataset: Dataset, rows: int) -> Non
     """Warn once of each member that will be slow on this many training rows."""
     slow_members = set()
     for method in methods:
-        width = method.pool.built.widest(len(dataset.schema.inputs))
+        width = method.pool.built.most_columns(len(dataset.schema.inputs))
         for member in method.members:
             if member.built.is_quadratic(rows, width):
                 slow_members.add(member.name)

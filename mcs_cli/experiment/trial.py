@@ -23,7 +23,7 @@ from mcs_cli.experiment.store_entries import (
 )
 from mcs_cli.experiment.store_keys import Keys
 from mcs_cli.pools.outputs import Outputs
-from mcs_cli.pools.training import HeldOut, PoolFit, tuned_to
+from mcs_cli.pools.training import HeldOut, PoolFit, chosen_options
 from mcs_cli.system.method import Method
 from mcs_cli.system.system import System, fit_combiner
 
@@ -159,7 +159,7 @@ class Trial:
             entry = member_entry(output, member["weight"], fit_seconds)
             entry["bytes"] = _size_in_bytes(member)
             entry["seconds"] = predict_seconds
-            entry["tuned"] = tuned_to(pool, member)
+            entry["tuned"] = chosen_options(pool, member)
             self.tested.append(entry)
 
     def _seconds_to_fit_members(self, method: Method, size: int) -> float:
@@ -184,7 +184,7 @@ class Trial:
         decided = time.perf_counter()
 
         # A member that the steps have dropped would not be part of a saved model.
-        kept, _ = combiner.narrowed(size)
+        kept, _ = combiner.without_unused_members(size)
         members_seconds = sum(self.tested[index]["seconds"] for index in kept)
         members_bytes = sum(self.tested[index]["bytes"] for index in kept)
         return _Prediction(

@@ -56,7 +56,7 @@ class Boosting(Member[Trees]):
         return None if self.extra else MOST_LEVELS
 
     def fit(self, sample: Sample) -> Trees:
-        sample = sample.drawn(self.max_rows)
+        sample = sample.nonzero_rows(self.max_rows)
         is_watched = _watched_rows(sample)
         training = sample.rows(np.flatnonzero(~is_watched))
         watched = sample.rows(np.flatnonzero(is_watched))
@@ -66,7 +66,7 @@ class Boosting(Member[Trees]):
 
         # With copies merged into one row, the rows that LightGBM counts in a leaf are distinct.
         weights = weights_on_originals(training.weights, find_originals(training))
-        distinct = training.weighted(weights).drawn()
+        distinct = training.with_weights(weights).nonzero_rows()
         min_leaf = settings["min_data_in_leaf"] * len(distinct.labels) // len(training.labels)
         settings["min_data_in_leaf"] = max(self.min_distinct, min_leaf)
         text = self._boost(distinct, watched, settings)

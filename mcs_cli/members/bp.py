@@ -14,7 +14,7 @@ from mcs_cli.members.search.minimiser import Minimiser, SearchChoice
 from mcs_cli.registry.components import ComponentBase, component
 
 WIDEST = 128  # or a table of many columns would make a net that takes hours
-Width = Annotated[
+HiddenUnits = Annotated[
     Count | Literal["root", "half", "wide"],
     "units; root is √(inputs + classes) + 5, half (inputs + classes) / 2, wide classes × half up "
     "to 128",
@@ -30,7 +30,7 @@ class NetState(Net):
 class NetOptions(ComponentBase):
     """Fitting a net to hard or soft targets."""
 
-    hidden: Width = "root"
+    hidden: HiddenUnits = "root"
     decay: Annotated[NonNegative, "weight decay, against the summed cross-entropy"] = 1.0
     max_iter: Annotated[Count, "L-BFGS steps at most"] = 100
     init: Annotated[SearchChoice, "a search that finds the starting weights"] = None
@@ -43,11 +43,11 @@ class NetOptions(ComponentBase):
 
     def fit_inputs(self, inputs: Array, targets: Array, rng: np.random.Generator) -> Net:
         """Fit a net to inputs (row, input) that are encoded already."""
-        from mcs_cli.members.net_kernels import Training
+        from mcs_cli.members.net_kernels import NetTraining
 
         hidden = self._hidden_units(inputs.shape[1], targets.shape[1])
         self.check(inputs.shape[1], targets.shape[1])  # one-hot coding may have added inputs
-        training = Training(inputs, targets, hidden, self.decay)
+        training = NetTraining(inputs, targets, hidden, self.decay)
         if self.init is None:
             start = training.random_weights(rng)
         else:
@@ -83,7 +83,7 @@ class BP(NetOptions, Member[NetState]):
     """A net with one hidden layer, trained by back-propagation."""
 
     def fit(self, sample: Sample) -> NetState:
-        sample = sample.drawn()
+        sample = sample.nonzero_rows()
         return self.fit_net(sample.features, sample.targets(), sample.rng)
 
     def predict_proba(self, state: NetState, features: Features) -> Array:

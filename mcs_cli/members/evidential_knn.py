@@ -9,7 +9,7 @@ from mcs_cli.core.bounds import Fraction, Neighbours
 from mcs_cli.data.encoding import Encoding, encode, fit_encoding
 from mcs_cli.data.features import Features
 from mcs_cli.data.neighbours import jittered, nearest, search_is_slow
-from mcs_cli.evidence.masses import Masses, frame, singletons
+from mcs_cli.evidence.masses import Masses, full_frame, singletons
 from mcs_cli.members.member import Member, Sample
 from mcs_cli.members.tally import sum_by_label
 
@@ -56,7 +56,7 @@ class EvidentialKNN(Member[EvidentialNeighbourhood]):
         with np.errstate(divide="ignore"):  # a class without a neighbour gets -inf
             log_ratios = evidence + np.log(-np.expm1(-evidence))
         values = softmax(np.column_stack([log_ratios, np.zeros(len(features))]))
-        return Masses((*singletons(classes), frame(classes)), values, classes)
+        return Masses((*singletons(classes), full_frame(classes)), values, classes)
 
     def is_quadratic(self, rows: int, width: int) -> bool:
         return search_is_slow(rows, width)

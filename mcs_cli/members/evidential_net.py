@@ -32,7 +32,7 @@ class EvidentialNet(NetOptions, Member[EvidentialState]):
     mixed_sets: Annotated[int, Ge(0), Le(256), "how many of the commonest are kept"] = 32
 
     def fit(self, sample: Sample) -> EvidentialState:
-        sample = sample.drawn()
+        sample = sample.nonzero_rows()
         in_unit_range = fit_encoding(sample.features, "range")
         points = jittered(encode(in_unit_range, sample.features), sample.rng)
         mixed = mixed_classes(points, sample.labels, sample.classes, self.neighbours)

@@ -10,7 +10,7 @@ from mcs_cli.core.arrays import Array, normalise, row_sums
 from mcs_cli.core.bounds import Count, Portion
 from mcs_cli.data.features import Features
 from mcs_cli.members.member import Member, Sample
-from mcs_cli.members.trees import PRIOR_ROWS, Trees, check_trees, joined, leaf_sums
+from mcs_cli.members.trees import PRIOR_ROWS, Trees, check_trees, join_trees, leaf_sums
 from mcs_cli.members.trees.distinct import MinDistinct, find_originals, weights_on_originals
 
 # The most bins for a column of numbers. A lone tree needs fine cuts; a forest averages coarse ones.
@@ -87,7 +87,7 @@ class Forest(_ClassShareTrees):
             grown.append(grower.grow(weights, seed))
             if time.monotonic() > sample.deadline:
                 break
-        forest = joined(grown, sample.features.levels)
+        forest = join_trees(grown, sample.features.levels)
         forest["values"] /= len(grown) + LEFT_OVER_VOTES
         return forest
 

@@ -29,7 +29,7 @@ class FunctionMember(FromFunction, Member[KeptRows]):
 
     def fit(self, sample: Sample) -> KeptRows:
         if self.asks_for("weights"):
-            rows = sample.drawn()
+            rows = sample.nonzero_rows()
         else:
             rows = sample.repeated()
         encoding = fit_encoding(rows.features)

@@ -13,7 +13,7 @@ def default_gamma(points: Array) -> float:
     return 1 / (total_variance or 1)
 
 
-def gaussian(points: Array, centres: Array, gamma: float) -> Array:
+def gaussian_kernel(points: Array, centres: Array, gamma: float) -> Array:
     """The kernel exp(-gamma * squared distance) as (point, centre), in float64."""
     points = points.astype(float)
     centres = centres.astype(float)
@@ -24,9 +24,9 @@ def gaussian(points: Array, centres: Array, gamma: float) -> Array:
     return np.exp(exponents, out=exponents)
 
 
-def expansion(points: Array, centres: Array, gamma: float, coefficients: Array) -> Array:
+def kernel_expansion(points: Array, centres: Array, gamma: float, coefficients: Array) -> Array:
     """The kernel matrix times `coefficients` (centre, output), a block of points at a time."""
     blocks = []
     for rows in row_blocks(len(points), len(centres), cells=KERNEL_CELLS):
-        blocks.append(gaussian(points[rows], centres, gamma) @ coefficients)
+        blocks.append(gaussian_kernel(points[rows], centres, gamma) @ coefficients)
     return np.concatenate(blocks)

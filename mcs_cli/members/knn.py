@@ -36,7 +36,7 @@ class KNN(Member[Neighbourhood]):
     max_rows: Annotated[Count | None, "keep a sample of this many rows"] = None
 
     def fit(self, sample: Sample) -> Neighbourhood:
-        rows = sample.drawn(self.max_rows).repeated()
+        rows = sample.nonzero_rows(self.max_rows).repeated()
         encoding = fit_encoding(rows.features, self.scale)
         points = jittered(encode(encoding, rows.features), sample.rng)
         return {

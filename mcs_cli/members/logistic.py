@@ -19,7 +19,7 @@ class Logistic(Member[NetState]):
     max_iter: Annotated[Count, "L-BFGS steps at most"] = 200
 
     def fit(self, sample: Sample) -> NetState:
-        sample = sample.drawn()
+        sample = sample.nonzero_rows()
         encoding = fit_encoding(sample.features)
         inputs = encode(encoding, sample.features)
         net = self.fit_inputs(inputs, sample.targets())
@@ -27,9 +27,9 @@ class Logistic(Member[NetState]):
 
     def fit_inputs(self, inputs: Array, targets: Array) -> Net:
         """Fit encoded inputs to `targets` (row, class), each row scaled by its weight."""
-        from mcs_cli.members.net_kernels import Training
+        from mcs_cli.members.net_kernels import NetTraining
 
-        training = Training(inputs, targets, hidden=0, decay=self.decay)
+        training = NetTraining(inputs, targets, hidden=0, decay=self.decay)
         return training.descend(np.zeros(training.size), self.max_iter)
 
     def predict_proba(self, state: NetState, features: Features) -> Array:

@@ -10,10 +10,10 @@ from mcs_cli.core.arrays import Array, normalise, one_hot, softmax
 from mcs_cli.core.bounds import Positive
 from mcs_cli.data.encoding import Encoding, encode, fit_encoding
 from mcs_cli.data.features import Features
-from mcs_cli.members.kernel_machine import default_gamma, expansion, gaussian
+from mcs_cli.members.kernel_machine import default_gamma, gaussian_kernel, kernel_expansion
 from mcs_cli.members.margins import fit_sharpness
 from mcs_cli.members.member import Member, Sample
-from mcs_cli.members.samme import samme
+from mcs_cli.members.samme import samme_round
 
 CALIBRATION_ROWS = 300  # enough to fit one factor on the margins
 RIDGE_PER_ROW = 1e-9  # keeps the equations solvable when centres coincide
@@ -50,7 +50,7 @@ class LSSVM(Member[Expansion]):
     max_rows: Annotated[int, Ge(1), Le(200_000), "train on a sample of this many rows"] = 20_000
 
     def fit(self, sample: Sample) -> Expansion:
-        sample = sample.drawn(self.max_rows)
+        sample = sample.nonzero_rows(self.max_rows)
         state, problem = self._set_up(sample)
         coefficients, factor = _solve(problem, sample.weights)
         rows = slice(None, None, math.ceil(len(sample.labels) / CALIBRATION_ROWS))
@@ -71,7 +71,7 @@ class LSSVM(Member[Expansion]):
         state = Expansion(encoding=encoding, centres=centres, gamma=gamma, coefficients=np.zeros(0))
 
         design = np.ones((len(points), len(centres) + 1))
-        design[:, :-1] = gaussian(points, centres, gamma)
+        design[:, :-1] = gaussian_kernel(points, centres, gamma)
         penalty = np.pad(design[centre_rows, :-1] / self.C, (0, 1))  # the bias goes free
         penalty[np.diag_indices_from(penalty)] += RIDGE_PER_ROW * len(points)
         signs = 2 * one_hot(sample.labels, sample.classes) - 1
@@ -84,7 +84,7 @@ class BoostedLSSVM(LSSVM):
     rounds: Annotated[int, Ge(1), Le(1000), "machines at most"] = 10
 
     def fit(self, sample: Sample) -> Expansion:
-        sample = sample.drawn(self.max_rows)
+        sample = sample.nonzero_rows(self.max_rows)
         state, problem = self._set_up(sample)
         weights = sample.weights
         machines: list[Array] = []
@@ -92,7 +92,7 @@ class BoostedLSSVM(LSSVM):
         for _ in range(self.rounds):
             coefficients, _factor = _solve(problem, weights)
             wrong = (problem.design @ coefficients).argmax(axis=1) != sample.labels
-            vote, weights = samme(wrong, weights, sample.classes)
+            vote, weights = samme_round(wrong, weights, sample.classes)
             if vote <= 0 and machines:
                 break
             machines.append(coefficients)
@@ -138,4 +138,7 @@ def _margins(state: Expansion, features: Features) -> Array:
     """Each row's margin for each column of the coefficients."""
     points = encode(state["encoding"], features)
     coefficients = state["coefficients"]
-    return expansion(points, state["centres"], state["gamma"], coefficients[:-1]) + coefficients[-1]
+    return (
+        kernel_expansion(points, state["centres"], state["gamma"], coefficients[:-1])
+        + coefficients[-1]
+    )

@@ -93,7 +93,7 @@ def calibrated(calibration: MarginScaling, margins: Array, labels: Array) -> Arr
     return softmax(logits)
 
 
-def by_class(decisions: Array, classes: int, pairwise: bool) -> Array:
+def margins_by_class(decisions: Array, classes: int, pairwise: bool) -> Array:
     """The result of a `decision_function` as margins (row, class).
 
     It may have one column for two classes, one for each class, or one for each pair of classes.

@@ -53,11 +53,11 @@ class Sample:
     def rng(self) -> Rng:
         return np.random.default_rng(self.seed)
 
-    def weighted(self, weights: Array) -> "Sample":
+    def with_weights(self, weights: Array) -> "Sample":
         """The same rows with other weights."""
         return replace(self, weights=weights)
 
-    def drawn(self, at_most: int | None = None) -> "Sample":
+    def nonzero_rows(self, at_most: int | None = None) -> "Sample":
         """The rows that have some weight, or a stratified choice of about `at_most` of them."""
         kept = self.weights.nonzero()[0]
         if at_most is not None and len(kept) > at_most:
@@ -76,9 +76,9 @@ class Sample:
 
     def repeated(self) -> "Sample":
         """A sample with each row as often as it weighs, for learners that take no weights."""
-        counts = self.weights if self.is_counted else self._resampled_counts()
+        counts = self.weights if self.has_whole_weights else self._resampled_counts()
         rows = np.repeat(np.arange(len(self.labels)), counts.astype(int))
-        return self.rows(rows).weighted(np.ones(len(rows)))
+        return self.rows(rows).with_weights(np.ones(len(rows)))
 
     def _resampled_counts(self) -> Array:
         """Whole numbers in proportion to the weights, by systematic resampling."""
@@ -93,7 +93,7 @@ class Sample:
         return counts
 
     @property
-    def is_counted(self) -> bool:
+    def has_whole_weights(self) -> bool:
         """Whether the weights are small whole numbers, as a bootstrap's are."""
         has_fractions = (self.weights % 1).any()
         return not has_fractions and self.weights.mean() <= MOST_MEAN_REPEATS

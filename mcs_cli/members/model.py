@@ -15,7 +15,7 @@ from mcs_cli.members.member import Member, Sample
 from mcs_cli.registry import catalog
 from mcs_cli.registry.components import Component
 
-Choice = Component[Member[Any]]  # a kind of member, with its options
+MemberComponent = Component[Member[Any]]  # a kind of member, with its options
 MOST_MEMO_ENTRIES = 16  # or a pool that draws new weights for each member would fill the memory
 
 
@@ -45,7 +45,7 @@ class _SharedStatistics(NamedTuple):
 
 
 def fit_model(
-    choice: Choice,
+    choice: MemberComponent,
     sample: Sample,
     columns: Columns | None = None,
     projection: Projection | None = None,
@@ -80,7 +80,9 @@ def fit_model(
     return model
 
 
-def predict_model(choice: Choice, model: Model, features: Features, classes: int) -> Array | Masses:
+def predict_model(
+    choice: MemberComponent, model: Model, features: Features, classes: int
+) -> Array | Masses:
     """A model's supports or masses, over all of the dataset's classes and in their order."""
     seen = model["seen"]
     if len(seen) == 0:
@@ -95,7 +97,7 @@ def predict_model(choice: Choice, model: Model, features: Features, classes: int
     return _over_all_classes(output, seen, classes)
 
 
-def check_model(choice: Choice, model: Model, levels: Array) -> None:
+def check_model(choice: MemberComponent, model: Model, levels: Array) -> None:
     """Raise ValueError if a model from a file would send a kernel out of bounds."""
     if len(model["seen"]) < 2:
         return
@@ -104,7 +106,7 @@ def check_model(choice: Choice, model: Model, levels: Array) -> None:
     choice.built.check_state(model["state"], member_levels, len(model["seen"]))
 
 
-def _seen_classes(choice: Choice, sample: Sample) -> Array:
+def _seen_classes(choice: MemberComponent, sample: Sample) -> Array:
     """The classes that have some weight, in the order in which the member gets them."""
     # Ours get them in order of appearance, so that no result depends on their spelling.
     if catalog.is_part_of_mcs(choice.target):

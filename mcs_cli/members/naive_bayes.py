@@ -42,7 +42,7 @@ class NaiveBayes(Member[Densities]):
     smoothing: Annotated[Positive, "the share of a column's variance added to each class's"] = 1e-6
 
     def fit(self, sample: Sample) -> Densities:
-        sample = sample.drawn()
+        sample = sample.nonzero_rows()
         features = sample.features
         targets = sample.targets()
         scaling = fit_encoding(features)["scaling"]
@@ -75,7 +75,7 @@ class SwarmNaiveBayes(NaiveBayes):
 
     def fit(self, sample: Sample) -> Densities:
         state = super().fit(sample)
-        scored = sample.drawn(SEARCH_ROWS)
+        scored = sample.nonzero_rows(SEARCH_ROWS)
         evidence = log_likelihoods(state, scored.features)
         rows = np.arange(len(scored.labels))
 

@@ -121,8 +121,8 @@ class Outside(Member[OutsideState]):
             _configure(estimator, sample.seed, labels)
 
         fit_options = {}
-        if not sample.is_counted and has_fit_parameter(estimator, "sample_weight"):
-            rows = sample.drawn()
+        if not sample.has_whole_weights and has_fit_parameter(estimator, "sample_weight"):
+            rows = sample.nonzero_rows()
             fit_options["sample_weight"] = rows.weights
         else:
             rows = sample.repeated()
@@ -156,7 +156,7 @@ class Outside(Member[OutsideState]):
         """Fit a scaling to the margins that copies of the estimator give on held-out rows."""
         if sample.labels_only:
             return margins.uncalibrated(sample.classes)
-        sample = sample.drawn(CALIBRATION_ROWS)
+        sample = sample.nonzero_rows(CALIBRATION_ROWS)
         folds = with_every_class(cut(sample, CALIBRATION_FOLDS, sample.seed), sample)
         if not folds:
             return margins.uncalibrated(sample.classes)
@@ -228,7 +228,7 @@ def _margins(state: OutsideState, inputs: object) -> Array:
     classes = _classes(state)
     pairwise = getattr(estimator, "decision_function_shape", None) == "ovo"
     decisions = np.asarray(estimator.decision_function(inputs), float)
-    class_margins = margins.by_class(decisions, len(classes), pairwise)
+    class_margins = margins.margins_by_class(decisions, len(classes), pairwise)
     return _in_our_order(class_margins, classes, state["labels"])
 
 

@@ -15,7 +15,7 @@ from mcs_cli.core.bounds import Count
 from mcs_cli.data.encoding import Encoding, encode, fit_encoding
 from mcs_cli.data.features import Features
 from mcs_cli.data.neighbours import nearest
-from mcs_cli.evidence.masses import Masses, frame, singletons
+from mcs_cli.evidence.masses import Masses, full_frame, singletons
 from mcs_cli.members.member import Member, Sample
 
 MOST_SUPPORT = 0.99  # so that no prototype is ever certain
@@ -56,7 +56,7 @@ class PrototypeNet(Member[PrototypeState]):
     def fit(self, sample: Sample) -> PrototypeState:
         from scipy.optimize import minimize
 
-        sample = sample.drawn()
+        sample = sample.nonzero_rows()
         encoding = fit_encoding(sample.features)
         points = encode(encoding, sample.features).astype(float)
         targets = one_hot(sample.labels, sample.classes)
@@ -84,7 +84,7 @@ class PrototypeNet(Member[PrototypeState]):
         points = encode(state["encoding"], features).astype(float)
         blocks = row_blocks(len(points), net["beta"].size, cells=BLOCK_CELLS)
         values = np.concatenate([masses(net, points[rows]) for rows in blocks])
-        return Masses((*singletons(classes), frame(classes)), values, classes)
+        return Masses((*singletons(classes), full_frame(classes)), values, classes)
 
     def _starting_parameters(self, points: Array, sample: Sample) -> Parameters:
         """Prototypes at each class's k-means centres, which mostly support that class."""

@@ -7,7 +7,7 @@ from mcs_cli.core.arrays import Array
 LEAST_ERROR = 1e-10  # an error of exactly 0 or 1 would give a vote of infinite weight
 
 
-def samme(wrong: Array, weights: Array, classes: int) -> tuple[float, Array]:
+def samme_round(wrong: Array, weights: Array, classes: int) -> tuple[float, Array]:
     """The weight of a member's vote, and the rows' next weights, which keep their sum.
 
     `wrong` says which rows the member gets wrong. Its vote is positive if it beats chance.

@@ -12,7 +12,7 @@ from mcs_cli.core.bounds import Count, Positive
 from mcs_cli.data.encoding import Encoding, Scale, encode, fit_encoding
 from mcs_cli.data.features import Features
 from mcs_cli.data.folds import Fold, cross_predict, cut, with_every_class
-from mcs_cli.members.kernel_machine import default_gamma, expansion
+from mcs_cli.members.kernel_machine import default_gamma, kernel_expansion
 from mcs_cli.members.margins import fit_sharpness
 from mcs_cli.members.member import Member, Sample
 
@@ -53,14 +53,14 @@ class SVM(Member[SVMState]):
         return self.kernel == "rbf"
 
     def fit(self, sample: Sample) -> SVMState:
-        sample = sample.drawn(self.max_rows)
+        sample = sample.nonzero_rows(self.max_rows)
         encoding = fit_encoding(sample.features, self.scale)
         points = encode(encoding, sample.features)
         gamma = self.gamma or default_gamma(points)
         machine = self._fit_pairs(points, sample.labels, sample.weights, gamma)
         sharpness = 1.0
         if not sample.labels_only:
-            sharpness = self._calibrate(sample.drawn(CALIBRATION_ROWS), encoding, gamma)
+            sharpness = self._calibrate(sample.nonzero_rows(CALIBRATION_ROWS), encoding, gamma)
         return {"encoding": encoding, "sharpness": sharpness, "classes": sample.classes, **machine}
 
     def predict_proba(self, state: SVMState, features: Features) -> Array:
@@ -126,7 +126,7 @@ def _margins(machine: Machine, points: Array) -> Array:
     """(row, pair): each machine's margin for each point."""
     if "centres" not in machine:
         return points @ machine["coefficients"] + machine["bias"]
-    sums = expansion(points, machine["centres"], machine["gamma"], machine["coefficients"])
+    sums = kernel_expansion(points, machine["centres"], machine["gamma"], machine["coefficients"])
     return sums + machine["bias"]
 
 

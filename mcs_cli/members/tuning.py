@@ -11,14 +11,14 @@ from mcs_cli.data.folds import FOLDS, Fold, cut, tested_rows
 from mcs_cli.evaluation.metric import Answers, Metric
 from mcs_cli.evidence.masses import Masses, as_supports
 from mcs_cli.members.member import Member, Sample
-from mcs_cli.members.model import Choice, Model, check_model, fit_model, predict_model
+from mcs_cli.members.model import MemberComponent, Model, check_model, fit_model, predict_model
 from mcs_cli.registry.components import TUNED_BY, component
 
 
 class TunedState(TypedDict):
     """The best candidate, fitted to all training rows."""
 
-    chosen: int  # its place in `Tuned.points`
+    chosen: int  # its place in `Tuned.grid_points`
     model: Model
 
 
@@ -27,9 +27,9 @@ class Tuned(Member[TunedState]):
 
     most_levels = None  # each candidate prepares its own rows, without the fold that scores it
 
-    def __init__(self, choice: Choice) -> None:
-        self.points: list[JsonDict] = choice.grid_points()
-        self.candidates = [choice.with_checked_options(point) for point in self.points]
+    def __init__(self, choice: MemberComponent) -> None:
+        self.grid_points: list[JsonDict] = choice.grid_points()
+        self.candidates = [choice.with_checked_options(point) for point in self.grid_points]
         self.metric = component(Metric, choice.grid.get(TUNED_BY, "accuracy")).built
         # The winner is not known yet, so this member needs whatever any candidate needs.
         for name in ("suited_pool", "keeps_rows", "wants_raw"):
@@ -37,7 +37,7 @@ class Tuned(Member[TunedState]):
             setattr(self, name, max(values))
 
     def fit(self, sample: Sample) -> TunedState:
-        sample = sample.drawn()
+        sample = sample.nonzero_rows()
         folds = cut(sample, FOLDS, sample.seed)
         chosen = self._best_candidate(sample, folds) if folds else 0
         return TunedState(chosen=chosen, model=fit_model(self.candidates[chosen], sample))

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 
 from mcs_cli.core.arrays import Array
 from mcs_cli.members.member import Sample
-from mcs_cli.members.samme import samme
-from mcs_cli.pools.pool import Fitted, Pool, Size, Trainer
+from mcs_cli.members.samme import samme_round
+from mcs_cli.pools.pool import FittedMember, Pool, Size, Trainer
 
 CHANCE_WEIGHT = 1e-9  # a member with no more weight than this is at chance, but for rounding
 
@@ -20,7 +20,7 @@ class AdaBoost(Pool):
 
     size: Size = 50
 
-    def fit(self, trainer: Trainer) -> Iterator[Fitted]:
+    def fit(self, trainer: Trainer) -> Iterator[FittedMember]:
         return boost(trainer, range(self.size), trainer.sample.weights, self.resample)
 
     def resample(self, trainer: Trainer, index: int, weights: Array) -> Array | Sample:
@@ -30,7 +30,7 @@ class AdaBoost(Pool):
 
 def boost(
     trainer: Trainer, indices: range, row_weights: Array, resample: Resample
-) -> Iterator[Fitted]:
+) -> Iterator[FittedMember]:
     """Fit a member for each index, each time with more weight on the rows that the last got wrong.
 
     Boosting ends early at a member without errors. A member that is no better than chance gets
@@ -44,7 +44,7 @@ def boost(
     for index in indices:
         member = trainer.fit(index, resample(trainer, index, row_weights))
         wrong = class_list.argmax(trainer.predict_proba(member)) != labels
-        member_weight, next_row_weights = samme(wrong, row_weights, classes)
+        member_weight, next_row_weights = samme_round(wrong, row_weights, classes)
         is_at_chance = member_weight <= CHANCE_WEIGHT
         if is_at_chance:
             # The first member keeps a trace of weight, so that the pool always has some.

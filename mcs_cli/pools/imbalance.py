@@ -14,7 +14,7 @@ from mcs_cli.data.neighbours import jittered, nearest_others
 from mcs_cli.members.member import Sample
 from mcs_cli.pools.boosting import AdaBoost, boost
 from mcs_cli.pools.independent import bootstrap
-from mcs_cli.pools.pool import Fitted, IndependentPool, Pool, Size, Trainer
+from mcs_cli.pools.pool import FittedMember, IndependentPool, Pool, Size, Trainer
 
 FEWEST_ROWS = 10  # a class of one row must not cut all the others down to one
 SmoteNeighbours = Annotated[Neighbours, "for SMOTE"]
@@ -25,7 +25,7 @@ class UnderBagging(IndependentPool):
 
     size: Size = 25
 
-    def fit_member(self, trainer: Trainer, index: int) -> Fitted:
+    def fit_member(self, trainer: Trainer, index: int) -> FittedMember:
         sample = trainer.sample
         rng = trainer.rng(index)
         rows_by_class = _rows_by_class(sample)
@@ -42,7 +42,7 @@ class SmoteBagging(IndependentPool):
     size: Size = 25
     neighbours: SmoteNeighbours = 5
 
-    def fit_member(self, trainer: Trainer, index: int) -> Fitted:
+    def fit_member(self, trainer: Trainer, index: int) -> FittedMember:
         sample = trainer.sample
         rng = trainer.rng(index)
         counts = np.zeros(len(sample.labels))
@@ -55,7 +55,7 @@ class SmoteBagging(IndependentPool):
 class RusBoost(AdaBoost):
     """AdaBoost, with the classes cut down to the rarest in each round (Seiffert et al. 2010)."""
 
-    def fit(self, trainer: Trainer) -> Iterator[Fitted]:
+    def fit(self, trainer: Trainer) -> Iterator[FittedMember]:
         # If rows counted equally, a member that always predicts the commonest class would get the
         # largest weight of all.
         weights = _balanced_weights(trainer.sample)
@@ -90,14 +90,14 @@ class EasyEnsemble(Pool):
     size: Annotated[Size, "balanced samples"] = 10
     rounds: Annotated[Count, "boosted members on each"] = 10
 
-    def count(self, kinds: int, width: int) -> int:
+    def member_count(self, kinds: int, width: int) -> int:
         return self.size * self.rounds
 
-    def fit(self, trainer: Trainer) -> Iterator[Fitted]:
+    def fit(self, trainer: Trainer) -> Iterator[FittedMember]:
         sample = trainer.sample
         for first_index in range(0, self.size * self.rounds, self.rounds):
             is_kept = _undersample(sample, trainer.rng(first_index))
-            balanced = sample.weighted(sample.weights * is_kept).drawn()
+            balanced = sample.with_weights(sample.weights * is_kept).nonzero_rows()
             indices = range(first_index, first_index + self.rounds)
             balanced_trainer = replace(trainer, sample=balanced)
             members = list(boost(balanced_trainer, indices, balanced.weights, AdaBoost().resample))
@@ -117,7 +117,7 @@ class SelfPaced(Pool):
     size: Size = 25
     bins: Annotated[Count, "levels of hardness"] = 5
 
-    def fit(self, trainer: Trainer) -> Iterator[Fitted]:
+    def fit(self, trainer: Trainer) -> Iterator[FittedMember]:
         sample = trainer.sample
         rows_by_class = _rows_by_class(sample)
         class_size = _undersampled_size(rows_by_class)
@@ -239,7 +239,7 @@ def _minority_classes(sample: Sample, neighbours: int) -> list[MinorityClass]:
     if key in memo:
         return memo[key]
 
-    encoding = fit_encoding(sample.drawn().features)
+    encoding = fit_encoding(sample.nonzero_rows().features)
     points = jittered(encode(encoding, sample.features), np.random.default_rng(0))
     rows_by_class = _rows_by_class(sample)
     largest = max(len(rows) for rows in rows_by_class)

@@ -9,7 +9,7 @@ from mcs_cli.core.arrays import Array, Rng
 from mcs_cli.core.bounds import Count, Portion
 from mcs_cli.core.errors import InputError
 from mcs_cli.data.features import Columns
-from mcs_cli.pools.pool import Fitted, IndependentPool, Size, Trainer
+from mcs_cli.pools.pool import FittedMember, IndependentPool, Size, Trainer
 from mcs_cli.registry.from_function import FromFunction
 
 Draws = Annotated[Portion, "draws, as a share of the rows"]
@@ -19,7 +19,7 @@ Width = Annotated[Count | Portion, "how many, or what share"]
 class Single(IndependentPool):
     """Each listed member once, on all rows and columns."""
 
-    def fit_member(self, trainer: Trainer, index: int) -> Fitted:
+    def fit_member(self, trainer: Trainer, index: int) -> FittedMember:
         return trainer.fit(index)
 
 
@@ -41,7 +41,7 @@ class Bagging(IndependentPool):
     size: Size = 25
     rows: Draws = 1.0
 
-    def fit_member(self, trainer: Trainer, index: int) -> Fitted:
+    def fit_member(self, trainer: Trainer, index: int) -> FittedMember:
         weights = _bootstrap_weights(trainer, index, self.rows)
         return trainer.fit(index, weights)
 
@@ -52,7 +52,7 @@ class RandomSubspace(IndependentPool):
     size: Size = 25
     features: Width = 0.5
 
-    def fit_member(self, trainer: Trainer, index: int) -> Fitted:
+    def fit_member(self, trainer: Trainer, index: int) -> FittedMember:
         columns = _random_columns(trainer, index, self.features)
         return trainer.fit(index, columns=columns)
 
@@ -62,7 +62,7 @@ class RandomPatches(RandomSubspace):
 
     rows: Draws = 0.5
 
-    def fit_member(self, trainer: Trainer, index: int) -> Fitted:
+    def fit_member(self, trainer: Trainer, index: int) -> FittedMember:
         weights = _bootstrap_weights(trainer, index, self.rows)
         columns = _random_columns(trainer, index, self.features)
         return trainer.fit(index, weights, columns)
@@ -75,7 +75,7 @@ class FunctionPool(FromFunction, IndependentPool):
 
     size: Size = 25
 
-    def fit_member(self, trainer: Trainer, index: int) -> Fitted:
+    def fit_member(self, trainer: Trainer, index: int) -> FittedMember:
         sample = trainer.sample
         returned = self.call_with_inputs(
             labels=lambda: sample.labels,

@@ -10,7 +10,7 @@ import numpy as np
 from mcs_cli.core.arrays import TINY, Array, Rng, one_hot, take_rows
 from mcs_cli.data.features import ClassList, Features
 from mcs_cli.data.folds import Rows
-from mcs_cli.evidence.masses import Masses, as_supports, merged, singletons
+from mcs_cli.evidence.masses import Masses, as_supports, merge_repeated_sets, singletons
 
 T = TypeVar("T")
 
@@ -32,7 +32,7 @@ class Outputs:
         The weights that the pool gave its members. Out of fold they may differ by the row's fold.
     present : boolean array (member, row), or None
         Whether the member has an output for the row. None means that all have.
-    named : boolean array (member, class), or None
+    knows_class : boolean array (member, class), or None
         Whether the member knows of the class. None means that all do.
     """
 
@@ -42,7 +42,7 @@ class Outputs:
     features: Features | None = None
     weights: Array | None = None
     present: Array | None = None
-    named: Array | None = None
+    knows_class: Array | None = None
     _memo: dict[object, object] = field(default_factory=dict, init=False, repr=False)
 
     @staticmethod
@@ -75,7 +75,7 @@ class Outputs:
         """The class that each member predicts, as (member, row)."""
         return self.class_list.argmax(self.supports)
 
-    def shared(self, key: object, work: Callable[[], T]) -> T:
+    def cached(self, key: object, work: Callable[[], T]) -> T:
         """The result of `work`, kept under `key` for every step that reads these outputs."""
         if key not in self._memo:
             self._memo[key] = work()
@@ -91,7 +91,7 @@ class Outputs:
             sources.append(masses)
         return sources
 
-    def of_members(self, chosen: Sequence[int]) -> "Outputs":
+    def select_members(self, chosen: Sequence[int]) -> "Outputs":
         """The outputs of the chosen members, in the order given."""
         members = list(chosen)
         if members == list(range(self.members)):
@@ -107,7 +107,7 @@ class Outputs:
             self.features,
             weights=take_rows(self.weights, positions),
             present=take_rows(self.present, positions),
-            named=take_rows(self.named, positions),
+            knows_class=take_rows(self.knows_class, positions),
         )
 
     def rows(self, index: Array | slice) -> "Outputs":
@@ -129,7 +129,9 @@ class Outputs:
         present = self.present
         if present is not None:
             present = present[:, index]
-        return Outputs(supports, self.class_list, masses, features, weights, present, self.named)
+        return Outputs(
+            supports, self.class_list, masses, features, weights, present, self.knows_class
+        )
 
     def with_supports(self, supports: Array) -> "Outputs":
         """The same members and rows with other supports, which replace any masses too."""
@@ -147,18 +149,18 @@ class Outputs:
         Such a class gets the support `fill`. If `fill` is 0, it gets an even share instead: as much
         as the member's known classes have on average.
         """
-        assert self.named is not None
+        assert self.knows_class is not None
         if fill:
-            return self.with_supports(self.supports + np.where(self.named, 0, fill)[:, None])
+            return self.with_supports(self.supports + np.where(self.knows_class, 0, fill)[:, None])
 
-        even_share = 1 / self.named.sum(axis=1, keepdims=True)
-        additions = np.where(self.named, 0, even_share)  # (member, class)
+        even_share = 1 / self.knows_class.sum(axis=1, keepdims=True)
+        additions = np.where(self.knows_class, 0, even_share)  # (member, class)
         filled = []
         for source, added in zip(self.sources(), additions, strict=True):
             sets = [*source.sets, *singletons(self.classes)]
             new_total = 1 + added.sum()
             values = np.hstack([source.values, np.tile(added, (len(self), 1))]) / new_total
-            filled.append(merged(sets, values, self.classes))
+            filled.append(merge_repeated_sets(sets, values, self.classes))
         return Outputs.of(filled, self.class_list, self.features)
 
     def side_by_side(self) -> Array:

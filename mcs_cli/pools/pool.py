@@ -14,13 +14,13 @@ from mcs_cli.core.hashing import derive_seed
 from mcs_cli.data.features import ClassList, Columns, Features, LabelledRows
 from mcs_cli.evidence.masses import Masses, as_masses, as_supports, average
 from mcs_cli.members.member import Sample
-from mcs_cli.members.model import Choice, Model, Projection, fit_model, predict_model
+from mcs_cli.members.model import MemberComponent, Model, Projection, fit_model, predict_model
 from mcs_cli.registry.components import ComponentBase
 
 Size = Annotated[int, Ge(1), Le(limits.POOL_SIZE), "members; listed kinds take turns"]
 
 
-class Fitted(TypedDict):
+class FittedMember(TypedDict):
     """A fitted member of a pool."""
 
     kind: int  # its position in the spec's list of members
@@ -33,7 +33,9 @@ class Fitted(TypedDict):
 class Trainer:
     """Fits members for a pool. Rows of weight 0 in `sample` are held out, and must not count."""
 
-    kinds: Sequence[Choice]  # the classifiers that the spec lists; members take them in turn
+    kinds: Sequence[
+        MemberComponent
+    ]  # the classifiers that the spec lists; members take them in turn
     sample: Sample
     rows: LabelledRows  # all training rows, for a choice that must be the same in every fold
     seed: int
@@ -48,7 +50,7 @@ class Trainer:
         drawn: Array | Sample | None = None,
         columns: Columns | None = None,
         projection: Projection | None = None,
-    ) -> Fitted:
+    ) -> FittedMember:
         """Fit member `index`.
 
         `drawn` is a new weight for each row of the sample, or another sample altogether. The member
@@ -64,9 +66,9 @@ class Trainer:
             sample = replace(self.sample, weights=weights, seed=seed)
         kind = index % len(self.kinds)
         model = fit_model(self.kinds[kind], sample, columns, projection)
-        return Fitted(kind=kind, weight=1.0, hard=False, models=[model])
+        return FittedMember(kind=kind, weight=1.0, hard=False, models=[model])
 
-    def predict_proba(self, member: Fitted) -> Array:
+    def predict_proba(self, member: FittedMember) -> Array:
         """The member's supports (row, class) on the sample's rows."""
         output = predict_member(self.kinds, member, self.sample.features, self.sample.class_list)
         return as_supports(output)
@@ -92,14 +94,14 @@ class Pool(ComponentBase, ABC):
     averages_folds: ClassVar[bool] = False  # whether a member is the mean of its out-of-fold fits
 
     @abstractmethod
-    def fit(self, trainer: Trainer) -> Iterable[Fitted]:
+    def fit(self, trainer: Trainer) -> Iterable[FittedMember]:
         """Yield the members in order. If they are too few, copies of weight 0 fill the pool."""
 
-    def count(self, kinds: int, width: int) -> int:
+    def member_count(self, kinds: int, width: int) -> int:
         """The number of members, for `kinds` listed classifiers and a table of `width` columns."""
         return int(getattr(self, "size", kinds))
 
-    def widest(self, width: int) -> int:
+    def most_columns(self, width: int) -> int:
         """The most columns that a member may get, of a table of `width` columns."""
         return width
 
@@ -110,16 +112,19 @@ class IndependentPool(Pool):
     shares_prefix = True
 
     @abstractmethod
-    def fit_member(self, trainer: Trainer, index: int) -> Fitted:
+    def fit_member(self, trainer: Trainer, index: int) -> FittedMember:
         """Fit member `index` alone."""
 
-    def fit(self, trainer: Trainer) -> Iterable[Fitted]:
+    def fit(self, trainer: Trainer) -> Iterable[FittedMember]:
         count = self.count(len(trainer.kinds), trainer.sample.features.width)
         return (self.fit_member(trainer, index) for index in range(count))
 
 
 def predict_member(
-    kinds: Sequence[Choice], member: Fitted, features: Features, class_list: ClassList
+    kinds: Sequence[MemberComponent],
+    member: FittedMember,
+    features: Features,
+    class_list: ClassList,
 ) -> Array | Masses:
     """A fitted member's supports (row, class), or its masses."""
     choice = kinds[member["kind"]]

@@ -9,7 +9,7 @@ from mcs_cli.core.arrays import Array, Rng
 from mcs_cli.core.bounds import Count, Portion
 from mcs_cli.data.encoding import encode, fit_encoding
 from mcs_cli.members.model import Projection
-from mcs_cli.pools.pool import Fitted, IndependentPool, Size, Trainer
+from mcs_cli.pools.pool import FittedMember, IndependentPool, Size, Trainer
 
 MOST_ROWS = 2000  # enough to find the principal axes of a few columns
 CLASS_CHANCE = 0.5  # that a class's rows take part in finding a block's axes
@@ -22,13 +22,13 @@ class Rotation(IndependentPool):
     block_size: Annotated[Count, "inputs in a block"] = 3
     rows: Annotated[Portion, "the share of some classes' rows that gives a block its axes"] = 0.75
 
-    def count(self, kinds: int, width: int) -> int:
+    def member_count(self, kinds: int, width: int) -> int:
         limits.require(width, limits.ROTATED_COLUMNS, "columns to rotate", "use random-subspace")
         return self.size
 
-    def fit_member(self, trainer: Trainer, index: int) -> Fitted:
+    def fit_member(self, trainer: Trainer, index: int) -> FittedMember:
         rng = trainer.rng(index)
-        sample = trainer.sample.drawn()
+        sample = trainer.sample.nonzero_rows()
         encoding = fit_encoding(sample.features)
 
         stride = len(sample.labels) // MOST_ROWS + 1

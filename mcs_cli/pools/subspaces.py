@@ -14,7 +14,7 @@ from mcs_cli.data.encoding import encode, fit_encoding
 from mcs_cli.data.features import Columns, LabelledRows
 from mcs_cli.evaluation.diversity import disagreement
 from mcs_cli.members.bp import BP
-from mcs_cli.pools.pool import Fitted, IndependentPool, Trainer
+from mcs_cli.pools.pool import FittedMember, IndependentPool, Trainer
 
 ListedColumn = Annotated[int, Ge(0)] | str  # a position or a name
 ListedBlock = Annotated[list[ListedColumn], MinLen(1)]
@@ -32,12 +32,12 @@ class Subspaces(IndependentPool):
         ListedBlocks | None, "your own blocks, as lists of column names or of positions from 0"
     ] = None
 
-    def count(self, kinds: int, width: int) -> int:
+    def member_count(self, kinds: int, width: int) -> int:
         if self.blocks:
             return kinds * len(self.blocks)
         return kinds * math.ceil(width / self.block_size)
 
-    def fit_member(self, trainer: Trainer, index: int) -> Fitted:
+    def fit_member(self, trainer: Trainer, index: int) -> FittedMember:
         blocks = self.blocks or _most_diverse_partition(
             trainer.rows, self.block_size, self.partitions, trainer.seed
         )
@@ -45,7 +45,7 @@ class Subspaces(IndependentPool):
         columns = tuple(int(column) for column in block)
         return trainer.fit(index, columns=columns)
 
-    def widest(self, width: int) -> int:
+    def most_columns(self, width: int) -> int:
         if self.blocks:
             return max(len(block) for block in self.blocks)
         return self.block_size

@@ -18,10 +18,10 @@ from mcs_cli.data.features import Features, LabelledRows
 from mcs_cli.data.folds import FOLDS, Fold, cut, is_timed, tested_rows
 from mcs_cli.evidence.masses import Masses, as_supports, stacked
 from mcs_cli.members.member import Sample
-from mcs_cli.members.model import Choice
+from mcs_cli.members.model import MemberComponent
 from mcs_cli.members.tuning import Tuned
 from mcs_cli.pools.outputs import OutOfFold, Outputs
-from mcs_cli.pools.pool import Fitted, IndependentPool, Pool, Trainer, predict_member
+from mcs_cli.pools.pool import FittedMember, IndependentPool, Pool, Trainer, predict_member
 from mcs_cli.registry.components import Component, short_text
 
 ALL_ROWS = -1  # in place of a fold's number: no row is held out
@@ -37,15 +37,15 @@ class HeldOut(NamedTuple):
 class FoldFit(NamedTuple):
     """A member fitted on one fold's training rows, and its output on the fold's held-out rows."""
 
-    member: Fitted
+    member: FittedMember
     output: Array | Masses
 
 
 class PoolRun(NamedTuple):
     """The progress, in one fold, of a pool that makes its members one after another."""
 
-    made: list[Fitted]
-    remaining: Iterator[Fitted]
+    made: list[FittedMember]
+    remaining: Iterator[FittedMember]
 
 
 class PoolFit:
@@ -58,7 +58,7 @@ class PoolFit:
 
     def __init__(
         self,
-        kinds: Sequence[Choice],
+        kinds: Sequence[MemberComponent],
         pool: Component[Pool],
         rows: LabelledRows,
         seed: int,
@@ -76,8 +76,8 @@ class PoolFit:
 
         # By member:
         self.held_out: dict[int, HeldOut] = {}
-        self._members: dict[int, Fitted] = {}
-        self._members_in_folds: dict[int, list[Fitted]] = {}
+        self._members: dict[int, FittedMember] = {}
+        self._members_in_folds: dict[int, list[FittedMember]] = {}
         # By fold:
         self._trainers: dict[int, Trainer] = {}
         self._runs: dict[int, PoolRun] = {}
@@ -85,7 +85,7 @@ class PoolFit:
         # The time spent fitting, by member and by whether that was in the folds.
         self._seconds: dict[tuple[int, bool], float] = defaultdict(float)
         # The out-of-fold outputs of whole systems that are built on this pool.
-        self.memo: dict[str, OutOfFold] = {}
+        self.system_outputs: dict[str, OutOfFold] = {}
         # The members that `out_of_fold` was last asked for, and its answer.
         self._latest_indices: list[int] = []
         self._latest_out_of_fold: OutOfFold | None = None
@@ -94,7 +94,7 @@ class PoolFit:
         """The time spent fitting a member, either in all the folds or on all rows."""
         return self._seconds[index, on_folds]
 
-    def on(self, rows: LabelledRows) -> "PoolFit":
+    def for_rows(self, rows: LabelledRows) -> "PoolFit":
         """The same pool, unfitted, on other rows."""
         return PoolFit(self.kinds, self._component, rows, self.seed, self.mapper, self.deadline)
 
@@ -128,7 +128,7 @@ class PoolFit:
         """
         return self.pool.averages_folds and self.folds_cover_rows
 
-    def members(self, indices: Sequence[int]) -> list[Fitted]:
+    def members(self, indices: Sequence[int]) -> list[FittedMember]:
         """The members with these indices, ready to predict new rows."""
         missing = [index for index in dict.fromkeys(indices) if index not in self._members]
         if self.averages_folds:
@@ -137,7 +137,7 @@ class PoolFit:
             self._fit_on_all_rows(missing)
         return [self._members[index] for index in indices]
 
-    def predict(self, member: Fitted, features: Features) -> Array | Masses:
+    def predict(self, member: FittedMember, features: Features) -> Array | Masses:
         """A fitted member's supports (row, class), or its masses."""
         return predict_member(self.kinds, member, features, self.rows.class_list)
 
@@ -160,7 +160,7 @@ class PoolFit:
         self._latest_indices = list(indices)
         return self._latest_out_of_fold
 
-    def in_time(self, count: int, with_folds: bool) -> list[int]:
+    def fit_until_deadline(self, count: int, with_folds: bool) -> list[int]:
         """Fit up to `count` members in order until the deadline, and return the finished indices.
 
         The first member is always finished.
@@ -235,7 +235,9 @@ class PoolFit:
             fits_by_fold = self.mapper(fit_fold, fold_numbers)
             yield from zip(*fits_by_fold, strict=True)
 
-    def _weight_out_of_fold(self, by_fold: Sequence[Fitted], row_order: Array) -> float | Array:
+    def _weight_out_of_fold(
+        self, by_fold: Sequence[FittedMember], row_order: Array
+    ) -> float | Array:
         """A member's weight, or its weight for each row if that differs between the folds.
 
         A row's vote must not be weighted by a fold that trained on the row.
@@ -270,7 +272,7 @@ class PoolFit:
         )
         self._trainers[fold] = Trainer(self.kinds, sample, rows, self.seed)
 
-    def _fit(self, index: int, fold: int) -> Fitted:
+    def _fit(self, index: int, fold: int) -> FittedMember:
         """Fit one member in one fold, and add the time that it took to its total."""
         started = time.perf_counter()
         trainer = self._trainers[fold]
@@ -284,7 +286,7 @@ class PoolFit:
         self._seconds[index, in_folds] += time.perf_counter() - started
         return member
 
-    def _run_pool_up_to(self, index: int, fold: int) -> Fitted:
+    def _run_pool_up_to(self, index: int, fold: int) -> FittedMember:
         """Member `index` of a pool that makes its members in turn. It goes on where it left off."""
         if fold not in self._runs:
             members = self.pool.fit(self._trainers[fold])
@@ -314,7 +316,7 @@ def _join_folds(by_fold: Sequence[Array | Masses], row_order: Array) -> Array | 
     return supports.take(row_order, axis=0)
 
 
-def tuned_to(pool: PoolFit, member: Fitted) -> list[str]:
+def chosen_options(pool: PoolFit, member: FittedMember) -> list[str]:
     """The options that tuning chose for each of a member's models, such as "SVC: C=10"."""
     kind = pool.kinds[member["kind"]]
     if not isinstance(kind.built, Tuned):
@@ -323,7 +325,7 @@ def tuned_to(pool: PoolFit, member: Fitted) -> list[str]:
     phrases = []
     for model in member["models"]:
         if model["state"]:
-            chosen = kind.built.points[model["state"]["chosen"]]
+            chosen = kind.built.grid_points[model["state"]["chosen"]]
             options = ", ".join(f"{key}={short_text(value)}" for key, value in chosen.items())
             phrases.append(f"{short_name}: {options}")
     return phrases

@@ -72,7 +72,7 @@ def methods_paragraph(comparison: Comparison) -> str:
         )
     tests = sorted(_group_by(datasets, comparison.paired_test_on))
     if comparison.baseline and tests and results.presentation.test != "bayesian":
-        test_names = [paired.NAMES[test] for test in tests]
+        test_names = [paired.TEST_NAMES[test] for test in tests]
         sentences.append(
             f"On each dataset, methods were tested against {comparison.baseline} by "
             f"{listing(test_names)}, with Holm's adjustment, at α = {comparison.alpha:g}."
@@ -89,7 +89,9 @@ def warnings(results: Results) -> list[str]:
         for caution in about.get("cautions", []):
             messages.append(f"in {dataset}, {caution}")
     if results.presentation.test == "paired-t":
-        messages.append(f"{paired.NAMES['paired-t']} rejects too often, as training sets overlap")
+        messages.append(
+            f"{paired.TEST_NAMES['paired-t']} rejects too often, as training sets overlap"
+        )
 
     raised = []
     for cell in results.cells.values():
@@ -149,7 +151,7 @@ def _criterion_of_marks(comparison: Comparison, test: str) -> str:
             f"more than {comparison.rope * comparison.scale.unit:g}, with a probability over "
             f"{1 - comparison.alpha:g} under the Bayesian correlated t test"
         )
-    return f"{paired.NAMES.get(test)}, Holm-adjusted per dataset, at α = {comparison.alpha:g}"
+    return f"{paired.TEST_NAMES.get(test)}, Holm-adjusted per dataset, at α = {comparison.alpha:g}"
 
 
 def _explain_missing_scores(comparison: Comparison) -> list[str]:

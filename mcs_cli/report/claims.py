@@ -191,7 +191,7 @@ def _finding(
 
     `exact` says that values which never vary are certain, as a model's size is.
     """
-    estimate, low, high = [scale.unit * value for value in paired.interval(samples, exact)]
+    estimate, low, high = [scale.unit * value for value in paired.mean_interval(samples, exact)]
     if claim.reaches is not None:
         return Finding(subject, estimate, low, high, scale.direction * claim.reaches, is_level=True)
     figure = claim.by

@@ -9,7 +9,7 @@ import numpy as np
 from mcs_cli.core.arrays import Array
 from mcs_cli.core.errors import InputError
 from mcs_cli.evaluation import bayesian, paired
-from mcs_cli.evaluation.ranking import Ranking, levelled
+from mcs_cli.evaluation.ranking import Ranking, without_rounding_noise
 from mcs_cli.results.cell import Cell
 from mcs_cli.results.presentation import View
 from mcs_cli.results.results import Results
@@ -201,7 +201,7 @@ class Comparison:
     def _levelled_means(self, dataset: str, methods: list[str]) -> Array:
         """The methods' signed means, with those that only rounding separates made equal."""
         means = [self.signed_mean(dataset, method) for method in methods]
-        return levelled(np.array(means))
+        return without_rounding_noise(np.array(means))
 
     def _rows_behind_score(self, dataset: str) -> float:
         """The distinct test rows that a score is a share of; infinite if the metric is no share.
@@ -235,7 +235,7 @@ class Comparison:
                 leads = self.split_values(dataset, method, self.baseline)
                 if np.isfinite(leads.values).all():
                     leads_of[method] = leads
-        outcomes = [paired.compare(test, *leads) for leads in leads_of.values()]
+        outcomes = [paired.paired_test(test, *leads) for leads in leads_of.values()]
         adjusted = paired.holm([outcome.p for outcome in outcomes])
 
         marks = {}

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure as Canvas
 
 from mcs_cli.core.arrays import Array, one_hot
 from mcs_cli.core.errors import InputError
-from mcs_cli.evaluation.built_in_metrics import curve, reliability
+from mcs_cli.evaluation.built_in_metrics import reliability, threshold_counts
 from mcs_cli.evaluation.metric import Answers
 from mcs_cli.report.canvas import (
     PAGE_WIDTH,
@@ -131,7 +131,7 @@ def _curve_points(kind: str, answers: Answers | None) -> Array:
         is_true_class = is_true_class[:, answers.positive]
         scores = scores[:, answers.positive]
     # Both counts rise as the threshold falls, from 0 to all the rows of their kind.
-    true_positives, false_positives = curve(is_true_class.ravel(), scores.ravel())
+    true_positives, false_positives = threshold_counts(is_true_class.ravel(), scores.ravel())
     recall = true_positives / (true_positives[-1] or 1)
     if kind == "roc":
         false_positive_rate = false_positives / (false_positives[-1] or 1)

@@ -13,7 +13,7 @@ from mcs_cli.core.errors import InputError, describe_error
 from mcs_cli.core.locations import shipped_folder
 from mcs_cli.data.source import Format
 from mcs_cli.evidence import averaging, conjunctive
-from mcs_cli.evidence.mass_function import is_small, set_name
+from mcs_cli.evidence.mass_function import is_quicker_uncompiled, set_name
 from mcs_cli.evidence.masses import Masses
 from mcs_cli.io.mass_file import read_masses
 from mcs_cli.registry.catalog import USERS_FAMILY
@@ -105,7 +105,9 @@ def work_out(
     if steps and len(masses) > 2:
         source_counts = list(range(2, len(masses) + 1))
     combinations = []
-    with uncompiled(is_small(masses)):  # a small example takes less time than compiling would
+    with uncompiled(
+        is_quicker_uncompiled(masses)
+    ):  # a small example takes less time than compiling would
         for rule in rules:
             for count in source_counts:
                 combinations.append(_combine(rule, masses[:count], sources.frame))

@@ -13,7 +13,7 @@ from mcs_cli.data import category_statistics
 from mcs_cli.data.encoding import encode, fit_encoding
 from mcs_cli.data.features import Features, LabelledRows
 from mcs_cli.data.neighbours import jittered, nearest_others
-from mcs_cli.members.bp import NetOptions, Width
+from mcs_cli.members.bp import HiddenUnits, NetOptions
 from mcs_cli.members.model import Model
 from mcs_cli.registry.catalog import is_part_of_mcs
 from mcs_cli.registry.from_function import checked_result
@@ -34,7 +34,7 @@ class Distillation(NetOptions):
 
     kind = "distil"
 
-    hidden: Width = "wide"
+    hidden: HiddenUnits = "wide"
 
     def synthetic_rows(self, rows: LabelledRows, rng: Rng) -> Array | None:
         """More rows (row, column) for the teacher to score, coded like `rows.features.values`."""

@@ -112,9 +112,9 @@ def _lone_net(system: System) -> Model:
             "only a lone net can be exported; make one from this system with "
             "`mcs fit DATA --out small.mcs --distil bp`"
         )
-    if system.combiner.combiner.rule.abstain:
+    if system.fitted.combiner.rule.abstain:
         raise InputError("an exported net always answers; fit it without `abstain`")
-    decide = system.combiner.combiner.steps.get("decide")
+    decide = system.fitted.combiner.steps.get("decide")
     if decide is not None and not decide.built_in:
         raise InputError(f"the decision {decide.name} cannot be exported; fit without it")
     return system.members[0]["models"][0]
@@ -124,7 +124,7 @@ def _is_lone_net(system: System) -> bool:
     member = system.members[0]
     if len(system.members) > 1 or len(member["models"]) > 1:
         return False
-    for stage, step in system.combiner.combiner.steps.items():
+    for stage, step in system.fitted.combiner.steps.items():
         if stage != "decide" and step.name not in AVERAGING_RULES:
             return False
     if not isinstance(system.kinds[member["kind"]].built, BP | Logistic):
@@ -310,8 +310,8 @@ def _polynomial(graph: Graph, x: str, coefficients: Sequence[float]) -> ArrayLik
 def _decide(graph: Graph, probabilities: str, system: System) -> bool:
     """Add the output `label` and perhaps `set`, as the decider makes them. True if it adds both."""
     class_list = system.class_list
-    decider = system.combiner.combiner.decider
-    policy = system.combiner.states.get("decide") or Policy()
+    decider = system.fitted.combiner.decider
+    policy = system.fitted.states.get("decide") or Policy()
 
     # The answer is the class with the greatest merit.
     merits = probabilities

@@ -95,13 +95,13 @@ def _read_content(path: Path, kind: str) -> JsonDict:
     return content
 
 
-def classes_in(content: JsonDict) -> ClassList:
+def saved_classes(content: JsonDict) -> ClassList:
     """The classes in the contents of a model file or a blend file."""
     values = None if content["labels"] is None else np.array(content["labels"])
     return ClassList(content["classes"], content["first"], content["positive"], values)
 
 
-def combiner_in(content: JsonDict) -> FittedCombiner:
+def saved_combiner(content: JsonDict) -> FittedCombiner:
     """The fitted steps in the contents of a model file or a blend file."""
     steps = Combiner.of(content["steps"])
     combiner = FittedCombiner(steps, content["states"], content["prior"], content["seed"])

@@ -10,7 +10,7 @@ from mcs_cli.core.arrays import JsonDict
 from mcs_cli.core.errors import InputError, under_keys
 from mcs_cli.data.features import ClassList
 from mcs_cli.members.member import Member
-from mcs_cli.members.model import Choice
+from mcs_cli.members.model import MemberComponent
 from mcs_cli.pools.pool import Pool
 from mcs_cli.registry.catalog import STEPS
 from mcs_cli.registry.components import Component, component
@@ -24,7 +24,7 @@ STAGES = {"member": "member", "pool": "pool", **STEPS, "distil": "distil"}
 class Method:
     """The checked choices for all stages. Nothing in it has been fitted."""
 
-    members: tuple[Choice, ...]  # the kinds of member, which take turns in a larger pool
+    members: tuple[MemberComponent, ...]  # the kinds of member, which take turns in a larger pool
     pool: Component[Pool]
     combiner: Combiner
     distil: Component[Distillation] | None = None
@@ -70,7 +70,7 @@ class Method:
         """How many members the pool has on a table with this many columns."""
         return self.pool.built.count(len(self.members), width)
 
-    def on(self, columns: list[str], class_list: ClassList, rows: int) -> "Method":
+    def for_dataset(self, columns: list[str], class_list: ClassList, rows: int) -> "Method":
         """The method for one dataset, checked against that dataset's size.
 
         Members whose `when` excludes the dataset are dropped, but the first stays if none is left.
@@ -116,7 +116,7 @@ class Method:
         return stages
 
 
-def _checked_members(value: object) -> tuple[Choice, ...]:
+def _checked_members(value: object) -> tuple[MemberComponent, ...]:
     """The components for one member, or for a list of them."""
     choices = value if isinstance(value, list | tuple) else [value]
     if value is None or not choices:
@@ -130,7 +130,7 @@ def _checked_members(value: object) -> tuple[Choice, ...]:
     return tuple(members)
 
 
-def _default_pool(choices: Mapping[str, object], first_member: Choice) -> str:
+def _default_pool(choices: Mapping[str, object], first_member: MemberComponent) -> str:
     """The pool where none is named. Members are fitted once, unless a lone one is to be fused."""
     is_lone_member = not isinstance(choices["member"], list | tuple)
     if is_lone_member and (choices.get("fusion") or choices.get("select")):

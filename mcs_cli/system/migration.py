@@ -11,7 +11,7 @@ import numpy as np
 from mcs_cli.core.arrays import Array, JsonDict
 from mcs_cli.data.kinds import Column
 from mcs_cli.data.schema import Schema
-from mcs_cli.members.trees import Trees, joined
+from mcs_cli.members.trees import Trees, join_trees
 
 WORD_BITS = 32  # a tree keeps sets of categories as bits, in words of this size
 
@@ -168,7 +168,7 @@ def _member_state(old: JsonDict, name: str, levels: Array) -> JsonDict | Trees:
         return {"encoding": old["encoding"], "parameters": parameters}
     if name == "forest":
         trees = [_tree(tree, old["encoding"], levels) for tree in old["trees"]]
-        forest = joined(trees, levels)
+        forest = join_trees(trees, levels)
         forest["values"] /= len(trees)  # the trees' leaves are summed, and must give their mean
         return forest
     return old

@@ -11,12 +11,18 @@ from mcs_cli.core.words import listing
 from mcs_cli.data.encoding import Encoding, check_encoding
 from mcs_cli.data.kinds import Column
 from mcs_cli.data.schema import Schema
-from mcs_cli.members.model import Choice, Model, check_model
-from mcs_cli.pools.pool import Fitted
+from mcs_cli.members.model import MemberComponent, Model, check_model
+from mcs_cli.pools.pool import FittedMember
 from mcs_cli.registry.components import component_of_kind
 from mcs_cli.registry.estimator_names import build_estimator
 from mcs_cli.system import frozen
-from mcs_cli.system.file_format import MODEL, classes_in, combiner_in, reading_file, write_file
+from mcs_cli.system.file_format import (
+    MODEL,
+    reading_file,
+    saved_classes,
+    saved_combiner,
+    write_file,
+)
 from mcs_cli.system.method import Method
 from mcs_cli.system.system import System
 
@@ -48,7 +54,7 @@ class SavedModel:
             "kinds": kinds,
             "members": members,
         }
-        write_file(path, MODEL, system.class_list, system.combiner, content)
+        write_file(path, MODEL, system.class_list, system.fitted, content)
 
         row_keepers = system.row_keepers()
         if row_keepers:
@@ -61,7 +67,7 @@ class SavedModel:
     def load(cls, path: Path) -> "SavedModel":
         """Read a model file. It may be a stranger's, so its types and indices are checked."""
         with reading_file(path, MODEL) as content:
-            members: list[Fitted] = content["members"]
+            members: list[FittedMember] = content["members"]
             _check_encodings([members, content["states"]])
             _thaw_estimators(members, content["kinds"], content["versions"]["scikit-learn"])
             kinds = _load_kinds(content["kinds"], members)
@@ -70,7 +76,7 @@ class SavedModel:
                 for model in member["models"]:
                     check_model(kinds[member["kind"]], model, schema.levels)
 
-            system = System(kinds, members, combiner_in(content), classes_in(content))
+            system = System(kinds, members, saved_combiner(content), saved_classes(content))
             return cls(system, schema, content["method"])
 
 
@@ -83,7 +89,7 @@ def check_savable(method: Method) -> None:
         _require_savable(member)
 
 
-def _require_savable(kind: Choice) -> None:
+def _require_savable(kind: MemberComponent) -> None:
     """Refuse a member that is neither in the catalog nor among the allowed estimators."""
     if not kind.is_outside:
         if "." in kind.name:  # code that is not registered goes by its dotted path
@@ -102,7 +108,7 @@ def _cannot_hold(name: str) -> InputError:
     )
 
 
-def _describe_kind(kind: Choice) -> JsonDict | None:
+def _describe_kind(kind: MemberComponent) -> JsonDict | None:
     """A member's name and options for the file, or None for an estimator, which holds its own."""
     _require_savable(kind)
     if kind.is_outside:
@@ -110,7 +116,7 @@ def _describe_kind(kind: Choice) -> JsonDict | None:
     return kind.describe()
 
 
-def _storable(model: Model, kind: Choice) -> Model:
+def _storable(model: Model, kind: MemberComponent) -> Model:
     """A model as plain data: if its state holds an estimator of scikit-learn's, that is frozen."""
     if not kind.is_outside or model["state"] is None:
         return model
@@ -123,7 +129,7 @@ def _storable(model: Model, kind: Choice) -> Model:
 
 
 def _thaw_estimators(
-    members: list[Fitted], descriptions: list[JsonDict | None], saved_with: str
+    members: list[FittedMember], descriptions: list[JsonDict | None], saved_with: str
 ) -> None:
     """Undo `_storable` in place, for the members whose kind the file does not describe.
 
@@ -138,7 +144,9 @@ def _thaw_estimators(
                 state["estimator"] = frozen.thaw(state["estimator"], saved_with)
 
 
-def _load_kinds(descriptions: list[JsonDict | None], members: list[Fitted]) -> list[Choice]:
+def _load_kinds(
+    descriptions: list[JsonDict | None], members: list[FittedMember]
+) -> list[MemberComponent]:
     """The kinds of member, from what `_describe_kind` gave for each."""
     kinds = []
     for kind, description in enumerate(descriptions):
@@ -151,7 +159,7 @@ def _load_kinds(descriptions: list[JsonDict | None], members: list[Fitted]) -> l
     return kinds
 
 
-def _estimators_kind(kind: int, members: list[Fitted]) -> Choice:
+def _estimators_kind(kind: int, members: list[FittedMember]) -> MemberComponent:
     """A kind of member that the file does not describe, as its first fitted estimator shows it."""
     for member in members:
         if member["kind"] != kind:

@@ -12,9 +12,9 @@ from mcs_cli.core.hashing import derive_seed, digest
 from mcs_cli.core.threads import Mapper, serial_map
 from mcs_cli.data.features import ClassList, Features
 from mcs_cli.data.folds import Fold, tested_rows
-from mcs_cli.members.model import Choice
+from mcs_cli.members.model import MemberComponent
 from mcs_cli.pools.outputs import OutOfFold, Outputs
-from mcs_cli.pools.pool import Fitted, predict_member
+from mcs_cli.pools.pool import FittedMember, predict_member
 from mcs_cli.pools.training import PoolFit
 from mcs_cli.registry.components import component_of_kind
 from mcs_cli.system.method import Method
@@ -31,9 +31,9 @@ class System:
     It holds only the members that count for its answers. A distilled system is a lone net.
     """
 
-    kinds: Sequence[Choice]  # a member's `kind` is a position in this
-    members: list[Fitted]
-    combiner: FittedCombiner
+    kinds: Sequence[MemberComponent]  # a member's `kind` is a position in this
+    members: list[FittedMember]
+    fitted: FittedCombiner
     class_list: ClassList
 
     @classmethod
@@ -43,7 +43,7 @@ class System:
             indices = list(range(method.size(pool.rows.features.width)))
         if method.distil:
             return _distil(method, pool, indices)
-        kept, combiner = fit_combiner(method, pool, indices).narrowed(len(indices))
+        kept, combiner = fit_combiner(method, pool, indices).without_unused_members(len(indices))
         members = pool.members([indices[position] for position in kept])
         return cls(method.members, members, combiner, pool.rows.class_list)
 
@@ -55,7 +55,7 @@ class System:
     def row_keepers(self) -> list[str]:
         """The names of the members and steps that hold training rows, each once."""
         kinds = [self.kinds[member["kind"]] for member in self.members]
-        steps = self.combiner.combiner.steps.values()
+        steps = self.fitted.combiner.steps.values()
         names = [kind.name for kind in kinds if kind.built.keeps_rows]
         names += [step.name for step in steps if step.built.keeps_rows]
         return list(dict.fromkeys(names))
@@ -71,11 +71,11 @@ class System:
     def predict(self, features: Features, mapper: Mapper = serial_map) -> Decision:
         """The decision on some rows. If they are many, `mapper` runs over blocks of them."""
         cells_per_row = max(len(self.members) * len(self.class_list), LEAST_CELLS_PER_ROW)
-        if self.combiner.by_batch or len(features) * cells_per_row <= BLOCK_CELLS:
-            return self.combiner.decide(self.outputs(features))
+        if self.fitted.by_batch or len(features) * cells_per_row <= BLOCK_CELLS:
+            return self.fitted.decide(self.outputs(features))
 
         def predict_block(rows: slice) -> Decision:
-            return self.combiner.decide(self.outputs(features.rows(rows)))
+            return self.fitted.decide(self.outputs(features.rows(rows)))
 
         blocks = row_blocks(len(features), cells_per_row, BLOCK_CELLS)
         return Decision.joined(list(mapper(predict_block, blocks)))
@@ -94,14 +94,14 @@ def refitted_decisions(
     decisions = []
     for fold in folds:
         training, held_out = pool.rows.split(fold.train, fold.test)
-        system = System.fit(method, pool.on(training), indices)
+        system = System.fit(method, pool.for_rows(training), indices)
         decisions.append(system.predict(held_out))
     return decisions
 
 
 def student_steps(method: Method) -> Combiner:
     """The steps after a distilled net, the student, which abstains and decides as the method."""
-    fusion = {"name": "mean", "abstain": method.combiner.rule.least_score}
+    fusion = {"name": "mean", "abstain": method.combiner.rule.abstention_threshold}
     return Combiner.of({"fusion": fusion, "decide": method.combiner.steps.get("decide")})
 
 
@@ -109,8 +109,8 @@ def students_out_of_fold(method: Method, pool: PoolFit, indices: list[int]) -> O
     """The held-out rows' scores, each by a net whose teacher was fitted without that row."""
     undecided = replace(method, combiner=method.combiner.without("decide"))
     key = digest(undecided.describe(), indices)
-    if key in pool.memo:
-        return pool.memo[key]
+    if key in pool.system_outputs:
+        return pool.system_outputs[key]
 
     rows = pool.rows
     tested, _ = tested_rows(pool.folds)
@@ -120,8 +120,8 @@ def students_out_of_fold(method: Method, pool: PoolFit, indices: list[int]) -> O
     else:  # nothing could be held out, so there is no net to ask
         scores = np.full((len(tested), rows.classes), 1 / rows.classes)
     as_lone_member = Outputs(scores[None], rows.class_list)
-    pool.memo[key] = OutOfFold.of(as_lone_member, rows, tested)
-    return pool.memo[key]
+    pool.system_outputs[key] = OutOfFold.of(as_lone_member, rows, tested)
+    return pool.system_outputs[key]
 
 
 def _distil(method: Method, pool: PoolFit, indices: list[int]) -> System:
@@ -138,5 +138,5 @@ def _distil(method: Method, pool: PoolFit, indices: list[int]) -> System:
     steps = student_steps(method)
     known = students_out_of_fold(method, pool, indices) if steps.learns else None
     combiner = steps.fit(known, pool.rows.class_counts, pool.seed)
-    member = Fitted(kind=0, weight=1.0, hard=False, models=[net])
+    member = FittedMember(kind=0, weight=1.0, hard=False, models=[net])
     return System([component_of_kind("member", "bp")], [member], combiner, pool.rows.class_list)

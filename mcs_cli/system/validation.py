@@ -68,5 +68,5 @@ def _with_truth(
     """Each fold's decision, paired with the true labels of its held-out rows."""
     answers = []
     for decision, fold in zip(decisions, folds, strict=True):
-        answers.append(decision.against(labels[fold.test]))
+        answers.append(decision.to_answers(labels[fold.test]))
     return answers

@@ -51,8 +51,8 @@ def test_references_need_a_strict_majority_that_dempster_shares():
     outvoted = [0.6, 0.6, 0.01]
     first = np.array([firm, split, outvoted]).T
     outputs = outputs_of(np.stack([first, 1 - first], axis=2))
-    assert SomCorrection().agreed(outputs).outputs.supports[2, :, 0].tolist() == [0.7, 0.4]
-    assert len(SomCorrection(sigma=0.8).agreed(outputs).truth) == 1
+    assert SomCorrection().agreed_rows(outputs).outputs.supports[2, :, 0].tolist() == [0.7, 0.4]
+    assert len(SomCorrection(sigma=0.8).agreed_rows(outputs).truth) == 1
 
 
 def test_a_rule_learns_from_the_corrected_outputs_that_it_will_be_given():
@@ -62,7 +62,7 @@ def test_a_rule_learns_from_the_corrected_outputs_that_it_will_be_given():
     model = Ensemble(
         "naive-bayes", "single", correct="som", fusion={"name": "dempster", "discount": True}
     )
-    assert model.fit(x, y).system_.combiner.states["fusion"]["reliability"][0] > 0.75  # 0.6 before
+    assert model.fit(x, y).system_.fitted.states["fusion"]["reliability"][0] > 0.75  # 0.6 before
 
 
 def test_correction_lifts_naive_bayes_on_banana_by_twenty_points():

@@ -19,7 +19,7 @@ KNOWN = reference("statistics")
 def test_five_by_two_tests(case):
     differences = np.subtract(case["a"], case["b"]).ravel()
     for test, key in (("5x2cv-f", "F"), ("5x2cv-t", "t")):
-        outcome = paired.compare(test, differences, 1)
+        outcome = paired.paired_test(test, differences, 1)
         assert (outcome.statistic, outcome.p) == pytest.approx((case[key], case[f"{key}_p"]))
 
 
@@ -28,18 +28,18 @@ def test_corrected_and_plain_t_tests_and_the_interval(case):
     differences = np.subtract(case["a"], case["b"])
     ratio = case["test_over_train"]
     for test, key in (("corrected-t", "corrected"), ("paired-t", "plain")):
-        outcome = paired.compare(test, differences, ratio)
+        outcome = paired.paired_test(test, differences, ratio)
         assert (outcome.statistic, outcome.p) == pytest.approx((case[f"{key}_t"], case[f"{key}_p"]))
-    mean, low, high = paired.interval([paired.SplitValues(differences, ratio)])
+    mean, low, high = paired.mean_interval([paired.SplitValues(differences, ratio)])
     reach = stats.t.ppf(0.975, case["df"]) * mean / case["corrected_t"]
     assert (low, high) == pytest.approx((mean - reach, mean + reach))
 
 
-@pytest.mark.parametrize("test", paired.NAMES)
+@pytest.mark.parametrize("test", paired.TEST_NAMES)
 def test_equal_methods_and_constant_differences(test):
-    assert paired.compare(test, np.zeros(10), 1).p == 1
+    assert paired.paired_test(test, np.zeros(10), 1).p == 1
     scores = np.linspace(0.7, 0.9, 10)
-    assert paired.compare(test, (scores + 0.01) - scores, 1).p == 1
+    assert paired.paired_test(test, (scores + 0.01) - scores, 1).p == 1
 
 
 def test_holm_never_gives_a_larger_p_a_smaller_adjusted_one():
@@ -93,7 +93,9 @@ def test_default_tests_reject_a_true_null_at_about_their_rate_or_less(protocol, 
         differences.append(accuracies[:, 0] - accuracies[:, 1])
 
     def rate(test):
-        return np.mean([paired.compare(test, d, ratio).p < 0.05 for d in np.transpose(differences)])
+        return np.mean(
+            [paired.paired_test(test, d, ratio).p < 0.05 for d in np.transpose(differences)]
+        )
 
     assert rate(paired.default_test(protocol)) < 0.075
     assert rate("paired-t") > 0.15

@@ -15,12 +15,12 @@ from mcs_cli import InputError
 from mcs_cli.combine.rules.evidential import Deng, Murphy
 from mcs_cli.evidence.canonical import cautious
 from mcs_cli.evidence.conjunctive import dempster, yager
-from mcs_cli.evidence.masses import Masses, bitmask, frame, singletons
+from mcs_cli.evidence.masses import Masses, bitmask, full_frame, singletons
 from mcs_cli.evidence.pcr6 import pcr6
 from mcs_cli.evidence.unions import disjunctive, dubois_prade
 
-deng = Deng().merge
-murphy = Murphy().merge
+deng = Deng().combine_masses
+murphy = Murphy().combine_masses
 RULES = {
     "dempster": dempster,
     "yager": yager,
@@ -73,7 +73,7 @@ def test_rules_match_exact_values(case):
 def random_sources(draw, rows=1):
     classes = draw(st.integers(2, 9))
     rng = np.random.default_rng(draw(st.integers(0, 1000)))
-    focal_sets = st.lists(st.integers(1, frame(classes)), min_size=1, max_size=5, unique=True)
+    focal_sets = st.lists(st.integers(1, full_frame(classes)), min_size=1, max_size=5, unique=True)
     sources = []
     for sets in draw(st.lists(focal_sets, min_size=1, max_size=4)):
         sources.append(Masses(tuple(sets), rng.dirichlet(np.ones(len(sets)), rows), classes))

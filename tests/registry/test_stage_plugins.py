@@ -193,9 +193,9 @@ def test_classes_learn_and_a_decision_keeps_its_sets():
 
 def test_a_flag_for_coverage_keeps_the_users_decision_and_costs_replace_it():
     combiner = Combiner.of({"decide": lambda scores: scores})
-    with_sets = combiner.aimed_at(None, {"coverage": 0.8})
+    with_sets = combiner.optimised_for(None, {"coverage": 0.8})
     assert with_sets.steps["decide"].target is combiner.steps["decide"].target
-    with_costs = with_sets.aimed_at(None, {"costs": {"a": 2}}).steps["decide"]
+    with_costs = with_sets.optimised_for(None, {"costs": {"a": 2}}).steps["decide"]
     assert (with_costs.name, with_costs.options["coverage"]) == ("costs", 0.8)
 
 

@@ -35,12 +35,12 @@ def test_marks_come_from_the_tables_own_scores_by_the_protocols_test(protocol, t
     done = run(NET_AND_BAYES | {"protocol": protocol, "metrics": ["accuracy", "log-loss"]})
     report = json.loads(done.table("json"))
     scores = done.trials.groupby("method")["accuracy"].apply(np.array)
-    expected = paired.compare(test, scores["Net"] - scores["NB"], ratio, 846)
+    expected = paired.paired_test(test, scores["Net"] - scores["NB"], ratio, 846)
     net, twin = report["marks"]
     assert net["p"] == pytest.approx(expected.p)
     assert (net["holm_p"], net["sign"]) == (2 * net["p"], 1)
     assert (twin["p"], twin["sign"]) == (1, 0)
-    assert paired.NAMES[test] in " ".join(done.table().split())
+    assert paired.TEST_NAMES[test] in " ".join(done.table().split())
     assert done.table().count("*+") == 2
     assert report["mean_ranks"] == {"NB": 2.5, "Net": 1, "Twin": 2.5}
     assert report["other_metrics"][0]["mean_ranks"] == report["mean_ranks"]

@@ -10,8 +10,14 @@ from typing import Annotated, ClassVar, Literal, NotRequired, TypedDict
 
 import numpy as np
 
-from mcs_cli.combine.labelling import Scores, in_proportion
-from mcs_cli.combine.region import MOST_ROWS, NEIGHBOURS, References, Region, references_of
+from mcs_cli.combine.labelling import Scores, scaled_to_one
+from mcs_cli.combine.region import (
+    MOST_REFERENCES,
+    NEIGHBOURS,
+    References,
+    Region,
+    shared_references,
+)
 from mcs_cli.combine.rules.rule import Rule
 from mcs_cli.core.arrays import Array, Rng, row_blocks
 from mcs_cli.core.bounds import Count, Neighbours, Share
@@ -39,7 +45,7 @@ class DynamicRule(Rule[DynamicState]):
     always_weighted: ClassVar[bool] = False  # whether the option `weighting` is always on
 
     neighbours: Annotated[Neighbours, "rows in the region of competence"] = NEIGHBOURS
-    max_rows: Annotated[Count, "look for them in a sample of this many rows"] = MOST_ROWS
+    max_rows: Annotated[Count, "look for them in a sample of this many rows"] = MOST_REFERENCES
     frienemy: Annotated[bool, "first drop members that miss all but one class there (FIRE-DES)"] = (
         False
     )
@@ -47,7 +53,7 @@ class DynamicRule(Rule[DynamicState]):
 
     def region(self, state: DynamicState, outputs: Outputs) -> Region:
         """Each row's region of competence."""
-        return Region.around(state["references"], outputs, self.neighbours, self.by_profiles)
+        return Region.nearest_to(state["references"], outputs, self.neighbours, self.by_profiles)
 
     @abstractmethod
     def competence(self, state: DynamicState, region: Region, outputs: Outputs) -> Array:
@@ -63,10 +69,10 @@ class DynamicRule(Rule[DynamicState]):
 
     def needs_selection(self, outputs: Outputs) -> Array:
         """Whether it matters, for each row, who is selected. It does not if all vote alike."""
-        return outputs.shared("contested", lambda: (outputs.votes != outputs.votes[0]).any(axis=0))
+        return outputs.cached("contested", lambda: (outputs.votes != outputs.votes[0]).any(axis=0))
 
     def fit(self, known: OutOfFold, rng: Rng) -> DynamicState:
-        return DynamicState(references=references_of(known, self.max_rows, rng))
+        return DynamicState(references=shared_references(known, self.max_rows, rng))
 
     def predict_proba(self, state: DynamicState, outputs: Outputs, rng: Rng) -> Scores:
         weights = np.ones((outputs.members, len(outputs)))
@@ -74,9 +80,9 @@ class DynamicRule(Rule[DynamicState]):
         for block in row_blocks(len(rows), outputs.members * self.neighbours, cells=BLOCK_CELLS):
             # Rules that get the very same block also share its search for neighbours.
             key = ("rows", len(rows), block.start, block.stop)
-            block_outputs = outputs.shared(key, functools.partial(outputs.rows, rows[block]))
+            block_outputs = outputs.cached(key, functools.partial(outputs.rows, rows[block]))
             weights[:, rows[block]] = self._member_weights(state, block_outputs)
-        return Scores(in_proportion(self.fuse(outputs, weights)))
+        return Scores(scaled_to_one(self.fuse(outputs, weights)))
 
     def _member_weights(self, state: DynamicState, outputs: Outputs) -> Array:
         """Each member's weight for each row, as (member, row). It is 0 for one not selected."""
@@ -85,7 +91,7 @@ class DynamicRule(Rule[DynamicState]):
         if self.frienemy:
             nearest_rows = region
             if region.neighbours.shape[1] == 0:  # a RegionlessRule has not looked for them
-                nearest_rows = Region.around(state["references"], outputs, self.neighbours)
+                nearest_rows = Region.nearest_to(state["references"], outputs, self.neighbours)
             competence = competence * _survives_frienemy_pruning(nearest_rows)
 
         weights = self.select(competence, region, outputs).astype(float)

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import numpy as np
 
-from mcs_cli.combine.region import References, Region, locate, right_on
+from mcs_cli.combine.region import References, Region, points_in_space, right_on
 from mcs_cli.combine.rules.dynamic import (
     DynamicRule,
     DynamicState,
@@ -111,7 +111,9 @@ class DesClustering(RegionlessRule):
         centres, accuracy, double_faults = state["learned"]
         is_selected = _accurate_then_diverse(accuracy, double_faults, self.accurate, self.diverse)
         by_cluster = np.where(is_selected, accuracy + LEAST_COMPETENCE, 0)
-        nearest_centres, _ = nearest(centres, locate(state["references"]["space"], outputs), 1)
+        nearest_centres, _ = nearest(
+            centres, points_in_space(state["references"]["space"], outputs), 1
+        )
         return by_cluster[:, nearest_centres[:, 0]]
 
     def select(self, competence: Array, region: Region, outputs: Outputs) -> Array:
@@ -164,7 +166,7 @@ class PotentialRule(RegionlessRule):
 
     def competence(self, state: DynamicState, region: Region, outputs: Outputs) -> Array:
         points = state["references"]["points"]
-        queries = locate(state["references"]["space"], outputs)
+        queries = points_in_space(state["references"]["space"], outputs)
         squared_norms = np.einsum("ij,ij->i", points, points)
         (source_competence,) = state["learned"]
         # With a last column of ones, the same product also sums the potentials themselves.

@@ -41,12 +41,12 @@ class BeliefRule(Rule[Reliabilities]):
     ] = False
 
     @abstractmethod
-    def merge(self, sources: Sources) -> Combined:
+    def combine_masses(self, sources: Sources) -> Combined:
         """Combine the members' masses into one mass function for each row."""
 
     def merge_with_tie_breaker(self, sources: Sources) -> tuple[Combined, Masses | None]:
         """The result of `merge`, and any masses that order the classes where rounding ties them."""
-        return self.merge(sources), None
+        return self.combine_masses(sources), None
 
     @property
     def learns(self) -> bool:
@@ -75,7 +75,7 @@ class BeliefRule(Rule[Reliabilities]):
         if tie_breaker is not None:
             finer = self._class_scores(tie_breaker)
         scores = self._class_scores(combined.masses)
-        return Scores(scores, finer=finer, evidence=combined, sets=sets)
+        return Scores(scores, tie_breaker=finer, evidence=combined, sets=sets)
 
     def restricted_to(
         self, state: Reliabilities, members: list[int]
@@ -112,14 +112,14 @@ def _undominated_classes(masses: Masses) -> Array:
 class Dempster(BeliefRule):
     """Dempster's rule: intersect, drop the conflict and normalise."""
 
-    def merge(self, sources: Sources) -> Combined:
+    def combine_masses(self, sources: Sources) -> Combined:
         return conjunctive.dempster(sources)
 
 
 class Conjunctive(BeliefRule):
     """Smets' rule: conflict stays on the empty set. It decides as Dempster's does."""
 
-    def merge(self, sources: Sources) -> Combined:
+    def combine_masses(self, sources: Sources) -> Combined:
         return conjunctive.conflict_to_empty(conjunctive.dempster(sources))
 
     def merge_with_tie_breaker(self, sources: Sources) -> tuple[Combined, Masses | None]:
@@ -129,7 +129,7 @@ class Conjunctive(BeliefRule):
     def predict_proba(self, state: Reliabilities, outputs: Outputs, rng: Rng) -> Scores:
         unnormalised = super().predict_proba(state, outputs, rng)
         # The masses leave out the conflict, so the classes are scored from Dempster's instead.
-        dempster_scores = unnormalised.finer
+        dempster_scores = unnormalised.tie_breaker
         assert dempster_scores is not None
         return Scores(dempster_scores, evidence=unnormalised.evidence, sets=unnormalised.sets)
 
@@ -139,12 +139,12 @@ class Yager(BeliefRule):
 
     pairwise: Annotated[bool, "fold the members in order, not all at once"] = False
 
-    def merge(self, sources: Sources) -> Combined:
+    def combine_masses(self, sources: Sources) -> Combined:
         return conjunctive.yager(sources, self.pairwise)
 
     def merge_with_tie_breaker(self, sources: Sources) -> tuple[Combined, Masses | None]:
         if self.pairwise:
-            return self.merge(sources), None
+            return self.combine_masses(sources), None
         # With many members Θ swamps the rest in floating point, but the order is still Dempster's.
         normalised = conjunctive.dempster(sources)
         return conjunctive.conflict_to_frame(normalised), normalised.masses
@@ -153,14 +153,14 @@ class Yager(BeliefRule):
 class PCR6(BeliefRule):
     """Conflict returns to the sets that caused it, in proportion to their masses."""
 
-    def merge(self, sources: Sources) -> Combined:
+    def combine_masses(self, sources: Sources) -> Combined:
         return pcr6(sources)
 
 
 class Disjunctive(BeliefRule):
     """Unite the members' sets: at least one of them is right. Up to 12 classes."""
 
-    def merge(self, sources: Sources) -> Combined:
+    def combine_masses(self, sources: Sources) -> Combined:
         return unions.disjunctive(sources)
 
     def check(self, members: int | None, class_list: ClassList) -> None:
@@ -171,14 +171,14 @@ class Disjunctive(BeliefRule):
 class DuboisPrade(Disjunctive):
     """Intersect the members' sets, and unite those that conflict. Up to 12 classes."""
 
-    def merge(self, sources: Sources) -> Combined:
+    def combine_masses(self, sources: Sources) -> Combined:
         return unions.dubois_prade(sources)
 
 
 class Florea(Disjunctive):
     """Florea's rule: the more conflict, the more it unites. Up to 12 classes."""
 
-    def merge(self, sources: Sources) -> Combined:
+    def combine_masses(self, sources: Sources) -> Combined:
         return unions.florea(sources)
 
 
@@ -187,14 +187,14 @@ class Cautious(BeliefRule):
 
     ignorance: Annotated[Fraction, "the m(Θ) given to a member that has none"] = 0.01
 
-    def merge(self, sources: Sources) -> Combined:
+    def combine_masses(self, sources: Sources) -> Combined:
         return canonical.cautious(sources, self.ignorance)
 
 
 class LNS(Cautious):
     """For many sources (Zhou et al. 2019): a set counts by the share of members that support it."""
 
-    def merge(self, sources: Sources) -> Combined:
+    def combine_masses(self, sources: Sources) -> Combined:
         return canonical.lns(sources, self.ignorance)
 
 
@@ -203,7 +203,7 @@ class Bold(BeliefRule):
 
     ignorance: Annotated[Fraction, "the m(∅) given to each member"] = 0.01
 
-    def merge(self, sources: Sources) -> Combined:
+    def combine_masses(self, sources: Sources) -> Combined:
         return canonical.bold(sources, self.ignorance)
 
     def check(self, members: int | None, class_list: ClassList) -> None:
@@ -214,7 +214,7 @@ class Bold(BeliefRule):
 class MeanMass(BeliefRule):
     """The mean of the members' masses."""
 
-    def merge(self, sources: Sources) -> Combined:
+    def combine_masses(self, sources: Sources) -> Combined:
         mean = average(sources, averaging.even_weights(sources))
         return Combined(mean, conjunctive.dempster(sources).conflict)
 
@@ -226,7 +226,7 @@ class Murphy(BeliefRule):
         """Each source's weight in the mean, as (source, row)."""
         return averaging.even_weights(sources)
 
-    def merge(self, sources: Sources) -> Combined:
+    def combine_masses(self, sources: Sources) -> Combined:
         return averaging.combine_average(sources, self.source_weights(sources))
 
 

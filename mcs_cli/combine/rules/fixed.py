@@ -5,7 +5,7 @@ from typing import Annotated, Literal, TypeVar
 
 import numpy as np
 
-from mcs_cli.combine.labelling import Scores, in_proportion
+from mcs_cli.combine.labelling import Scores, scaled_to_one
 from mcs_cli.combine.rules.rule import Rule, Weights
 from mcs_cli.core.arrays import Array, Rng, average_ranks, normalise, softmax
 from mcs_cli.pools.outputs import Outputs, tally
@@ -30,7 +30,7 @@ def weighted_mean(outputs: Outputs, weights: Sequence[float] | None) -> Array:
 def vote_shares(outputs: Outputs, weights: Sequence[float] | None) -> Array:
     """The share of the votes (row, class), by these weights or else by those that the pool gave."""
     member_weights = _member_weights(outputs, weights)
-    return in_proportion(tally(outputs.votes, outputs.classes, member_weights))
+    return scaled_to_one(tally(outputs.votes, outputs.classes, member_weights))
 
 
 def _member_weights(outputs: Outputs, weights: Sequence[float] | None) -> Array | None:
@@ -83,7 +83,7 @@ class Vote(Mean):
             return Scores(shares)  # every rule's ties go to mean support
         order_of_appearance = outputs.class_list.appearance_ranks
         earliness = outputs.classes - order_of_appearance
-        return Scores(shares, finer=np.broadcast_to(earliness, shares.shape))
+        return Scores(shares, tie_breaker=np.broadcast_to(earliness, shares.shape))
 
 
 class Majority(Rule[None]):
@@ -93,10 +93,10 @@ class Majority(Rule[None]):
 
     def predict_proba(self, state: None, outputs: Outputs, rng: Rng) -> Scores:
         shares = vote_shares(outputs, None)
-        return Scores(shares, silent=shares.max(axis=1) <= MAJORITY)
+        return Scores(shares, abstains=shares.max(axis=1) <= MAJORITY)
 
     @property
-    def least_score(self) -> float | None:
+    def abstention_threshold(self) -> float | None:
         return max(self.abstain or 0, MAJORITY)
 
 

@@ -50,7 +50,7 @@ class MetaDes(DynamicRule):
         """The meta-classifier's probability that the member is right on the row."""
         references = state["references"]
         slopes, prior_log_odds = state["learned"]
-        profile_region = Region.around(references, outputs, self.profiles, by_profiles=True)
+        profile_region = Region.nearest_to(references, outputs, self.profiles, by_profiles=True)
         # In training, a reference had only the other references for neighbours.
         most_neighbours = max(1, len(references["truth"]) - 1)
         neighbours = region.neighbours[:, :most_neighbours]

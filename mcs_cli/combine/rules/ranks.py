@@ -4,7 +4,7 @@ from typing import TypedDict
 
 import numpy as np
 
-from mcs_cli.combine.labelling import Scores, in_proportion
+from mcs_cli.combine.labelling import Scores, scaled_to_one
 from mcs_cli.combine.rules.rule import Rule
 from mcs_cli.core.arrays import Array, Rng, average_ranks
 from mcs_cli.members.logistic import Logistic
@@ -50,7 +50,7 @@ class RankMean(Rule[RankCurves | None]):
         if state is None:
             # As on the curves, a rank counts the rows below, and half of the equal ones.
             ranks = [average_ranks(supports.T).T - 0.5 for supports in outputs.supports]
-            return Scores(in_proportion(np.sum(ranks, axis=0)))
+            return Scores(scaled_to_one(np.sum(ranks, axis=0)))
 
         from mcs_cli.members.net_kernels import probabilities
 

@@ -5,7 +5,7 @@ from typing import Annotated, Self
 import numpy as np
 from annotated_types import Ge
 
-from mcs_cli.combine.labelling import Scores, decide
+from mcs_cli.combine.labelling import Scores, label_rows
 from mcs_cli.combine.rules.rule import Rule
 from mcs_cli.combine.rules.weighing import Loss, MemberWeights, Weighing, loss_of_weights
 from mcs_cli.combine.step import Context
@@ -66,7 +66,7 @@ class Oracle(Rule[Array]):
     def transform(self, state: Array, outputs: Outputs, context: Context) -> Outputs:
         assert context.truth is not None
         scores = self.predict_proba(context.truth, outputs, context.rng)
-        return decide(scores, outputs, context.prior)
+        return label_rows(scores, outputs, context.prior)
 
     def predict_proba(self, state: Array, outputs: Outputs, rng: Rng) -> Scores:
         """The state is the rows' true classes. Where all members are wrong, the first answers."""
@@ -80,4 +80,4 @@ def _scores_of_member(outputs: Outputs, index: int) -> Scores:
     """One member's supports, with its vote to break ties, so that no other member counts."""
     supports = outputs.supports[index]
     votes = outputs.class_list.argmax(supports)
-    return Scores(supports, finer=one_hot(votes, outputs.classes))
+    return Scores(supports, tie_breaker=one_hot(votes, outputs.classes))

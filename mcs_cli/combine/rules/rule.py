@@ -7,7 +7,7 @@ from typing import Annotated, ClassVar, Self, cast
 
 import numpy as np
 
-from mcs_cli.combine.labelling import Decision, Scores, decide, in_proportion
+from mcs_cli.combine.labelling import Decision, Scores, label_rows, scaled_to_one
 from mcs_cli.combine.step import Context, State, Step
 from mcs_cli.core.arrays import Array, Rng
 from mcs_cli.core.bounds import NonNegative, Share
@@ -48,7 +48,7 @@ class Rule(Step[State]):
         """Return scores (row, class), or masses. A row of zeros means total conflict."""
 
     @property
-    def learned_weights(self) -> bool:
+    def has_learned_weights(self) -> bool:
         """Whether the rule's state holds a learned weight for each member, under "weights"."""
         return False
 
@@ -58,7 +58,7 @@ class Rule(Step[State]):
         return False
 
     @property
-    def least_score(self) -> float | None:
+    def abstention_threshold(self) -> float | None:
         """The top score below which the rule gives no answer, if there is one."""
         return self.abstain
 
@@ -73,7 +73,7 @@ class Rule(Step[State]):
         if not any(weights):
             raise InputError("the weights are all zero; make one positive")
 
-    def count(self, members: int | None) -> int:
+    def members_after(self, members: int | None) -> int:
         return 1
 
     def transform(self, state: State, outputs: Outputs, context: Context) -> Outputs:
@@ -117,7 +117,7 @@ class Rule(Step[State]):
 
     def _decide(self, state: State, outputs: Outputs, context: Context) -> Decision:
         scores = self._scores(state, outputs, context)
-        return decide(scores, outputs, context.prior, self.abstain)
+        return label_rows(scores, outputs, context.prior, self.abstain)
 
     def _decide_from_present_members(
         self, state: State, outputs: Outputs, context: Context
@@ -135,14 +135,14 @@ class Rule(Step[State]):
         for is_present, rows in zip(patterns, rows_by_pattern, strict=True):
             members = np.flatnonzero(is_present).tolist()
             rule, rule_state = self.restricted_to(state, members) or (self, state)
-            present_outputs = outputs.rows(rows).of_members(members)
+            present_outputs = outputs.rows(rows).select_members(members)
             decisions.append(rule._decide(rule_state, present_outputs, context))
         return Decision.joined(decisions, rows_by_pattern)
 
     def _scores(self, state: State, outputs: Outputs, context: Context) -> Scores:
         """Call `predict_proba`, and turn whichever form it returns into `Scores`."""
         zero_is_veto = self.veto_fill is not None or self.reads_masses
-        if outputs.named is not None and zero_is_veto:
+        if outputs.knows_class is not None and zero_is_veto:
             outputs = outputs.without_vetoes(self.veto_fill or 0)
 
         result = self.predict_proba(state, outputs, context.rng)
@@ -157,7 +157,7 @@ class Rule(Step[State]):
             raise InputError(
                 f"{type(self).__name__} must return (rows, classes) of numbers from 0 up"
             )
-        return Scores(in_proportion(values))
+        return Scores(scaled_to_one(values))
 
 
 def _with_unknown_conflict(masses: Masses) -> Combined:

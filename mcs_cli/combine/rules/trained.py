@@ -4,7 +4,7 @@ from typing import Annotated, TypedDict
 
 import numpy as np
 
-from mcs_cli.combine.labelling import Scores, in_proportion
+from mcs_cli.combine.labelling import Scores, scaled_to_one
 from mcs_cli.combine.rules.rule import Rule
 from mcs_cli.combine.step import State
 from mcs_cli.core import limits
@@ -117,7 +117,7 @@ class DecisionTemplates(Trained[Templates]):
 
         profile_size = outputs.members * outputs.classes
         similarity = np.maximum(1 - squared_distances / profile_size, 0)
-        return Scores(in_proportion(similarity * state["seen"]))
+        return Scores(scaled_to_one(similarity * state["seen"]))
 
 
 class Stack(TypedDict):

@@ -46,7 +46,7 @@ class Weighing(Rule[MemberWeights]):
         """One weight for each member. They need not sum to 1."""
 
     @property
-    def learned_weights(self) -> bool:
+    def has_learned_weights(self) -> bool:
         return self.learns
 
     def fit(self, known: OutOfFold, rng: Rng) -> MemberWeights:
@@ -63,7 +63,7 @@ class Weighing(Rule[MemberWeights]):
             return super().restricted_to(state, members)
         return self, _weights_of(state, members)
 
-    def narrowed(self, state: MemberWeights) -> tuple[list[int], MemberWeights] | None:
+    def members_used(self, state: MemberWeights) -> tuple[list[int], MemberWeights] | None:
         if not self.learns:
             return None
         members_with_weight = np.flatnonzero(state["weights"]).tolist()

@@ -16,7 +16,7 @@ TOLERANCE = 1e-5  # training ends after three steps that each gain less than thi
 PREDICTED_CELLS = 50_000  # inputs that are packed at a time, so that they stay in the cache
 
 
-class Training:
+class NetTraining:
     """A net's loss on fixed rows. `targets` is (row, output), each row scaled by its weight.
 
     Its methods take and give a net's weights as one flat array of `size` numbers.

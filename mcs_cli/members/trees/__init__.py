@@ -42,7 +42,7 @@ def block_starts(sizes: Array) -> Array:
     return sizes.cumsum() - sizes
 
 
-def joined(parts: Sequence[Trees], levels: Array) -> Trees:
+def join_trees(parts: Sequence[Trees], levels: Array) -> Trees:
     """Single trees as one forest. `levels` has each column's number of categories."""
     node_counts = np.array([len(part["tests"]) for part in parts])
     tests = np.concatenate([part["tests"] for part in parts])
