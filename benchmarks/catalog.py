@@ -18,7 +18,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks.harness import compare, percent, show, split, timed
 from mcs_cli import Ensemble, fuse
-from mcs_cli.experiment.comparisons import rules_of
+from mcs_cli.experiment.comparisons import rule_names
 from mcs_cli.registry.catalog import CATALOG
 
 PEERS = {
@@ -67,7 +67,7 @@ def members() -> None:
 
 
 def rules() -> None:
-    rng, times = np.random.default_rng(0), {name: [] for name in rules_of() if name != "oracle"}
+    rng, times = np.random.default_rng(0), {name: [] for name in rule_names() if name != "oracle"}
     for size in (150, 50_000):
         truth = rng.integers(5, size=size)
         supports = rng.dirichlet(np.ones(5), (10, size)) + 0.3 * np.eye(5)[truth]

@@ -67,10 +67,8 @@ def whole_experiment() -> None:
         )
         arguments = ("run", "spec.yaml", "--repeats", repeats, "--no-cache", "--format", "csv")
         ours, table = timed(partial(mcs, *arguments, folder=folder))
-        files, start = (
-            [shipped_folder("datasets") / f"{name}.csv" for name in names],
-            time.perf_counter(),
-        )
+        files = [shipped_folder("datasets") / f"{name}.csv" for name in names]
+        start = time.perf_counter()
         theirs = python(PEERS / "evidential_table.py", repeats, *files, folder=folder)
         peer = time.perf_counter() - start
     scores = (

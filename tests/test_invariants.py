@@ -456,7 +456,7 @@ FUSE_OPTIONS = SHARED_OPTIONS | {
     "correct": ["--correct", "som"],
     "calibrate": ["--calibrate", "isotonic"],
     "evidence": ["--evidence"],
-    "form": ["--format", "input"],
+    "output_format": ["--format", "input"],
     "group": ["--group", "who"],
     "keep": ["--keep", "y_pred"],
 }

@@ -6,16 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import yaml
-from helpers import (
-    VARIED_METHODS,
-    blobs,
-    flat,
-    means,
-    near_copies,
-    table,
-    write,
-    write_rows,
-)
+from helpers import VARIED_METHODS, blobs, flat, means, near_copies, table, write, write_rows
 from noise_tables import FOREST, NOISE_ROWS, accuracies, fit, noise, saved
 
 from mcs_cli import Ensemble, run

@@ -130,7 +130,7 @@ def test_a_note_covers_the_progress_bar_without_ansi_codes(monkeypatch):
 
     monkeypatch.setattr(sys, "stderr", Console())
     with output.progress_bar(10, "trial"):
-        main._Messages().emit(logging.makeLogRecord({"msg": "a note", "levelno": logging.INFO}))
+        main.StderrHandler().emit(logging.makeLogRecord({"msg": "a note", "levelno": logging.INFO}))
     printed = sys.stderr.getvalue()
     assert "\033" not in printed
     assert "0/10" in printed

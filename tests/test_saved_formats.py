@@ -5,11 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from helpers import (
-    LABOR,
-    TESTS,
-    table,
-)
+from helpers import LABOR, TESTS, table
 from numpy.testing import assert_allclose
 
 from mcs_cli import load

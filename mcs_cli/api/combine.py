@@ -9,7 +9,13 @@ from mcs_cli.core.errors import InputError
 from mcs_cli.data.source import Format
 from mcs_cli.data.spelling import match_spellings
 from mcs_cli.registry.components import Component, component
-from mcs_cli.report.worked_example import Example, Sources, belief_rules, typed_sources, work_out
+from mcs_cli.report.worked_example import (
+    Example,
+    Sources,
+    belief_rules,
+    read_sources,
+    work_out_example,
+)
 
 if TYPE_CHECKING:
     from mcs_cli.combine.combiner import FittedCombiner
@@ -24,8 +30,8 @@ def examples_from_file(
 
     `reliabilities` discount the sources. With `steps`, the sources are added one at a time.
     """
-    sources = typed_sources(name, layout)
-    return [work_out(sources, rules or belief_rules(), reliabilities, steps)]
+    sources = read_sources(name, layout)
+    return [work_out_example(sources, rules or belief_rules(), reliabilities, steps)]
 
 
 def examples_from_model(
@@ -65,7 +71,7 @@ def examples_from_model(
     for position, row_id in enumerate(row_ids):
         masses = rule_inputs.rows(slice(position, position + 1)).sources()
         sources = Sources(f"row {row_id}", names, system.class_list.names, masses)
-        examples.append(work_out(sources, rules, reliabilities, steps))
+        examples.append(work_out_example(sources, rules, reliabilities, steps))
     return examples
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from mcs_cli.experiment.comparisons import comparison, rules_of
+from mcs_cli.experiment.comparisons import rule_names, vary_one_stage
 from mcs_cli.experiment.spec_file import SpecFile
 
 
@@ -23,12 +23,12 @@ def comparison_spec(
     """
     choices = {stage: list(components) for stage, components in stages.items()}
     if families:
-        for rule in rules_of(families):
+        for rule in rule_names(families):
             if rule not in choices["fusion"]:
                 choices["fusion"].append(rule)
 
     base = None if spec is None else SpecFile.read(spec)
-    file = comparison(what, base, choices)
+    file = vary_one_stage(what, base, choices)
     file.data.update(overrides)
     if spec is None or "dataset" in overrides:
         # Paths then start in the current folder, and errors cite no line of the file.

@@ -124,7 +124,7 @@ class Ensemble(Classifier):
                 setattr(estimator, stage, None)
             estimator.member = system.kinds[member["kind"]].describe()
             estimator.pool = "single"
-            alone = replace(system, members=[member], combiner=plain_mean)
+            alone = replace(system, members=[member], fitted=plain_mean)
             estimator._set_system(alone, self._schema)
             estimators.append(estimator)
         return estimators

@@ -14,7 +14,7 @@ from mcs_cli.core.threads import Mapper
 from mcs_cli.core.words import listing
 from mcs_cli.data.dataset import Dataset
 from mcs_cli.data.source import DataSource
-from mcs_cli.experiment.plan import fitted_to, warn_of_quadratic
+from mcs_cli.experiment.plan import adapt_to_dataset, warn_of_slow_members
 from mcs_cli.experiment.spec import Experiment
 from mcs_cli.io.loading import load
 from mcs_cli.pools.training import PoolFit, chosen_options
@@ -99,8 +99,8 @@ def fit(
     """
     check_savable(method)
     dataset = dataset.without_rare_categories()
-    method = fitted_to(method, dataset, len(dataset), 0)
-    warn_of_quadratic([method], dataset, len(dataset))
+    method = adapt_to_dataset(method, dataset, len(dataset), 0)
+    warn_of_slow_members([method], dataset, len(dataset))
     rows = dataset.rows_for(method.wants_raw)
     pool = PoolFit(method.members, method.pool, rows, seed, mapper, deadline)
     size = method.size(len(dataset.schema.inputs))

@@ -17,7 +17,7 @@ from mcs_cli.data.frame import ColumnLookup, Frame
 from mcs_cli.data.schema import Schema
 from mcs_cli.data.source import Format
 from mcs_cli.io import ids as row_ids
-from mcs_cli.io import loading
+from mcs_cli.io.like_training import open_like_training, read_like_training
 from mcs_cli.system.model_file import SavedModel
 from mcs_cli.system.system import System
 
@@ -32,7 +32,7 @@ def read_rows(
     Without an id column, the rows are numbered from 1.
     """
     schema = model.schema
-    sheet = loading.open_like(path, layout, schema, model.system.class_list.names)
+    sheet = open_like_training(path, layout, schema, model.system.class_list.names)
     id_column = _find_id_column(sheet.lookup(), schema, id_column)
     text_columns = list(schema.nominal)
     if id_column:
@@ -41,7 +41,7 @@ def read_rows(
     frame = sheet.frame({name: columns[name] for name in schema.names})
     log.info("\n  ".join([f"Read {path}: {len(frame):,} rows", *sheet.notes]))
 
-    values = loading.read_like(frame, layout, schema)
+    values = read_like_training(frame, layout, schema)
     features = schema.features(values)
     _warn_of_empty_rows(path, frame, features)
     if model.system.wants_raw:

@@ -102,11 +102,11 @@ def _with_dataframes(report: "Document") -> Run:
         if cell.errors:
             errors.append(f"{method} on {dataset}: {cell.errors[0]}")
     return Run(
-        summary=pd.DataFrame(document.summary(results)),
-        trials=pd.DataFrame(document.trials(results)),
-        costs=pd.DataFrame(detail_tables.costs(results)),
+        summary=pd.DataFrame(document.summary_rows(results)),
+        trials=pd.DataFrame(document.trial_rows(results)),
+        costs=pd.DataFrame(detail_tables.median_costs(results)),
         errors=errors,
-        warnings=captions.warnings(results),
+        warnings=captions.result_warnings(results),
         report=report,
     )
 
@@ -129,8 +129,8 @@ class PlannedRun:
         from mcs_cli.experiment.dispatch import Dispatcher
 
         counter = _StoredTrials(after_trial)
-        if self.store.entries():
-            for _ in Dispatcher(self.plan, self.store, counter.advance).survey():
+        if self.store.files():
+            for _ in Dispatcher(self.plan, self.store, counter.on_trial_done).survey():
                 pass
         return counter.count
 
@@ -158,7 +158,7 @@ class PlannedRun:
             jobs=jobs,
             scheduler=scheduler,
             patience=patience,
-            advance=counter.advance,
+            on_trial_done=counter.on_trial_done,
             earlier=self.file.earlier,
             owns_process=owns_process,
         )
@@ -172,7 +172,7 @@ class _StoredTrials:
         self.after_trial = after_trial
         self.count = 0
 
-    def advance(self, was_stored: bool) -> None:
+    def on_trial_done(self, was_stored: bool) -> None:
         if was_stored:
             self.count += 1
         self.after_trial()
@@ -208,5 +208,5 @@ def plan_run(
 
     started = time.perf_counter()
     plan = Plan.of(experiment, skip_unfit or file.skips_unfit)
-    store = Store.usual() if cache else Store(None)
+    store = Store.in_cache_folder() if cache else Store(None)
     return PlannedRun(file, plan, store, started)

@@ -178,9 +178,9 @@ def _read_scores(table: PredictionTable, source: SourceForm) -> Array:
     if wrong.any():
         row = int(wrong.argmax())
         raise table.frame.error(
-            f"the scores on {table.frame.describe_row(row)} sum to {totals[row]:g} and the least is "
-            f"{values[row].min():g}; give probabilities or masses, which are from 0 up and sum "
-            "to 1, or add --logits"
+            f"the scores on {table.frame.describe_row(row)} sum to {totals[row]:g} and the least "
+            f"is {values[row].min():g}; give probabilities or masses, which are from 0 up and "
+            "sum to 1, or add --logits"
         )
     values /= totals[:, None]
     return values

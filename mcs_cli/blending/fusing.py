@@ -17,7 +17,7 @@ from mcs_cli.blending.candidates import (
 from mcs_cli.blending.classes import class_list_of, require_distinct_models, source_of
 from mcs_cli.blending.files import NamedPath, read_files
 from mcs_cli.blending.joining import Joined, join, locate_sources
-from mcs_cli.blending.judging import ROWS_TO_SCORE, Question, judge
+from mcs_cli.blending.judging import ROWS_TO_SCORE, JudgingSetup, judge
 from mcs_cli.blending.learning import Remedies, labelled_rows, learn, require_learnable
 from mcs_cli.blending.likeness import require_no_opposites
 from mcs_cli.blending.rows import line_up
@@ -289,8 +289,8 @@ def _judge_candidates(
     if metric in METRICS_OF_ONE_CLASS and class_list.positive is not None and not options.positive:
         name = class_list.names[class_list.positive]
         log.info(f"{metric} is that of {name}, the rarer class (--positive overrides).")
-    question = Question(candidates, request.stages, metric, request.seed, request.repeats)
-    return judge(known, joined.members, question, mapper)
+    setup = JudgingSetup(candidates, request.stages, metric, request.seed, request.repeats)
+    return judge(known, joined.members, setup, mapper)
 
 
 def _summarise(rule_name: str, blend: Blend, known: OutOfFold | None) -> list[str]:

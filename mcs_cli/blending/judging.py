@@ -36,7 +36,7 @@ FIRST_SOURCE = {"name": "member", "index": 0}  # the rule that passes a single s
 
 
 @dataclass(frozen=True)
-class Question:
+class JudgingSetup:
     """Which candidates are compared, by which metric, and on which folds."""
 
     candidates: Sequence[Candidate]
@@ -54,23 +54,21 @@ class _RuleOutcomes(NamedTuple):
     failed: dict[str, str]  # the error of each
 
 
-def judge(known: OutOfFold, names: Sequence[str], question: Question, mapper: Mapper) -> Verdict:
+def judge(known: OutOfFold, names: Sequence[str], setup: JudgingSetup, mapper: Mapper) -> Verdict:
     """Compare the candidates with the best single source. `names` are those of the sources."""
     if len(known) < ROWS_TO_SCORE:
         raise InputError(
             f"{len(known)} labelled rows are too few to compare rules on; give one --rule"
         )
-    validation = CrossValidation(
-        _sample(known, question), question.metric, question.seed, question.repeats
-    )
-    sources = _measure_sources(validation, names, question.metric)
-    candidates = _add_calibrated_variants(validation, question)
+    validation = CrossValidation(_sample(known, setup), setup.metric, setup.seed, setup.repeats)
+    sources = _measure_sources(validation, names, setup.metric)
+    candidates = _add_calibrated_variants(validation, setup)
     rules, skipped, failed = _measure_rules(validation, candidates, mapper)
 
     # A rule has to beat every source with the same steps around it that the rule has.
-    baselines = _each_source_at_its_best(validation, sources, question.stages, mapper)
+    baselines = _each_source_at_its_best(validation, sources, setup.stages, mapper)
     best_member = baselines.index(validation.best(baselines))
-    rivals = _further_calibrations(validation, sources, best_member, question.stages, mapper)
+    rivals = _further_calibrations(validation, sources, best_member, setup.stages, mapper)
     # Whatever a rule makes of one source and its recalibrations is no gain from fusing.
     copies = recalibrations_of(best_member, validation.known)
     rivals += _rules_on_copies(validation, sources, copies, candidates, rules, mapper)
@@ -78,11 +76,11 @@ def judge(known: OutOfFold, names: Sequence[str], question: Question, mapper: Ma
     runners_up = [other for other in baselines if other is not baseline]
 
     gains = validation.gains(rules, baseline, runners_up, mapper)
-    for name in _useless_calibrations(validation, question.candidates, rules):
+    for name in _useless_calibrations(validation, setup.candidates, rules):
         del rules[name]
         del gains[name]
     return Verdict(
-        scale=Scale.of(question.metric, validation.metric),
+        scale=Scale.of(setup.metric, validation.metric),
         rows=len(validation.known),
         source_scores={source.name: source.score for source in sources},
         baseline=baseline.name,
@@ -97,15 +95,15 @@ def judge(known: OutOfFold, names: Sequence[str], question: Question, mapper: Ma
     )
 
 
-def _sample(known: OutOfFold, question: Question) -> OutOfFold:
+def _sample(known: OutOfFold, setup: JudgingSetup) -> OutOfFold:
     """The labelled rows, or a random sample of them if measuring on all would take long."""
     cells_per_row = known.outputs.members * known.outputs.classes
     size = int(np.clip(MOST_CELLS // cells_per_row, LEAST_SAMPLE, MOST_ROWS))
-    if len(question.candidates) == 1:
+    if len(setup.candidates) == 1:
         size *= ONE_RULE_FACTOR
     if len(known) <= size:
         return known
-    shuffled = np.random.default_rng(question.seed).permutation(len(known))
+    shuffled = np.random.default_rng(setup.seed).permutation(len(known))
     # A class must not be lost by chance, so each keeps a row.
     _, first_of_class = np.unique(known.truth[shuffled], return_index=True)
     sample = known.rows(np.union1d(shuffled[:size], shuffled[first_of_class]))
@@ -130,10 +128,10 @@ def _shortage(validation: CrossValidation) -> str | None:
 # The rules.
 
 
-def _add_calibrated_variants(validation: CrossValidation, question: Question) -> list[Candidate]:
+def _add_calibrated_variants(validation: CrossValidation, setup: JudgingSetup) -> list[Candidate]:
     """The candidates, and then each again with a calibration after it, where that can matter."""
-    candidates = [candidate for candidate in question.candidates if candidate.name != BASELINE]
-    if validation.known.outputs.classes == 2 and question.metric in RANKING_METRICS:
+    candidates = [candidate for candidate in setup.candidates if candidate.name != BASELINE]
+    if validation.known.outputs.classes == 2 and setup.metric in RANKING_METRICS:
         return candidates
     variants = []
     for candidate in candidates:
@@ -141,7 +139,7 @@ def _add_calibrated_variants(validation: CrossValidation, question: Question) ->
         # such as log-loss.
         if candidate.combiner.rule.learns and validation.metric.better != "lower":
             continue
-        variant = with_calibration(candidate, question.stages)
+        variant = with_calibration(candidate, setup.stages)
         if variant is not None and _is_suited(variant, validation.known):
             variants.append(variant)
     return candidates + variants

@@ -10,9 +10,9 @@ from mcs_cli.core.shell import quoted
 from mcs_cli.core.words import listing
 from mcs_cli.data.folds import FOLDS
 from mcs_cli.evaluation.gains import Gain
-from mcs_cli.report.document import Document, render
-from mcs_cli.report.table import Row, Table, TableCell, plain
-from mcs_cli.results.header import AboutDataset, AboutMethod, Record, Scale, header_of
+from mcs_cli.report.document import Document, render_tables
+from mcs_cli.report.table import Row, Table, TableCell, text_row
+from mcs_cli.results.header import DatasetInfo, MethodInfo, Record, Scale, new_header
 from mcs_cli.results.results import Results
 
 BASELINE = "single-best"
@@ -103,7 +103,7 @@ class Verdict:
             return Document(self._as_results(scores)).render(form)
         if form == "json":
             return self._as_json(scores)
-        text = render([self._as_table(scores)], form, width)
+        text = render_tables([self._as_table(scores)], form, width)
         if form == "table":
             text += f"\n{textwrap.fill(self.advice(), width, break_on_hyphens=False)}\n"
         return text
@@ -153,7 +153,7 @@ class Verdict:
         """A method's name, score, gain and interval. Only rules have the last two."""
         gain = self.gains.get(name)
         if gain is None:
-            return [TableCell(name), TableCell(self._format(score), is_best), *plain("", "")]
+            return [TableCell(name), TableCell(self._format(score), is_best), *text_row("", "")]
         sign = 0
         if self.helps(name):
             sign = 1
@@ -162,7 +162,7 @@ class Verdict:
         return [
             TableCell(name),
             TableCell(self._format(score), is_best, sign),
-            *plain(self._format(gain.estimate), self._interval(gain)),
+            *text_row(self._format(gain.estimate), self._interval(gain)),
         ]
 
     def _as_json(self, scores: dict[str, float]) -> str:
@@ -183,10 +183,10 @@ class Verdict:
             records.append(Record(dataset=DATASET, method=method, scores={self.scale.name: score}))
         for method, reason in self.failed.items():
             records.append(Record(dataset=DATASET, method=method, error=reason))
-        methods = [AboutMethod(name=method) for method in [*scores, *self.failed, *self.skipped]]
-        dataset = AboutDataset(name=DATASET, trials=1, skipped=self.skipped)
+        methods = [MethodInfo(name=method) for method in [*scores, *self.failed, *self.skipped]]
+        dataset = DatasetInfo(name=DATASET, trials=1, skipped=self.skipped)
         presentation = {"baseline": BASELINE, "ranked": True}
-        return Results(header_of(presentation, [self.scale], [dataset], methods), records)
+        return Results(new_header(presentation, [self.scale], [dataset], methods), records)
 
 
 def _notes_by_reason(word: str, reasons: dict[str, str]) -> list[str]:

@@ -8,7 +8,7 @@ from mcs_cli.data import bundled
 from mcs_cli.experiment.spec_file import SpecFile
 from mcs_cli.registry import catalog, plugins
 from mcs_cli.registry.options import REQUIRED, option_help, options_of
-from mcs_cli.report.table import Row, Table, plain
+from mcs_cli.report.table import Row, Table, text_row
 
 EVERY_RULE = "Every rule"
 # Options that many components have are listed once, at a table's foot. By kind and option, this
@@ -41,8 +41,8 @@ def listing_of(name: str, with_options: bool) -> Table:
 def _specs() -> Table:
     rows = []
     for name, path in bundled_specs().items():
-        rows.append(plain(name, SpecFile.read(path).data.get("title")))
-    return Table("Specs (mcs run NAME)", ["Name", "Title"], rows, labels=2)
+        rows.append(text_row(name, SpecFile.read(path).data.get("title")))
+    return Table("Specs (mcs run NAME)", ["Name", "Title"], rows, label_columns=2)
 
 
 def _datasets() -> Table:
@@ -50,16 +50,16 @@ def _datasets() -> Table:
     for name in bundled.names():
         about = bundled.manifest().get(name)
         shape = f"{about['rows']}, {about['features']}, {about['classes']}" if about else ""
-        rows.append(plain(name, shape, bundled.credit(name)))
+        rows.append(text_row(name, shape, bundled.credit(name)))
     header = ["Name", "Rows, features, classes", "Credit"]
-    return Table("Datasets (dataset:)", header, rows, labels=3)
+    return Table("Datasets (dataset:)", header, rows, label_columns=3)
 
 
 def _components(kind: str) -> Table:
     rows = []
     for name, entry in catalog.CATALOG[kind].items():
-        rows.append(plain(name, _summary(catalog.load(entry))))
-    return Table(catalog.KINDS[kind].heading, ["Name", "Meaning"], rows, labels=2)
+        rows.append(text_row(name, _summary(catalog.load(entry))))
+    return Table(catalog.KINDS[kind].heading, ["Name", "Meaning"], rows, label_columns=2)
 
 
 def _components_with_options(kind: str) -> Table:
@@ -67,7 +67,7 @@ def _components_with_options(kind: str) -> Table:
     shared_rows = {}
     for name, entry in catalog.CATALOG[kind].items():
         target = catalog.load(entry)
-        rows.append(plain(name, "", _summary(target)))
+        rows.append(text_row(name, "", _summary(target)))
         for option in options_of(kind, target).values():
             owners = SHARED_OPTIONS.get((kind, option.name))
             # A plug-in's option may have the name of a shared one, and mean something else.
@@ -76,7 +76,9 @@ def _components_with_options(kind: str) -> Table:
             else:
                 rows.append(_option_row(option))
     header = ["Name", "Option: default", "Meaning"]
-    return Table(catalog.KINDS[kind].heading, header, rows, list(shared_rows.values()), labels=3)
+    return Table(
+        catalog.KINDS[kind].heading, header, rows, list(shared_rows.values()), label_columns=3
+    )
 
 
 def _summary(target: catalog.Target) -> str:
@@ -89,4 +91,4 @@ def _option_row(option: inspect.Parameter, owners: str = "") -> Row:
         default = "(required)"
     else:
         default = json.dumps(option.default, default=repr).strip('"')
-    return plain(owners, f"{option.name}: {default}", option_help(option))
+    return text_row(owners, f"{option.name}: {default}", option_help(option))

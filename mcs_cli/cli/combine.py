@@ -33,7 +33,7 @@ log = logging.getLogger(__name__)
 )
 @click.option("--row", multiple=True, metavar="ID", help="With a model and DATA: a row to show.")
 @click.option("--out", type=flags.FOLDER, help="Write the figure of --steps here.")
-@flags.form
+@flags.output_format
 @flags.plugin
 @flags.layout
 def combine(
@@ -45,7 +45,7 @@ def combine(
     discount: tuple[float, ...],
     row: tuple[str, ...],
     out: Path | None,
-    form: str,
+    output_format: str,
     layout: flags.LayoutFlags,
 ) -> int:
     """Combine a few mass functions by several belief rules.
@@ -77,7 +77,7 @@ def combine(
     else:
         examples = examples_from_model(Path(file), data, file_format, row, rules, discount, steps)
         details = True
-    output.emit([render_examples(examples, form, details, output.width())])
+    output.emit([render_examples(examples, output_format, details, output.width())])
 
     figure = None if out is None else steps_figure(examples[0])
     if out is not None and figure is not None:

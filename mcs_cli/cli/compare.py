@@ -129,7 +129,7 @@ def selectors(design: _DesignFlags, running: flags.RunningFlags) -> int:
 @click.argument("file", type=flags.FILE)
 @click.option("--lower-is-better", is_flag=True, help="The scores are errors or losses.")
 @click.option("--out", type=flags.FOLDER, help="Write the diagram and report.html here.")
-@flags.form
+@flags.output_format
 @flags.statistics
 @flags.details
 @flags.layout
@@ -137,7 +137,7 @@ def scores(
     file: Path,
     lower_is_better: bool,
     out: Path | None,
-    form: str,
+    output_format: str,
     statistics: flags.StatisticsFlags,
     details: bool,
     layout: flags.LayoutFlags,
@@ -150,13 +150,13 @@ def scores(
     """
     from mcs_cli.report.document import Document
     from mcs_cli.report.imported_scores import read_scores
-    from mcs_cli.results.folder import Folder
+    from mcs_cli.results.folder import ResultFolder
 
     results = read_scores(file, layout.as_format(), lower_is_better, statistics.as_spec())
     if out is not None:
-        Folder(out).check_figures()
+        ResultFolder(out).check_figures()
     report = Document(results)
-    text = report.render(form, details, output.width(), timed=details)
+    text = report.render(output_format, details, output.width(), timed=details)
     status = output.show(report, text, figure_folder=out)
     if out is None:
         log.info("For the critical-difference diagram, add --out FOLDER.")

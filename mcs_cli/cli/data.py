@@ -22,9 +22,9 @@ def data() -> None:
 
 @data.command()
 @click.argument("dataset", metavar="NAME_OR_FILE", shell_complete=flags.complete_names("dataset"))
-@click.option("--format", "form", type=click.Choice(["table", "json"]), default="table")
+@click.option("--format", "output_format", type=click.Choice(["table", "json"]), default="table")
 @flags.columns
-def show(dataset: str, form: str, columns: flags.ColumnFlags) -> None:
+def show(dataset: str, output_format: str, columns: flags.ColumnFlags) -> None:
     """Show what is read from a file or a named dataset.
 
     \b
@@ -39,7 +39,7 @@ def show(dataset: str, form: str, columns: flags.ColumnFlags) -> None:
 
     source = DataSource.parse(flags.dataset_entry(dataset) | columns.as_spec())
     loaded = load(source)
-    if form == "json":
+    if output_format == "json":
         output.emit([json.dumps(loaded.summary(), indent=2, ensure_ascii=False), "\n"])
         return
     credit = None if source.path else bundled.credit(dataset)

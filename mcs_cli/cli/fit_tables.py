@@ -4,8 +4,8 @@ import numpy as np
 
 from mcs_cli.api.estimate import Estimate, MetricEstimate, Performance
 from mcs_cli.api.fit import Fit
-from mcs_cli.report.document import render
-from mcs_cli.report.table import Table, plain
+from mcs_cli.report.document import render_tables
+from mcs_cli.report.table import Table, text_row
 
 
 def describe_fit(name: str, fit: Fit, width: int) -> list[str]:
@@ -20,7 +20,7 @@ def describe_fit(name: str, fit: Fit, width: int) -> list[str]:
 
     pieces = []
     if tables:
-        pieces.append(render(tables, "table", width))
+        pieces.append(render_tables(tables, "table", width))
     for sentence in system.fitted.decision_in_words(system.class_list):
         pieces.append(f"\n{sentence}\n")
     return pieces
@@ -31,7 +31,7 @@ def _members_table(fit: Fit, weights: list[float]) -> Table:
     rows = []
     for member, weight in zip(system.members, weights, strict=False):
         kind = system.kinds[member["kind"]]
-        rows.append(plain(kind.label(), f"{weight:.2f}"))
+        rows.append(text_row(kind.label(), f"{weight:.2f}"))
     notes = []
     dropped = fit.members_trained - len(weights)
     if dropped > 0:
@@ -57,7 +57,7 @@ def _estimate_table(name: str, estimate: Estimate) -> Table:
     rows = []
     for label, cells in cells_by_line.items():
         texts = [cells.get(heading, "") for heading in headings]
-        rows.append(plain(label, *texts))
+        rows.append(text_row(label, *texts))
 
     notes = _notes(estimate)
     if any(performance.lacks_a_class for performance in lines.values()):
@@ -105,8 +105,8 @@ def _notes(estimate: Estimate) -> list[str]:
         notes.append("No row was scored by a model that saw a copy of it.")
     if estimate.with_twins_together is not None:
         notes.append(
-            f"{dataset.repeated_rows:,} rows have the features of another. If they are copies, believe "
-            "the first line, in which no row was scored by a model that saw its twin. If they are "
-            "real cases that will recur, believe the second."
+            f"{dataset.repeated_rows:,} rows have the features of another. If they are copies, "
+            "believe the first line, in which no row was scored by a model that saw its twin. If "
+            "they are real cases that will recur, believe the second."
         )
     return notes

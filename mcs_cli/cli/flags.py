@@ -196,9 +196,9 @@ target = click.option(
 repeats = click.option(
     "--repeats", type=click.IntRange(1), metavar="N", help="Repeat the protocol this often."
 )
-form = click.option(
+output_format = click.option(
     "--format",
-    "form",
+    "output_format",
     type=click.Choice(FORMATS),
     default="table",
     help="What is printed.  [default: table]",
@@ -260,14 +260,14 @@ statistics = together(
 class ShowingFlags(NamedTuple):
     """How a report is printed and drawn."""
 
-    form: str
+    output_format: str
     statistics: StatisticsFlags
     details: bool
     figures: bool
 
 
 showing = together(
-    form,
+    output_format,
     statistics,
     details,
     click.option("--figures", is_flag=True, help="Also write the figures and report.html."),

@@ -51,19 +51,24 @@ class _WritingFlags(NamedTuple):
     """What is printed and written."""
 
     out: Path | None
-    form: str | None
+    output_format: str | None
     evidence: bool
     save: Path | None
 
     @property
     def as_input(self) -> bool:
         """Whether the fused rows are wanted in the form of the first file."""
-        return self.form == "input"
+        return self.output_format == "input"
 
     @property
     def wants_rows(self) -> bool:
         """Whether to write the fused rows. Beside --save, some option must be about them."""
-        return self.save is None or self.out is not None or self.form is not None or self.evidence
+        return (
+            self.save is None
+            or self.out is not None
+            or self.output_format is not None
+            or self.evidence
+        )
 
 
 @click.command()
@@ -123,7 +128,7 @@ class _WritingFlags(NamedTuple):
 @flags.out_file
 @click.option(
     "--format",
-    "form",
+    "output_format",
     type=click.Choice([*flags.FORMATS, "input"]),
     help="Of a comparison; or `input`, for fused rows in the first file's own form.",
 )
@@ -256,17 +261,18 @@ def _compare_rules(
     """Print the comparison of rules, and return the exit status, which is 1 if a rule failed."""
     from mcs_cli.blending.fusing import learn_from_files
 
-    form = writing.form or "table"
-    if writing.form is None and writing.out is not None:
-        form = FORMAT_BY_SUFFIX.get(writing.out.suffix, "table")
+    output_format = writing.output_format or "table"
+    if writing.output_format is None and writing.out is not None:
+        output_format = FORMAT_BY_SUFFIX.get(writing.out.suffix, "table")
 
     with threads(-1) as mapper, blaming("the rule"):
         learned = learn_from_files(paths, options, request, mapper)
         verdict = learned.verdict
         assert verdict is not None
-        text = verdict.render(form, output.width(), list(learned.joined.sources))
+        text = verdict.render(output_format, output.width(), list(learned.joined.sources))
         output.emit([text], writing.out)
-        if form != "table" or writing.out is not None:  # a table on the screen ends with the advice
+        # A table on the screen ends with the advice.
+        if output_format != "table" or writing.out is not None:
             log.info(verdict.advice())
         for sentence in learned.summary:
             log.info(sentence)
@@ -342,7 +348,7 @@ def _check_row_flags(deciding: flags.DecidingFlags, writing: _WritingFlags, comp
     elif writing.as_input:
         further_columns = {"--evidence": writing.evidence, "--coverage": deciding.coverage}
         _refuse(further_columns, "has no column in the inputs' form; remove it or --format")
-    elif writing.form not in (None, "csv"):
+    elif writing.output_format not in (None, "csv"):
         raise InputError("--format of fused rows is csv or input")
 
 

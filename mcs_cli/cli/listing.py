@@ -38,16 +38,18 @@ def _complete_kind(ctx: click.Context, param: click.Parameter, incomplete: str) 
 
 @click.command("list", help=LIST_HELP)
 @click.argument("kind", required=False, shell_complete=_complete_kind)
-@click.option("--format", "form", type=click.Choice(["table", "markdown"]), default="table")
+@click.option(
+    "--format", "output_format", type=click.Choice(["table", "markdown"]), default="table"
+)
 @flags.plugin
-def list_(kind: str | None, form: str) -> None:
+def list_(kind: str | None, output_format: str) -> None:
     from mcs_cli.cli.catalog_tables import listing_of
     from mcs_cli.report.formats import as_markdown, as_text
 
     names = [_list_called(kind)] if kind else LISTS
     texts = []
     for name in names:
-        if form == "markdown":
+        if output_format == "markdown":
             texts.append(as_markdown(listing_of(name, with_options=True)))
         else:
             texts.append(as_text(listing_of(name, with_options=bool(kind)), output.width()))

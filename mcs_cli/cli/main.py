@@ -65,7 +65,7 @@ class _Stopped(BaseException):
         self.status = SIGNAL_STATUS + signal_number
 
 
-class _Messages(logging.Handler):
+class StderrHandler(logging.Handler):
     """Prints the package's notes and warnings on stderr, once each."""
 
     def __init__(self) -> None:
@@ -125,7 +125,7 @@ def _log_to_stderr() -> None:
     """Print the package's log, and every library's warnings as single lines in it."""
     log = logging.getLogger("mcs_cli")
     log.setLevel(logging.INFO)
-    log.handlers = [_Messages()]
+    log.handlers = [StderrHandler()]
     log.propagate = False
     warnings.showwarning = lambda message, *_: log.warning(" ".join(str(message).split()))
 

@@ -80,10 +80,10 @@ def _print(content: bytes) -> None:
 
 def write_files(folder: Path, files: dict[str, bytes]) -> None:
     """Add files to a result folder, by their paths inside it."""
-    from mcs_cli.results.folder import Folder
+    from mcs_cli.results.folder import ResultFolder
 
-    with Folder.locked(folder) as locked:
-        locked.add(files)
+    with ResultFolder.locked(folder) as locked:
+        locked.write_files(files)
 
 
 def show(report: "Document", text: str, figure_folder: Path | None) -> int:
@@ -94,7 +94,7 @@ def show(report: "Document", text: str, figure_folder: Path | None) -> int:
     from mcs_cli.report import captions
 
     emit([text])
-    for warning in captions.warnings(report.results):
+    for warning in captions.result_warnings(report.results):
         log.warning(warning)
     for (dataset, method), cell in report.results.cells.items():
         if cell.errors:
@@ -102,11 +102,11 @@ def show(report: "Document", text: str, figure_folder: Path | None) -> int:
                 f"Failed: {method} on {dataset}, in {len(cell.errors)} trial(s): {cell.errors[0]}"
             )
     if figure_folder is not None:
-        from mcs_cli.report.pages import illustrated
+        from mcs_cli.report.pages import figure_files
 
-        write_files(figure_folder, illustrated(report))
+        write_files(figure_folder, figure_files(report))
         log.info(f"Wrote {figure_folder / 'report.html'}, and the figures as SVG and PDF.")
-    return 1 if report.results.failed else 0
+    return 1 if report.results.any_failed else 0
 
 
 class _NoBar:

@@ -28,14 +28,14 @@ def report(
       mcs report results/seeds --metric roc-auc --figures
     """
     from mcs_cli.report.document import Document
-    from mcs_cli.results.folder import Folder
+    from mcs_cli.results.folder import ResultFolder
     from mcs_cli.results.header import HEADER, UNFINISHED
     from mcs_cli.results.metric_values import with_metrics
     from mcs_cli.results.results import Results
 
     results = Results.read(folder)
     if showing.figures:
-        Folder(folder).check_figures()
+        ResultFolder(folder).check_figures()
     if metrics:
         results = with_metrics(results, metrics)
     statistics = showing.statistics
@@ -46,7 +46,9 @@ def report(
         log.info(f"A later, unfinished run is in {folder / UNFINISHED}.")
 
     document = Document(results)
-    text = document.render(showing.form, showing.details, output.width(), timed=showing.details)
+    text = document.render(
+        showing.output_format, showing.details, output.width(), timed=showing.details
+    )
     return output.show(document, text, folder if showing.figures else None)
 
 

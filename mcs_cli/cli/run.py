@@ -97,10 +97,10 @@ def run_and_print(
         )
     seconds = time.perf_counter() - planned.started
 
-    if is_comparison and showing.form == "table":
-        text = report.ranking(showing.details, unabridged, output.width())
+    if is_comparison and showing.output_format == "table":
+        text = report.render_ranking(showing.details, unabridged, output.width())
     else:
-        text = report.render(showing.form, showing.details, output.width())
+        text = report.render(showing.output_format, showing.details, output.width())
     status = output.show(report, text, out if showing.figures else None)
     log.info(
         f"{counted(total, 'trial')} ({stored:,} from the store) in {seconds:.1f} s. "
@@ -125,9 +125,9 @@ def cache(clear: bool) -> None:
     """
     from mcs_cli.experiment.store import Store
 
-    store = Store.usual()
+    store = Store.in_cache_folder()
     if clear:
         store.sweep(limit=0)
-    sizes = [size for _, size, _ in store.entries()]
+    sizes = [size for _, size, _ in store.files()]
     used = f"{sum(sizes) / 1e6:.1f} MB of {store.limit / 1e6:g} MB"
     click.echo(f"{store.folder}: {len(sizes)} entries, {used}")

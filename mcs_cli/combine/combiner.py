@@ -144,7 +144,7 @@ class Combiner:
         """Refuse, before any training, members or classes that some step cannot work on."""
         for step in self.steps.values():
             step.built.check(members, class_list)
-            members = step.built.count(members)
+            members = step.built.members_after(members)
 
     def require_usable(self) -> None:
         """Refuse an upper bound. Outside an experiment there are no true labels to show it."""

@@ -176,8 +176,9 @@ def check_target(frame: Frame, name: str, labels: TextColumn, declared_nominal: 
     if pair:
         earlier, later = pair
         raise frame.error(
-            f"the target {frame.describe_cell(name, labels, later)} beside {labels.spellings[earlier]!r}; "
-            "spell them alike, or list the column under `nominal` if they are two classes"
+            f"the target {frame.describe_cell(name, labels, later)} beside "
+            f"{labels.spellings[earlier]!r}; spell them alike, or list the column under `nominal` "
+            "if they are two classes"
         )
 
 

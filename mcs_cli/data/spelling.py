@@ -94,7 +94,7 @@ def match_spellings(known: Sequence[str], spellings: Sequence[str]) -> Array:
 
 
 class Vocabulary:
-    """Known values, indexed once for many calls of `match`."""
+    """Known values, indexed once for many calls of `match_spellings`."""
 
     def __init__(self, known: Sequence[str]) -> None:
         self._known = known

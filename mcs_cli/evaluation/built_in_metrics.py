@@ -196,14 +196,14 @@ def reliability(truth: Array, scores: Array) -> ReliabilityBins:
 
 
 def _area_under_roc(true_positives: Array, false_positives: Array) -> float:
-    """The area under a `curve` by the trapezoid rule, as a share of the whole rectangle."""
+    """The area under a curve by the trapezoid rule, as a share of the whole rectangle."""
     widths = np.diff(false_positives)
     doubled_heights = true_positives[1:] + true_positives[:-1]
     return float(widths @ doubled_heights / (2 * true_positives[-1] * false_positives[-1]))
 
 
 def _average_precision(true_positives: Array, false_positives: Array) -> float:
-    """The mean of the precisions along a `curve`, each weighted by the recall that it adds."""
+    """The mean of the precisions along a curve, each weighted by the recall that it adds."""
     precisions = true_positives[1:] / (true_positives + false_positives)[1:]
     return float(np.diff(true_positives) @ precisions / true_positives[-1])
 

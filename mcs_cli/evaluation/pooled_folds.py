@@ -18,7 +18,7 @@ class FoldScores(NamedTuple):
     values: list[float]
     # If the folds were pooled they share one value. Tests then use these, which vary as the
     # folds' own values would: jackknife pseudo-values around the pooled one.
-    spread: list[float] | None = None
+    pseudo_values: list[float] | None = None
 
 
 def lacks_a_class(truths: Sequence[Array]) -> bool:
@@ -40,7 +40,7 @@ def score_folds(metric: Metric, folds: Sequence[Answers], pooled: bool) -> FoldS
     all_rows = Answers.joined(folds)
     value = metric.score(all_rows)
     if count > MOST_JACKKNIFED:
-        return FoldScores([value] * count, spread=[math.nan] * count)
+        return FoldScores([value] * count, pseudo_values=[math.nan] * count)
 
     sizes = [len(fold.truth) for fold in folds]
     fold_of_row = np.repeat(np.arange(count), sizes)
@@ -48,4 +48,4 @@ def score_folds(metric: Metric, folds: Sequence[Answers], pooled: bool) -> FoldS
     for fold in range(count):
         without_fold[fold] = metric.score(all_rows.rows(fold_of_row != fold))
     pseudo_values = value + (count - 1) * (without_fold.mean() - without_fold)
-    return FoldScores([value] * count, spread=pseudo_values.tolist())
+    return FoldScores([value] * count, pseudo_values=pseudo_values.tolist())

@@ -17,7 +17,7 @@ from mcs_cli.core.arrays import keep_freed_memory
 from mcs_cli.core.errors import InputError, describe_error
 from mcs_cli.core.threads import ONE_THREAD
 from mcs_cli.experiment import environment
-from mcs_cli.experiment.tasks import Finished, Task, Work, run_task
+from mcs_cli.experiment.tasks import SharedWork, Task, TaskResult, run_task
 from mcs_cli.experiment.workers import DIED, failed, packed
 
 try:
@@ -31,7 +31,7 @@ POLL_SECONDS = 1  # how long to wait for a task before looking whether any worke
 RECOUNT_SECONDS = 0.5  # counting the workers is a call to the scheduler, so it is done sparingly
 
 # On a worker: each run's work by the run's name, pickled until it is first needed.
-_runs: dict[str, bytes | Work] = {}
+_runs: dict[str, bytes | SharedWork] = {}
 _one_at_a_time = threading.Lock()  # warning filters belong to the whole process
 
 
@@ -55,7 +55,7 @@ class ClusterWorkers:
     `patience` is how many seconds the cluster may be without any worker.
     """
 
-    def __init__(self, work: Work, address: str, patience: float) -> None:
+    def __init__(self, work: SharedWork, address: str, patience: float) -> None:
         for name in ("distributed", "distributed.client"):  # their failures are reported here
             logging.getLogger(name).setLevel(logging.CRITICAL)
         self.address = address
@@ -86,7 +86,7 @@ class ClusterWorkers:
             future = self.client.submit(_run, self.name, self.versions, task, pure=False)
         self.running[future] = task
 
-    def collect(self) -> tuple[Task, Finished]:
+    def collect(self) -> tuple[Task, TaskResult]:
         with self._scheduler_errors():
             future = self._wait_for_any()
             task = self.running.pop(future)
@@ -134,12 +134,12 @@ class ClusterWorkers:
             raise
         except Exception as error:  # Dask reports a lost scheduler in many ways
             raise InputError(
-                f"cannot use the scheduler at {self.address} ({describe_error(error)}); check that it "
-                "is running, and that it and its workers have this version of mcs"
+                f"cannot use the scheduler at {self.address} ({describe_error(error)}); check that "
+                "it is running, and that it and its workers have this version of mcs"
             ) from None
 
 
-def _required_versions(work: Work) -> dict[str, str]:
+def _required_versions(work: SharedWork) -> dict[str, str]:
     """The versions here of mcs, of its libraries, and of those that the methods come from."""
     components = []
     for case in work.cases:
@@ -162,7 +162,7 @@ def _check_versions(required: dict[str, str]) -> None:
             )
 
 
-def _run(run_name: str, versions: dict[str, str], task: Task) -> Finished:
+def _run(run_name: str, versions: dict[str, str], task: Task) -> TaskResult:
     """On a worker: run one task of the work that was delivered under this name."""
     _check_versions(versions)
     with _one_at_a_time:
@@ -171,11 +171,11 @@ def _run(run_name: str, versions: dict[str, str], task: Task) -> Finished:
         return run_task(work, task)
 
 
-def _unpickled_work(run_name: str) -> Work:
+def _unpickled_work(run_name: str) -> SharedWork:
     delivered = _runs[run_name]
     if not isinstance(delivered, bytes):
         return delivered
-    work: Work = cloudpickle.loads(delivered)
+    work: SharedWork = cloudpickle.loads(delivered)
     _runs[run_name] = work
     return work
 

@@ -37,7 +37,7 @@ SUBJECTS = {
 }
 
 
-def rules_of(families: tuple[str, ...] = ()) -> list[str]:
+def rule_names(families: tuple[str, ...] = ()) -> list[str]:
     """The names of the rules that need no option to be given.
 
     `families` narrows them to those families, with the reference rules and the user's own.
@@ -49,7 +49,7 @@ def rules_of(families: tuple[str, ...] = ()) -> list[str]:
     return [name for name in rules if component_of_kind("rule", name).built.family in wanted]
 
 
-def comparison(what: str, file: SpecFile | None, choices: ChoicesByStage) -> SpecFile:
+def vary_one_stage(what: str, file: SpecFile | None, choices: ChoicesByStage) -> SpecFile:
     """The spec for `mcs compare WHAT`, based on the user's spec if there is one.
 
     `choices` are those of the command line. The varied stage's are compared, and if there are
@@ -76,7 +76,7 @@ def _shared_settings(file: SpecFile, bundled: SpecFile) -> JsonDict:
 
     They come from the spec's top level, or else from its first method, or else from `bundled`.
     """
-    with file.locating():
+    with file.errors_with_lines():
         spec = Spec.parse(file.data)
     data = dict(file.data)
     if not data.get("member") and spec.methods:

@@ -2,6 +2,7 @@
 
 import math
 from pathlib import Path
+from typing import cast
 
 from mcs_cli.core.arrays import JsonDict
 from mcs_cli.core.locations import relative_path
@@ -12,14 +13,7 @@ from mcs_cli.experiment.plan import Case, Plan
 from mcs_cli.experiment.spec import DatasetEntry, Spec, Variant
 from mcs_cli.registry import plugins
 from mcs_cli.registry.estimator_names import as_plain
-from mcs_cli.results.header import (
-    AboutDataset,
-    AboutMethod,
-    Header,
-    Scale,
-    ScatterPoints,
-    header_of,
-)
+from mcs_cli.results.header import DatasetInfo, Header, MethodInfo, Scale, ScatterPoints, new_header
 from mcs_cli.results.presentation import Presentation
 from mcs_cli.system.method import Method
 
@@ -38,7 +32,7 @@ def describe_run(plan: Plan, out: Path | None) -> Header:
     scales = [Scale.of(name, metric.built) for name, metric in experiment.metrics.items()]
     methods = [_about_method(name, variant) for name, variant in experiment.variants.items()]
     versions = environment.versions() | environment.outside_versions(experiment.parts)
-    header = header_of(
+    header = new_header(
         _resolved_spec(plan, out),
         scales,
         _about_datasets(plan),
@@ -72,13 +66,13 @@ def mismatches(earlier: Header, now: Header) -> list[str]:
     return phrases
 
 
-def _about_datasets(plan: Plan) -> list[AboutDataset]:
+def _about_datasets(plan: Plan) -> list[DatasetInfo]:
     """The description of each dataset in the spec's order, whether or not it is available."""
     spec = plan.experiment.spec
     plotted = _plotted_datasets(spec)
     by_name = {}
     for name, reason in plan.unavailable.items():
-        by_name[name] = AboutDataset(name=name, unavailable=reason)
+        by_name[name] = DatasetInfo(name=name, unavailable=reason)
     for case in plan.cases:
         dataset = case.dataset
         about = _about_case(case)
@@ -88,11 +82,11 @@ def _about_datasets(plan: Plan) -> list[AboutDataset]:
     return [by_name[entry.title] for entry in spec.dataset]
 
 
-def _about_case(case: Case) -> AboutDataset:
+def _about_case(case: Case) -> DatasetInfo:
     """A dataset's summary, with how its rows are split."""
     dataset = case.dataset
     train_rows, test_rows = case.sizes.mean(axis=0).tolist()
-    return {
+    about = {
         **dataset.summary(),
         "cautions": dataset.cautions + case.cautions,
         "digest": dataset.digest,
@@ -104,6 +98,7 @@ def _about_case(case: Case) -> AboutDataset:
         "test_over_train": test_rows / train_rows,
         "skipped": case.skipped,
     }
+    return cast(DatasetInfo, about)  # mypy cannot unpack one TypedDict into one with more keys
 
 
 def _design_in_words(case: Case) -> str:
@@ -140,9 +135,9 @@ def _plotted_points(dataset: Dataset) -> ScatterPoints:
     }
 
 
-def _about_method(name: str, variant: Variant) -> AboutMethod:
+def _about_method(name: str, variant: Variant) -> MethodInfo:
     rule = variant.method.combiner.rule
-    about = AboutMethod(name=name, pool=_pool_in_words(variant.method), family=rule.family)
+    about = MethodInfo(name=name, pool=_pool_in_words(variant.method), family=rule.family)
     if variant.sweep is not None:
         about["sweep"] = variant.sweep
         about["values"] = variant.values

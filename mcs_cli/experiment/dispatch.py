@@ -31,9 +31,9 @@ class SplitResults:
         self.answers: dict[str, Answers] = {}
 
         labels = case.dataset.labels
-        self.truth = labels[split.tested]
+        self.truth = labels[split.is_test]
         # The test rows that one gets right by always answering the commonest training class.
-        commonest = np.bincount(labels[split.trained]).argmax()
+        commonest = np.bincount(labels[split.is_train]).argmax()
         self.majority = int(np.count_nonzero(self.truth == commonest))
 
     @property
@@ -78,7 +78,7 @@ class SplitResults:
         return self.records[method]
 
 
-def scored(
+def with_metrics(
     splits: Iterable[SplitResults], metrics: Mapping[str, Component[Metric]]
 ) -> Iterator[SplitResults]:
     """The splits' results, with the metrics added to their records.
@@ -112,13 +112,13 @@ def _add_metrics(folds: list[SplitResults], metrics: Mapping[str, Component[Metr
 class Dispatcher:
     """Gets each of a plan's trials from the store or from a worker.
 
-    `advance` is called for each finished trial, with whether the store had it.
+    `on_trial_done` is called for each finished trial, with whether the store had it.
     """
 
-    def __init__(self, plan: Plan, store: Store, advance: Callable[[bool], None]) -> None:
+    def __init__(self, plan: Plan, store: Store, on_trial_done: Callable[[bool], None]) -> None:
         self.plan = plan
         self.store = store
-        self.advance = advance
+        self.on_trial_done = on_trial_done
         self.waiting: dict[Split, SplitResults] = {}  # begun and not yet yielded, oldest first
 
     def run(self, workers: Workers) -> Iterator[SplitResults]:
@@ -151,7 +151,7 @@ class Dispatcher:
                 results.add(name, cast(MethodEntry, entry))
         unfinished = case.count_pools(results.missing_methods())
         for _ in range(case.count_pools(case.methods) - unfinished):
-            self.advance(True)
+            self.on_trial_done(True)
 
     def _task(self, results: SplitResults, names: list[str]) -> Task:
         """The task of running these methods on a split, with any stored outputs of their pools."""
@@ -183,7 +183,7 @@ class Dispatcher:
             else:
                 results.add_error(name, finished.errors[name])
         for _ in range(results.case.count_pools(task.methods)):
-            self.advance(False)
+            self.on_trial_done(False)
 
     def _release(self, workers: Workers, most_waiting: int) -> Iterator[SplitResults]:
         """Yield the oldest splits as far as they are done, waiting for them if too many remain."""

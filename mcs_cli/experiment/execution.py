@@ -10,14 +10,14 @@ import numpy as np
 from mcs_cli.core import limits
 from mcs_cli.core.threads import cores
 from mcs_cli.experiment.description import describe_run, mismatches
-from mcs_cli.experiment.dispatch import Dispatcher, SplitResults, scored
+from mcs_cli.experiment.dispatch import Dispatcher, SplitResults, with_metrics
 from mcs_cli.experiment.plan import Case, Plan
 from mcs_cli.experiment.store import Store
-from mcs_cli.experiment.tasks import Work
+from mcs_cli.experiment.tasks import SharedWork
 from mcs_cli.experiment.workers import LocalWorkers, Workers
 from mcs_cli.registry import catalog
 from mcs_cli.report.document import Document
-from mcs_cli.results.folder import Folder
+from mcs_cli.results.folder import ResultFolder
 from mcs_cli.results.header import Header, Record
 from mcs_cli.results.results import Results
 
@@ -37,20 +37,20 @@ def execute(
     jobs: int | None,
     scheduler: str | None = None,
     patience: float = limits.PATIENCE,
-    advance: Callable[[bool], None] = lambda stored: None,
+    on_trial_done: Callable[[bool], None] = lambda stored: None,
     earlier: Header | None = None,
     owns_process: bool = False,
 ) -> Document:
     """Run a plan's trials, write them to the folder `out` if there is one, and make the report.
 
-    `advance` is called after each trial, with whether the store had it. `earlier` describes the
-    run that this one repeats, if any.
+    `on_trial_done` is called after each trial, with whether the store had it. `earlier` describes
+    the run that this one repeats, if any.
 
     `owns_process` says that this process runs nothing else and keeps BLAS to one thread, so that
     it may run trials too.
     """
     if out is not None:
-        Folder(out).check_run()
+        ResultFolder(out).check_run()
     header = describe_run(plan, out)
     if earlier:
         for mismatch in mismatches(earlier, header):
@@ -60,7 +60,7 @@ def execute(
     with ExitStack() as stack:
         folder = None
         if out is not None:
-            folder = stack.enter_context(Folder.locked(out))
+            folder = stack.enter_context(ResultFolder.locked(out))
         if scheduler is None:
             workers = _local_workers(plan, jobs, owns_process)
         else:
@@ -70,8 +70,8 @@ def execute(
             folder.begin(header)
         store.check_writable()
 
-        finished_splits = Dispatcher(plan, store, advance).run(workers)
-        for results in scored(finished_splits, plan.experiment.metrics):
+        finished_splits = Dispatcher(plan, store, on_trial_done).run(workers)
+        for results in with_metrics(finished_splits, plan.experiment.metrics):
             split_records = [results.records[method] for method in results.case.methods]
             records += split_records
             if folder:
@@ -85,8 +85,8 @@ def execute(
     return report
 
 
-def _write_split(folder: Folder, results: SplitResults, records: list[Record]) -> None:
-    test_rows = np.flatnonzero(results.split.tested)
+def _write_split(folder: ResultFolder, results: SplitResults, records: list[Record]) -> None:
+    test_rows = np.flatnonzero(results.split.is_test)
     class_names = results.case.dataset.class_list.names
     folder.append(records, results.answers, test_rows, results.truth, class_names)
 
@@ -109,14 +109,14 @@ def _cluster_workers(plan: Plan, scheduler: str, patience: float) -> Workers:
     return ClusterWorkers(_work(plan), scheduler, patience)
 
 
-def _work(plan: Plan) -> Work:
+def _work(plan: Plan) -> SharedWork:
     """The cases, with those of the user's metrics that an option or a grid names."""
     mentioned = str([(part.options, part.grid) for part in plan.experiment.parts])
     metrics = {}
     for name, code in catalog.CATALOG["metric"].items():
         if not isinstance(code, str) and repr(name) in mentioned:
             metrics[name] = code
-    return Work(plan.cases, metrics)
+    return SharedWork(plan.cases, metrics)
 
 
 def _is_small(case: Case) -> bool:

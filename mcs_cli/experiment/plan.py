@@ -33,8 +33,8 @@ class Split:
 
     repeat: int
     fold: int
-    trained: Array  # for each row, whether it trains
-    tested: Array  # and whether it tests
+    is_train: Array  # for each row, whether it trains
+    is_test: Array  # and whether it tests
     seed: int
     key: str  # a digest of the code's versions, the data, these rows and the seed
 
@@ -51,7 +51,9 @@ class Case:
     protocol: Component[Protocol]
     seed: int
     methods: dict[str, Method] = field(default_factory=dict)
-    noise: dict[str, float] = field(default_factory=dict)  # the share of training labels to change
+    label_noise: dict[str, float] = field(
+        default_factory=dict
+    )  # the share of training labels to change
     skipped: dict[str, str] = field(default_factory=dict)  # why a method cannot run here
 
     @functools.cached_property
@@ -80,9 +82,9 @@ class Case:
         many_twins = dataset.has_notable_copies or dataset.repeated_rows > MANY_TWINS * len(dataset)
         if many_twins and protocol.copies == "apart" and dataset.groups is None:
             cautions.append(
-                f"{dataset.repeated_rows:,} of {len(dataset):,} rows are duplicates of others, so test "
-                "rows have twins in training; if they are copies and not new cases, the scores "
-                "are too high, so give the protocol `copies: together`"
+                f"{dataset.repeated_rows:,} of {len(dataset):,} rows are duplicates of others, so "
+                "test rows have twins in training; if they are copies and not new cases, the "
+                "scores are too high, so give the protocol `copies: together`"
             )
         return cautions
 
@@ -103,7 +105,7 @@ class Case:
     def method_keys(self) -> dict[str, str]:
         keys = {}
         for name, method in self.methods.items():
-            keys[name] = store_keys.method_key(method, self.dataset, self.noise[name])
+            keys[name] = store_keys.method_key(method, self.dataset, self.label_noise[name])
         return keys
 
     @functools.cached_property
@@ -111,7 +113,7 @@ class Case:
         """The key of each method's pool. Methods with the same key share their members."""
         keys = {}
         for name, method in self.methods.items():
-            keys[name] = store_keys.pool_key(method, self.dataset, self.noise[name])
+            keys[name] = store_keys.pool_key(method, self.dataset, self.label_noise[name])
         return keys
 
     def keys(self, split: Split, name: str) -> Keys:
@@ -225,7 +227,7 @@ def _add_methods(
         if datasets_pool is not None and datasets_pool.name == method.pool.name:
             method = replace(method, pool=datasets_pool)
         try:
-            case.methods[name] = fitted_to(method, dataset, train_rows, test_rows)
+            case.methods[name] = adapt_to_dataset(method, dataset, train_rows, test_rows)
         except InputError as error:
             if not skip_unfit:
                 raise InputError(f"{name} on {dataset.name}: {error}") from None
@@ -234,15 +236,15 @@ def _add_methods(
         noise = variant.label_noise  # which a sweep may set
         if noise is None:
             noise = case.protocol.built.label_noise
-        case.noise[name] = float(noise)
+        case.label_noise[name] = float(noise)
 
     if not case.methods:
         first_reason = next(iter(case.skipped.values()))
         raise InputError(f"nothing can run on {dataset.name}: {first_reason}")
-    warn_of_quadratic(list(case.methods.values()), dataset, train_rows)
+    warn_of_slow_members(list(case.methods.values()), dataset, train_rows)
 
 
-def fitted_to(method: Method, dataset: Dataset, train_rows: int, test_rows: int) -> Method:
+def adapt_to_dataset(method: Method, dataset: Dataset, train_rows: int, test_rows: int) -> Method:
     """The method as it applies to a dataset, or a refusal if it cannot. Nothing is trained."""
     columns = dataset.schema.inputs
     method = method.for_dataset(columns, dataset.class_list, train_rows)
@@ -256,7 +258,7 @@ def fitted_to(method: Method, dataset: Dataset, train_rows: int, test_rows: int)
     return method
 
 
-def warn_of_quadratic(methods: list[Method], dataset: Dataset, rows: int) -> None:
+def warn_of_slow_members(methods: list[Method], dataset: Dataset, rows: int) -> None:
     """Warn once of each member that will be slow on this many training rows."""
     slow_members = set()
     for method in methods:

@@ -20,7 +20,7 @@ from mcs_cli.core.arrays import keep_freed_memory
 from mcs_cli.experiment import lifetime
 
 if TYPE_CHECKING:
-    from mcs_cli.experiment.tasks import Finished, Task, Work
+    from mcs_cli.experiment.tasks import SharedWork, Task, TaskResult
 
 STDIN = 0
 STDOUT = 1
@@ -77,7 +77,7 @@ def receive(work: bytes, folder: str, variables: dict[str, str], path: list[str]
     _received[:] = [work]
 
 
-def run(task: "Task") -> "Finished":
+def run(task: "Task") -> "TaskResult":
     """Run one task of the work that was last received."""
     from mcs_cli.experiment.tasks import run_task
 
@@ -98,8 +98,8 @@ def release() -> None:
 
 
 @functools.cache
-def _work() -> "Work":
+def _work() -> "SharedWork":
     """The received work. Unpickling may run users' code, so a fault in it must fail a trial."""
-    work: Work = pickle.loads(_received[0])
+    work: SharedWork = pickle.loads(_received[0])
     _received.clear()
     return work

@@ -26,7 +26,7 @@ from mcs_cli.members.search.minimiser import Minimiser
 from mcs_cli.pools.pool import Pool
 from mcs_cli.registry.components import Component, component, component_of_kind, short_text
 from mcs_cli.results.header import Header
-from mcs_cli.results.metric_values import metrics_of
+from mcs_cli.results.metric_values import metrics_by_name
 from mcs_cli.results.presentation import Presentation
 from mcs_cli.system.method import STAGES, Method
 
@@ -103,7 +103,7 @@ class Experiment:
     @classmethod
     def of(cls, file: SpecFile, repeats: int | None = None) -> "Experiment":
         """Check a spec. `repeats` takes the place of every protocol's own."""
-        with file.locating():
+        with file.errors_with_lines():
             spec = Spec.parse(file.data)
             metrics = _metrics(spec)
             spec.metrics = list(metrics)
@@ -130,7 +130,7 @@ def _metrics(spec: Spec) -> dict[str, Component[Metric]]:
     metrics: dict[str, Component[Metric]] = {}
     for index, choice in enumerate(spec.metrics):
         with under_keys("metrics", index):
-            metrics.update(metrics_of([choice]))
+            metrics.update(metrics_by_name([choice]))
     return metrics
 
 

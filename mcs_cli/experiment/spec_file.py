@@ -67,7 +67,7 @@ class SpecFile:
         return any(dataset.get("skipped") for dataset in self.earlier["datasets"])
 
     @contextmanager
-    def locating(self) -> Iterator[None]:
+    def errors_with_lines(self) -> Iterator[None]:
         """Put the file and the line before the message of an InputError from the block.
 
         If the run that is repeated had plug-ins which are not loaded, those are named instead.

@@ -45,7 +45,7 @@ class Store:
         self._file_digest = functools.cache(file_digest)  # many entries name the same files
 
     @classmethod
-    def usual(cls) -> "Store":
+    def in_cache_folder(cls) -> "Store":
         """The store in the user's cache folder."""
         return cls(cache_folder() / "trials")
 
@@ -96,7 +96,7 @@ class Store:
         if self.unswept > SWEEP_SHARE * self.limit:
             self.sweep()
 
-    def entries(self) -> list[StoredFile]:
+    def files(self) -> list[StoredFile]:
         """The store's own files in its folder, including any drafts that a kill left behind."""
         if self.folder is None:
             return []
@@ -118,7 +118,7 @@ class Store:
         room = self.limit if limit is None else limit
         self.unswept = 0
         failures = []
-        latest_first = sorted(self.entries(), reverse=True)
+        latest_first = sorted(self.files(), reverse=True)
         for file in latest_first:
             if file.size <= room:
                 room -= file.size

@@ -10,10 +10,7 @@ from mcs_cli.core.hashing import derive_seed
 from mcs_cli.data.features import Features, LabelledRows
 from mcs_cli.evaluation.protocols import with_noise
 from mcs_cli.experiment.plan import Case, Split
-from mcs_cli.experiment.store_entries import (
-    MethodEntry,
-    PoolEntry,
-)
+from mcs_cli.experiment.store_entries import MethodEntry, PoolEntry
 from mcs_cli.experiment.store_keys import Keys
 from mcs_cli.experiment.trial import Trial
 from mcs_cli.pools.training import PoolFit
@@ -22,7 +19,7 @@ from mcs_cli.system.method import Method
 
 
 @dataclass(frozen=True)
-class Work:
+class SharedWork:
     """What every worker is sent once."""
 
     cases: list[Case]
@@ -33,14 +30,14 @@ class Work:
 class Task:
     """Some methods to run on one split. They share one pool, or a few."""
 
-    case: int  # a position in `Work.cases`
+    case_index: int  # a position in `SharedWork.cases`
     split: Split
     methods: dict[str, Keys]  # by name
     stored: dict[str, PoolEntry]  # what the store already has of their pools, by key
 
 
 @dataclass
-class Finished:
+class TaskResult:
     """What a task gave. Each of its methods is either in `methods` or in `errors`."""
 
     pools: dict[str, PoolEntry] = field(default_factory=dict)  # by key
@@ -53,10 +50,10 @@ class Finished:
 _reads: dict[str, str] = {}
 
 
-def run_task(work: Work, task: Task) -> Finished:
+def run_task(work: SharedWork, task: Task) -> TaskResult:
     """Run a task's methods. One that fails gives an error, and does not stop the others."""
     catalog.CATALOG["metric"].update(work.metrics)
-    case = work.cases[task.case]
+    case = work.cases[task.case_index]
     methods = [case.methods[name] for name in task.methods]
     rows = case.dataset.rows_for(any(method.wants_raw for method in methods))
     if all(_is_built_in(method) for method in methods):
@@ -76,11 +73,11 @@ def _is_built_in(method: Method) -> bool:
     return all(part.built_in for part in method.parts)
 
 
-def _run_methods(case: Case, task: Task, rows: LabelledRows) -> Finished:
+def _run_methods(case: Case, task: Task, rows: LabelledRows) -> TaskResult:
     """Split the dataset's rows, and run each method in the trial of its pool."""
-    test = np.flatnonzero(task.split.tested)
-    training, test_features = rows.split(np.flatnonzero(task.split.trained), test)
-    finished = Finished()
+    test = np.flatnonzero(task.split.is_test)
+    training, test_features = rows.split(np.flatnonzero(task.split.is_train), test)
+    finished = TaskResult()
     trials: dict[str, Trial] = {}  # by the key of the pool's test outputs
     for name, keys in task.methods.items():
         try:
@@ -105,7 +102,9 @@ def _start_trial(
             sharing.append(case.methods[other])
     largest = max(sharing, key=lambda method: method.size(test_features.width))
 
-    if case.noise[name]:
-        training = with_noise(training, case.noise[name], derive_seed(task.split.seed, "noise"))
+    if case.label_noise[name]:
+        training = with_noise(
+            training, case.label_noise[name], derive_seed(task.split.seed, "noise")
+        )
     pool = PoolFit(largest.members, largest.pool, training, task.split.seed)
     return Trial(pool, test_features, keys, task.stored, task.split.is_first)

@@ -12,7 +12,7 @@ from typing import Any, Protocol
 from mcs_cli.core.arrays import keep_freed_memory
 from mcs_cli.core.errors import InputError, blaming, describe_error
 from mcs_cli.experiment import processes, serving
-from mcs_cli.experiment.tasks import Finished, Task, Work, run_task
+from mcs_cli.experiment.tasks import SharedWork, Task, TaskResult, run_task
 
 MOST_QUEUED = 6  # tasks per worker at most, so that it has work while the parent writes results
 MOST_FAILED_STARTS = 3  # rounds of workers that may die before their first task
@@ -30,14 +30,14 @@ class Workers(Protocol):
     def submit(self, task: Task) -> None:
         """Queue a task, without waiting for it."""
 
-    def collect(self) -> tuple[Task, Finished]:
+    def collect(self) -> tuple[Task, TaskResult]:
         """Wait for any one submitted task."""
 
     def close(self) -> None:
         """Give up the unfinished tasks, and release the workers."""
 
 
-def packed(work: Work) -> bytes:
+def packed(work: SharedWork) -> bytes:
     """Pickle a run's work, with users' functions and classes by value."""
     import cloudpickle
 
@@ -45,22 +45,22 @@ def packed(work: Work) -> bytes:
         return cloudpickle.dumps(work)
 
 
-def failed(task: Task, reason: str) -> Finished:
+def failed(task: Task, reason: str) -> TaskResult:
     """The result of a task whose methods all failed for one reason."""
-    return Finished(errors=dict.fromkeys(task.methods, reason))
+    return TaskResult(errors=dict.fromkeys(task.methods, reason))
 
 
 @dataclass(eq=False)
 class _Worker:
     """A process or a thread, with the tasks that it has been given, oldest first."""
 
-    start: Callable[[Task], Future[Finished]]
+    start: Callable[[Task], Future[TaskResult]]
     ready: Future[None]  # done once it has the run's work
     process: processes.WorkerProcess | None = None  # None for a thread of the caller
-    tasks: deque[tuple[Task, Future[Finished]]] = field(default_factory=deque)
+    tasks: deque[tuple[Task, Future[TaskResult]]] = field(default_factory=deque)
 
     @property
-    def next_future(self) -> Future[Finished] | Future[None] | None:
+    def next_future(self) -> Future[TaskResult] | Future[None] | None:
         """What the worker will finish next: its start or its oldest task. None if it is idle."""
         if self.tasks:
             return self.tasks[0][1]
@@ -79,7 +79,7 @@ class LocalWorkers:
     loaded already. With `reusable`, workers that end the run idle are kept for the next.
     """
 
-    def __init__(self, work: Work, jobs: int, *, caller_helps: bool, reusable: bool) -> None:
+    def __init__(self, work: SharedWork, jobs: int, *, caller_helps: bool, reusable: bool) -> None:
         self.work = work
         self.jobs = jobs
         self.reusable = reusable
@@ -99,7 +99,7 @@ class LocalWorkers:
         self.backlog.append(task)
         self._hand_out()
 
-    def collect(self) -> tuple[Task, Finished]:
+    def collect(self) -> tuple[Task, TaskResult]:
         while True:
             self._hand_out()
             awaited: dict[Future[Any], _Worker] = {}
@@ -130,7 +130,7 @@ class LocalWorkers:
     def _packed_work(self) -> bytes:
         return packed(self.work)
 
-    def _start_in_thread(self, task: Task) -> Future[Finished]:
+    def _start_in_thread(self, task: Task) -> Future[TaskResult]:
         return self.thread.submit(run_task, self.work, task)
 
     def _hand_out(self) -> None:
@@ -187,7 +187,7 @@ class LocalWorkers:
         if self.failed_starts >= MOST_FAILED_STARTS * self.jobs:
             raise InputError("no worker could be started; check the free memory") from error
 
-    def _take_result(self, worker: _Worker) -> tuple[Task, Finished]:
+    def _take_result(self, worker: _Worker) -> tuple[Task, TaskResult]:
         task, future = worker.tasks.popleft()
         error = future.exception()
         if error is None:

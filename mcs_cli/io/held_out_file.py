@@ -115,8 +115,8 @@ def _require_new_groups(test: Frame, name: str, trained_groups: TextColumn) -> N
     if len(shared):
         raise test.error(
             f"{len(shared):,} of its groups are in the training file too: "
-            f"{test.describe_cell(name, test_groups, int(shared[0]))}; put each group in one file, or "
-            "name another `group`"
+            f"{test.describe_cell(name, test_groups, int(shared[0]))}; put each group in one file, "
+            "or name another `group`"
         )
 
 

@@ -133,7 +133,8 @@ def _read_source(table: Frame, row: int, cells: dict[str, str]) -> list[float]:
         if mass is None or mass < 0:
             fault = "no mass" if mass is None else "a negative mass"
             raise table.error(
-                f"{heading!r} has {cell!r:.40} on {table.describe_row(row)}, which is {fault}; mend it"
+                f"{heading!r} has {cell!r:.40} on {table.describe_row(row)}, which is {fault}; "
+                "mend it"
             )
         masses.append(mass)
         decimal = _DECIMAL.fullmatch(cell)

@@ -161,8 +161,8 @@ def _refuse_doubtful_labels(frame: Frame, target: str, labels: TextColumn) -> No
     for place, text in enumerate(labels.spellings):
         if text in NULL_WORDS:
             raise frame.error(
-                f"the target {frame.describe_cell(target, labels, place)}; set `missing: [{text}]` if that "
-                "is no label, or `missing: []` if it is a class"
+                f"the target {frame.describe_cell(target, labels, place)}; set `missing: [{text}]` "
+                "if that is no label, or `missing: []` if it is a class"
             )
 
 

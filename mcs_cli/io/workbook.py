@@ -55,7 +55,7 @@ def open_workbook(path: Path, content: bytes, form: Format, expected: Expected |
         path,
         shape.names,
         read_columns=lambda as_text: list(columns),
-        place=lambda row: f"line {shape.first_line + row}",
+        describe_row=lambda row: f"line {shape.first_line + row}",
         header_line=shape.header_line,
         decimal=form.decimal,
         notes=notes,

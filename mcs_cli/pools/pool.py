@@ -116,7 +116,7 @@ class IndependentPool(Pool):
         """Fit member `index` alone."""
 
     def fit(self, trainer: Trainer) -> Iterable[FittedMember]:
-        count = self.count(len(trainer.kinds), trainer.sample.features.width)
+        count = self.member_count(len(trainer.kinds), trainer.sample.features.width)
         return (self.fit_member(trainer, index) for index in range(count))
 
 

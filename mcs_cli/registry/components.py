@@ -191,7 +191,7 @@ def short_text(value: object) -> str:
 
 
 def component(base: type[K], value: object) -> Component[K]:
-    """Check a choice for the kind that has this base class. See `named`."""
+    """Check a choice for the kind that has this base class. See `component_of_kind`."""
     return component_of_kind(base.kind, value)
 
 

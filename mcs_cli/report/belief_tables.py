@@ -7,13 +7,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from typing import TYPE_CHECKING, TypedDict
 
-from mcs_cli.report.document import render
+from mcs_cli.report.document import render_tables
 from mcs_cli.report.formats import as_csv
-from mcs_cli.report.table import Row, Table, TableCell, plain
+from mcs_cli.report.table import Row, Table, TableCell, text_row
 from mcs_cli.report.worked_example import EMPTY_SET, Combination, Example, NamedMasses
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure as Canvas
+    from matplotlib.figure import Figure
 
     from mcs_cli.report.canvas import Drawing
 
@@ -52,7 +52,7 @@ def render_examples(examples: list[Example], form: str, details: bool, width: in
     tables = []
     for example in examples:
         tables += _tables(example, details)
-    return render(tables, form, width)
+    return render_tables(tables, form, width)
 
 
 def _ordered_sets(frame: list[str], mass_functions: Iterable[NamedMasses]) -> list[str]:
@@ -136,7 +136,7 @@ def _mass_table(example: Example) -> Table:
         label_headings.append("Note")
     for row, combination in zip(rows, combinations, strict=True):
         if has_reasons:
-            row += plain(combination.why)
+            row += text_row(combination.why)
         if combination.why:
             row += [TableCell("")] * len(sets)
         else:
@@ -146,7 +146,7 @@ def _mass_table(example: Example) -> Table:
     if ALL_CLASSES in sets:
         notes = ["* is the set of all classes.", *notes]
     title = f"{example.title}: combined masses"
-    return Table(title, label_headings + sets, rows, notes=notes, labels=len(label_headings))
+    return Table(title, label_headings + sets, rows, notes=notes, label_columns=len(label_headings))
 
 
 def _measure_table(example: Example) -> Table:
@@ -167,7 +167,7 @@ def _measure_table(example: Example) -> Table:
         rows.append(row)
     title = "Belief, plausibility and pignistic probability"
     note = "Conflict is the mass that the sources' conjunction gives to the empty set."
-    return Table(title, header, rows, notes=[note], labels=len(label_headings))
+    return Table(title, header, rows, notes=[note], label_columns=len(label_headings))
 
 
 def _labelled_rows(example: Example) -> tuple[list[str], list[Row]]:
@@ -175,8 +175,10 @@ def _labelled_rows(example: Example) -> tuple[list[str], list[Row]]:
     combinations = example.combinations
     has_steps = len({combination.sources for combination in combinations}) > 1
     if not has_steps:
-        return ["Rule"], [plain(combination.rule) for combination in combinations]
-    rows = [plain(combination.rule, f"1 to {combination.sources}") for combination in combinations]
+        return ["Rule"], [text_row(combination.rule) for combination in combinations]
+    rows = [
+        text_row(combination.rule, f"1 to {combination.sources}") for combination in combinations
+    ]
     return ["Rule", "Sources"], rows
 
 
@@ -185,7 +187,7 @@ def _source_table(example: Example) -> Table:
     sets = _ordered_sets(example.frame, example.sources.values())
     rows = []
     for index, (source, masses) in enumerate(example.sources.items()):
-        row = plain(source)
+        row = text_row(source)
         row += [_number_cell(masses.get(name, 0)) for name in sets]
         row.append(_number_cell(example.entropies[index]))
         row += [_number_cell(weights[index]) for weights in example.weights.values()]
@@ -199,7 +201,7 @@ def _source_table(example: Example) -> Table:
 def _distance_table(example: Example) -> Table:
     rows = []
     for source, distances in zip(example.sources, example.distances, strict=True):
-        rows.append(plain(source) + [_number_cell(distance) for distance in distances])
+        rows.append(text_row(source) + [_number_cell(distance) for distance in distances])
     return Table("Jousselme's distances", ["Source", *example.sources], rows)
 
 
@@ -219,7 +221,7 @@ def steps_figure(example: Example) -> "Drawing | None":
     return make_drawing(functools.partial(_paint_steps, example=example))
 
 
-def _paint_steps(canvas: "Canvas", example: Example) -> str:
+def _paint_steps(canvas: "Figure", example: Example) -> str:
     from mcs_cli.report.canvas import add_legend, add_panels, colours, name_axes
 
     steps_of_rule: dict[str, list[Combination]] = {}

@@ -1,7 +1,4 @@
-"""What all figures share: the page's width, the colours, panels and the legend.
-
-matplotlib's `Figure` is called `Canvas` in this package, where a `Figure` is an entry of a spec.
-"""
+"""What all figures share: the page's width, the colours, panels and the legend."""
 
 import io
 import math
@@ -14,7 +11,7 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib import font_manager, ticker
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure as Canvas
+from matplotlib.figure import Figure
 from matplotlib.typing import ColorType
 
 from mcs_cli.core.words import printable
@@ -60,7 +57,7 @@ class Drawing:
     pdf: bytes
 
 
-def make_drawing(paint: Callable[[Canvas], str | None]) -> Drawing | None:
+def make_drawing(paint: Callable[[Figure], str | None]) -> Drawing | None:
     """Have `paint` fill a new canvas, and save that in both formats.
 
     `paint` returns the figure's title, or None if it has nothing to show.
@@ -77,7 +74,7 @@ def make_drawing(paint: Callable[[Canvas], str | None]) -> Drawing | None:
         "axes.spines.right": False,
     }
     with mpl.rc_context(style), warnings.catch_warnings(action="ignore"):  # of missing glyphs
-        canvas = Canvas(figsize=(PAGE_WIDTH, USUAL_HEIGHT), layout="constrained")
+        canvas = Figure(figsize=(PAGE_WIDTH, USUAL_HEIGHT), layout="constrained")
         title = paint(canvas)
         if title is None:
             return None
@@ -105,7 +102,7 @@ def colours(count: int) -> Sequence[ColorType]:
 
 
 def add_panels(
-    canvas: Canvas,
+    canvas: Figure,
     titles: Sequence[str],
     height: float = 2.2,
     most_across: int = 3,
@@ -130,7 +127,7 @@ def add_panels(
     return panels
 
 
-def add_legend(canvas: Canvas, handles: Sequence[Any], names: Sequence[str]) -> None:
+def add_legend(canvas: Figure, handles: Sequence[Any], names: Sequence[str]) -> None:
     """Put a legend above the panels, in as many columns as fit, and grow the canvas to hold it.
 
     `handles` are lines, dots or groups of bars, for which matplotlib has no common type.
@@ -145,7 +142,7 @@ def add_legend(canvas: Canvas, handles: Sequence[Any], names: Sequence[str]) -> 
     )
 
 
-def name_axes(canvas: Canvas, x_name: str, y_name: str) -> None:
+def name_axes(canvas: Figure, x_name: str, y_name: str) -> None:
     """Name the two axes once for all panels."""
     canvas.supxlabel(printable(x_name), fontsize=FONT_SIZE)
     canvas.supylabel(printable(y_name), fontsize=FONT_SIZE)

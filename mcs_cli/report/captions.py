@@ -23,7 +23,7 @@ NO_TEST = "none"
 
 
 def caption(comparison: Comparison) -> list[str]:
-    """The notes that a table's reader needs. What its author should know is in `warnings`."""
+    """The notes that a table's reader needs. `result_warnings` has those for its author."""
     notes = describe_setup(comparison)
     notes += _explain_marks(comparison)
     notes += describe_rank_tests(comparison)
@@ -82,7 +82,7 @@ def methods_paragraph(comparison: Comparison) -> str:
     return " ".join(sentences)
 
 
-def warnings(results: Results) -> list[str]:
+def result_warnings(results: Results) -> list[str]:
     """Doubts about the data and the test, members' warnings, and methods that learned nothing."""
     messages = []
     for dataset, about in results.datasets.items():

@@ -9,7 +9,7 @@ from mcs_cli.core.words import listing
 from mcs_cli.evaluation import paired
 from mcs_cli.report.comparison import Comparison
 from mcs_cli.results.header import Scale
-from mcs_cli.results.presentation import COSTS, Claim, View
+from mcs_cli.results.presentation import COSTS, Claim, TableSpec
 from mcs_cli.results.results import Results
 
 HOLDS = "holds"
@@ -17,7 +17,7 @@ LEAD_SHOWN = "lead shown, size unconfirmed"
 INCONCLUSIVE = "inconclusive"
 FAILS = "does not hold"
 UNMEASURED = "not measured"
-VERDICTS = [FAILS, INCONCLUSIVE, LEAD_SHOWN, HOLDS]  # from the worst
+VERDICTS_WORST_FIRST = [FAILS, INCONCLUSIVE, LEAD_SHOWN, HOLDS]  # from the worst
 RULE = (
     "A claim holds if our whole 95% interval is at the published figure or beyond it or, without "
     "a figure, above no difference. It does not hold if the whole interval falls short. If the "
@@ -43,13 +43,13 @@ class Finding:
     estimate: float
     low: float
     high: float
-    figure: float | None  # what was published
+    published: float | None
     is_level: bool = False  # whether the values are scores, and not leads over a rival
 
     @property
     def verdict(self) -> str:
         """The verdict under `RULE`."""
-        goal = self.figure or 0
+        goal = self.published or 0
         if self.high < goal - ROUNDING:
             return FAILS
         reaches_goal = self.low > goal - ROUNDING
@@ -101,7 +101,7 @@ def judge(results: Results, claim: Claim) -> Judgement:
             measured += f", {verdicts.count(FAILS)} fail"
     if unavailable:
         measured += f" (without {listing(unavailable)})"
-    return Judgement(wording, published, measured, min(verdicts, key=VERDICTS.index))
+    return Judgement(wording, published, measured, min(verdicts, key=VERDICTS_WORST_FIRST.index))
 
 
 def _findings_on_steps(results: Results, claim: Claim) -> list[Finding]:
@@ -123,7 +123,7 @@ def _findings_on_datasets(
     """The findings on scores or ranks. There are none unless every trial involved has a score."""
     if not datasets:
         return []
-    view = View(datasets=datasets, methods=[claim.method, *claim.beats], metric=scale.name)
+    view = TableSpec(datasets=datasets, methods=[claim.method, *claim.beats], metric=scale.name)
     comparison = Comparison(results, view)
     for dataset in datasets:
         if not all(comparison.cell(dataset, method).complete for method in view.methods):

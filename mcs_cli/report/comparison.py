@@ -11,7 +11,7 @@ from mcs_cli.core.errors import InputError
 from mcs_cli.evaluation import bayesian, paired
 from mcs_cli.evaluation.ranking import Ranking, without_rounding_noise
 from mcs_cli.results.cell import Cell
-from mcs_cli.results.presentation import View
+from mcs_cli.results.presentation import TableSpec
 from mcs_cli.results.results import Results
 
 SIGN_DECIMALS = 12  # a mean difference beyond these comes from rounding, and has no sign
@@ -42,7 +42,7 @@ class Comparison:
     `baseline` is None unless the spec has one and the view includes it.
     """
 
-    def __init__(self, results: Results, view: View) -> None:
+    def __init__(self, results: Results, view: TableSpec) -> None:
         presentation = results.presentation
         self.results = results
         self.metric = view.metric or presentation.metrics[0]

@@ -7,7 +7,7 @@ from mcs_cli.core.words import listing
 from mcs_cli.data.dataset import Dataset
 from mcs_cli.data.dates import times_of
 from mcs_cli.data.kinds import Column
-from mcs_cli.report.table import Table, plain
+from mcs_cli.report.table import Table, text_row
 
 MOST_CATEGORIES = 5  # that a column's row names
 
@@ -30,17 +30,17 @@ def _column_table(dataset: Dataset, title: str) -> Table:
         kind = "nominal" if column.kind == "category" else column.kind
         if missing_count:
             values = values[np.isfinite(values)]
-        rows.append(plain(column.name, kind, _values_in_words(column, values), missing_count))
+        rows.append(text_row(column.name, kind, _values_in_words(column, values), missing_count))
     for name in dataset.unused:
         role = "group" if name == dataset.group else "not used"
-        rows.append(plain(name, role, "", ""))
-    return Table(title, ["Column", "Kind", "Values", "Missing"], rows, labels=3)
+        rows.append(text_row(name, role, "", ""))
+    return Table(title, ["Column", "Kind", "Values", "Missing"], rows, label_columns=3)
 
 
 def _class_table(dataset: Dataset, class_sizes: dict[str, int], credit: str | None) -> Table:
     rows = []
     for name, size in class_sizes.items():
-        rows.append(plain(name, size, f"{100 * size / len(dataset):.1f}"))
+        rows.append(text_row(name, size, f"{100 * size / len(dataset):.1f}"))
     notes = []
     if credit:
         notes.append(f"Credit: {credit}.")

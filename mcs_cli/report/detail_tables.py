@@ -13,7 +13,7 @@ from mcs_cli.core.arrays import JsonDict
 from mcs_cli.report.abridging import abridged
 from mcs_cli.report.comparison import Comparison
 from mcs_cli.report.rank_sentences import SMALLEST_PRINTED_P
-from mcs_cli.report.table import Table, plain
+from mcs_cli.report.table import Table, text_row
 from mcs_cli.results.cell import Cell
 from mcs_cli.results.results import Results
 
@@ -80,7 +80,7 @@ def dataset_table(results: Results) -> Table:
     for name, about in results.datasets.items():
         if "rows" in about:
             class_sizes = about["classes"].values()
-            row = plain(
+            row = text_row(
                 name,
                 about["rows"],
                 about["features"],
@@ -93,7 +93,7 @@ def dataset_table(results: Results) -> Table:
             rows.append(row)
         elif "unavailable" in about:
             blanks = [""] * (len(header) - 2)
-            rows.append(plain(name, "not fetched", *blanks))
+            rows.append(text_row(name, "not fetched", *blanks))
     return Table("Datasets", header, rows)
 
 
@@ -139,11 +139,11 @@ def pool_table(results: Results) -> Table:
 
     rows = []
     for pool in pools:
-        row = plain(pool["dataset"])
+        row = text_row(pool["dataset"])
         if has_several_pools:
-            row += plain(_short_pool_name(results, pool["pool"]))
+            row += text_row(_short_pool_name(results, pool["pool"]))
         for measure in POOL_HEADINGS:
-            row += plain(_pool_measure_text(measure, pool[measure]))
+            row += text_row(_pool_measure_text(measure, pool[measure]))
         rows.append(row)
     note = (
         "Worst, mean and best are the members' own test accuracies (%). The oracle is right where "
@@ -153,7 +153,7 @@ def pool_table(results: Results) -> Table:
     )
     header = [*label_headings, *POOL_HEADINGS.values()]
     title = "Members and their diversity"
-    return Table(title, header, rows, notes=[note], labels=len(label_headings))
+    return Table(title, header, rows, notes=[note], label_columns=len(label_headings))
 
 
 def _pool_measure_text(measure: str, value: float | None) -> str:
@@ -217,7 +217,7 @@ def undecided_table(results: Results, methods: list[str], only_abstaining: bool)
         coverage = f"{100 * answered / total:.2f}"
         accuracy = f"{100 * right / answered:.2f}" if answered else ""
         count_texts = [f"{count:,}" for count in (total, tied, conflicts, abstained)]
-        rows.append(plain(method, *count_texts, coverage, accuracy))
+        rows.append(text_row(method, *count_texts, coverage, accuracy))
     header = ["Method", "Rows", "Tied", "Total conflict", "Abstained", "Coverage (%)", "Right (%)"]
     note = (
         "Test rows are summed over trials and datasets. Right is the accuracy on the rows that got "
@@ -226,7 +226,7 @@ def undecided_table(results: Results, methods: list[str], only_abstaining: bool)
     return Table("Ties, conflict and coverage", header, rows, notes=[note])
 
 
-def costs(results: Results) -> list[MedianCosts]:
+def median_costs(results: Results) -> list[MedianCosts]:
     """Each cell's median costs. They depend on the machine, so a run does not print them."""
     all_costs = []
     for (dataset, method), cell in results.cells.items():
@@ -257,11 +257,11 @@ def _median(cell: Cell, metric: str) -> float:
 def cost_table(results: Results) -> Table:
     """Each method's accuracy on each dataset, beside its times and its size."""
     rows = []
-    for medians in costs(results):
+    for medians in median_costs(results):
         fit_milliseconds = ""
         if medians["fit_seconds"] is not None:
             fit_milliseconds = f"{1000 * medians['fit_seconds']:,.1f}"
-        row = plain(
+        row = text_row(
             medians["dataset"],
             medians["method"],
             f"{100 * medians['accuracy']:.2f}",
@@ -279,7 +279,7 @@ def cost_table(results: Results) -> Table:
         "Size (kB)",
     ]
     note = "Medians over the trials, on one core. Training includes out-of-fold fits and tuning."
-    return Table("Costs", header, rows, notes=[note], labels=2)
+    return Table("Costs", header, rows, notes=[note], label_columns=2)
 
 
 def tuning_choices(results: Results) -> list[TuningChoices]:
@@ -304,9 +304,9 @@ def tuning_table(results: Results) -> Table:
         shares = [f"{setting} ({count / fit_count:.0%})" for setting, count in chosen.items()]
         if len(shares) > MOST_SETTINGS:
             shares = [*shares[:MOST_SETTINGS], "..."]
-        rows.append(plain(choices["dataset"], choices["method"], "; ".join(shares)))
+        rows.append(text_row(choices["dataset"], choices["method"], "; ".join(shares)))
     header = ["Dataset", "Method", "Setting (share of the fits)"]
-    return Table("Chosen by tuning", header, rows, labels=len(header))
+    return Table("Chosen by tuning", header, rows, label_columns=len(header))
 
 
 def pairwise_table(comparison: Comparison) -> Table:
@@ -322,7 +322,7 @@ def pairwise_table(comparison: Comparison) -> Table:
     rows = []
     for method in methods:
         texts = [p_texts.get((method, other), "") for other in methods]
-        rows.append(plain(method, *texts))
+        rows.append(text_row(method, *texts))
     title = f"Wilcoxon's test across datasets: {comparison.metric}"
     note = "Above the diagonal p is plain. Below it, it is Holm-adjusted over all pairs."
     return Table(title, ["Method", *methods], rows, notes=[note])
@@ -343,7 +343,7 @@ def bayesian_table(comparison: Comparison) -> Table:
     rows = []
     for (dataset, method), chances in tests:
         texts = [f"{chance:.3f}" for chance in chances]
-        rows.append(plain(dataset, method, *texts))
+        rows.append(text_row(dataset, method, *texts))
     note = (
         f"The probability that a method is better than {comparison.baseline}, within "
         f"{comparison.rope * comparison.scale.unit:g} of it, or worse: by the correlated t test on "
@@ -351,4 +351,4 @@ def bayesian_table(comparison: Comparison) -> Table:
     )
     title = f"Bayesian comparison: {comparison.scale.heading}"
     header = ["Dataset", "Method", "Better", "Equivalent", "Worse"]
-    return Table(title, header, rows, notes=[note], labels=2)
+    return Table(title, header, rows, notes=[note], label_columns=2)

@@ -4,11 +4,11 @@ Each `paint_` function is a painter, as `figures.py` defines one.
 """
 
 import numpy as np
-from matplotlib.figure import Figure as Canvas
+from matplotlib.figure import Figure
 
 from mcs_cli.report.canvas import add_legend, add_panels, colours, name_axes, short_label
 from mcs_cli.report.comparison import Comparison
-from mcs_cli.results.presentation import Figure
+from mcs_cli.results.presentation import FigureSpec
 
 CLASS_MARKERS = "os^"
 LEAST_PLOTTED_VALUE = 1e-30  # a search may reach 0, which has no logarithm
@@ -16,7 +16,7 @@ LEAST_PLOTTED_VALUE = 1e-30  # a search may reach 0, which has no logarithm
 Cloud = list[list[float]]  # (kappa or error, pair of members)
 
 
-def paint_scatter(canvas: Canvas, comparison: Comparison, figure: Figure) -> str | None:
+def paint_scatter(canvas: Figure, comparison: Comparison, figure: FigureSpec) -> str | None:
     """Paint the first dataset's rows by class, with a panel for each two columns in turn."""
     dataset = comparison.datasets[0]
     about = comparison.results.datasets[dataset]
@@ -42,7 +42,7 @@ def paint_scatter(canvas: Canvas, comparison: Comparison, figure: Figure) -> str
     return f"The rows of {dataset}"
 
 
-def paint_convergence(canvas: Canvas, comparison: Comparison, figure: Figure) -> str | None:
+def paint_convergence(canvas: Figure, comparison: Comparison, figure: FigureSpec) -> str | None:
     """Paint each search's best value on the benchmark function, step by step."""
     searches = comparison.results.header["convergence"]
     axes = canvas.add_subplot(xlabel="step", ylabel="log10 of the best value (median of the runs)")
@@ -53,7 +53,7 @@ def paint_convergence(canvas: Canvas, comparison: Comparison, figure: Figure) ->
     return "How the searches converge"
 
 
-def paint_kappa_error(canvas: Canvas, comparison: Comparison, figure: Figure) -> str | None:
+def paint_kappa_error(canvas: Figure, comparison: Comparison, figure: FigureSpec) -> str | None:
     """Paint a point for each pair of members: a panel for each dataset, a colour for each pool."""
     clouds_by_dataset = {}
     pools: list[str] = []

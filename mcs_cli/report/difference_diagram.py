@@ -5,7 +5,7 @@ distance from one method's label to the next.
 """
 
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure as Canvas
+from matplotlib.figure import Figure
 
 from mcs_cli.evaluation.ranking import Ranking
 from mcs_cli.report.canvas import COLOURS, PAGE_WIDTH, short_label
@@ -18,7 +18,7 @@ BAR_SPACING = 0.55
 MOST_NUMBERED = 15  # of more ranks, only every fifth has its number
 
 
-def difference_diagram(canvas: Canvas, ranking: Ranking, cliques: list[list[str]]) -> None:
+def difference_diagram(canvas: Figure, ranking: Ranking, cliques: list[list[str]]) -> None:
     """Draw each method at its mean rank, and a bar over each clique.
 
     A clique lists, in order of rank, methods that no test separates.

@@ -16,7 +16,7 @@ from mcs_cli.report.rank_sentences import conclusion
 from mcs_cli.report.score_tables import score_table, screen_ranking, table_views
 from mcs_cli.report.table import Table
 from mcs_cli.results.header import TrialKey
-from mcs_cli.results.presentation import TIMED, View
+from mcs_cli.results.presentation import TIMED, TableSpec
 from mcs_cli.results.results import Results
 
 MOST_PAIRED = 20  # of more methods, a run's details leave out the tables of pairs
@@ -41,14 +41,14 @@ TRIAL_KEY_COLUMNS = list(TrialKey._fields)  # in trials.csv, a column for each m
 class Document:
     """The report on some results.
 
-    `scores` holds its tables of scores. `comparison` is of all methods on all datasets, in the
-    first metric.
+    `score_tables` holds its tables of scores. `comparison` is of all methods on all datasets, in
+    the first metric.
     """
 
     def __init__(self, results: Results) -> None:
         self.results = results
-        self.comparison = Comparison(results, View())
-        self.scores = [score_table(results, view) for view in table_views(results)]
+        self.comparison = Comparison(results, TableSpec())
+        self.score_tables = [score_table(results, view) for view in table_views(results)]
 
     def tables(self, details: bool = False, timed: bool = False) -> list[Table]:
         """The report's tables that have any rows, the scores first.
@@ -58,7 +58,7 @@ class Document:
         results = self.results
         has_few_methods = len(results.methods) <= MOST_PAIRED
         tables = [
-            *self.scores,
+            *self.score_tables,
             detail_tables.tuning_table(results),
             detail_tables.undecided_table(
                 results, _tabulated_methods(results), only_abstaining=not details
@@ -83,30 +83,30 @@ class Document:
     ) -> str:
         """The report in one format: table, markdown, latex, csv or json."""
         if form == "csv":
-            return formats.as_csv(summary(self.results), SUMMARY_COLUMNS)
+            return formats.as_csv(summary_rows(self.results), SUMMARY_COLUMNS)
         if form == "json":
             return json.dumps(_json_report(self.results), indent=2, ensure_ascii=False) + "\n"
-        text = render(self.tables(details, timed), form, width)
+        text = render_tables(self.tables(details, timed), form, width)
         if form == "markdown" and details:
             text += _warnings_as_markdown(self.results)
         return text
 
-    def ranking(self, details: bool, whole: bool, width: int) -> str:
+    def render_ranking(self, details: bool, every_row: bool, width: int) -> str:
         """What `mcs compare` prints: tables that fit a screen, and last what they show.
 
-        `whole` keeps every method's row, and `details` prints the full tables instead.
+        `every_row` keeps every method's row, and `details` prints the full tables instead.
         """
         results = self.results
         tables = self.tables(details)
         if not details:
             comparisons = [Comparison(results, view) for view in table_views(results)]
-            rankings = [screen_ranking(comparison, whole) for comparison in comparisons]
-            tables = rankings + tables[len(self.scores) :]
+            rankings = [screen_ranking(comparison, every_row) for comparison in comparisons]
+            tables = rankings + tables[len(self.score_tables) :]
             if len(results.datasets) <= MOST_POOL_ROWS:
                 pool_table = detail_tables.pool_table(results)
                 if 0 < len(pool_table.rows) <= MOST_POOL_ROWS:
                     tables.append(pool_table)
-        text = render(tables, "table", width)
+        text = render_tables(tables, "table", width)
         ending = conclusion(self.comparison)
         if ending is not None:
             text += f"\n{textwrap.fill(ending, width, break_on_hyphens=False)}\n"
@@ -115,19 +115,19 @@ class Document:
     def files(self) -> dict[str, str]:
         """The tables that every run writes beside its records, by file name."""
         results = self.results
-        costs = detail_tables.costs(results)
+        costs = detail_tables.median_costs(results)
         cost_columns = list(costs[0]) if costs else []
         return {
             "table.txt": self.render("table"),
             "table.md": self.render("markdown", details=True),
             "table.tex": self.render("latex"),
             "summary.csv": self.render("csv"),
-            "trials.csv": formats.as_csv(trials(results), _trial_columns(results)),
+            "trials.csv": formats.as_csv(trial_rows(results), _trial_columns(results)),
             "costs.csv": formats.as_csv(costs, cost_columns),
         }
 
 
-def render(tables: Iterable[Table], form: str, width: int = 100) -> str:
+def render_tables(tables: Iterable[Table], form: str, width: int = 100) -> str:
     """Tables one after another: as markdown, as latex, or else as text of at most `width`."""
     texts = []
     for table in tables:
@@ -140,7 +140,7 @@ def render(tables: Iterable[Table], form: str, width: int = 100) -> str:
     return "\n\n".join(texts) + "\n"
 
 
-def summary(results: Results) -> list[SummaryRow]:
+def summary_rows(results: Results) -> list[SummaryRow]:
     """The rows of summary.csv: one for each dataset, method and metric."""
     rows = []
     for (dataset, method), cell in results.cells.items():
@@ -157,7 +157,7 @@ def summary(results: Results) -> list[SummaryRow]:
     return rows
 
 
-def trials(results: Results) -> list[dict[str, object]]:
+def trial_rows(results: Results) -> list[dict[str, object]]:
     """The rows of trials.csv: one for each trial, with None for the scores of one that failed."""
     columns = _trial_columns(results)
     rows = []
@@ -184,7 +184,7 @@ def _tabulated_methods(results: Results) -> list[str]:
 def _json_report(results: Results) -> JsonObject:
     """The statistics in the first metric, followed by everything else that needs no clock."""
     presentation = results.presentation
-    comparisons = [Comparison(results, View(metric=metric)) for metric in presentation.metrics]
+    comparisons = [Comparison(results, TableSpec(metric=metric)) for metric in presentation.metrics]
     statistics = [statistics_of(comparison) for comparison in comparisons]
     judgements = []
     for claim in presentation.claims:
@@ -193,18 +193,20 @@ def _json_report(results: Results) -> JsonObject:
     return {
         **statistics[0],
         "other_metrics": statistics[1:],
-        "summary": summary(results),
+        "summary": summary_rows(results),
         "tuned": detail_tables.tuning_choices(results),
         "pools": detail_tables.pool_measures(results),
         "rows": detail_tables.row_counts(results),
         "claims": judgements,
         "notes": captions.caption(comparisons[0]),
-        "warnings": captions.warnings(results),
+        "warnings": captions.result_warnings(results),
     }
 
 
 def _warnings_as_markdown(results: Results) -> str:
-    items = [f"- {formats.markdown_text(warning)}\n" for warning in captions.warnings(results)]
+    items = [
+        f"- {formats.markdown_text(warning)}\n" for warning in captions.result_warnings(results)
+    ]
     if not items:
         return ""
     return "\n### Warnings\n\n" + "".join(items)

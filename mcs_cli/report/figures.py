@@ -7,16 +7,16 @@ import functools
 from collections import Counter
 from collections.abc import Callable
 
-from matplotlib.figure import Figure as Canvas
+from matplotlib.figure import Figure
 
 from mcs_cli.report import diagnostic_figures, row_figures, score_figures
 from mcs_cli.report.canvas import Drawing, make_drawing
 from mcs_cli.report.comparison import Comparison
-from mcs_cli.results.presentation import Figure
+from mcs_cli.results.presentation import FigureSpec
 from mcs_cli.results.results import Results
 
 # A painter fills a canvas and returns the figure's title, or None if there is nothing to show.
-Painter = Callable[[Canvas, Comparison, Figure], str | None]
+Painter = Callable[[Figure, Comparison, FigureSpec], str | None]
 
 KINDS: dict[str, Painter] = {
     "bars": score_figures.paint_bars,
@@ -61,7 +61,7 @@ def draw_figures(results: Results) -> dict[str, Drawing]:
     return drawings
 
 
-def _paint(canvas: Canvas, comparison: Comparison, figure: Figure) -> str | None:
+def _paint(canvas: Figure, comparison: Comparison, figure: FigureSpec) -> str | None:
     """Paint one figure. A title in the spec replaces the painter's."""
     title = KINDS[figure.kind](canvas, comparison, figure)
     if title is None:
@@ -69,7 +69,7 @@ def _paint(canvas: Canvas, comparison: Comparison, figure: Figure) -> str | None
     return figure.title or title
 
 
-def _default_figures(results: Results) -> list[Figure]:
+def _default_figures(results: Results) -> list[FigureSpec]:
     """The ranks, the scores, and whichever figures go with the spec's metrics and its test."""
     kinds = ["critical-difference"]
     if any("sweep" in about for about in results.methods.values()):
@@ -81,4 +81,4 @@ def _default_figures(results: Results) -> list[Figure]:
             kinds.append(KIND_FOR_METRIC[metric])
     if results.presentation.test == "bayesian":
         kinds.append("simplex")
-    return [Figure.parse({"kind": kind}) for kind in kinds]
+    return [FigureSpec.parse({"kind": kind}) for kind in kinds]

@@ -7,7 +7,7 @@ import textwrap
 from collections.abc import Callable, Iterable, Mapping
 
 from mcs_cli.core.words import csv_field, printable
-from mcs_cli.report.table import Row, Table, TableCell, plain
+from mcs_cli.report.table import Row, Table, TableCell, text_row
 
 SIGNS = {1: "+", -1: "-", 0: ""}
 GAP = 2  # characters between two columns of text
@@ -20,10 +20,10 @@ def as_text(table: Table, width: int = 100) -> str:
     for texts in [table.header, *_texts_with_marks(table.rows + table.footer)]:
         grid.append([printable(text) for text in texts])
     natural_widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
-    widths = narrow_columns(natural_widths, table.labels, width)
+    widths = narrow_columns(natural_widths, table.label_columns, width)
 
     paragraphs = [textwrap.fill(printable(table.title), width)]
-    for columns in _even_blocks(widths, table.labels, width):
+    for columns in _even_blocks(widths, table.label_columns, width):
         paragraphs.append(_text_block(table, grid, columns, widths))
 
     notes = table.notes
@@ -43,7 +43,7 @@ def _text_block(table: Table, grid: list[list[str]], columns: list[int], widths:
     for texts in grid:
         wrapped_grid.append([_wrap_cell(texts[column], widths[column]) for column in columns])
     header, *body = wrapped_grid
-    alignments = ["left" if column < table.labels else "right" for column in columns]
+    alignments = ["left" if column < table.label_columns else "right" for column in columns]
     lines = tabulate.tabulate(
         body, header, disable_numparse=True, colalign=alignments, preserve_whitespace=True
     ).split("\n")
@@ -127,7 +127,7 @@ def markdown_text(text: str) -> str:
 def as_markdown(table: Table) -> str:
     """A table as a Markdown section: a heading, a pipe table and a paragraph of notes."""
     header = [markdown_text(name) for name in table.header]
-    alignments = [":--" if column < table.labels else "--:" for column in range(len(header))]
+    alignments = [":--" if column < table.label_columns else "--:" for column in range(len(header))]
     grid = [header, alignments]
     for row in table.rows + table.footer:
         grid.append([marked_up(cell, markdown_text, bold="**{}**", sign=" {}") for cell in row])
@@ -138,9 +138,9 @@ def as_markdown(table: Table) -> str:
 
 def as_html(table: Table) -> str:
     """A table as part of a page: a heading, the table and a paragraph of notes."""
-    header = _html_row(plain(*table.header), "th", table.labels)
-    body = [_html_row(row, "td", table.labels) for row in table.rows]
-    footer = [_html_row(row, "td", table.labels) for row in table.footer]
+    header = _html_row(text_row(*table.header), "th", table.label_columns)
+    body = [_html_row(row, "td", table.label_columns) for row in table.rows]
+    footer = [_html_row(row, "td", table.label_columns) for row in table.footer]
     lines = [
         f"<h2>{html.escape(table.title)}</h2>",
         '<div class="scroll"><table>',

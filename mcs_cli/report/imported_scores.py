@@ -17,7 +17,7 @@ from mcs_cli.registry import catalog
 from mcs_cli.registry.components import component_of_kind
 from mcs_cli.report.document import SUMMARY_COLUMNS, TRIAL_KEY_COLUMNS
 from mcs_cli.report.score_layouts import DATASET_COLUMN, METHOD_COLUMN, extract_scores
-from mcs_cli.results.header import HEADER, AboutDataset, AboutMethod, Record, Scale, header_of
+from mcs_cli.results.header import HEADER, DatasetInfo, MethodInfo, Record, Scale, new_header
 from mcs_cli.results.results import Results
 
 log = logging.getLogger(__name__)
@@ -57,11 +57,11 @@ def read_scores(path: Path, form: Format, lower_is_better: bool, presentation: J
     if max(map(abs, scores.values())) > LARGEST_FRACTION:
         rope *= 100
     oracles = _find_oracles(path, columns, methods)
-    header = header_of(
+    header = new_header(
         spec={"title": path.stem, "ranked": True, **presentation, "rope": rope},
         scales=[scale],
-        datasets=[AboutDataset(name=name, trials=1) for name in datasets],
-        methods=[AboutMethod(name=name, upper_bound=name in oracles) for name in methods],
+        datasets=[DatasetInfo(name=name, trials=1) for name in datasets],
+        methods=[MethodInfo(name=name, upper_bound=name in oracles) for name in methods],
     )
     records = []
     for (dataset, method), score in scores.items():

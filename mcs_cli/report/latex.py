@@ -12,7 +12,7 @@ from mcs_cli.core.hashing import digest
 from mcs_cli.report.abridging import abridged
 from mcs_cli.report.formats import marked_up, narrow_columns, notes_paragraph
 from mcs_cli.report.latex_text import FALLBACK, FALLBACK_DEFINITION, as_printed, latex_text
-from mcs_cli.report.table import Row, Table, TableCell, plain
+from mcs_cli.report.table import Row, Table, TableCell, text_row
 
 PAGE_WIDTH = 86  # digits of \scriptsize in the article's 345 points
 POINTS_PER_DIGIT = 4
@@ -126,10 +126,10 @@ def _fill_floats(tabulars: list[_Tabular], notes: str) -> list[list[str]]:
 
 def _lay_out(table: Table) -> _Layout:
     natural_widths = []
-    for column in zip(plain(*table.header), *table.rows, *table.footer, strict=True):
+    for column in zip(text_row(*table.header), *table.rows, *table.footer, strict=True):
         natural_widths.append(max(map(_cell_width, column)))
-    widths = narrow_columns(natural_widths, table.labels, PAGE_WIDTH)
-    blocks = _full_blocks(widths, table.labels)
+    widths = narrow_columns(natural_widths, table.label_columns, PAGE_WIDTH)
+    blocks = _full_blocks(widths, table.label_columns)
     spaced_width = sum(widths) + LARGE_FONT_COLUMN_GAP * len(widths)
     large_font = len(blocks) == 1 and spaced_width < LARGE_FONT_WIDTH_SHARE * PAGE_WIDTH
     return _Layout(natural_widths, widths, blocks, large_font)
@@ -167,7 +167,7 @@ def _tabulars(table: Table, layout: _Layout, columns: list[int]) -> list[_Tabula
     most_lines: float = MOST_ROW_LINES
     if layout.large_font:
         most_lines *= LARGE_FONT_LINE_SHARE
-    column_types = "".join(_column_type(column, table.labels, layout) for column in columns)
+    column_types = "".join(_column_type(column, table.label_columns, layout) for column in columns)
     header = " & ".join(latex_text(table.header[column]) for column in columns)
 
     tabulars = []

@@ -12,7 +12,7 @@ from mcs_cli.report import captions, claims
 from mcs_cli.report.document import Document
 from mcs_cli.report.formats import as_html, as_markdown, join_paragraphs, markdown_text
 from mcs_cli.report.published_tables import claim_table, published_table
-from mcs_cli.report.table import Table, plain
+from mcs_cli.report.table import Table, text_row
 from mcs_cli.results.folder import PAGE
 from mcs_cli.results.results import Results
 
@@ -43,7 +43,7 @@ img { max-width: 100%; }
 """
 
 
-def illustrated(document: Document) -> dict[str, bytes]:
+def figure_files(document: Document) -> dict[str, bytes]:
     """A report's figures as SVG and PDF, and a report.html that needs no other file, by name."""
     from mcs_cli.report.figures import draw_figures
 
@@ -63,7 +63,7 @@ def _html_page(document: Document, drawings: Iterable["Drawing"]) -> str:
     tables = [as_html(table) for table in document.tables(details=True, timed=True)]
     paragraphs = [presentation.source, captions.methods_paragraph(document.comparison)]
     paragraphs += presentation.notes
-    paragraphs += [f"Warning: {warning}." for warning in captions.warnings(document.results)]
+    paragraphs += [f"Warning: {warning}." for warning in captions.result_warnings(document.results)]
 
     lines = [
         "<!doctype html>",
@@ -73,9 +73,9 @@ def _html_page(document: Document, drawings: Iterable["Drawing"]) -> str:
         f"<h1>{title}</h1>",
     ]
     lines += [f"<p>{html.escape(text)}</p>" for text in paragraphs if text]
-    lines += tables[: len(document.scores)]
+    lines += tables[: len(document.score_tables)]
     lines += [_html_figure(drawing) for drawing in drawings]
-    lines += tables[len(document.scores) :]
+    lines += tables[len(document.score_tables) :]
     lines.append("</body></html>")
     return "\n".join(lines) + "\n"
 
@@ -102,7 +102,7 @@ def claims_page(runs: dict[Path, Results], page_folder: Path) -> str:
         if table.rows:
             counts = Counter(row[-1].text for row in table.rows)
             verdict_counts = [counts[verdict] for verdict in VERDICT_COLUMNS]
-            count_rows.append(plain(title, *verdict_counts))
+            count_rows.append(text_row(title, *verdict_counts))
         sections.append(_claims_section(results, title, table, _file_links(folder, page_folder)))
 
     header = ["Paper"] + [verdict.capitalize() for verdict in VERDICT_COLUMNS]

@@ -7,7 +7,7 @@ from dataclasses import astuple
 import numpy as np
 
 from mcs_cli.report.claims import RULE, judge
-from mcs_cli.report.table import Row, Table, plain
+from mcs_cli.report.table import Row, Table, text_row
 from mcs_cli.results.presentation import TIMED
 from mcs_cli.results.results import Results
 
@@ -19,9 +19,9 @@ def claim_table(results: Results, timed: bool) -> Table:
     rows = []
     for claim in results.presentation.claims:
         if timed or claim.metric not in TIMED:
-            rows.append(plain(*astuple(judge(results, claim))))
+            rows.append(text_row(*astuple(judge(results, claim))))
     header = ["Claim", "Published", "Ours [95% interval]", "Verdict"]
-    return Table("Claims", header, rows, notes=[RULE], labels=len(header))
+    return Table("Claims", header, rows, notes=[RULE], label_columns=len(header))
 
 
 def published_table(results: Results) -> Table:
@@ -42,14 +42,14 @@ def published_table(results: Results) -> Table:
             cell = results.cells[dataset, method].for_metric(metric)
             published_texts.append(scores.get(method))
             our_texts.append(cell.status or scale.text(cell.mean(metric)))
-        rows.append(plain(dataset, "published", *published_texts))
-        rows.append(plain("", "ours", *our_texts))
+        rows.append(text_row(dataset, "published", *published_texts))
+        rows.append(text_row("", "ours", *our_texts))
 
     footer = []
     if len(published) > 1:
         footer = _average_rows(results, methods, metric)
     header = ["Dataset", "Whose", *methods]
-    return Table(f"Published beside measured: {metric}", header, rows, footer, labels=2)
+    return Table(f"Published beside measured: {metric}", header, rows, footer, label_columns=2)
 
 
 def _average_rows(results: Results, methods: list[str], metric: str) -> list[Row]:
@@ -63,12 +63,12 @@ def _average_rows(results: Results, methods: list[str], metric: str) -> list[Row
             if cell.complete and number:
                 score_pairs[method].append((float(number[0]) / scale.unit, cell.mean(metric)))
 
-    published_row = plain("Average", "published")
-    our_row = plain("", "ours")
+    published_row = text_row("Average", "published")
+    our_row = text_row("", "ours")
     for method in methods:
         published_average = our_average = None
         if len(score_pairs[method]) > 1:
             published_average, our_average = np.mean(score_pairs[method], axis=0)
-        published_row += plain(scale.text(published_average))
-        our_row += plain(scale.text(our_average))
+        published_row += text_row(scale.text(published_average))
+        our_row += text_row(scale.text(our_average))
     return [published_row, our_row]

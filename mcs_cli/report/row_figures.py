@@ -8,7 +8,7 @@ import logging
 from typing import NamedTuple
 
 import numpy as np
-from matplotlib.figure import Figure as Canvas
+from matplotlib.figure import Figure
 
 from mcs_cli.core.arrays import Array, one_hot
 from mcs_cli.core.errors import InputError
@@ -24,7 +24,7 @@ from mcs_cli.report.canvas import (
 )
 from mcs_cli.report.comparison import Comparison
 from mcs_cli.results.header import TrialKey
-from mcs_cli.results.presentation import Figure
+from mcs_cli.results.presentation import FigureSpec
 from mcs_cli.results.row_answers import read_answers
 
 # A confusion matrix of more classes than these has no room for its counts, or for their names.
@@ -53,7 +53,7 @@ WORDINGS = {
 _read_answers_once = functools.lru_cache(maxsize=1)(read_answers)
 
 
-def paint_confusion(canvas: Canvas, comparison: Comparison, figure: Figure) -> str | None:
+def paint_confusion(canvas: Figure, comparison: Comparison, figure: FigureSpec) -> str | None:
     """Paint the confusion matrix of the first method on the first dataset."""
     dataset = comparison.datasets[0]
     method = comparison.methods[0]
@@ -88,7 +88,7 @@ def _confusion_matrix(answers: Answers, class_count: int) -> Array:
     return counts.reshape(class_count, class_count)
 
 
-def paint_curves(canvas: Canvas, comparison: Comparison, figure: Figure) -> str | None:
+def paint_curves(canvas: Figure, comparison: Comparison, figure: FigureSpec) -> str | None:
     """Paint ROC, precision-recall or reliability curves, with a panel for each dataset."""
     kind = figure.kind
     answers_by_dataset = _joined_answers(comparison, scores_needed_by=f"the {kind} figure")

@@ -5,7 +5,7 @@ Each `paint_` function is a painter, as `figures.py` defines one.
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure as Canvas
+from matplotlib.figure import Figure
 from matplotlib.typing import ColorType
 
 from mcs_cli.core.arrays import Array
@@ -27,7 +27,7 @@ from mcs_cli.report.comparison import Comparison
 from mcs_cli.report.difference_diagram import difference_diagram
 from mcs_cli.report.score_tables import MOST_METHODS_ACROSS, table_views
 from mcs_cli.report.sweeps import Series, sweep_series, swept_option
-from mcs_cli.results.presentation import Figure
+from mcs_cli.results.presentation import FigureSpec
 
 MOST_BARS = 80  # more would be too thin, so each dataset gets a panel of dots instead
 INCHES_PER_BAR = 0.14
@@ -38,7 +38,7 @@ PLOTTED_DRAWS = 1000  # of the Bayesian test's, as more would only make the file
 TRIANGLE = np.array([[0, 0], [0.5, 3**0.5 / 2], [1, 0]])  # better, equivalent, worse
 
 
-def paint_bars(canvas: Canvas, comparison: Comparison, figure: Figure) -> str | None:
+def paint_bars(canvas: Figure, comparison: Comparison, figure: FigureSpec) -> str | None:
     """Paint the mean scores with their standard deviations: as bars or, if many, as dots."""
     datasets = comparison.scored_datasets
     methods = comparison.methods
@@ -57,7 +57,7 @@ def paint_bars(canvas: Canvas, comparison: Comparison, figure: Figure) -> str | 
     return title
 
 
-def paint_ranks(canvas: Canvas, comparison: Comparison, figure: Figure) -> str | None:
+def paint_ranks(canvas: Figure, comparison: Comparison, figure: FigureSpec) -> str | None:
     """Paint bars of each method's rank on each dataset, and of its mean rank."""
     ranking = comparison.ranking
     if ranking is None:
@@ -85,7 +85,7 @@ def _means_and_stds(
 
 
 def _add_grouped_bars(
-    canvas: Canvas, groups: list[str], methods: list[str], heights: Array, errors: Array | None
+    canvas: Figure, groups: list[str], methods: list[str], heights: Array, errors: Array | None
 ) -> Axes:
     """Draw groups of bars, one for each method. `heights` and `errors` are (group, method)."""
     wanted_width = INCHES_PER_BAR * heights.size + 1.5
@@ -118,7 +118,7 @@ def _add_grouped_bars(
 
 
 def _add_dot_panels(
-    canvas: Canvas, datasets: list[str], methods: list[str], means: Array, stds: Array
+    canvas: Figure, datasets: list[str], methods: list[str], means: Array, stds: Array
 ) -> None:
     """Draw a panel for each dataset, with the methods going down. Arrays are (dataset, method)."""
     height = 0.5 + INCHES_PER_DOT * len(methods)
@@ -143,7 +143,9 @@ def _add_dot_panels(
     panels[0].set_ylim(len(methods) - 0.5, -0.5)  # the first method at the top
 
 
-def paint_critical_difference(canvas: Canvas, comparison: Comparison, figure: Figure) -> str | None:
+def paint_critical_difference(
+    canvas: Figure, comparison: Comparison, figure: FigureSpec
+) -> str | None:
     """Paint the mean ranks, with bars over methods that no test in the report separates."""
     ranking = comparison.testable_ranking
     if ranking is None:
@@ -172,7 +174,7 @@ def _separated_in_tables(comparison: Comparison) -> set[Pair]:
     return separated
 
 
-def paint_sweep(canvas: Canvas, comparison: Comparison, figure: Figure) -> str | None:
+def paint_sweep(canvas: Figure, comparison: Comparison, figure: FigureSpec) -> str | None:
     """Paint the score against a swept option: a panel for each dataset, a line for each series."""
     datasets = comparison.scored_datasets
     if not datasets:
@@ -229,7 +231,7 @@ def _draw_series(
     axes.fill_between(x, mean - std, mean + std, color=colour, alpha=0.15, linewidth=0)
 
 
-def paint_simplex(canvas: Canvas, comparison: Comparison, figure: Figure) -> str | None:
+def paint_simplex(canvas: Figure, comparison: Comparison, figure: FigureSpec) -> str | None:
     """Paint the draws of each method's Bayesian signed-rank test as points in a triangle.
 
     A draw lies the nearer to a corner, the likelier it makes that outcome.

@@ -9,8 +9,8 @@ from mcs_cli.registry.catalog import USERS_FAMILY
 from mcs_cli.report import captions
 from mcs_cli.report.comparison import Comparison
 from mcs_cli.report.sweeps import sweep_series, swept_option
-from mcs_cli.report.table import Row, Table, TableCell, plain
-from mcs_cli.results.presentation import View
+from mcs_cli.report.table import Row, Table, TableCell, text_row
+from mcs_cli.results.presentation import TableSpec
 from mcs_cli.results.results import Results
 
 MOST_METHODS_ACROSS = 10  # with more methods than this, they go down the page
@@ -30,15 +30,15 @@ class _Summary(NamedTuple):
     texts: dict[str, str]
 
 
-def table_views(results: Results) -> list[View]:
+def table_views(results: Results) -> list[TableSpec]:
     """The tables that the spec asks for, or else one for each metric."""
     presentation = results.presentation
     if presentation.tables:
         return presentation.tables
-    return [View(title=presentation.title, metric=metric) for metric in presentation.metrics]
+    return [TableSpec(title=presentation.title, metric=metric) for metric in presentation.metrics]
 
 
-def score_table(results: Results, view: View) -> Table:
+def score_table(results: Results, view: TableSpec) -> Table:
     """The scores that a view selects, in the layout that suits them."""
     if view.at:
         return _sweep_table(results, view)
@@ -100,7 +100,7 @@ def _methods_across(comparison: Comparison, title: str | None) -> Table:
         rows.append([TableCell(dataset), *cells.values()])
     footer = []
     for summary in _summaries(comparison):
-        footer.append(plain(summary.row_label, *summary.texts.values()))
+        footer.append(text_row(summary.row_label, *summary.texts.values()))
     return Table(
         _title(comparison, title, with_std=True),
         ["Dataset", *comparison.methods],
@@ -145,7 +145,7 @@ def _methods_down(comparison: Comparison, title: str | None) -> Table:
     )
 
 
-def _sweep_table(results: Results, view: View) -> Table:
+def _sweep_table(results: Results, view: TableSpec) -> Table:
     """A row for each dataset and series, and a column for each of the view's swept values."""
 
     def comparison_of(methods: list[str]) -> Comparison:
@@ -161,7 +161,7 @@ def _sweep_table(results: Results, view: View) -> Table:
 
     rows: list[Row] = []
     for dataset in whole.datasets:
-        dataset_rows = {name: plain(dataset, name) for name in all_series}
+        dataset_rows = {name: text_row(dataset, name) for name in all_series}
         for value in values:
             # The best is marked within each column, and nothing is tested against the baseline.
             methods = [method_at[name, value] for name in all_series if (name, value) in method_at]
@@ -178,7 +178,7 @@ def _sweep_table(results: Results, view: View) -> Table:
     first_series = next(iter(all_series.values()))
     title = f"{_title(whole, view.title, with_std=True)}, by {swept_option(results, first_series)}"
     header = ["Dataset", "Method", *values]
-    return Table(title, header, rows, notes=captions.describe_setup(whole), labels=2)
+    return Table(title, header, rows, notes=captions.describe_setup(whole), label_columns=2)
 
 
 def _score_cells(comparison: Comparison, dataset: str, with_std: bool) -> dict[str, TableCell]:

@@ -1,13 +1,13 @@
 """Sorting the methods that a sweep made into series, for a table's rows or a figure's lines."""
 
 from mcs_cli.registry.components import short_text
-from mcs_cli.results.presentation import View
+from mcs_cli.results.presentation import TableSpec
 from mcs_cli.results.results import Results
 
 Series = dict[str, object]  # methods that differ in one option, each with its value of that option
 
 
-def sweep_series(results: Results, view: View) -> dict[str, Series]:
+def sweep_series(results: Results, view: TableSpec) -> dict[str, Series]:
     """The series of the sweeps that a view names, or of all sweeps, by the series' names.
 
     A series runs along a sweep's first option. A sweep over several options has a series for each

@@ -25,11 +25,13 @@ class Table:
     rows: list[Row]
     footer: list[Row] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    labels: int = 1  # leading columns that hold words, and are repeated when the table is cut
+    label_columns: int = (
+        1  # leading columns that hold words, and are repeated when the table is cut
+    )
     full_title: str | None = None  # the title that goes with the cells' `full_text`
 
 
-def plain(*values: object) -> Row:
+def text_row(*values: object) -> Row:
     """A row of cells without marks. None makes an empty cell."""
     row = []
     for value in values:

@@ -69,17 +69,17 @@ class Example:
     notes: list[str]
 
 
-def examples() -> dict[str, Path]:
+def bundled_examples() -> dict[str, Path]:
     """The bundled files of masses, by name."""
     folder = shipped_folder("datasets") / "masses"
     return {path.stem: path for path in sorted(folder.glob("*.csv"))}
 
 
-def typed_sources(name: str, form: Format) -> Sources:
+def read_sources(name: str, form: Format) -> Sources:
     """The sources in a file of masses, or in the bundled example of that name."""
     path = Path(name)
     if not path.exists():
-        path = examples().get(name, path)
+        path = bundled_examples().get(name, path)
     table = read_masses(path, form)
     masses = [Masses(tuple(table.sets), row[None], len(table.frame)) for row in table.values]
     return Sources(path.stem, table.names, table.frame, masses)
@@ -91,7 +91,7 @@ def belief_rules() -> list[RuleChoice]:
     return [rule for rule in rules if rule.built.reads_masses or rule.built.family == USERS_FAMILY]
 
 
-def work_out(
+def work_out_example(
     sources: Sources, rules: Sequence[RuleChoice], reliabilities: Sequence[float], steps: bool
 ) -> Example:
     """Discount the sources by their reliabilities, if any, and combine them under each rule.

@@ -39,7 +39,7 @@ ROW_COLUMNS = ["dataset", "repeat", "fold", "row", "truth"]
 SILENT_WAIT_SECONDS = 2  # a longer wait for the lock is explained to the user
 
 
-class Folder:
+class ResultFolder:
     """A result folder to write to: a run calls `begin`, `append` for each split, and `finish`.
 
     A ledger in the folder lists the files that mcs wrote. No other file is replaced or deleted.
@@ -55,7 +55,7 @@ class Folder:
 
     @classmethod
     @contextmanager
-    def locked(cls, path: Path) -> Iterator["Folder"]:
+    def locked(cls, path: Path) -> Iterator["ResultFolder"]:
         """The folder at this path, once no other process is writing to it."""
         from filelock import FileLock, Timeout
 
@@ -168,7 +168,7 @@ class Folder:
             with suppress(OSError):  # it is missing, or holds a user's file
                 subfolder.rmdir()
 
-    def add(self, files: dict[str, bytes]) -> None:
+    def write_files(self, files: dict[str, bytes]) -> None:
         """Write all of these files into the folder, or none."""
         self._refuse_inputs(files)
         self._add_to_ledger(files)

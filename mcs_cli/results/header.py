@@ -88,7 +88,7 @@ class ScatterPoints(TypedDict):
     labels: list[int]  # positions in the list of classes
 
 
-class AboutDataset(TypedDict, total=False):
+class DatasetInfo(TypedDict, total=False):
     """What a header records of one dataset and its splits."""
 
     name: Required[str]
@@ -116,7 +116,7 @@ class AboutDataset(TypedDict, total=False):
     points: ScatterPoints
 
 
-class AboutMethod(TypedDict, total=False):
+class MethodInfo(TypedDict, total=False):
     """What a header records of one method."""
 
     name: Required[str]
@@ -142,8 +142,8 @@ class Header(TypedDict):
     plugins: dict[str, str]  # each file's digest
     spec: JsonDict
     metrics: list[SavedScale]
-    datasets: list[AboutDataset]
-    methods: list[AboutMethod]
+    datasets: list[DatasetInfo]
+    methods: list[MethodInfo]
     convergence: NotRequired[dict[str, SearchHistory]]
 
 
@@ -183,11 +183,11 @@ class TrialKey(NamedTuple):
         return cls(record["dataset"], record["method"], record["repeat"], record["fold"])
 
 
-def header_of(
+def new_header(
     spec: JsonDict,
     scales: list[Scale],
-    datasets: list[AboutDataset],
-    methods: list[AboutMethod],
+    datasets: list[DatasetInfo],
+    methods: list[MethodInfo],
     versions: dict[str, str] | None = None,
     plugins: dict[str, str] | None = None,
 ) -> Header:

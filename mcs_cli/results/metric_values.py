@@ -16,7 +16,7 @@ from mcs_cli.results.row_answers import read_answers
 TIED_TO_METRICS = ("tables", "claims", "published", "figures")
 
 
-def metrics_of(choices: Sequence[object]) -> dict[str, Component[Metric]]:
+def metrics_by_name(choices: Sequence[object]) -> dict[str, Component[Metric]]:
     """The metrics that a spec or `--metric` chooses, by the names that tables give them."""
     metrics = {}
     for choice in choices:
@@ -46,7 +46,7 @@ def with_metrics(results: Results, choices: Sequence[object]) -> Results:
     """A saved run under other metrics. A metric that the run recorded is not computed again."""
     # A name in the header is not looked up, since its plug-in may not be loaded.
     in_header = [name for name in choices if isinstance(name, str) and name in results.scales]
-    other_metrics = metrics_of([choice for choice in choices if choice not in in_header])
+    other_metrics = metrics_by_name([choice for choice in choices if choice not in in_header])
     _add_missing_scores(results, other_metrics)
 
     other_scales = [Scale.of(name, metric.built) for name, metric in other_metrics.items()]

@@ -20,7 +20,7 @@ class Selection(Strict):
     metric: str | None = None
 
 
-class View(Selection):
+class TableSpec(Selection):
     """An entry of `tables`. No methods means all of them."""
 
     title: Text | None = None
@@ -29,7 +29,7 @@ class View(Selection):
     at: list[object] = Field(default_factory=list)
 
 
-class Figure(View):
+class FigureSpec(TableSpec):
     """An entry of `figures`."""
 
     kind: Literal[
@@ -83,8 +83,8 @@ class Presentation(Strict):
     # The region of practical equivalence, in points: hundredths of a metric.
     rope: Annotated[float, Field(ge=0)] = 1.0
     ranked: bool = False  # whether tables list the methods in order of rank
-    tables: list[View] = Field(default_factory=list)
-    figures: list[Figure] = Field(default_factory=list)
+    tables: list[TableSpec] = Field(default_factory=list)
+    figures: list[FigureSpec] = Field(default_factory=list)
     published: dict[str, dict[str, Text]] = Field(default_factory=dict)  # by dataset and method
     claims: list[Claim] = Field(default_factory=list)
 
@@ -127,9 +127,9 @@ def _check_selection(
     _require_known(noun, [selection.metric], metrics, *where, "metric")
 
 
-def _check_view(view: View, methods: list[str], sweeps: list[str], *where: str | int) -> None:
+def _check_view(view: TableSpec, methods: list[str], sweeps: list[str], *where: str | int) -> None:
     """Check the methods, or the sweeps, that a table or a figure names."""
-    is_sweep_figure = isinstance(view, Figure) and view.kind == "sweep"
+    is_sweep_figure = isinstance(view, FigureSpec) and view.kind == "sweep"
     if not view.at and not is_sweep_figure:
         _require_known("method", view.methods, methods, *where, "methods")
         return

@@ -16,7 +16,7 @@ from mcs_cli.results.header import (
     HEADER,
     RECORDS,
     UNFINISHED,
-    AboutDataset,
+    DatasetInfo,
     Header,
     Record,
     Scale,
@@ -55,7 +55,7 @@ class Results:
             self.cells[record["dataset"], record["method"]].records.append(record)
 
     @property
-    def failed(self) -> bool:
+    def any_failed(self) -> bool:
         """Whether any trial failed."""
         return any(cell.errors for cell in self.cells.values())
 
@@ -170,7 +170,7 @@ def _damaged(path: Path, reason: str) -> InputError:
     return InputError(f"{path} is missing or damaged ({reason}); mend it, or run the spec again")
 
 
-def _absence(dataset: AboutDataset, method: str) -> Absence | None:
+def _absence(dataset: DatasetInfo, method: str) -> Absence | None:
     """Why a method was never tried on a dataset, or None if it was."""
     if "unavailable" in dataset:
         return Absence("not fetched", dataset["unavailable"])

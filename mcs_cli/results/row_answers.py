@@ -11,7 +11,7 @@ from mcs_cli.core.errors import InputError
 from mcs_cli.core.files import unreadable
 from mcs_cli.core.words import without_formula_guard
 from mcs_cli.evaluation.metric import Answers
-from mcs_cli.results.header import PREDICTIONS, SCORES, AboutDataset, TrialKey
+from mcs_cli.results.header import PREDICTIONS, SCORES, DatasetInfo, TrialKey
 from mcs_cli.results.results import Results
 from mcs_cli.results.scores_file import read_scores_file
 
@@ -63,7 +63,7 @@ def _saved_answers(
     raise InputError(f"{need}, which {folder} lacks, as {reason}; run the spec again")
 
 
-def _positive_code(dataset: AboutDataset) -> int | None:
+def _positive_code(dataset: DatasetInfo) -> int | None:
     """The position of a dataset's positive class among its classes, if it has one."""
     class_sizes = dataset["classes"]
     classes = list(class_sizes)

@@ -22,7 +22,6 @@ from mcs_cli.data.features import ClassList
 
 log = logging.getLogger(__name__)
 
-
 FORMAT = 3
 # The two kinds of file, and the command that makes each.
 MODEL = "mcs model"

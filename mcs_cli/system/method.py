@@ -68,7 +68,7 @@ class Method:
 
     def size(self, width: int) -> int:
         """How many members the pool has on a table with this many columns."""
-        return self.pool.built.count(len(self.members), width)
+        return self.pool.built.member_count(len(self.members), width)
 
     def for_dataset(self, columns: list[str], class_list: ClassList, rows: int) -> "Method":
         """The method for one dataset, checked against that dataset's size.

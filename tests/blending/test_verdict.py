@@ -15,7 +15,7 @@ from sklearn.metrics import log_loss
 
 from mcs_cli import fuse
 from mcs_cli.blending.candidates import Candidate, Stages
-from mcs_cli.blending.judging import ROWS_TO_JUDGE, Question, judge
+from mcs_cli.blending.judging import ROWS_TO_JUDGE, JudgingSetup, judge
 from mcs_cli.core.errors import InputError
 from mcs_cli.core.threads import serial_map
 from mcs_cli.data.features import ClassList
@@ -150,7 +150,7 @@ def test_intervals_hold_on_the_fewest_rows_that_are_judged(name):
     supports = everyone.outputs.supports
     true_gain = score(everyone, supports.mean(axis=0)) - score(everyone, supports[0])
     stages = Stages(metric=name)
-    question = Question([Candidate.of("mean", stages)], stages, name)
+    question = JudgingSetup([Candidate.of("mean", stages)], stages, name)
     misses = 0
     for seed in range(60):
         gain = judge(sample(ROWS_TO_JUDGE, seed), "abc", question, serial_map).gains["mean"]

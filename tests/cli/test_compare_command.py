@@ -7,7 +7,7 @@ from pathlib import Path
 import yaml
 from helpers import FOUR_FOLDS, GEOMETRIC, blobs, table, write, write_rows
 
-from mcs_cli.experiment.comparisons import rules_of
+from mcs_cli.experiment.comparisons import rule_names
 
 
 def test_compare_rules_ranks_every_rule_and_a_plug_in_on_one_screen(mcs):
@@ -26,7 +26,7 @@ def test_compare_rules_ranks_every_rule_and_a_plug_in_on_one_screen(mcs):
     assert printed.split("\n\n")[-1].startswith("Conclusion: ")
 
     summary = table(mcs("report", "results/compare-rules", "--format", "csv").out)
-    assert set(summary["method"]) == set(rules_of())
+    assert set(summary["method"]) == set(rule_names())
     report = json.loads(mcs("report", "results/compare-rules", "--format", "json").out)
     averages = report["averages"]
     assert averages["geometric"] == averages["product"]

@@ -7,16 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import (
-    blobs,
-    fit_method,
-    link,
-    messy,
-    states,
-    table,
-    write,
-    write_rows,
-)
+from helpers import blobs, fit_method, link, messy, states, table, write, write_rows
 
 from mcs_cli import load
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from helpers import TWO_PREDICTIONS, link, table, write
 
-from mcs_cli.experiment.comparisons import rules_of
+from mcs_cli.experiment.comparisons import rule_names
 
 
 def models(*skills, rows=300, seed=0):
@@ -60,12 +60,12 @@ def partly_labelled():
 
 @pytest.mark.usefixtures("without_verdict")
 def test_every_rule_fuses_files_and_learns_from_some_labelled_rows(mcs, partly_labelled):
-    for rule in set(rules_of()) - {"oracle", "bold"}:
+    for rule in set(rule_names()) - {"oracle", "bold"}:
         assert accuracy(mcs("fuse", *partly_labelled, "--rule", rule).out) > 0.68, rule
 
 
 def test_every_rule_is_judged_on_some_labelled_rows(mcs, partly_labelled):
-    rules = sorted(set(rules_of()) - {"oracle", "single-best"})
+    rules = sorted(set(rule_names()) - {"oracle", "single-best"})
     options = [f"--rule={rule}" for rule in rules]
     gains = json.loads(mcs("fuse", *partly_labelled, *options, "--format", "json").out)["gains"]
     assert set(rules) <= set(gains)

@@ -4,9 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from helpers import (
-    ROOT,
-)
+from helpers import ROOT
 
 
 def test_the_main_job(process):

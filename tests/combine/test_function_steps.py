@@ -2,9 +2,7 @@
 
 import numpy as np
 import pytest
-from helpers import (
-    means,
-)
+from helpers import means
 from known_supports import THREE, sure_of
 from numpy.testing import assert_allclose
 

@@ -6,9 +6,7 @@ import numpy as np
 import pytest
 from helpers import local_experts
 from known_supports import noisy
-from sklearn.metrics import (
-    cohen_kappa_score,
-)
+from sklearn.metrics import cohen_kappa_score
 
 from mcs_cli.combine import built_in_selectors
 from mcs_cli.combine.built_in_selectors import margin as by_margin

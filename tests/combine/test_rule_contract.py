@@ -6,9 +6,9 @@ from known_supports import THREE, noisy
 from numpy.testing import assert_allclose
 
 from mcs_cli import InputError, fuse
-from mcs_cli.experiment.comparisons import rules_of
+from mcs_cli.experiment.comparisons import rule_names
 
-FUSING = [name for name in rules_of() if name != "oracle"]
+FUSING = [name for name in rule_names() if name != "oracle"]
 
 
 @pytest.mark.parametrize("name", FUSING)

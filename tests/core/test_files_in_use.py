@@ -13,7 +13,7 @@ from mcs_cli.api import fit as fitting
 from mcs_cli.blending import fusing
 from mcs_cli.core import files
 from mcs_cli.report.document import Document
-from mcs_cli.results.folder import Folder
+from mcs_cli.results.folder import ResultFolder
 
 IRIS = ROOT / "datasets/iris.csv"
 RUN = ("run", "spec.yaml", "--plugin", "probe.py", "--out", "out", "--jobs", 1)
@@ -89,8 +89,8 @@ def test_a_run_is_refused_before_training_if_a_result_is_open(mcs, other):
 )
 def test_a_file_opened_during_a_run_costs_neither_that_run_nor_the_last(mcs, other, name):
     mcs(*RUN)
-    with Folder.locked(Path("out")) as folder:
-        folder.add({"report.html": b"a page of the last run"})
+    with ResultFolder.locked(Path("out")) as folder:
+        folder.write_files({"report.html": b"a page of the last run"})
     before = contents("out")
     with pytest.MonkeyPatch.context() as patch:
         open_before(patch, Document, "files", other, Path("out", name))

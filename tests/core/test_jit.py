@@ -2,6 +2,8 @@
 
 import inspect
 
+import numba
+
 from mcs_cli.core import jit
 
 
@@ -11,5 +13,12 @@ def test_numba_still_types_a_call_where_we_widen_its_literals():
 
     assert [*inspect.signature(Dispatcher.get_call_template).parameters] == ["self", "args", "kws"]
     twice = jit.step(lambda x: 2 * x)
-    assert jit.numba.njit(lambda: twice(1) + twice(2))() == 6
+    assert numba.njit(lambda: twice(1) + twice(2))() == 6
     assert len(twice.signatures) == 1
+
+
+def test_a_users_function_without_a_module_can_be_compiled():
+    namespace = {}
+    exec("def double(x): return 2 * x", namespace)
+    assert namespace["double"].__module__ is None
+    assert numba.njit(namespace["double"])(2) == 4

@@ -2,12 +2,7 @@
 
 import numpy as np
 import pytest
-from helpers import (
-    blobs,
-    dataset,
-    write,
-    write_rows,
-)
+from helpers import blobs, dataset, write, write_rows
 from sided_tables import SIDE, fit_logistic, predictions, sided_table
 
 from mcs_cli import InputError

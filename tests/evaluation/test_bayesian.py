@@ -2,9 +2,7 @@
 
 import numpy as np
 import pytest
-from helpers import (
-    reference,
-)
+from helpers import reference
 from numpy.testing import assert_allclose
 
 from mcs_cli.evaluation import bayesian, paired

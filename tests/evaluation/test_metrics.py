@@ -3,12 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import (
-    blobs,
-    flat,
-    write,
-    write_rows,
-)
+from helpers import blobs, flat, write, write_rows
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose

@@ -6,15 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import (
-    FOUR_FOLDS,
-    blobs,
-    dataset,
-    labelled,
-    means,
-    table,
-    write,
-)
+from helpers import FOUR_FOLDS, blobs, dataset, labelled, means, table, write
 
 from mcs_cli import run
 from mcs_cli.evaluation.protocols import Forward, with_noise
@@ -47,7 +39,7 @@ def splits(protocol, dataset="iris", seed=0):
     """Whether each split tests each row, as (split, row)."""
     spec = {"dataset": dataset, "member": "bp", "protocol": protocol, "seed": seed}
     (case,) = Plan.of(Experiment.of(SpecFile(Path("x"), spec))).cases
-    return np.array([split.tested for split in case.splits()])
+    return np.array([split.is_test for split in case.splits()])
 
 
 @pytest.mark.parametrize(

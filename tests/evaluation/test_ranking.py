@@ -4,9 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
-from helpers import (
-    reference,
-)
+from helpers import reference
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose

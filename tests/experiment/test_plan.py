@@ -3,12 +3,7 @@
 from pathlib import Path
 
 import pytest
-from helpers import (
-    IRIS_BP,
-    PROBE,
-    fits,
-    write,
-)
+from helpers import IRIS_BP, PROBE, fits, write
 
 
 @pytest.mark.parametrize(

@@ -5,15 +5,12 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from helpers import (
-    ROOT,
-    write,
-)
+from helpers import ROOT, write
 
 from mcs_cli.core.locations import bundled_specs
 from mcs_cli.data import bundled
 from mcs_cli.experiment.spec_file import SpecFile
-from mcs_cli.report.claims import UNMEASURED, VERDICTS
+from mcs_cli.report.claims import UNMEASURED, VERDICTS_WORST_FIRST
 
 MOST_ROWS = 2000
 
@@ -73,5 +70,5 @@ def test_every_shipped_spec_runs_at_a_reduced_size(mcs, name):
     figures = list(Path("results/spec").glob("figures/*.svg"))
     assert len(figures) == len(spec.get("figures", []))
     page = mcs("claims", "results/spec").out
-    verdicts = sum(page.count(f"| {word} |") for word in [*VERDICTS, UNMEASURED])
+    verdicts = sum(page.count(f"| {word} |") for word in [*VERDICTS_WORST_FIRST, UNMEASURED])
     assert verdicts == len(spec.get("claims", []))

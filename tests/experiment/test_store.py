@@ -5,15 +5,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from helpers import (
-    FOUR_FOLDS,
-    PROBE,
-    blobs,
-    fits,
-    means,
-    write,
-    write_rows,
-)
+from helpers import FOUR_FOLDS, PROBE, blobs, fits, means, write, write_rows
 
 from mcs_cli import run
 from mcs_cli.experiment import environment

@@ -4,17 +4,7 @@ import json
 
 import numpy as np
 import pytest
-from helpers import (
-    FOUR_FOLDS,
-    PROBE,
-    VARIED_METHODS,
-    blobs,
-    fits,
-    means,
-    table,
-    write,
-    write_rows,
-)
+from helpers import FOUR_FOLDS, PROBE, VARIED_METHODS, blobs, fits, means, table, write, write_rows
 
 from mcs_cli import run
 

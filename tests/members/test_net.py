@@ -8,7 +8,7 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from mcs_cli import BPClassifier
-from mcs_cli.members import net
+from mcs_cli.members import net_kernels
 
 
 def plain_loss(weights, x, targets, hidden, decay):
@@ -31,7 +31,7 @@ def test_the_kernel_matches_numpy_and_finite_differences(rows, inputs, hidden, o
     rng = np.random.default_rng(0)
     x = rng.normal(size=(rows, inputs))
     targets = rng.random((rows, outputs))  # soft and weighted
-    training = net.Training(x, targets, hidden, 0.7)
+    training = net_kernels.NetTraining(x, targets, hidden, 0.7)
     weights = rng.normal(size=training.size)
     loss, gradient = training.loss_and_gradient(weights)
     expected, logs = plain_loss(weights, x, targets, hidden, 0.7)
@@ -43,12 +43,12 @@ def test_the_kernel_matches_numpy_and_finite_differences(rows, inputs, hidden, o
     own = central_differences(lambda w: training.loss_and_gradient(w)[0], weights, 1e-2)
     assert_allclose(gradient, own, atol=3e-3 * abs(own).max())
     state = {"shape": training.shape, "weights": weights.astype(np.float32)}
-    assert_allclose(net.probabilities(state, x), np.exp(logs), atol=3e-4)
+    assert_allclose(net_kernels.probabilities(state, x), np.exp(logs), atol=3e-4)
 
 
 def test_descent_reaches_the_minimum_that_scipy_finds():
     x, y = blobs([40, 40, 40], spread=4)
-    training = net.Training(x, np.eye(3)[y], 0, 1.0)
+    training = net_kernels.NetTraining(x, np.eye(3)[y], 0, 1.0)
     start = np.zeros(training.size)
     best = minimize(lambda w: plain_loss(w, x, np.eye(3)[y], 0, 1.0)[0], start).fun
     loss, _ = training.loss_and_gradient(training.descend(start, 200)["weights"])
@@ -61,14 +61,14 @@ def test_no_start_leaves_a_net_on_the_plateau_before_a_band():
         rng = np.random.default_rng(seed)
         x = rng.uniform(-1.73, 1.73, (320, 2))
         y = (abs(x[:, 0]) < 0.55).astype(int)
-        training = net.Training(x, np.eye(2)[y], 32, 0.3)
+        training = net_kernels.NetTraining(x, np.eye(2)[y], 32, 0.3)
         fitted = training.descend(training.random_weights(rng), 100)
-        assert np.mean(net.probabilities(fitted, x).argmax(axis=1) == y) > 0.95, seed
+        assert np.mean(net_kernels.probabilities(fitted, x).argmax(axis=1) == y) > 0.95, seed
 
 
 def test_a_populations_fitness_is_each_nets_error_rate():
     x, y = blobs([50, 30, 21])
-    training = net.Training(x, np.eye(3)[y], 5, 0)
+    training = net_kernels.NetTraining(x, np.eye(3)[y], 5, 0)
     population = np.random.default_rng(0).uniform(-1, 1, (9, training.size))
     expected = [np.mean(plain_loss(w, x, np.eye(3)[y], 5, 0)[1].argmax(1) != y) for w in population]
     assert_allclose(training.error_rates(population), expected, atol=1e-6)

@@ -4,13 +4,7 @@ import textwrap
 
 import pandas as pd
 import pytest
-from helpers import (
-    FOUR_FOLDS,
-    blobs,
-    table,
-    write,
-    write_rows,
-)
+from helpers import FOUR_FOLDS, blobs, table, write, write_rows
 from numpy.testing import assert_allclose
 from sklearn.compose import make_column_transformer
 from sklearn.dummy import DummyClassifier

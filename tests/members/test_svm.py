@@ -7,12 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import (
-    blobs,
-    near_copies,
-    write,
-    write_rows,
-)
+from helpers import blobs, near_copies, write, write_rows
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 from sklearn.metrics.pairwise import rbf_kernel

@@ -3,12 +3,7 @@
 import json
 
 import numpy as np
-from helpers import (
-    blobs,
-    near_copies,
-    states,
-    write_rows,
-)
+from helpers import blobs, near_copies, states, write_rows
 
 from mcs_cli import Ensemble, run
 

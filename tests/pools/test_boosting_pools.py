@@ -2,12 +2,7 @@
 
 import numpy as np
 import pytest
-from helpers import (
-    blobs,
-    dataset,
-    means,
-    pool_fit,
-)
+from helpers import blobs, dataset, means, pool_fit
 from numpy.testing import assert_allclose
 from sklearn.ensemble import AdaBoostClassifier
 

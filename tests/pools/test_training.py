@@ -2,12 +2,7 @@
 
 import numpy as np
 import pytest
-from helpers import (
-    SIZED_POOLS,
-    labelled,
-    pool_fit,
-    random_rows,
-)
+from helpers import SIZED_POOLS, labelled, pool_fit, random_rows
 from sklearn.metrics import balanced_accuracy_score
 
 from mcs_cli import Pool

@@ -6,13 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import (
-    FOUR_FOLDS,
-    blobs,
-    table,
-    write,
-    write_rows,
-)
+from helpers import FOUR_FOLDS, blobs, table, write, write_rows
 from numpy.testing import assert_allclose
 
 from mcs_cli import InputError, rule

@@ -5,7 +5,7 @@ import json
 import numpy as np
 
 from mcs_cli.report.document import Document
-from mcs_cli.results.header import Scale, header_of
+from mcs_cli.results.header import Scale, new_header
 from mcs_cli.results.results import Results
 
 
@@ -22,7 +22,7 @@ def report_on(scores, rows=10_000, **presentation):
     }
     scales = [Scale("accuracy", percent=True)]
     methods = [{"name": method} for method in scores]
-    header = header_of({"seed": 0, **presentation}, scales, [dataset], methods)
+    header = new_header({"seed": 0, **presentation}, scales, [dataset], methods)
     records = []
     for method, accuracies in scores.items():
         for fold, accuracy in enumerate(accuracies):

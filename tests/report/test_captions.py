@@ -6,16 +6,11 @@ from pathlib import Path
 
 import numpy as np
 import yaml
-from helpers import (
-    blobs,
-    flat,
-    write,
-    write_rows,
-)
+from helpers import blobs, flat, write, write_rows
 
 from mcs_cli import run
 from mcs_cli.report.document import Document
-from mcs_cli.results.header import Scale, header_of
+from mcs_cli.results.header import Scale, new_header
 from mcs_cli.results.results import Results
 
 
@@ -40,8 +35,8 @@ def test_many_long_errors_leave_a_short_caption():
     for about in datasets:
         error = f"{about['name']} lacks " + ", ".join(map(str, range(649)))
         records.append({"dataset": about["name"], "method": "A", "error": error})
-    header = header_of({}, [Scale("accuracy")], datasets, [{"name": "A"}])
-    caption = " ".join(Document(Results(header, records)).scores[0].notes)
+    header = new_header({}, [Scale("accuracy")], datasets, [{"name": "A"}])
+    caption = " ".join(Document(Results(header, records)).score_tables[0].notes)
     assert "d0 lacks 0, 1, 2" in caption
     assert "34 other reasons" in caption
     assert len(caption) < 2000

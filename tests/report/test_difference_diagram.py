@@ -9,13 +9,13 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from matplotlib.figure import Figure as Canvas
+from matplotlib.figure import Figure
 
 from mcs_cli.report import figures
 from mcs_cli.report.comparison import Comparison
 from mcs_cli.report.document import Document
-from mcs_cli.results.header import Scale, header_of
-from mcs_cli.results.presentation import Figure
+from mcs_cli.results.header import Scale, new_header
+from mcs_cli.results.presentation import FigureSpec
 from mcs_cli.results.results import Results
 
 METHODS = "ABCDEF"
@@ -28,14 +28,14 @@ def results_of(scores, **presentation):
         records.append(record)
     datasets = [{"name": str(dataset), "trials": 1} for dataset in range(len(scores))]
     methods = [{"name": name} for name in METHODS[: scores.shape[1]]]
-    return Results(header_of(presentation, [Scale("score")], datasets, methods), records)
+    return Results(new_header(presentation, [Scale("score")], datasets, methods), records)
 
 
 def joined_pairs(results):
     """The pairs that both lie under one of the bars as they are drawn."""
-    figure = Figure(kind="critical-difference")
+    figure = FigureSpec(kind="critical-difference")
     comparison = Comparison(results, figure)
-    canvas = Canvas()
+    canvas = Figure()
     figures.KINDS[figure.kind](canvas, comparison, figure)
     joined = set()
     for line in canvas.axes[0].lines:
@@ -50,7 +50,7 @@ def joined_pairs(results):
 def pairs_said_to_differ(results):
     """In the captions, and in the table of all pairs."""
     document = Document(results)
-    captions = " ".join(note for table in document.scores for note in table.notes)
+    captions = " ".join(note for table in document.score_tables for note in table.notes)
     pairs = set(re.findall(r"(\w) and (\w) \(p", captions))
     for test in json.loads(document.render("json"))["all_pairs"]:
         if test["holm_p"] < 0.05:

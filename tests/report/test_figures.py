@@ -6,11 +6,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import yaml
-from helpers import (
-    blobs,
-    write,
-    write_rows,
-)
+from helpers import blobs, write, write_rows
 
 from mcs_cli.report.canvas import colours
 

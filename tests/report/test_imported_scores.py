@@ -7,12 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import (
-    TESTS,
-    flat,
-    reference,
-    write,
-)
+from helpers import TESTS, flat, reference, write
 from reported import NET_AND_BAYES
 
 from mcs_cli import run

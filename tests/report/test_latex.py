@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from mcs_cli.report.latex import as_latex
 from mcs_cli.report.latex_text import latex_text
-from mcs_cli.report.table import Table, plain
+from mcs_cli.report.table import Table, text_row
 
 
 def read_by_pdflatex(source):
@@ -38,7 +38,7 @@ def test_signs_become_commands(name, expected):
 
 @given(st.text(max_size=30))
 def test_pdflatex_meets_only_ascii_with_balanced_braces(name):
-    source = as_latex(Table(name, [name], [plain(name)], notes=[name]))
+    source = as_latex(Table(name, [name], [text_row(name)], notes=[name]))
     assert read_by_pdflatex(source).isascii()
     unescaped = re.sub(r"\\[{}$]", "", source)
     assert unescaped.count("{") == unescaped.count("}")
@@ -56,4 +56,4 @@ def test_methods_datasets_and_classes_in_any_script(mcs):
 
 def test_a_method_named_by_a_long_list_of_columns_fits_its_cell():
     name = f"subspaces (blocks={[list(range(649))]})"
-    assert len(as_latex(Table("Pools", ["Method", name], [plain(name, 1)]))) < 500
+    assert len(as_latex(Table("Pools", ["Method", name], [text_row(name, 1)]))) < 500

@@ -8,7 +8,7 @@ import pytest
 from mcs_cli import run
 from mcs_cli.core.errors import InputError
 from mcs_cli.report.document import Document
-from mcs_cli.results.header import Scale, header_of
+from mcs_cli.results.header import Scale, new_header
 from mcs_cli.results.results import Results
 
 FOLDS = 10
@@ -17,7 +17,7 @@ FOLDS = 10
 def document_of(scores, about_methods=None, metric="accuracy", datasets=("d",), **presentation):
     """A report on methods that have about these scores on every fold of every dataset."""
     about_dataset = {"trials": FOLDS, "protocol": {"name": "kfold"}, "test_over_train": 1 / 9}
-    header = header_of(
+    header = new_header(
         {"seed": 0, **presentation},
         [Scale(metric)],
         [{"name": name, **about_dataset} for name in datasets],
@@ -37,7 +37,7 @@ def test_a_column_that_was_never_swept_leaves_the_best_of_the_others_marked():
     methods = [
         {"name": name, "sweep": name[0], "values": {"size": int(name[2])}} for name in scores
     ]
-    table = document_of(scores, methods, tables=[{"at": [1, 2, 3]}]).scores[0]
+    table = document_of(scores, methods, tables=[{"at": [1, 2, 3]}]).score_tables[0]
     row_a, row_b = table.rows
     assert [cell.best for cell in row_a[2:]] == [False, True, False]
     assert [cell.best for cell in row_b[2:]] == [True, False, False]
@@ -63,7 +63,7 @@ def test_a_claim_on_the_rank_of_an_oracle_is_not_measured():
 def test_a_ranking_explains_its_signs_only_where_it_shows_them():
     def ranking_on(datasets):
         document = document_of({"A": 0.6, "B": 0.9}, datasets=datasets, baseline="A", ranked=True)
-        return document.ranking(details=False, whole=False, width=100)
+        return document.render_ranking(details=False, every_row=False, width=100)
 
     assert "*+" in ranking_on(["d"])
     assert "+ and - mark" in ranking_on(["d"])

@@ -5,13 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import yaml
-from helpers import (
-    FOUR_FOLDS,
-    VARIED_METHODS,
-    blobs,
-    write,
-    write_rows,
-)
+from helpers import FOUR_FOLDS, VARIED_METHODS, blobs, write, write_rows
 
 
 @pytest.mark.parametrize(

@@ -4,15 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from helpers import (
-    PROBE,
-    TESTS,
-    blobs,
-    fits,
-    link,
-    write,
-    write_rows,
-)
+from helpers import PROBE, TESTS, blobs, fits, link, write, write_rows
 
 from mcs_cli import InputError, run
 

@@ -3,13 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import (
-    PROBE,
-    TESTS,
-    fits,
-    table,
-    write,
-)
+from helpers import PROBE, TESTS, fits, table, write
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
 

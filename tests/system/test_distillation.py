@@ -4,15 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import (
-    PROBE,
-    ROOT,
-    blobs,
-    dataset,
-    states,
-    table,
-    write,
-)
+from helpers import PROBE, ROOT, blobs, dataset, states, table, write
 from noise_tables import NOISE_ROWS, fit, noise
 
 from mcs_cli import Ensemble

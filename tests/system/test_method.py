@@ -1,10 +1,7 @@
 """Which pool and which members a method ends up with."""
 
 import pytest
-from helpers import (
-    blobs,
-    states,
-)
+from helpers import blobs, states
 
 from mcs_cli import Ensemble
 from mcs_cli.system.method import Method

@@ -4,18 +4,12 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from helpers import (
-    LABOR,
-    blobs,
-    fit_method,
-    table,
-    write,
-)
+from helpers import LABOR, blobs, fit_method, table, write
 from numpy.testing import assert_allclose
 
 from mcs_cli import Ensemble, InputError, load
 from mcs_cli.core import archive
-from mcs_cli.experiment.comparisons import rules_of
+from mcs_cli.experiment.comparisons import rule_names
 from mcs_cli.registry.catalog import CATALOG
 
 SMALL = ["naive-bayes", "knn", "c45"]
@@ -38,7 +32,7 @@ METHODS = [
     {"member": SMALL, "correct": "som"},
     {"member": SMALL, "distil": {"name": "bp", "augment": 50}},
 ]
-for rule in rules_of():
+for rule in rule_names():
     if rule not in ("oracle", "majority"):
         METHODS.append({"member": SMALL, "fusion": rule})
 

@@ -8,10 +8,10 @@ from numpy.testing import assert_allclose
 from sklearn.metrics import balanced_accuracy_score
 
 from mcs_cli import Ensemble
-from mcs_cli.experiment.comparisons import rules_of
+from mcs_cli.experiment.comparisons import rule_names
 from mcs_cli.registry.catalog import CATALOG
 
-DYNAMIC = [name for name in rules_of(("dynamic",)) if name not in ("oracle", "single-best")]
+DYNAMIC = [name for name in rule_names(("dynamic",)) if name not in ("oracle", "single-best")]
 CHOICES = [
     *[{"fusion": {"name": name, "frienemy": True, "weighting": True}} for name in DYNAMIC],
     *[{"select": name} for name in CATALOG["select"]],

@@ -4,15 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import (
-    PROBE,
-    blobs,
-    fits,
-    labelled,
-    pool_fit,
-    random_rows,
-    write,
-)
+from helpers import PROBE, blobs, fits, labelled, pool_fit, random_rows, write
 
 from mcs_cli.registry.plugins import load_file
 from mcs_cli.system.method import Method

@@ -44,8 +44,8 @@ class BeliefRule(Rule[Reliabilities]):
     def combine_masses(self, sources: Sources) -> Combined:
         """Combine the members' masses into one mass function for each row."""
 
-    def merge_with_tie_breaker(self, sources: Sources) -> tuple[Combined, Masses | None]:
-        """The result of `merge`, and any masses that order the classes where rounding ties them."""
+    def combine_with_tie_breaker(self, sources: Sources) -> tuple[Combined, Masses | None]:
+        """The combined masses, and any that order the classes where rounding ties them."""
         return self.combine_masses(sources), None
 
     @property
@@ -67,15 +67,15 @@ class BeliefRule(Rule[Reliabilities]):
 
     def predict_proba(self, state: Reliabilities, outputs: Outputs, rng: Rng) -> Scores:
         sources = self._discounted_sources(state, outputs)
-        combined, tie_breaker = self.merge_with_tie_breaker(sources)
+        combined, tie_masses = self.combine_with_tie_breaker(sources)
         sets = None
         if self.decision == "dominance":
             sets = _undominated_classes(combined.masses)
-        finer = None
-        if tie_breaker is not None:
-            finer = self._class_scores(tie_breaker)
+        tie_breaker = None
+        if tie_masses is not None:
+            tie_breaker = self._class_scores(tie_masses)
         scores = self._class_scores(combined.masses)
-        return Scores(scores, tie_breaker=finer, evidence=combined, sets=sets)
+        return Scores(scores, tie_breaker=tie_breaker, evidence=combined, sets=sets)
 
     def restricted_to(
         self, state: Reliabilities, members: list[int]
@@ -122,7 +122,7 @@ class Conjunctive(BeliefRule):
     def combine_masses(self, sources: Sources) -> Combined:
         return conjunctive.conflict_to_empty(conjunctive.dempster(sources))
 
-    def merge_with_tie_breaker(self, sources: Sources) -> tuple[Combined, Masses | None]:
+    def combine_with_tie_breaker(self, sources: Sources) -> tuple[Combined, Masses | None]:
         normalised = conjunctive.dempster(sources)
         return conjunctive.conflict_to_empty(normalised), normalised.masses
 
@@ -142,7 +142,7 @@ class Yager(BeliefRule):
     def combine_masses(self, sources: Sources) -> Combined:
         return conjunctive.yager(sources, self.pairwise)
 
-    def merge_with_tie_breaker(self, sources: Sources) -> tuple[Combined, Masses | None]:
+    def combine_with_tie_breaker(self, sources: Sources) -> tuple[Combined, Masses | None]:
         if self.pairwise:
             return self.combine_masses(sources), None
         # With many members Θ swamps the rest in floating point, but the order is still Dempster's.

@@ -6,14 +6,9 @@ Every vector has the length of the weights, padded to whole lanes.
 from typing import NamedTuple
 
 from mcs_cli.core.arrays import Array
-from mcs_cli.core.jit import fast_inlined, fast_step
+from mcs_cli.core.jit import fast_inlined, fast_lean_kernel, fast_step
 from mcs_cli.core.lanes import WIDTH, fill, lane_sum, load, store
-from mcs_cli.members.net_kernels.passes import (
-    BlockSpace,
-    NetLoss,
-    fast_lean_kernel,
-    loss_and_gradient,
-)
+from mcs_cli.members.net_kernels.passes import BlockSpace, NetLoss, loss_and_gradient
 
 HISTORY = 8  # steps that L-BFGS remembers
 SUFFICIENT = 1e-4  # the share of what the slope promises that a step must gain (Armijo's rule)
