@@ -1,6 +1,7 @@
 """Kernels for scaling and one-hot coding. In NumPy these took as long as training a small net.
 
 The inner loops run along a row and choose by conditional expressions, so that they vectorise.
+Steps are pasted into their caller, so they are compiled once, and with its exact arithmetic.
 """
 
 import math
@@ -9,7 +10,7 @@ import numpy as np
 from numpy import uint64  # an unsigned index needs no check for a negative one
 
 from mcs_cli.core.arrays import Array
-from mcs_cli.core.jit import kernel, step
+from mcs_cli.core.jit import fast_pasted, lean_kernel, step
 
 FARTHEST = 1e6  # scaled values stop here, so that an absurd one cannot overflow float32
 # A range below this share of the values, or near the smallest floats, is only rounding.
@@ -30,36 +31,46 @@ SUMMARY_ROWS = 9
 GAPS, LOW, HIGH, PER_RANGE, MEAN, DEVIATION, CORE_LOW, CORE_HIGH, HAS_OUTLIERS = range(SUMMARY_ROWS)
 
 
-@kernel
+@lean_kernel
 def fit_scaling(values: Array, by_range: bool, scaling: Array, summary: Array) -> tuple[bool, bool]:
     """Fill `summary`, and the origin, factor and filler of `scaling`, whose fences must be set.
 
     `values` is (row, column). Returns whether any column has outliers, and whether any has gaps.
     """
+    width = values.shape[1]
+    for column in range(width):
+        summary[GAPS, column] = summary[MEAN, column] = summary[DEVIATION, column] = 0.0
+        summary[LOW, column] = summary[CORE_LOW, column] = np.inf
+        summary[HIGH, column] = summary[CORE_HIGH, column] = -np.inf
     _find_ranges(values, scaling, summary)
     _find_moments(values, scaling, summary)
-    _flag_outliers(values, summary)
+    _find_cores(values, summary)
 
     any_outliers = False
     any_gaps = False
-    for column in range(values.shape[1]):
-        any_outliers |= summary[HAS_OUTLIERS, column] > 0
-        any_gaps |= summary[GAPS, column] > 0
+    for column in range(width):
         low = summary[LOW, column]
         per_range = summary[PER_RANGE, column]
         mean = summary[MEAN, column]
+        deviation = summary[DEVIATION, column]
+        # A cheap screen: only the columns that it flags are sorted to find their fences.
+        core_width = summary[CORE_HIGH, column] - summary[CORE_LOW, column]
+        has_outliers = (core_width > 0) & (core_width * per_range < NARROW_CORE * deviation)
+        summary[HAS_OUTLIERS, column] = has_outliers
+        any_outliers |= has_outliers
+        any_gaps |= summary[GAPS, column] > 0
         if by_range or per_range == 0:
             scaling[ORIGIN, column] = low
             scaling[FACTOR, column] = per_range
             scaling[FILLER, column] = mean
         else:
             scaling[ORIGIN, column] = low + mean / per_range
-            scaling[FACTOR, column] = per_range / summary[DEVIATION, column]
+            scaling[FACTOR, column] = per_range / deviation
             scaling[FILLER, column] = 0.0
     return any_outliers, any_gaps
 
 
-@step
+@fast_pasted
 def _find_ranges(values: Array, scaling: Array, summary: Array) -> None:
     """Fill in each column's GAPS, LOW, HIGH and PER_RANGE, which is 0 for a constant column."""
     rows, width = values.shape
@@ -68,11 +79,6 @@ def _find_ranges(values: Array, scaling: Array, summary: Array) -> None:
     gaps = summary[GAPS]
     low = summary[LOW]
     high = summary[HIGH]
-    for column in range(width):
-        gaps[column] = 0.0
-        low[column] = np.inf
-        high[column] = -np.inf
-
     for row in range(rows):
         for column in range(width):
             value = _clipped(values[row, column], low_fence[column], high_fence[column])
@@ -90,7 +96,7 @@ def _find_ranges(values: Array, scaling: Array, summary: Array) -> None:
             summary[PER_RANGE, column] = 0.0
 
 
-@step
+@fast_pasted
 def _find_moments(values: Array, scaling: Array, summary: Array) -> None:
     """Fill in each column's MEAN and DEVIATION, as they are once the mean has filled the gaps."""
     rows, width = values.shape
@@ -101,10 +107,6 @@ def _find_moments(values: Array, scaling: Array, summary: Array) -> None:
     # The sums are gathered in the rows that their results will take.
     sums = summary[MEAN]
     squares = summary[DEVIATION]
-    for column in range(width):
-        sums[column] = 0.0
-        squares[column] = 0.0
-
     for row in range(rows):
         for column in range(width):
             value = _clipped(values[row, column], low_fence[column], high_fence[column])
@@ -121,12 +123,9 @@ def _find_moments(values: Array, scaling: Array, summary: Array) -> None:
         summary[DEVIATION, column] = math.sqrt(variance)
 
 
-@step
-def _flag_outliers(values: Array, summary: Array) -> None:
-    """Find each column's core, and set HAS_OUTLIERS where the spread comes from outside it.
-
-    This is a cheap screen: only the columns that it flags are sorted to find their fences.
-    """
+@fast_pasted
+def _find_cores(values: Array, summary: Array) -> None:
+    """Fill in each column's CORE_LOW and CORE_HIGH."""
     rows, width = values.shape
     low = summary[LOW]
     per_range = summary[PER_RANGE]
@@ -134,10 +133,6 @@ def _flag_outliers(values: Array, summary: Array) -> None:
     deviation = summary[DEVIATION]
     core_low = summary[CORE_LOW]
     core_high = summary[CORE_HIGH]
-    for column in range(width):
-        core_low[column] = np.inf
-        core_high[column] = -np.inf
-
     for row in range(rows):
         for column in range(width):
             value = values[row, column]
@@ -149,13 +144,8 @@ def _flag_outliers(values: Array, summary: Array) -> None:
             is_highest = in_core & (value > core_high[column])
             core_high[column] = value if is_highest else core_high[column]
 
-    for column in range(width):
-        core_width = core_high[column] - core_low[column]
-        is_narrow = core_width * per_range[column] < NARROW_CORE * deviation[column]
-        summary[HAS_OUTLIERS, column] = (core_width > 0) & is_narrow
 
-
-@kernel
+@lean_kernel
 def encode_rows(
     numbers: Array, scaling: Array, values: Array, columns: Array, categories: Array, out: Array
 ) -> None:
@@ -175,8 +165,9 @@ def encode_rows(
         for flag in range(len(columns)):
             value = values[row, uint64(columns[flag])]
             category = categories[flag]
+            is_equal = value == category  # the loop is slower with this test second
             both_missing = math.isnan(value) & math.isnan(category)
-            out[row, uint64(first_flag + flag)] = (value == category) | both_missing
+            out[row, uint64(first_flag + flag)] = is_equal | both_missing
 
 
 @step

@@ -199,6 +199,8 @@ def _find_surprise(column: Column, values: Array, frame: Frame) -> _Surprise | N
 def _lie_far_outside(values: Array, low: float, high: float) -> bool:
     """Whether the values as a whole are so far from a range as to suggest another unit."""
     distance = np.maximum(low - values, values - high)  # negative within the range
-    if high > low and np.mean(distance > FAR_RANGES * (high - low)) > FAR_SHARE:
+    far_share = np.count_nonzero(distance > FAR_RANGES * (high - low)) / len(values)
+    if high > low and far_share > FAR_SHARE:
         return True
-    return len(values) >= FEWEST_TO_JUDGE and bool(np.mean(distance > 0) > OUTSIDE_SHARE)
+    outside_share = np.count_nonzero(distance > 0) / len(values)
+    return len(values) >= FEWEST_TO_JUDGE and bool(outside_share > OUTSIDE_SHARE)
