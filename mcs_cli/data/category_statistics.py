@@ -58,14 +58,15 @@ def cross_fit(features: Features, rows: Rows, columns: Array) -> tuple[Statistic
         strength = _prior_strength(sums, prior)
         table = _category_numbers(sums, prior, strength, count_scale=1.0)
 
-        # A row that counts but has no fold, as the earliest in time do, gets a new category's.
+        # Rows in no fold keep these numbers. Those of weight 0 added nothing to the table, so may
+        # read it. The others, such as the earliest in time, count as a new category.
         out_of_fold = table[np.where(weights > 0, new_category, codes)]
         for fold in folds:
             trained = _add_up(cells[fold.train], weights[fold.train], shape)
-            to_all_rows = class_weights.sum() / trained.total[:, 0].sum()
+            count_scale = class_weights.sum() / trained.total[:, 0].sum()  # up to all the rows
             test_codes = codes[fold.test]
             of_test_rows = _CategoryWeights(trained.total[test_codes], trained.by_class[test_codes])
-            out_of_fold[fold.test] = _category_numbers(of_test_rows, prior, strength, to_all_rows)
+            out_of_fold[fold.test] = _category_numbers(of_test_rows, prior, strength, count_scale)
         tables.append(table)
         replacements.append(out_of_fold)
     return {"columns": columns, "tables": tables}, _replace_columns(features, columns, replacements)
@@ -106,10 +107,10 @@ def _category_numbers(
     sums: _CategoryWeights, prior: Array, strength: float, count_scale: float
 ) -> Array:
     """For each row of `sums`: the log-odds of its shrunk shares, and the log of its count."""
-    shares = (sums.by_class.clip(0) + strength * prior) / (sums.total.clip(0) + strength)
+    shares = (sums.by_class + strength * prior) / (sums.total + strength)
     shares = shares.clip(SMALLEST_SHARE, 1 - SMALLEST_SHARE)
     counts = sums.total[:, 0] * count_scale
-    return np.column_stack([np.log(shares / (1 - shares)), np.log1p(counts.clip(0))])
+    return np.column_stack([np.log(shares / (1 - shares)), np.log1p(counts)])
 
 
 def _replace_columns(features: Features, columns: Array, replacements: list[Array]) -> Features:

@@ -73,7 +73,7 @@ def _as_numbers(
     if words.spellings and not any(parse_number(text) for text in words.spellings[:GLANCE]):
         return None
     parsed = [parse_number(text) for text in words.spellings]
-    units_are_codes = _are_units_codes(words.spellings, parsed)
+    units_are_codes = _units_are_code_letters(words.spellings, parsed)
 
     numbers = []
     strays = []
@@ -98,7 +98,7 @@ def _as_numbers(
     return Column(name, "number", decimal=mark, unit=unit)
 
 
-def _are_units_codes(spellings: list[str], parsed: list[ParsedNumber | None]) -> bool:
+def _units_are_code_letters(spellings: list[str], parsed: list[ParsedNumber | None]) -> bool:
     """Whether what parses as several units is the letters of codes, such as 12A and 7B.
 
     Many measures in mixed units, such as 14 kg and 900 g, are numbers, and are refused later.
@@ -136,6 +136,7 @@ def _are_slips(
 
 
 def _first_unit(numbers: list[ParsedNumber]) -> str:
+    """The unit of the first number that has one, or else an empty string."""
     for number in numbers:
         if number.unit:
             return number.unit

@@ -11,7 +11,7 @@ Scale = Literal["standard", "range"]
 MOST_CATEGORIES = 100  # per column; rarer ones are coded like a missing value
 FENCE = 20  # median deviations from the median, beyond which a value is wild
 FENCE_SAMPLE_ROWS = 20_000  # enough to find a median
-SCALING_ROWS = 5
+SCALING_ROWS = 5  # `encoding_kernels` names them
 _NO_FLAGS = np.zeros(0, np.int64)  # most tables need none, and every member fits an encoding
 
 

@@ -102,14 +102,14 @@ def hold_out(rows: Rows, count: int, seed: int) -> Fold:
 def with_every_class(folds: Sequence[Fold], rows: Rows) -> list[Fold]:
     """Folds for a learner that needs all classes: a class that training lacks is moved there."""
     places, _ = _without_weightless(rows)
-    mended = []
+    completed = []
     for fold in folds:
         moved = np.zeros(len(rows.labels), bool)
         moved[places] = ~np.isin(rows.labels[places], rows.labels[fold.train])
         test = fold.test[~_related(rows, moved)[fold.test]]
         if len(test):
-            mended.append(Fold(np.union1d(fold.train, np.flatnonzero(moved)), test))
-    return mended
+            completed.append(Fold(np.union1d(fold.train, np.flatnonzero(moved)), test))
+    return completed
 
 
 def tested_rows(folds: Sequence[Fold]) -> tuple[Array, Array]:
@@ -221,11 +221,11 @@ def _assign_groups(labels: Array, groups: Array, shares: Array, rng: Rng) -> Arr
     class_count = labels.max() + 1
     holdings = np.zeros((group_count, class_count))  # each group's share of each class's rows
     np.add.at(holdings, (group_of_row, labels), 1)
-    holdings /= np.maximum(holdings.sum(axis=0), 1)
+    holdings /= holdings.sum(axis=0)
 
     filled = np.zeros((len(shares), class_count))  # 1 where a part has its due of a class
     part_of_group = np.empty(group_count, np.int64)
-    for turn, group in enumerate(rng.permutation(len(holdings))):
+    for turn, group in enumerate(rng.permutation(group_count)):
         if turn < len(shares):  # the first groups open one part each, so that none stays empty
             part = turn
         else:

@@ -109,5 +109,5 @@ def _count_changes(labels: Array) -> int:
 
 def _chance_to_differ(labels: Array) -> float:
     """The probability that two of the labels, drawn at random, differ."""
-    shares = np.bincount(labels) / max(1, len(labels))
+    shares = np.bincount(labels) / len(labels)
     return float(1 - shares @ shares)

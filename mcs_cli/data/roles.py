@@ -70,7 +70,7 @@ def role_of(column: Column, values: Array, labels: Array, unnamed_first: bool) -
 
 
 def names_groups(column: Column, values: Array, labels: Array) -> bool:
-    """Whether a column that is not named like an id is one of groups: its rows share a label."""
+    """Whether a column of any name is one of groups: rows with one value share their label."""
     if column.kind == "date" or _has_fractions(values[:GLANCE]):
         return False
     fewest = FEWEST_GROUPS if column.kind == "category" else FEWEST_IDS

@@ -93,6 +93,7 @@ def describe_pool(right: Array) -> PoolDescription:
 
     concordant = both * neither
     discordant = only_first * only_second
+    # How often a pair would disagree by chance, times rows**2: one is right and the other wrong.
     by_chance = (both + only_first) * (only_first + neither)
     by_chance += (both + only_second) * (only_second + neither)
     description["disagreement"] = disagreement(right)

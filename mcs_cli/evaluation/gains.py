@@ -89,7 +89,7 @@ def simultaneous_gains(
     means = differences.mean(axis=2)
     variances = differences.var(axis=2) + unseen * baseline_values[0].var()
     errors = _standard_errors(variances, blocks)
-    chance_t = np.array([_largest_t_by_chance(over_one) for over_one in differences])
+    chance_t = np.array([_largest_t_by_chance(of_baseline) for of_baseline in differences])
 
     # To beat the best baseline is to beat every one, which needs no allowance for their number.
     # To fall short of just one of them does. `chance_t` is (baseline, draw).

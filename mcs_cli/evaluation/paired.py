@@ -62,7 +62,7 @@ def default_test(protocol: str) -> str:
 def paired_test(
     test: str, differences: Array, test_over_train: float, rows: float = math.inf
 ) -> Significance:
-    """A two-sided test, named as in NAMES, of whether the mean difference is 0.
+    """A two-sided test, named as in TEST_NAMES, of whether the mean difference is 0.
 
     Under 5x2cv, a shuffle's two folds are consecutive differences. `rows` is how many distinct
     rows stand behind a metric that is a share of them.

@@ -103,7 +103,7 @@ class FiveByTwo(Shuffled):
 
 
 class ThreeOfFive(Shuffled):
-    """Each repeat deals five fresh folds, trains on three and tests on two."""
+    """Each repeat cuts five fresh folds, trains on three and tests on two."""
 
     repeats: Repeats = 10
 
@@ -220,9 +220,8 @@ def with_noise(rows: LabelledRows, share: float, seed: int) -> LabelledRows:
     shifts = rng.integers(1, rows.classes, count)
 
     # Labels move along the classes in order of appearance, so that spelling has no effect.
-    by_appearance = rows.class_list.by_appearance
-    positions = by_appearance.argsort()[rows.labels]
-    other_labels = by_appearance[(positions + shifts) % rows.classes]
+    positions = rows.class_list.appearance_ranks[rows.labels]
+    other_labels = rows.class_list.by_appearance[(positions + shifts) % rows.classes]
     return replace(rows, labels=np.where(is_changed, other_labels, rows.labels))
 
 

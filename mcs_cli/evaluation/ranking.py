@@ -18,9 +18,10 @@ from mcs_cli.evaluation.paired import holm
 RELATIVE_NOISE = 1e-11  # scores closer than this share of the largest one differ only by rounding
 EXACT_DATASETS = 100  # Wilcoxon's p is exact up to here, and from the normal curve beyond
 
-# Friedman's χ² and F keep their level from this many datasets on, or with up to three methods,
-# whose rank sums take few values, from the second number on.
+# Friedman's χ² and F keep their level from this many datasets on.
 LARGE_SAMPLE = 13
+# The rank sums of few methods take few values, and so need more datasets.
+FEW_METHODS = 3
 LARGE_SAMPLE_FOR_FEW_METHODS = 61
 # For each number of methods, up to how many datasets all rank sums can be counted in good time.
 COUNTABLE_DATASETS = {1: math.inf, 2: math.inf, 3: math.inf, 4: 8, 5: 4}
@@ -43,11 +44,11 @@ def without_rounding_noise(scores: Array) -> Array:
     starts_run = np.diff(rising, axis=-1, prepend=-np.inf) > noise
     positions = np.arange(scores.shape[-1])
     first_of_run = np.maximum.accumulate(np.where(starts_run, positions, 0), axis=-1)
-    rising_level = np.take_along_axis(rising, first_of_run, axis=-1)
+    rising_levelled = np.take_along_axis(rising, first_of_run, axis=-1)
 
-    level = np.empty(scores.shape)
-    np.put_along_axis(level, order, rising_level, axis=-1)
-    return level
+    levelled = np.empty(scores.shape)
+    np.put_along_axis(levelled, order, rising_levelled, axis=-1)
+    return levelled
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +107,7 @@ class Ranking:
     def is_small(self) -> bool:
         """Whether neither χ² nor F would keep its level, so that p comes from permutations."""
         n, k = self.scores.shape
-        if k <= 3:
+        if k <= FEW_METHODS:
             return n < LARGE_SAMPLE_FOR_FEW_METHODS
         return n < LARGE_SAMPLE
 
