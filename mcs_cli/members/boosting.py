@@ -34,8 +34,8 @@ PATIENCE = 1.5  # without a better loss, after which training stops
 UNWATCHED_LENGTH = 6  # of training, with too few rows to watch
 # LightGBM's usual settings would leave a small table with hardly a split.
 SMALL_TABLE_LEAVES = 40  # `min_leaf` is lowered until the rows can fill this many leaves
-FINE_BINS_UP_TO = 1000  # rows, with which a single row may have a bin
-ALL_ROWS_UP_TO = 20  # rows, of which each tree gets all
+FINE_BINS_UP_TO = 1000  # rows, with which a bin may hold a single row
+ALL_ROWS_UP_TO = 20  # rows, with which no tree is grown on a mere sample
 
 
 class Boosting(Member[Trees]):

@@ -84,7 +84,7 @@ def _nodes_are_sound(nodes: Array, levels: Array) -> bool:
         return False
     inner = np.flatnonzero(columns != -1)
     branches = branch_counts[inner]
-    branches_of_column = np.where(levels, levels, 2)
+    branches_of_column = np.where(levels, levels, 2)  # a column of numbers is cut in two
     return bool(
         (branches == branches_of_column[columns[inner]]).all()
         # Children follow each other after the root, so that no node has two parents.

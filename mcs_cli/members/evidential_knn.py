@@ -37,7 +37,8 @@ class EvidentialKNN(Member[EvidentialNeighbourhood]):
         rows = sample.repeated()
         encoding = fit_encoding(rows.features)
         points = jittered(encode(encoding, rows.features), sample.rng)
-        spreads = np.array([_spread(points[rows.labels == k]) for k in range(rows.classes)])
+        points_by_class = [points[rows.labels == label] for label in range(rows.classes)]
+        spreads = np.array([_spread(class_points) for class_points in points_by_class])
         spreads[spreads < LEAST_SPREAD] = max(_spread(points), LEAST_SPREAD)
         # Gamma is one over the mean squared distance between two rows, which is twice the spread.
         gammas = 0.5 / spreads

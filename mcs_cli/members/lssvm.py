@@ -45,7 +45,7 @@ class LSSVM(Member[Expansion]):
     keeps_rows = True
 
     C: Annotated[Positive, "the cost of a squared error"] = 10.0
-    gamma: Annotated[Positive | None, "the kernel's width; by default 1 / summed variance"] = None
+    gamma: Annotated[Positive | None, "inverse kernel width; by default 1 / summed variance"] = None
     centres: Annotated[int, Ge(1), Le(5000), "kernel centres; exact up to this many rows"] = 600
     max_rows: Annotated[int, Ge(1), Le(200_000), "train on a sample of this many rows"] = 20_000
 
@@ -53,7 +53,8 @@ class LSSVM(Member[Expansion]):
         sample = sample.nonzero_rows(self.max_rows)
         state, problem = self._set_up(sample)
         coefficients, factor = _solve(problem, sample.weights)
-        rows = slice(None, None, math.ceil(len(sample.labels) / CALIBRATION_ROWS))
+        stride = math.ceil(len(sample.labels) / CALIBRATION_ROWS)
+        rows = slice(None, None, stride)
         margins = _left_out_margins(problem, sample.weights, coefficients, factor, rows)
         sharpness = fit_sharpness(softmax, margins, sample.labels[rows])
         return state | {"coefficients": sharpness * coefficients}
@@ -72,7 +73,7 @@ class LSSVM(Member[Expansion]):
 
         design = np.ones((len(points), len(centres) + 1))
         design[:, :-1] = gaussian_kernel(points, centres, gamma)
-        penalty = np.pad(design[centre_rows, :-1] / self.C, (0, 1))  # the bias goes free
+        penalty = np.pad(design[centre_rows, :-1] / self.C, (0, 1))  # none on the bias
         penalty[np.diag_indices_from(penalty)] += RIDGE_PER_ROW * len(points)
         signs = 2 * one_hot(sample.labels, sample.classes) - 1
         return state, _RidgeProblem(design, penalty, signs)
@@ -138,7 +139,5 @@ def _margins(state: Expansion, features: Features) -> Array:
     """Each row's margin for each column of the coefficients."""
     points = encode(state["encoding"], features)
     coefficients = state["coefficients"]
-    return (
-        kernel_expansion(points, state["centres"], state["gamma"], coefficients[:-1])
-        + coefficients[-1]
-    )
+    bias = coefficients[-1]
+    return kernel_expansion(points, state["centres"], state["gamma"], coefficients[:-1]) + bias

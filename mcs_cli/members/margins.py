@@ -1,4 +1,4 @@
-"""Probabilities from the margins of a classifier that gives none, keeping its own labels.
+"""Probabilities from a classifier's margins, which leave its predicted classes as they are.
 
 mcs fits a factor on logits in three places. All minimise the log-loss against labels that are
 smoothed as here, but each solves another problem:

@@ -75,7 +75,7 @@ class Sample:
         return by_class[np.union1d(evenly_spaced, class_starts)]
 
     def repeated(self) -> "Sample":
-        """A sample with each row as often as it weighs, for learners that take no weights."""
+        """A sample with rows repeated by their weights, for learners that take no weights."""
         counts = self.weights if self.has_whole_weights else self._resampled_counts()
         rows = np.repeat(np.arange(len(self.labels)), counts.astype(int))
         return self.rows(rows).with_weights(np.ones(len(rows)))

@@ -108,7 +108,8 @@ def check_model(choice: MemberComponent, model: Model, levels: Array) -> None:
 
 def _seen_classes(choice: MemberComponent, sample: Sample) -> Array:
     """The classes that have some weight, in the order in which the member gets them."""
-    # Ours get them in order of appearance, so that no result depends on their spelling.
+    # Built-in members get them in order of appearance, so that no result depends on their spelling.
+    # That holds for one that runs a user's search too, since a search never sees a class.
     if catalog.is_part_of_mcs(choice.target):
         order = sample.class_list.by_appearance
     else:
@@ -122,7 +123,8 @@ def _over_all_classes(output: Array | Masses, seen: Array, classes: int) -> Arra
     if seen.tolist() == list(range(classes)):
         return output
     if isinstance(output, Masses):
-        sets = [bitmask(seen[in_set > 0]) for in_set in membership(output.sets, len(seen))]
+        is_in_set = membership(output.sets, len(seen)) > 0  # (set, seen class)
+        sets = [bitmask(seen[is_member]) for is_member in is_in_set]
         return Masses(tuple(sets), output.values, classes)
     if len(seen) == classes:  # only the order differs
         return output.take(seen.argsort(), axis=1)

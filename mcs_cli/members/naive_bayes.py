@@ -13,9 +13,7 @@ from mcs_cli.members.search.minimiser import Minimiser, SearchChoice
 from mcs_cli.registry.components import component
 
 SEARCH_ROWS = 5000  # on which the search scores its weights
-BLOCK_CELLS = (
-    50_000  # log-likelihoods that are worked out at a time, so that they stay in the cache
-)
+BLOCK_CELLS = 50_000  # log-likelihoods at a time, so that they stay in the cache
 LEAST_VARIANCE = 1e-20  # a scaled column with no more than this is constant, but for rounding
 # Limits on a value before and after scaling, so that neither it nor its square overflows.
 LARGEST_RAW = 1e200
@@ -80,9 +78,10 @@ class SwarmNaiveBayes(NaiveBayes):
         rows = np.arange(len(scored.labels))
 
         def errors(population: Array) -> Array:
-            """For each line of feature weights, the weight of the rows that it gets wrong."""
-            logs = np.tensordot(population, evidence, 1) + state["prior"][:, None]
-            is_wrong = logs[:, scored.labels, rows] < logs.max(axis=1)  # logs is (line, class, row)
+            """The weight of the misclassified rows, for feature weights (point, feature)."""
+            logs = np.tensordot(population, evidence, 1)  # (point, class, row)
+            logs += state["prior"][:, None]
+            is_wrong = logs[:, scored.labels, rows] < logs.max(axis=1)
             return is_wrong @ scored.weights
 
         search = component(Minimiser, self.search).built

@@ -17,7 +17,7 @@ from mcs_cli.registry.estimator_names import build_estimator, with_classes
 
 CALIBRATION_FOLDS = 3
 CALIBRATION_ROWS = 3000  # enough for a slope and a shift for each class
-SLOW_ROWS = 10_000  # from which a user is warned of a quadratic estimator's time
+SLOW_ROWS = 10_000  # above which a user is warned of a quadratic estimator's time
 
 # Estimators and transformers that need special treatment, by the names of their classes.
 QUADRATIC = ("SVC", "NuSVC", "GaussianProcessClassifier", "LabelPropagation", "LabelSpreading")
@@ -112,7 +112,7 @@ class Outside(Member[OutsideState]):
 
         labels = sample.class_list.labels
         if self.library == "xgboost":  # which wants the classes numbered from 0
-            labels = labels.argsort().argsort()
+            labels = labels.argsort().argsort()  # their ranks
         options = self.options
         if self.takes_categories:  # the user's list is of the columns as they were in the file
             options = {key: value for key, value in options.items() if key not in CATEGORY_OPTIONS}
@@ -213,7 +213,7 @@ def _probabilities(state: OutsideState, inputs: object, rows: int) -> Array:
 
 
 def _has_only_margins(state: OutsideState) -> bool:
-    """Whether the estimator has no probabilities, but margins for just our classes."""
+    """Whether the estimator has no probabilities, but margins for exactly the sample's classes."""
     estimator = state["estimator"]
     if hasattr(estimator, "predict_proba") or not hasattr(estimator, "decision_function"):
         return False
@@ -265,7 +265,8 @@ def _class_weights(estimator: Estimator, sample: Sample) -> Array:
     for part in _parts(estimator):
         class_weight = getattr(part, "class_weight", None)
         if class_weight == "balanced":
-            return 1 / np.bincount(sample.labels, sample.weights)[sample.labels]
+            class_totals = np.bincount(sample.labels, sample.weights)
+            return 1 / class_totals[sample.labels]
         if isinstance(class_weight, dict):
             by_class = [class_weight.get(label, 1.0) for label in sample.class_list.labels.tolist()]
             return np.array(by_class)[sample.labels]
@@ -293,7 +294,8 @@ def _configure(estimator: Estimator, seed: int, labels: Array) -> None:
         option = key.rpartition("__")[2]
         if option == "random_state" and value is None:
             changes[key] = seed
-        elif option == "decision_function_shape":  # three classes' pairs look like classes
+        elif option == "decision_function_shape":
+            # Three classes make three pairs, whose columns could be mistaken for the classes'.
             changes[key] = "ovr"
         elif option == "class_weight" and isinstance(value, dict):
             weight_of_label = _keyed_by_label(value, labels)

@@ -51,5 +51,5 @@ class Perceptron(Member[Planes]):
 
 
 def _margins(weights: Array, points: Array) -> Array:
-    """(row, class): how far each point is on its side of each class's plane."""
+    """(row, class): each point's margin from each class's plane, positive on the class's side."""
     return points @ weights[:-1] + weights[-1]

@@ -18,7 +18,7 @@ from mcs_cli.members.member import Member, Sample
 
 CALIBRATION_ROWS = 1500  # enough to fit one factor on the margins
 CALIBRATION_FOLDS = 3
-SLOW_ROWS = 15_000  # from which a user is warned of the time
+SLOW_ROWS = 15_000  # above which a user is warned of the time
 LARGEST_LOGIT = 50  # a pair is as good as certain by then, and its odds are far from overflowing
 
 
@@ -44,7 +44,7 @@ class SVM(Member[SVMState]):
 
     kernel: Annotated[Literal["rbf", "linear"], "Gaussian or linear"] = "rbf"
     C: Annotated[Positive, "the cost of a margin error"] = 1.0
-    gamma: Annotated[Positive | None, "the kernel's width; by default 1 / summed variance"] = None
+    gamma: Annotated[Positive | None, "inverse kernel width; by default 1 / summed variance"] = None
     scale: Annotated[Scale, "standard scores, or the range [0, 1]"] = "standard"
     max_rows: Annotated[Count | None, "train on a sample of this many rows"] = None
 
@@ -77,7 +77,7 @@ class SVM(Member[SVMState]):
         """Solve an SVM for each pair of classes, on the rows of those two."""
         from mcs_cli.members.svm_kernels import solve
 
-        solver_gamma = gamma if self.kernel == "rbf" else 0.0
+        solver_gamma = gamma if self.kernel == "rbf" else 0.0  # 0 selects the linear kernel
         rows_by_class = [np.flatnonzero(labels == label) for label in range(labels.max() + 1)]
         vectors_by_pair = []
         duals_by_pair = []
@@ -85,7 +85,7 @@ class SVM(Member[SVMState]):
         for first_rows, second_rows in itertools.combinations(rows_by_class, 2):
             rows = np.concatenate([first_rows, second_rows])
             bounds = self.C * weights[rows]
-            bounds[len(first_rows) :] *= -1
+            bounds[len(first_rows) :] *= -1  # the solver reads a row's class from this sign
             duals, bias = solve(points[rows], bounds, solver_gamma)
             is_support_vector = duals != 0
             vectors_by_pair.append(rows[is_support_vector])

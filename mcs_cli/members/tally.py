@@ -6,7 +6,7 @@ from mcs_cli.core.arrays import Array
 
 
 def sum_by_label(labels: Array, weights: Array | None, label_count: int) -> Array:
-    """(row, label): the summed weights of votes (row, vote), or their number if there are none.
+    """(row, label): the summed weights of votes (row, vote). Without weights, each counts 1.
 
     >>> sum_by_label(np.array([[0, 2, 2], [1, 1, 1]]), None, 3)
     array([[1, 0, 2],

@@ -31,7 +31,8 @@ class Tuned(Member[TunedState]):
         self.grid_points: list[JsonDict] = choice.grid_points()
         self.candidates = [choice.with_checked_options(point) for point in self.grid_points]
         self.metric = component(Metric, choice.grid.get(TUNED_BY, "accuracy")).built
-        # The winner is not known yet, so this member needs whatever any candidate needs.
+        # The winner is not known yet, so this member needs whatever any candidate needs: the
+        # max of flags is their `or`. Candidates are of one class, so they suit the same pool.
         for name in ("suited_pool", "keeps_rows", "wants_raw"):
             values = [getattr(candidate.built, name) for candidate in self.candidates]
             setattr(self, name, max(values))
@@ -58,11 +59,12 @@ class Tuned(Member[TunedState]):
 
     def _best_candidate(self, sample: Sample, folds: list[Fold]) -> int:
         """The place of the candidate with the best out-of-fold score; of equals, the first."""
-        # The candidates share these parts, and so whatever is worked out from their features.
         sample = replace(sample, labels_only=not self.metric.needs_scores)
+        # The candidates share these parts, and so whatever is worked out from their features.
         training_parts = [sample.rows(fold.train) for fold in folds]
         test_parts = [sample.features.rows(fold.test) for fold in folds]
         rows, order = tested_rows(folds)
+        positive = sample.class_list.positive
 
         merits = []
         for candidate in self.candidates:
@@ -72,7 +74,6 @@ class Tuned(Member[TunedState]):
                 output = predict_model(candidate, model, test, sample.classes)
                 by_fold.append(as_supports(output))
             scores = np.concatenate(by_fold)[order]
-            positive = sample.class_list.positive
             answers = Answers(sample.labels[rows], scores.argmax(axis=1), scores, positive)
             merits.append(self.metric.direction * self.metric.score(answers))
         return int(np.nan_to_num(merits, nan=-np.inf).argmax())

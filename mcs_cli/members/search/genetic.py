@@ -27,6 +27,7 @@ class Genetic(Minimiser):
     def _breed(self, search: Search, points: Array, values: Array) -> Array:
         """Blend pairs of parents, each of which is the fitter of two random points."""
         count = 2 * self.population
+        # Both are (father or mother, child): a tournament for each parent of each child.
         entrants, opponents = search.rng.integers(self.population, size=(2, 2, count))
         winners = np.where(values[entrants] <= values[opponents], entrants, opponents)
         fathers, mothers = points[winners]

@@ -14,7 +14,7 @@ MinDistinct = Annotated[Count, "distinct rows in a leaf at least, however much e
 
 
 def find_originals(sample: Sample) -> Array:
-    """For each row, the first that has the same features and class."""
+    """For each row, the position of the first row with the same features and class."""
     memo = sample.features.memo
     if "twins" not in memo:
         memo["twins"] = find_twins(sample.features.values.T)
