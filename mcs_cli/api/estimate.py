@@ -113,8 +113,9 @@ def _performance(
     estimates = []
     for name in dict.fromkeys(names):
         metric = component(Metric, name).built
-        values, pooled_spread = score_folds(metric, folds, is_class_lacking)
-        estimates.append(MetricEstimate(Scale.of(name, metric), values, bool(pooled_spread)))
+        scores = score_folds(metric, folds, pooled=is_class_lacking)
+        is_pooled = scores.pseudo_values is not None
+        estimates.append(MetricEstimate(Scale.of(name, metric), scores.values, is_pooled))
 
     answers = Answers.joined(folds)
     is_answered = answers.predictions >= 0
@@ -139,7 +140,8 @@ def _date_cautions(dataset: Dataset) -> list[str]:
         return []
     rng = np.random.default_rng(0)
     sample = np.sort(rng.permutation(len(dataset))[:PROBED_ROWS])
-    rows, _ = dataset.rows.split(sample, np.arange(0))
+    no_rows = np.arange(0)
+    rows, _ = dataset.rows.split(sample, no_rows)
     losses = _probe_losses(rows)
 
     weighty_dates = []
@@ -170,9 +172,10 @@ def _probe_losses(rows: LabelledRows) -> Array:
 
 def _is_clearly_worse(losses: Array, losses_before: Array) -> bool:
     """Whether the rows' losses rose by enough to matter, and by more than chance explains."""
-    if len(losses) != len(losses_before):
+    if len(losses) != len(losses_before):  # other rows were held out, so the losses do not pair up
         return False
     worsening = losses - losses_before
     standard_error = worsening.std() / len(worsening) ** 0.5
-    least = max(LEAST_WORSENING * losses_before.mean(), LEAST_STANDARD_ERRORS * standard_error)
-    return bool(worsening.mean() > least)
+    matters = worsening.mean() > LEAST_WORSENING * losses_before.mean()
+    is_beyond_chance = worsening.mean() > LEAST_STANDARD_ERRORS * standard_error
+    return bool(matters and is_beyond_chance)

@@ -166,7 +166,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         group_codes = _group_codes(groups, targets)
         raw = _raw_table(X) if wants_raw else None
 
-        # Rows of weight 0 go first, so that they have no part in settling the columns either.
+        # Rows of weight 0 are dropped first, so that they have no part in settling the columns.
         kept: Array | slice = slice(None)
         if weights is not None and not weights.all():
             kept = np.flatnonzero(weights)
@@ -251,7 +251,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
         # An array, for a model with categories or dates: its cells may be text.
         import pandas as pd
 
-        return features_from_dataframe(pd.DataFrame(_dense(table)), schema, False, self._warned)
+        frame = pd.DataFrame(_dense(table))
+        return features_from_dataframe(frame, schema, by_name=False, warned=self._warned)
 
     def _checked_numbers(self, X: TableLike, reset: bool) -> Array:
         """X as a dense array of floats. `reset` is true in training, as in scikit-learn."""
@@ -360,9 +361,10 @@ def _encode_classes(targets: Array, kept: Array | slice) -> tuple[Array, ClassLi
     names = [as_text(value) for value in values.tolist()]
     class_list, labels = ClassList.from_names(names, appearance_of_row)
     value_of_code = values[class_list.appearance_ranks]
-    return labels, ClassList(
+    with_values = ClassList(
         class_list.names, class_list.by_appearance, class_list.positive, value_of_code
     )
+    return labels, with_values
 
 
 def _one_per_row(values: ArrayLike, targets: Array, name: str) -> Array:

@@ -99,7 +99,7 @@ def fit(
     """
     check_savable(method)
     dataset = dataset.without_rare_categories()
-    method = adapt_to_dataset(method, dataset, len(dataset), 0)
+    method = adapt_to_dataset(method, dataset, train_rows=len(dataset), test_rows=0)
     warn_of_slow_members([method], dataset, len(dataset))
     rows = dataset.rows_for(method.wants_raw)
     pool = PoolFit(method.members, method.pool, rows, seed, mapper, deadline)
@@ -108,7 +108,7 @@ def fit(
     with blaming(f"{name} on {dataset.name}", "check its options"):
         members = list(range(size))
         if deadline < math.inf:
-            members = pool.fit_until_deadline(size, method.combiner.learns)
+            members = pool.fit_until_deadline(size, with_folds=method.combiner.learns)
         if len(members) < size:
             log.info(f"Time ran out after {len(members)} of {size} members, and those are kept.")
         system = System.fit(method, pool, members)
@@ -129,6 +129,7 @@ def fit(
 
 
 def _log_tuning(system: System, pool: PoolFit) -> None:
+    """Log the options that tuning chose, if any member was tuned."""
     choices = []
     for member in system.members:
         choices.extend(chosen_options(pool, member))

@@ -130,7 +130,8 @@ class PlannedRun:
 
         counter = _StoredTrials(after_trial)
         if self.store.files():
-            for _ in Dispatcher(self.plan, self.store, counter.on_trial_done).survey():
+            dispatcher = Dispatcher(self.plan, self.store, counter.on_trial_done)
+            for _ in dispatcher.survey():  # which reports the stored trials as it goes
                 pass
         return counter.count
 

@@ -48,8 +48,10 @@ def _specs() -> Table:
 def _datasets() -> Table:
     rows = []
     for name in bundled.names():
+        shape = ""  # which is not on record for a generated or a remote dataset
         about = bundled.manifest().get(name)
-        shape = f"{about['rows']}, {about['features']}, {about['classes']}" if about else ""
+        if about is not None:
+            shape = f"{about['rows']}, {about['features']}, {about['classes']}"
         rows.append(text_row(name, shape, bundled.credit(name)))
     header = ["Name", "Rows, features, classes", "Credit"]
     return Table("Datasets (dataset:)", header, rows, label_columns=3)

@@ -2,11 +2,15 @@
 
 import logging
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from mcs_cli.cli import flags, output
 from mcs_cli.core.errors import InputError
+
+if TYPE_CHECKING:
+    from mcs_cli.report.worked_example import Example
 
 log = logging.getLogger(__name__)
 
@@ -18,7 +22,7 @@ log = logging.getLogger(__name__)
     "--rule",
     type=flags.Choice("rule"),
     multiple=True,
-    help="Only these.  [default: all belief rules]",
+    help="Combine by this rule; repeat it for several.  [default: all belief rules]",
 )
 @click.option("--steps", is_flag=True, help="Show the masses as sources accumulate.")
 @click.option(
@@ -61,7 +65,7 @@ def combine(
     """
     from mcs_cli.api.combine import any_rule_failed, examples_from_file, examples_from_model
     from mcs_cli.registry.components import component_of_kind
-    from mcs_cli.report.belief_tables import render_examples, steps_figure
+    from mcs_cli.report.belief_tables import render_examples
 
     if bool(data) != bool(row):
         raise InputError(
@@ -76,13 +80,20 @@ def combine(
         examples = examples_from_file(file, file_format, rules, discount, steps)
     else:
         examples = examples_from_model(Path(file), data, file_format, row, rules, discount, steps)
-        details = True
+        details = True  # among them are the probabilities by which the model predicts
     output.emit([render_examples(examples, output_format, details, output.width())])
 
-    figure = None if out is None else steps_figure(examples[0])
-    if out is not None and figure is not None:
-        output.write_files(out, {"figures/steps.svg": figure.svg, "figures/steps.pdf": figure.pdf})
-        log.info(f"Wrote {out / 'figures/steps.svg'}, and the same as PDF.")
+    if out is not None:
+        _write_steps_figure(examples[0], out)
     elif steps:
         log.info("For the figure, add --out FOLDER.")
     return 1 if any_rule_failed(examples) else 0
+
+
+def _write_steps_figure(example: "Example", folder: Path) -> None:
+    from mcs_cli.report.belief_tables import steps_figure
+
+    figure = steps_figure(example)
+    assert figure is not None, "every example has a figure"
+    output.write_files(folder, {"figures/steps.svg": figure.svg, "figures/steps.pdf": figure.pdf})
+    log.info(f"Wrote {folder / 'figures/steps.svg'}, and the same as PDF.")

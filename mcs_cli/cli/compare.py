@@ -70,7 +70,7 @@ def compare() -> None:
     "--family",
     type=click.Choice(flags.RULE_FAMILIES),
     multiple=True,
-    help="Only these rules, and all of them.",
+    help="Compare all rules of this family, and list every one.",
 )
 @flags.running
 def rules(design: _DesignFlags, family: tuple[str, ...], running: flags.RunningFlags) -> int:

@@ -92,7 +92,7 @@ def dataset_entry(name: str) -> dict[str, object]:
 
 
 class Choice(_ParamType):
-    """The type of an option that chooses a component of some kind: a `ComponentChoice`."""
+    """The type of an option that chooses a component: a name, or a mapping written in YAML."""
 
     def __init__(self, kind: str) -> None:
         self.name = kind
@@ -162,7 +162,9 @@ def expand_wildcards(
         if not Path(pattern).exists() and any(sign in str(pattern) for sign in "*?"):
             brackets_as_text = str(pattern).replace("[", "[[]")
             matches += sorted(glob.glob(brackets_as_text))  # noqa: PTH207 (it may be absolute)
-        for match in matches or [pattern]:
+        if not matches:
+            matches.append(pattern)
+        for match in matches:
             paths.append(param.type.convert(match, param, ctx))
     return tuple(paths)
 
@@ -245,7 +247,7 @@ statistics = together(
         "--test",
         type=click.Choice(["5x2cv-f", "5x2cv-t", "corrected-t", "paired-t", "bayesian"]),
         metavar="TEST",
-        help="For marks: 5x2cv-f, 5x2cv-t, corrected-t, paired-t or bayesian.",
+        help="The test against the baseline: 5x2cv-f, 5x2cv-t, corrected-t, paired-t or bayesian.",
     ),
     click.option(
         "--rope",

@@ -130,7 +130,7 @@ class _WritingFlags(NamedTuple):
     "--format",
     "output_format",
     type=click.Choice([*flags.FORMATS, "input"]),
-    help="Of a comparison; or `input`, for fused rows in the first file's own form.",
+    help="How a comparison is printed; or `input`, for fused rows laid out like the first file.",
 )
 @flags.seed
 @flags.repeats
@@ -372,7 +372,10 @@ def _check_outputs(inputs: list[Path | None], writing: _WritingFlags) -> None:
 def _labels_file_and_column(
     labels: str | None, target: str | None
 ) -> tuple[Path | None, str | None]:
-    """Where the true classes are: --labels names a file, or a column of the prediction files."""
+    """The file and the column of the true classes. Without a file, it is the predictions' column.
+
+    `labels` names a file, or else a column of the prediction files.
+    """
     if labels is None:
         return None, target
     if target is not None or Path(labels).exists() or Path(labels).suffix:

@@ -14,7 +14,7 @@ LISTS = [*KINDS, "dataset", "spec"]
 
 
 def _lists_in_words() -> str:
-    """The lists as the help names them. Nouns are in the plural, and verbs such as `select` not."""
+    """The lists as the help names them: a noun in the plural, and a verb such as `select` as is."""
     words = []
     for kind, about in KINDS.items():
         words.append(about.plural if kind == about.noun else kind)

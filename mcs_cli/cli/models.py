@@ -33,7 +33,7 @@ log = logging.getLogger(__name__)
     "--time-limit",
     type=click.FloatRange(0),
     metavar="SECONDS",
-    help="Then keep the members that have finished.",
+    help="Stop after this long, and keep the members that have finished.",
 )
 @click.option("--no-estimate", is_flag=True, help="Skip the cross-validated estimate.")
 @flags.jobs
@@ -80,17 +80,17 @@ def fit(
         seed = experiment.spec.seed
     metrics = None if no_estimate else fitting.metrics_aimed_at(chosen, deciding.metric)
 
-    subject = name  # as it stands in the middle of a sentence
+    name_mid_sentence = name
     if distil:
         name = f"{name}, distilled"
-        subject = f"{name},"
+        name_mid_sentence = f"{name},"
     with threads(jobs or -1, interruptible=True) as mapper, output.progress_bar(0, " fits") as bar:
         log.info(f"Fitting {name}...")
         mapper = output.with_progress(mapper, bar)
-        fitted = fitting.fit(subject, chosen, dataset, seed, mapper, metrics, deadline)
+        fitted = fitting.fit(name_mid_sentence, chosen, dataset, seed, mapper, metrics, deadline)
 
     fitted.model.save(out)
-    output.emit(describe_fit(subject, fitted, output.width()))
+    output.emit(describe_fit(name_mid_sentence, fitted, output.width()))
     usage = quoted("mcs", "predict", out, "FILE")
     log.info(f"Saved {out} ({out.stat().st_size / 1000:,.0f} kB). Use it with: {usage}")
 

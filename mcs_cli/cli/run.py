@@ -51,7 +51,10 @@ def start_workers(running: flags.RunningFlags) -> None:
     from mcs_cli.experiment import processes
 
     free_cores = max(1, cores() - 1)  # this process keeps one busy
-    processes.start_spares(min(running.jobs or free_cores, free_cores, MOST_EARLY_WORKERS))
+    count = min(free_cores, MOST_EARLY_WORKERS)
+    if running.jobs is not None:
+        count = min(count, running.jobs)
+    processes.start_spares(count)
 
 
 def run_and_print(
@@ -128,6 +131,6 @@ def cache(clear: bool) -> None:
     store = Store.in_cache_folder()
     if clear:
         store.sweep(limit=0)
-    sizes = [size for _, size, _ in store.files()]
+    sizes = [file.size for file in store.files()]
     used = f"{sum(sizes) / 1e6:.1f} MB of {store.limit / 1e6:g} MB"
     click.echo(f"{store.folder}: {len(sizes)} entries, {used}")

@@ -154,10 +154,8 @@ class Component(Generic[K_co]):
 
     def label(self, *without: str) -> str:
         """The name for tables, with the options that differ from their defaults."""
-        details = [
-            f"{key}={short_text(value)}"
-            for key, value in self.non_default_options(*without).items()
-        ]
+        options = self.non_default_options(*without)
+        details = [f"{key}={short_text(value)}" for key, value in options.items()]
         if self.grid:
             details.append("tuned")
         if not details:
@@ -230,6 +228,7 @@ def names_needing_no_options(kind: str) -> list[str]:
 
 @functools.cache
 def _with_defaults(kind: str, name: str) -> Component[Any]:
+    """A built-in component with its default options, which need checking only once."""
     return _from_mapping(kind, {"name": name})
 
 
@@ -319,6 +318,7 @@ def _checked_options(chosen: Component[Any], changes: JsonDict) -> JsonDict:
 
 
 def _checked_ranges(when: object) -> SizeRanges:
+    """A member's `when`, refused unless it has only ranges of rows and classes."""
     if not when:
         return {}
     if isinstance(when, dict) and all(_is_size_range(key, ends) for key, ends in when.items()):
@@ -340,7 +340,7 @@ def _axes(grid: JsonDict) -> JsonDict:
 def _with_grid(member: Component[Any], grid: object) -> Component[Any]:
     """The member with a `tune` grid, each of whose values has been checked."""
     if not isinstance(grid, dict):
-        grid = {}
+        grid = {}  # which is refused below
     axes = _axes(grid)
     if not axes or not all(isinstance(values, list) and values for values in axes.values()):
         raise InputError("`tune` needs a list of values for each option, such as {C: [1, 10]}")

@@ -63,8 +63,8 @@ def checked_estimator_options(target: Target, options: JsonDict) -> JsonDict:
 def _check_option_names(target: Target, options: JsonDict) -> None:
     """Refuse an option that the estimator lacks, and the lack of one that it requires."""
     parameters = inspect.signature(target).parameters
-    takes_any_keyword = any(p.kind == p.VAR_KEYWORD for p in parameters.values())
-    if not takes_any_keyword:
+    kinds = [parameter.kind for parameter in parameters.values()]
+    if inspect.Parameter.VAR_KEYWORD not in kinds:  # with **keywords, any name may be an option
         for key in options:
             if "__" not in key and key not in parameters:
                 raise unknown_name(f"option of {target.__name__}:", key, parameters, key)

@@ -85,7 +85,8 @@ def inputs_of(kind: str, function: Callable[..., Any]) -> dict[str, str]:
     """
     inputs = catalog.adapter(kind).inputs
     parameters = list(inspect.signature(function).parameters.values())
-    input_of_parameter = {p.name: p.name for p in parameters if p.name in inputs}
+    names = [parameter.name for parameter in parameters]
+    input_of_parameter = {name: name for name in names if name in inputs}
     if parameters and inputs[0] not in input_of_parameter:
         first = parameters[0]
         if first.name not in inputs and first.default is first.empty:

@@ -37,9 +37,9 @@ def test_the_five_sensor_table_and_its_steps(mcs):
     assert_allclose(details["entropies"], [1.5664, 0.4690, 1.8092, 1.8914, 1.7710], atol=5e-5)
 
 
-@pytest.mark.parametrize("form", ["table", "markdown", "latex"])
-def test_zadehs_example_in_every_format(mcs, form):
-    assert "0.9999" in mcs("combine", "zadeh", "--details", "--format", form).out
+@pytest.mark.parametrize("output_format", ["table", "markdown", "latex"])
+def test_zadehs_example_in_every_format(mcs, output_format):
+    assert "0.9999" in mcs("combine", "zadeh", "--details", "--format", output_format).out
 
 
 @pytest.mark.parametrize(
