@@ -105,7 +105,7 @@ class Choice(_ParamType):
         from mcs_cli.experiment.spec_file import parse
 
         assert param is not None
-        mapping, _ = parse(value, f"--{param.name}")
+        mapping, _ = parse(value, param.opts[0])
         return mapping
 
     def shell_complete(
