@@ -148,8 +148,8 @@ class Ensemble(Classifier):
             return params
         for stage, choice in self._choices().items():
             if isinstance(choice, list | tuple):
-                for index, item in enumerate(choice):
-                    params.update(_params_of(f"{stage}__{index}", stage, item))
+                for name, member in _named_members(choice):
+                    params.update(_params_of(f"{stage}__{name}", stage, member))
             else:
                 params.update(_params_of(stage, stage, choice))
         return params
@@ -188,6 +188,17 @@ def load(path: str | Path) -> Ensemble:
         model.feature_names_in_ = np.array(saved.schema.names, object)
     model._set_system(saved.system, saved.schema)
     return model
+
+
+def _named_members(items: Sequence[object]) -> list[tuple[str, object]]:
+    """A list of members as (name, member) pairs. One without a name is called by its position."""
+    pairs = []
+    for index, item in enumerate(items):
+        if isinstance(item, tuple) and len(item) == 2:
+            pairs.append(item)
+        else:
+            pairs.append((str(index), item))
+    return pairs
 
 
 def _params_of(prefix: str, stage: str, choice: object) -> JsonDict:
@@ -233,19 +244,18 @@ def _with_option_of_item(
     option of the first member, and `0` alone replaces that member.
     """
     name, _, option = key.partition("__")
-    names = []
-    for index, item in enumerate(items):
-        names.append(item[0] if isinstance(item, tuple) else str(index))
+    pairs = _named_members(items)
+    names = [member_name for member_name, _ in pairs]
     if name not in names:
-        raise InputError(f"Invalid parameter {key!r}; name one member, as in member__0__{key}")
+        example = f"member__{names[0] if names else 0}__{key}"
+        raise InputError(f"Invalid parameter {key!r}; name one member, as in {example}")
 
     index = names.index(name)
-    item = items[index]
-    member = item[1] if isinstance(item, tuple) else item
+    _, member = pairs[index]
     if option:
         member = _with_option(stage, member, option, value)
     else:
         member = value
     changed = list(items)
-    changed[index] = (name, member) if isinstance(item, tuple) else member
+    changed[index] = (name, member) if isinstance(items[index], tuple) else member
     return changed
