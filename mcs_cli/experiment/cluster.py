@@ -120,6 +120,7 @@ class ClusterWorkers:
                 )
 
     def _count_workers(self) -> int:
+        """The number of workers, which the scheduler is asked for unless the count is recent."""
         if time.monotonic() - self.counted_at > RECOUNT_SECONDS:
             self.worker_count = len(self.client.nthreads())
             self.counted_at = time.monotonic()
@@ -153,7 +154,7 @@ def _check_versions(required: dict[str, str]) -> None:
     installed = environment.versions()
     for name, required_version in required.items():
         version = installed.get(name)
-        if not version:
+        if version is None:  # a package that some method comes from
             version = getattr(importlib.import_module(name), "__version__", None)
         if str(version) != required_version:
             raise InputError(
@@ -172,6 +173,7 @@ def _run(run_name: str, versions: dict[str, str], task: Task) -> TaskResult:
 
 
 def _unpickled_work(run_name: str) -> SharedWork:
+    """On a worker: a run's work, which is unpickled once."""
     delivered = _runs[run_name]
     if not isinstance(delivered, bytes):
         return delivered

@@ -32,28 +32,28 @@ class Convergence(Strict):
 
 
 def race(
-    task: Convergence, searches: Mapping[str, Component[Minimiser]], seed: int
+    problem: Convergence, searches: Mapping[str, Component[Minimiser]], seed: int
 ) -> dict[str, SearchHistory]:
     """Each search's median curve, and the steps that each run took to come within the tolerance."""
     results = {}
     for name, search in searches.items():
-        curves = _curves(task, search.built, seed)
-        steps = (curves > task.tolerance).sum(axis=1)
+        curves = _curves(problem, search.built, seed)
+        steps = (curves > problem.tolerance).sum(axis=1)  # a curve never rises again
         median = np.median(curves, axis=0)
         results[name] = SearchHistory(median=median.tolist(), steps=steps.tolist())
     return results
 
 
-def _curves(task: Convergence, search: Minimiser, seed: int) -> Array:
+def _curves(problem: Convergence, search: Minimiser, seed: int) -> Array:
     """The least value found so far, as (run, step). Every search gets the same seeds."""
-    function = getattr(benchmarks, task.function)
+    function = getattr(benchmarks, problem.function)
 
     def objective(points: Array) -> Array:
-        return function(points - task.centre)
+        return function(points - problem.centre)
 
     curves = []
-    for run in range(task.runs):
+    for run in range(problem.runs):
         rng = np.random.default_rng(derive_seed(seed, "convergence", run))
-        result = search.minimise(objective, task.dimensions, task.low, task.high, rng)
+        result = search.minimise(objective, problem.dimensions, problem.low, problem.high, rng)
         curves.append(result.history)
     return np.array(curves)

@@ -149,8 +149,9 @@ class Dispatcher:
             entry = self.store.load(case.keys(results.split, name).method)
             if entry:
                 results.add(name, cast(MethodEntry, entry))
-        unfinished = case.count_pools(results.missing_methods())
-        for _ in range(case.count_pools(case.methods) - unfinished):
+        trials = case.count_pools(case.methods)
+        unfinished_trials = case.count_pools(results.missing_methods())
+        for _ in range(trials - unfinished_trials):
             self.on_trial_done(True)
 
     def _task(self, results: SplitResults, names: list[str]) -> Task:
@@ -172,16 +173,16 @@ class Dispatcher:
 
     def _collect(self, workers: Workers) -> None:
         """Wait for any one task, and store and record what it gave."""
-        task, finished = workers.collect()
+        task, task_result = workers.collect()
         results = self.waiting[task.split]
-        for key, pool in finished.pools.items():
+        for key, pool in task_result.pools.items():
             self.store.save(key, pool)
         for name, keys in task.methods.items():
-            if name in finished.methods:
-                self.store.save(keys.method, finished.methods[name])
-                results.add(name, finished.methods[name])
+            if name in task_result.methods:
+                self.store.save(keys.method, task_result.methods[name])
+                results.add(name, task_result.methods[name])
             else:
-                results.add_error(name, finished.errors[name])
+                results.add_error(name, task_result.errors[name])
         for _ in range(results.case.count_pools(task.methods)):
             self.on_trial_done(False)
 

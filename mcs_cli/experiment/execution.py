@@ -111,10 +111,11 @@ def _cluster_workers(plan: Plan, scheduler: str, patience: float) -> Workers:
 
 def _work(plan: Plan) -> SharedWork:
     """The cases, with those of the user's metrics that an option or a grid names."""
-    mentioned = str([(part.options, part.grid) for part in plan.experiment.parts])
+    # As text, so that a name is found however deep it lies.
+    all_options = str([(part.options, part.grid) for part in plan.experiment.parts])
     metrics = {}
     for name, code in catalog.CATALOG["metric"].items():
-        if not isinstance(code, str) and repr(name) in mentioned:
+        if not catalog.is_built_in("metric", name) and repr(name) in all_options:
             metrics[name] = code
     return SharedWork(plan.cases, metrics)
 

@@ -51,17 +51,15 @@ class Case:
     protocol: Component[Protocol]
     seed: int
     methods: dict[str, Method] = field(default_factory=dict)
-    label_noise: dict[str, float] = field(
-        default_factory=dict
-    )  # the share of training labels to change
+    label_noise: dict[str, float] = field(default_factory=dict)  # a share of the training labels
     skipped: dict[str, str] = field(default_factory=dict)  # why a method cannot run here
 
     @functools.cached_property
     def sizes(self) -> Array:
         """The counts of training rows and of test rows in the first repeat, as (split, 2)."""
         sizes = []
-        for trained, tested in self._masks(repeat=0):
-            sizes.append((np.count_nonzero(trained), np.count_nonzero(tested)))
+        for is_train, is_test in self._masks(repeat=0):
+            sizes.append((np.count_nonzero(is_train), np.count_nonzero(is_test)))
         if not sizes:
             raise InputError(f"the protocol {self.protocol.name} gave no split")
         return np.array(sizes)
@@ -90,6 +88,7 @@ class Case:
 
     @property
     def split_count(self) -> int:
+        """The number of splits in all repeats together."""
         return self.protocol.built.repeats * len(self.sizes)
 
     @property
@@ -103,6 +102,7 @@ class Case:
 
     @functools.cached_property
     def method_keys(self) -> dict[str, str]:
+        """The key of each whole method, before it is narrowed to a split."""
         keys = {}
         for name, method in self.methods.items():
             keys[name] = store_keys.method_key(method, self.dataset, self.label_noise[name])
@@ -128,12 +128,12 @@ class Case:
         code_and_data = digest(environment.versions(), self.dataset.digest, class_order)
         for repeat in range(self.protocol.built.repeats):
             fold = 0
-            for trained, tested in self._masks(repeat):
+            for is_train, is_test in self._masks(repeat):
                 seed = derive_seed(self._seed_of(repeat), fold)
-                rows = np.packbits([trained, tested]).tobytes().hex()
+                rows = np.packbits([is_train, is_test]).tobytes().hex()
                 is_first = repeat == 0 and fold == 0  # the first split's results hold more details
                 key = digest(code_and_data, rows, seed, is_first)
-                yield Split(repeat, fold, trained, tested, seed, key)
+                yield Split(repeat, fold, is_train, is_test, seed, key)
                 fold += 1
             if fold != len(self.sizes):
                 raise InputError(f"{self.protocol.name} must give as many splits in every repeat")
@@ -150,10 +150,10 @@ class Case:
         """One repeat's splits, each of them checked, since the protocol may be a user's."""
         with blaming(f"the protocol {self.protocol.name}"):
             masks = self.protocol.built.split(self.dataset.rows, self._seed_of(repeat))
-            for trained, tested in masks:
-                if (trained & tested).any() or not trained.any() or not tested.any():
+            for is_train, is_test in masks:
+                if (is_train & is_test).any() or not is_train.any() or not is_test.any():
                     raise InputError("a split needs training rows and other rows to test on")
-                yield trained, tested
+                yield is_train, is_test
 
 
 @dataclass(frozen=True)
@@ -175,9 +175,8 @@ class Plan:
             raise InputError("the spec names no `dataset`; add one, such as `dataset: seeds`")
         cases = []
         unavailable = {}
-        for entry, protocol, pool in zip(
-            spec.dataset, experiment.protocols, experiment.pools, strict=True
-        ):
+        entries = zip(spec.dataset, experiment.protocols, experiment.pools, strict=True)
+        for entry, protocol, pool in entries:
             try:
                 dataset = loading.load(entry, experiment.folder)
             except loading.NotFetchedError as error:
@@ -213,9 +212,9 @@ def _protocol_for(
 
 
 def _add_methods(
-    case: Case, experiment: Experiment, datasets_pool: Component[Pool] | None, skip_unfit: bool
+    case: Case, experiment: Experiment, own_pool: Component[Pool] | None, skip_unfit: bool
 ) -> None:
-    """Give a case the experiment's methods. `datasets_pool` replaces any pool of the same name."""
+    """Give a case the experiment's methods. `own_pool`, the dataset's, replaces its namesakes."""
     dataset = case.dataset
     try:
         train_rows, test_rows = case.sizes.max(axis=0).tolist()
@@ -224,8 +223,8 @@ def _add_methods(
 
     for name, variant in experiment.variants.items():
         method = variant.method
-        if datasets_pool is not None and datasets_pool.name == method.pool.name:
-            method = replace(method, pool=datasets_pool)
+        if own_pool is not None and own_pool.name == method.pool.name:
+            method = replace(method, pool=own_pool)
         try:
             case.methods[name] = adapt_to_dataset(method, dataset, train_rows, test_rows)
         except InputError as error:

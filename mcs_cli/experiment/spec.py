@@ -212,7 +212,8 @@ def _variants(spec: Spec) -> dict[str, Variant]:
     inherited = {key: getattr(spec, key) for key in Choices.model_fields}
     _check_inherited(inherited)
     variants: dict[str, Variant] = {}
-    for name, overrides in (spec.methods or {"": None}).items():
+    methods = spec.methods or {"": None}
+    for name, overrides in methods.items():
         choices = dict(inherited)
         if overrides is not None:
             for key in overrides.model_fields_set:
@@ -273,9 +274,10 @@ def _sweep_points(
     """A variant for each combination of a sweep's values, titled like `Mean (size=3)`."""
     for combination in itertools.product(*sweep.values()):
         values = dict(zip(sweep, combination, strict=True))
-        settings = [
-            f"{key.rpartition('.')[2]}={short_text(value)}" for key, value in values.items()
-        ]
+        settings = []
+        for key, value in values.items():
+            option = key.rpartition(".")[2]
+            settings.append(f"{option}={short_text(value)}")
         try:
             swept = _with_values(method, values)
         except InputError as error:  # its place is in the sweep, not under the stage

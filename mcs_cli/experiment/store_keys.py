@@ -44,6 +44,7 @@ def on_split(key: str, split_key: str) -> str:
 
 def _without_size(pool: Component[Pool]) -> Component[Pool]:
     """The pool without its `size`, if a small one is the start of a large one."""
+    # A pool that is a function may take `size` itself, and then its members may depend on it.
     function_reads_size = "size" in getattr(pool.built, "settings", ())
     if function_reads_size or not pool.built.shares_prefix:
         return pool

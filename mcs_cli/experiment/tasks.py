@@ -61,12 +61,12 @@ def run_task(work: SharedWork, task: Task) -> TaskResult:
 
     # The outputs of users' code go stale when a file that it read changes.
     with identity.watching_reads() as files:
-        finished = _run_methods(case, task, rows)
+        result = _run_methods(case, task, rows)
     for file in files - _reads.keys():
         _reads[file] = identity.file_digest(file)
-    for entry in [*finished.pools.values(), *finished.methods.values()]:
+    for entry in [*result.pools.values(), *result.methods.values()]:
         entry["reads"] = _reads | entry["reads"]
-    return finished
+    return result
 
 
 def _is_built_in(method: Method) -> bool:
@@ -75,20 +75,22 @@ def _is_built_in(method: Method) -> bool:
 
 def _run_methods(case: Case, task: Task, rows: LabelledRows) -> TaskResult:
     """Split the dataset's rows, and run each method in the trial of its pool."""
+    train = np.flatnonzero(task.split.is_train)
     test = np.flatnonzero(task.split.is_test)
-    training, test_features = rows.split(np.flatnonzero(task.split.is_train), test)
-    finished = TaskResult()
+    training, test_features = rows.split(train, test)
+    result = TaskResult()
     trials: dict[str, Trial] = {}  # by the key of the pool's test outputs
     for name, keys in task.methods.items():
         try:
             if keys.test not in trials:
                 trials[keys.test] = _start_trial(case, task, name, training, test_features)
-            finished.methods[name] = trials[keys.test].run(case.methods[name], rows.labels[test])
-        except (Exception, SystemExit) as error:
-            finished.errors[name] = describe_error(error)
+            trial = trials[keys.test]
+            result.methods[name] = trial.run(case.methods[name], rows.labels[test])
+        except (Exception, SystemExit) as error:  # a user's code may call `sys.exit`
+            result.errors[name] = describe_error(error)
     for trial in trials.values():
-        finished.pools.update(trial.new_entries())
-    return finished
+        result.pools.update(trial.new_entries())
+    return result
 
 
 def _start_trial(
@@ -103,8 +105,7 @@ def _start_trial(
     largest = max(sharing, key=lambda method: method.size(test_features.width))
 
     if case.label_noise[name]:
-        training = with_noise(
-            training, case.label_noise[name], derive_seed(task.split.seed, "noise")
-        )
+        noise_seed = derive_seed(task.split.seed, "noise")
+        training = with_noise(training, case.label_noise[name], noise_seed)
     pool = PoolFit(largest.members, largest.pool, training, task.split.seed)
     return Trial(pool, test_features, keys, task.stored, task.split.is_first)

@@ -68,9 +68,10 @@ class Trial:
         self.is_first_split = is_first_split
         self._latest: _PoolOutputs | None = None  # kept for the next method of the same size
 
-        self.tested = list(self._stored_members(keys.test))
-        self.held_out = list(self._stored_members(keys.out_of_fold))
-        for index, entry in enumerate(self.held_out):
+        # The outputs of the pool's first members, so far.
+        self.on_test_rows = list(self._stored_members(keys.test))
+        self.out_of_fold = list(self._stored_members(keys.out_of_fold))
+        for index, entry in enumerate(self.out_of_fold):  # which the pool need not fit again
             output = member_output(entry, pool.rows.classes)
             pool.held_out[index] = HeldOut(output, entry["weight"])
 
@@ -87,12 +88,12 @@ class Trial:
         `truth`, their labels, reaches only the oracle and the description of the pool.
         """
         size = method.size(self.test_features.width)
-        if method.combiner.learns and len(self.held_out) < size:
+        if method.combiner.learns and len(self.out_of_fold) < size:
             with _collecting_warnings(self.member_warnings):
-                self._extend_held_out(size)
-        if len(self.tested) < size:
+                self._extend_out_of_fold(size)
+        if len(self.on_test_rows) < size:
             with _collecting_warnings(self.member_warnings):
-                self._extend_tested(size)
+                self._extend_on_test_rows(size)
         members_seconds = self._seconds_to_fit_members(method, size)
 
         method_warnings: list[str] = []
@@ -104,7 +105,7 @@ class Trial:
 
         decision = prediction.decision
         tuned = []
-        for member in self.tested[:size]:
+        for member in self.on_test_rows[:size]:
             tuned += member.get("tuned", [])
         details = {"tied": decision.tied, "conflicts": decision.conflicts, "tuned": tuned}
         return MethodEntry(
@@ -123,7 +124,10 @@ class Trial:
 
     def new_entries(self) -> dict[str, PoolEntry]:
         """By key, the pool's test outputs and its out-of-fold outputs, if the store has fewer."""
-        members_by_key = {self.keys.test: self.tested, self.keys.out_of_fold: self.held_out}
+        members_by_key = {
+            self.keys.test: self.on_test_rows,
+            self.keys.out_of_fold: self.out_of_fold,
+        }
         entries = {}
         for key, members in members_by_key.items():
             if len(members) > len(self._stored_members(key)):
@@ -137,19 +141,19 @@ class Trial:
             return []
         return self.stored[key]["members"]
 
-    def _extend_held_out(self, size: int) -> None:
+    def _extend_out_of_fold(self, size: int) -> None:
         """Fit members on the folds, until the first `size` have out-of-fold outputs."""
         pool = self.pool
         pool.out_of_fold(range(size))
-        for index in range(len(self.held_out), size):
+        for index in range(len(self.out_of_fold), size):
             output, weight = pool.held_out[index]
             seconds_on_folds = pool.fit_seconds(index, on_folds=True)
-            self.held_out.append(member_entry(output, weight, seconds_on_folds))
+            self.out_of_fold.append(member_entry(output, weight, seconds_on_folds))
 
-    def _extend_tested(self, size: int) -> None:
+    def _extend_on_test_rows(self, size: int) -> None:
         """Fit members, until the first `size` have outputs on the test rows."""
         pool = self.pool
-        for index in range(len(self.tested), size):
+        for index in range(len(self.on_test_rows), size):
             (member,) = pool.members([index])
             started = time.perf_counter()
             output = pool.predict(member, self.test_features)
@@ -160,16 +164,16 @@ class Trial:
             entry["bytes"] = _size_in_bytes(member)
             entry["seconds"] = predict_seconds
             entry["tuned"] = chosen_options(pool, member)
-            self.tested.append(entry)
+            self.on_test_rows.append(entry)
 
     def _seconds_to_fit_members(self, method: Method, size: int) -> float:
         """How long the members' fits that a method needs took, whichever method made them."""
         seconds = 0.0
         if method.combiner.learns or self.pool.averages_folds:
-            seconds = sum(member["fit_seconds"] for member in self.held_out[:size])
+            seconds = sum(member["fit_seconds"] for member in self.out_of_fold[:size])
         if self.pool.averages_folds and seconds > 0:  # the same fits predict the test rows
             return seconds
-        return seconds + sum(member["fit_seconds"] for member in self.tested[:size])
+        return seconds + sum(member["fit_seconds"] for member in self.on_test_rows[:size])
 
     def _fuse(self, method: Method, size: int, truth: Array) -> _Prediction:
         """Fit the method's steps, and apply them to the members' test outputs."""
@@ -185,8 +189,8 @@ class Trial:
 
         # A member that the steps have dropped would not be part of a saved model.
         kept, _ = combiner.without_unused_members(size)
-        members_seconds = sum(self.tested[index]["seconds"] for index in kept)
-        members_bytes = sum(self.tested[index]["bytes"] for index in kept)
+        members_seconds = sum(self.on_test_rows[index]["seconds"] for index in kept)
+        members_bytes = sum(self.on_test_rows[index]["bytes"] for index in kept)
         return _Prediction(
             decision,
             fit_seconds=fitted - started,
@@ -198,7 +202,7 @@ class Trial:
     def _test_outputs(self, size: int, truth: Array) -> _PoolOutputs:
         """Join the first members' test outputs, and measure their accuracy and diversity."""
         class_list = self.pool.rows.class_list
-        members = self.tested[:size]
+        members = self.on_test_rows[:size]
         by_member = [member_output(member, len(class_list)) for member in members]
         weights = [member["weight"] for member in members]
         outputs = Outputs.of(by_member, class_list, self.test_features, weights)

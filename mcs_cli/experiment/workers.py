@@ -136,7 +136,7 @@ class LocalWorkers:
     def _hand_out(self) -> None:
         """Give tasks to the workers that are ready, and start more workers if some are left."""
         ready = self._ready_workers()
-        starting = len(self.workers) - len(ready)
+        starting_workers = len(self.workers) - len(ready)
         while self.backlog and ready:
             worker = min(ready, key=_Worker.queue_length)
             # Queues shorten towards the end, so that the workers finish together.
@@ -152,7 +152,7 @@ class LocalWorkers:
             else:
                 worker.tasks.append((self.backlog.popleft(), future))
         vacancies = self.jobs - len(self.workers)
-        unclaimed_tasks = len(self.backlog) - starting
+        unclaimed_tasks = len(self.backlog) - starting_workers
         for _ in range(min(vacancies, unclaimed_tasks)):
             self._add_process()
 
@@ -171,6 +171,7 @@ class LocalWorkers:
         return ready
 
     def _add_process(self) -> None:
+        """Take a spare process or a new one, and send it the run's work."""
         work = self._packed_work
         process = processes.take()
         try:
@@ -188,6 +189,7 @@ class LocalWorkers:
             raise InputError("no worker could be started; check the free memory") from error
 
     def _take_result(self, worker: _Worker) -> tuple[Task, TaskResult]:
+        """A worker's oldest task, which has ended, with what it gave."""
         task, future = worker.tasks.popleft()
         error = future.exception()
         if error is None:

@@ -48,6 +48,7 @@ _HARMLESS = """
     SelectPercentile SequentialFeatureSelector VarianceThreshold
 """
 HARMLESS = frozenset(_HARMLESS.split())
+NO_CHILD = -1  # at a leaf of a decision tree
 
 
 def unlisted_part(estimator: object) -> str | None:
@@ -176,7 +177,7 @@ def _tree_is_sound(tree: Any, width: int) -> bool:
         return False
     if not 0 < tree.node_count <= tree.capacity or tree.value.size < tree.node_count:
         return False
-    is_leaf = tree.children_left == -1
+    is_leaf = tree.children_left == NO_CHILD
     return _branches_are_sound(
         is_leaf, tree.children_left, tree.children_right, tree.feature, width
     )

@@ -238,7 +238,7 @@ def _with_statistics(graph: Graph, columns: list[str], statistics: Statistics) -
     kept = [column for position, column in enumerate(columns) if position not in replaced]
     added = []
     for position, table in zip(replaced, statistics["tables"], strict=True):
-        row_for_gaps = float(len(table) - 2)
+        row_for_gaps = float(len(table) - 2)  # the last row is for a new category
         codes = graph.Where(graph.IsNaN(columns[position]), row_for_gaps, columns[position])
         for statistic in table.T:
             added.append(graph.Gather(statistic, graph.Cast(codes, to=TensorProto.INT64)))
@@ -314,12 +314,13 @@ def _decide(graph: Graph, probabilities: str, system: System) -> bool:
     policy = system.fitted.states.get("decide") or Policy()
 
     # The answer is the class with the greatest merit.
-    merits = probabilities
     if isinstance(decider, Costs):
         merits = graph.MatMul(probabilities, -decider.matrix(class_list).astype(np.float32))
     elif "offsets" in policy:
         floored = graph.Add(probabilities, np.float32(SCORE_FLOOR))
         merits = graph.Mul(floored, np.exp(policy["offsets"]).astype(np.float32))
+    else:
+        merits = probabilities
     answer = graph.ArgMax(merits, axis=1, keepdims=0)
     graph.Gather(np.array(class_list.names, object), answer, output="label")
     if "least" not in policy:
@@ -327,7 +328,8 @@ def _decide(graph: Graph, probabilities: str, system: System) -> bool:
 
     in_set = graph.GreaterOrEqual(probabilities, policy["least"].astype(np.float32))
     added_to_set = graph.Gather(np.eye(len(class_list), dtype=bool), answer)
-    if merits == probabilities:  # an answer that is just the top class goes only into an empty set
+    answers_top_class = merits == probabilities
+    if answers_top_class:  # such an answer is added only to an empty set
         has_any = graph.ReduceMax(graph.Cast(in_set, to=TensorProto.FLOAT), axes=[1])
         is_empty = graph.Less(has_any, np.float32(1))
         added_to_set = graph.And(added_to_set, is_empty)

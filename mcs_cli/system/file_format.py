@@ -30,13 +30,14 @@ MADE_BY = {MODEL: "mcs fit", BLEND: "mcs fuse --save"}
 
 
 def write_file(
-    path: Path, kind: str, classes: ClassList, combiner: FittedCombiner, more: JsonDict
+    path: Path, kind: str, classes: ClassList, fitted: FittedCombiner, more: JsonDict
 ) -> None:
     """Write a file of the kind MODEL or BLEND. `more` is what it holds besides the shared parts."""
-    if combiner.by_batch:
-        combiner.combiner.require_savable(labelled=False)
-    for step in combiner.combiner.steps.values():
-        if "." in step.name:
+    combiner = fitted.combiner
+    if fitted.by_batch:
+        combiner.require_savable(labelled=False)  # which raises, naming the step
+    for step in combiner.steps.values():
+        if "." in step.name:  # code that is not registered goes by its dotted path
             raise InputError(f"a file cannot name {step.name}; register it with its decorator")
     content = {
         "kind": kind,
@@ -46,10 +47,10 @@ def write_file(
         "first": classes.by_appearance,
         "positive": classes.positive,
         "labels": None if classes.values is None else classes.values.tolist(),
-        "steps": combiner.combiner.describe(),
-        "states": combiner.states,
-        "prior": combiner.prior,
-        "seed": combiner.seed,
+        "steps": combiner.describe(),
+        "states": fitted.states,
+        "prior": fitted.prior,
+        "seed": fitted.seed,
     }
     try:
         with writing_to(path), replacing(path, keep_work=True) as draft:
@@ -102,11 +103,11 @@ def saved_classes(content: JsonDict) -> ClassList:
 
 def saved_combiner(content: JsonDict) -> FittedCombiner:
     """The fitted steps in the contents of a model file or a blend file."""
-    steps = Combiner.of(content["steps"])
-    combiner = FittedCombiner(steps, content["states"], content["prior"], content["seed"])
-    if combiner.by_batch:  # only a file of an older format can hold such steps
+    combiner = Combiner.of(content["steps"])
+    fitted = FittedCombiner(combiner, content["states"], content["prior"], content["seed"])
+    if fitted.by_batch:  # only a file of an older format can hold such steps
         log.warning(
             f"this {content['kind']} answers a row by the rows beside it; "
             f"make it again with `{MADE_BY[content['kind']]}`"
         )
-    return combiner
+    return fitted

@@ -11,7 +11,7 @@ import numpy as np
 from mcs_cli.core.arrays import Array, JsonDict
 from mcs_cli.data.kinds import Column
 from mcs_cli.data.schema import Schema
-from mcs_cli.members.trees import Trees, join_trees
+from mcs_cli.members.trees import LEAF, Trees, block_starts, join_trees
 
 WORD_BITS = 32  # a tree keeps sets of categories as bits, in words of this size
 
@@ -132,7 +132,8 @@ def _with_fences(value: Any) -> Any:
 
 def _scaling(origin: Array, factor: Array, filler: Array) -> Array:
     """An encoding's `scaling`, with its fences at infinity since format 1 clips no value."""
-    return np.array([origin, factor, filler, origin - np.inf, origin + np.inf])
+    infinity = np.full(len(origin), np.inf)
+    return np.array([origin, factor, filler, -infinity, infinity])
 
 
 def _member(old: JsonDict, name: str, levels: Array) -> JsonDict:
@@ -202,12 +203,13 @@ def _tree(old: JsonDict, encoding: JsonDict, levels: Array) -> Trees:
     leaves, labels = leaf_counts.nonzero()
     values_per_leaf = np.bincount(leaves)
     links[is_leaf] = values_per_leaf
-    cuts[is_leaf] = values_per_leaf.cumsum() - values_per_leaf
+    cuts[is_leaf] = block_starts(values_per_leaf)
 
-    columns = np.concatenate([encoding["numeric"], encoding["nominal"]])[inputs]
+    column_of_input = np.concatenate([encoding["numeric"], encoding["nominal"]])
+    columns = column_of_input[inputs]
     return Trees(
         roots=np.zeros(1, int),
-        tests=np.where(is_leaf, -1, 2 * columns + gap_goes_right).astype(np.int32),
+        tests=np.where(is_leaf, LEAF, 2 * columns + gap_goes_right).astype(np.int32),
         links=links.astype(np.int32),
         cuts=cuts,
         sets=sets.ravel(),

@@ -43,9 +43,10 @@ class System:
             indices = list(range(method.size(pool.rows.features.width)))
         if method.distil:
             return _distil(method, pool, indices)
-        kept, combiner = fit_combiner(method, pool, indices).without_unused_members(len(indices))
+        fitted = fit_combiner(method, pool, indices)
+        kept, fitted = fitted.without_unused_members(len(indices))
         members = pool.members([indices[position] for position in kept])
-        return cls(method.members, members, combiner, pool.rows.class_list)
+        return cls(method.members, members, fitted, pool.rows.class_list)
 
     @property
     def wants_raw(self) -> bool:
@@ -137,6 +138,6 @@ def _distil(method: Method, pool: PoolFit, indices: list[int]) -> System:
 
     steps = student_steps(method)
     known = students_out_of_fold(method, pool, indices) if steps.learns else None
-    combiner = steps.fit(known, pool.rows.class_counts, pool.seed)
+    fitted = steps.fit(known, pool.rows.class_counts, pool.seed)
     member = FittedMember(kind=0, weight=1.0, hard=False, models=[net])
-    return System([component_of_kind("member", "bp")], [member], combiner, pool.rows.class_list)
+    return System([component_of_kind("member", "bp")], [member], fitted, pool.rows.class_list)
