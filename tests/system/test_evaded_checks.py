@@ -1,11 +1,16 @@
 """No layout of an edited model file gets past the checks that loading makes."""
 
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 import skops.io
-from helpers import blobs
+from helpers import blobs, write
+from sklearn.frozen import FrozenEstimator
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import Pipeline
+from sklearn.utils import Bunch
 
 from mcs_cli import Ensemble, InputError, load
 from mcs_cli.core import archive
@@ -60,3 +65,30 @@ def test_a_name_cannot_stand_in_for_an_estimator(content, is_frozen):
     name = "sklearn.gaussian_process.GaussianProcessClassifier"
     first_state(content)["estimator"] = as_frozen(name) if is_frozen else name
     assert_refused(content)
+
+
+def with_catalog_name(name):
+    estimator = LogisticRegression()
+    estimator.catalog_name = name
+    return estimator
+
+
+def test_loading_imports_no_package_that_an_estimator_names(content, monkeypatch):
+    Path("site").mkdir()
+    write("site/harmless.py", "")
+    monkeypatch.syspath_prepend(Path("site").resolve())
+    name = "harmless.Thing"
+    for estimator in (
+        with_catalog_name(name),
+        FrozenEstimator(
+            Bunch(catalog_name=name)
+        ),  # which passes on the attributes of what it holds
+        LogisticRegression(class_weight={"name": name}),
+        LogisticRegression(class_weight={"deeper": {"name": name}}),
+        Pipeline([("step", {"name": name})]),
+    ):
+        first_state(content)["estimator"] = as_frozen(estimator)
+        archive.write(PATH, content)
+        with pytest.raises(InputError, match="names a class to import, so the file is damaged"):
+            load(PATH)
+        assert "harmless" not in sys.modules
