@@ -9,6 +9,7 @@ from mcs_cli.core.hashing import digest
 from mcs_cli.data.dataset import Dataset
 from mcs_cli.pools.pool import Pool
 from mcs_cli.registry.components import Component, ComponentBase
+from mcs_cli.registry.from_function import FromFunction
 from mcs_cli.system.method import Method
 
 # This starts the key of what rests on code whose identity cannot be known. The store ignores such
@@ -44,10 +45,11 @@ def on_split(key: str, split_key: str) -> str:
 
 def _without_size(pool: Component[Pool]) -> Component[Pool]:
     """The pool without its `size`, if a small one is the start of a large one."""
-    # A pool that is a function may take `size` itself, and then its members may depend on it.
-    function_reads_size = "size" in getattr(pool.built, "settings", ())
-    if function_reads_size or not pool.built.shares_prefix:
+    built = pool.built
+    if not built.shares_prefix:
         return pool
+    if isinstance(built, FromFunction) and "size" in built.function_options:
+        return pool  # the function reads the size, so any member may depend on it
     options = {key: value for key, value in pool.options.items() if key != "size"}
     return replace(pool, options=options)
 
