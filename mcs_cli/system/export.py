@@ -17,6 +17,7 @@ from mcs_cli.core.errors import InputError
 from mcs_cli.data.category_statistics import Statistics
 from mcs_cli.data.encoding import Encoding
 from mcs_cli.data.encoding_kernels import FARTHEST
+from mcs_cli.data.numbers import parse_number
 from mcs_cli.data.schema import Schema
 from mcs_cli.members.bp import BP
 from mcs_cli.members.logistic import Logistic
@@ -124,6 +125,8 @@ def _is_lone_net(system: System) -> bool:
     member = system.members[0]
     if len(system.members) > 1 or len(member["models"]) > 1:
         return False
+    if member["hard"]:  # its scores are votes, and not the net's outputs
+        return False
     for stage, step in system.fitted.combiner.steps.items():
         if stage != "decide" and step.name not in AVERAGING_RULES:
             return False
@@ -200,9 +203,9 @@ def _category_codes(graph: Graph, texts: str, categories: list[str]) -> str:
 def _with_gaps(graph: Graph, numbers: str, missing: Sequence[str]) -> str:
     """The numbers, with NaN for any that a marker of missing values spells, such as -999."""
     for marker in missing:
-        is_number = marker.lstrip("-").replace(".", "", 1).isdecimal()
-        if is_number:
-            numbers = graph.Where(graph.Equal(numbers, float(marker)), np.nan, numbers)
+        number = parse_number(marker)
+        if number is not None and number.point is not None:
+            numbers = graph.Where(graph.Equal(numbers, number.point), np.nan, numbers)
     return numbers
 
 
