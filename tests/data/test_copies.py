@@ -2,7 +2,13 @@
 
 import numpy as np
 
-from mcs_cli.data.copies import find_copies, find_twins
+from mcs_cli.data.copies import (
+    count_repeats,
+    find_copies,
+    find_twins,
+    first_of_each,
+    has_notable_repeats,
+)
 
 
 def test_twins_are_copies_only_where_chance_would_not_make_them():
@@ -16,3 +22,33 @@ def test_twins_are_copies_only_where_chance_would_not_make_them():
     copies = find_copies(np.vstack([measured, [-np.nan, -0.0, 1.0]]))
     assert len(set(copies)) == 300
     assert copies[0] == copies[-1]
+
+
+def test_rows_are_twins_only_if_they_agree_in_every_column():
+    columns = np.ones((14, 4))
+    columns[13, 1] = 2
+    columns[0, 2] = 2
+    twins = find_twins(columns)
+    assert first_of_each(twins).tolist() == [0, 1, 2]
+    assert twins[0] == twins[3]
+    assert find_twins([np.array([1.0, 2.0])]) is None
+
+
+def test_twins_are_copies_if_chance_explains_at_most_one_in_a_hundred():
+    pairs = np.arange(200.0).repeat(2)
+    assert find_copies(np.column_stack([pairs, pairs, pairs])) is not None
+    # Shuffled, about ten rows would repeat in these two columns.
+    assert find_copies(np.column_stack([pairs, pairs % 20])) is None
+
+
+def test_repeats_are_the_rows_after_the_first_of_each_code():
+    codes = np.array([7, 3, 7, 5, 3, 7])
+    assert count_repeats(codes) == 3
+    assert first_of_each(codes).tolist() == [0, 1, 3]
+
+
+def test_repeats_are_notable_above_a_twentieth_of_some_class():
+    twins = np.array([0, *range(59)])
+    assert has_notable_repeats(twins, np.repeat([0, 1], [19, 41]))
+    assert not has_notable_repeats(twins, np.repeat([0, 1], [20, 40]))
+    assert not has_notable_repeats(None, np.zeros(60, int))

@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import dataset, write
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
 from sided_tables import sided_table
 
 from mcs_cli import InputError, run
+from mcs_cli.data import dates
 
 
 @pytest.mark.parametrize(
@@ -38,3 +39,49 @@ def test_the_order_of_day_and_month_is_never_guessed():
     with pytest.raises(InputError, match="set `dates`"):
         dataset("t.csv")
     assert dataset("t.csv", dates="day-first").rows.features.values[0, 2] == 4
+
+
+def days(iso):
+    return (np.datetime64(iso) - np.datetime64("1970-01-01")) / np.timedelta64(1, "D")
+
+
+def test_dates_with_one_reading_are_days_since_1970():
+    expected = {
+        "2024-03-31": "2024-03-31",
+        "2024年3月5日": "2024-03-05",
+        "2024-03-31T13:05:09.5+02:00": "2024-03-31T13:05:09",
+        "Sun, 31 Mar 2024": "2024-03-31",
+        "January 2nd, 2024 12:30 am": "2024-01-02T00:30",
+        "5-Dec-68": "2068-12-05",
+        "5-Dec-69": "1969-12-05",
+        "5-Dec-99": "1999-12-05",
+        "0100-01-02": "0100-01-02",
+        "2024-03": "2024-03-01",
+        "12:15 pm": "1970-01-01T12:15",
+    }
+    for text, iso in expected.items():
+        assert dates.parse_date(text) == pytest.approx((days(iso), days(iso)), abs=1e-9), text
+
+
+def test_impossible_dates_and_versions_are_no_dates():
+    for text in ["2023-02-29", "13/13/2024", "25:00", "1.2.10", "soon"]:
+        assert dates.parse_date(text) is None, text
+
+
+def test_the_first_date_with_one_possible_order_proves_it():
+    either, day_first, month_first = map(dates.parse_date, ["3/4/24", "31.3.2024", "3/31/24"])
+    assert either.under("day-first") == days("2024-04-03")
+    assert either.under("month-first") == either.under(None) == days("2024-03-04")
+    assert dates.proven_order([None, either]) is None
+    assert dates.proven_order([None, either, day_first, month_first]) == "day-first"
+    assert dates.proven_order([month_first]) == "month-first"
+
+
+def test_a_times_weekday_month_and_hour_equal_those_of_pandas():
+    times = np.array(["2024-12-29T18:30:09", "NaT", "1969-01-31T01:00:00"], "datetime64[s]")
+    in_days = dates.days_of(times)
+    assert_allclose(in_days, [days(time) for time in times], rtol=1e-12)
+    assert_array_equal(dates.times_of(in_days), times)
+    index = pd.DatetimeIndex(times)
+    hours = index.hour + index.minute / 60 + index.second / 3600
+    assert_allclose(dates.calendar_parts(in_days), [index.day_of_week, index.month, hours])
