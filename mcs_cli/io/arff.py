@@ -41,8 +41,9 @@ class _ArffHeader:
         if "output" in self.keel_lists:
             target = self.keel_lists["output"][0]
         inputs = self.keel_lists.get("input", names)
-        nominal = frozenset(name for name, values in self.attributes.items() if values)
-        return FormatDeclarations(target, nominal, unused=frozenset(names) - {*inputs, target})
+        unused = set(names) - {*inputs, target}
+        nominal = {name for name, values in self.attributes.items() if values}
+        return FormatDeclarations(target, frozenset(nominal), frozenset(unused))
 
 
 def is_arff(content: bytes) -> bool:
@@ -148,8 +149,11 @@ def _as_csv(line: str, line_number: int, attributes: list[_Values]) -> str:
         cells = _expand_sparse(_cells(tokens[1:-1]), line_number, attributes)
     else:
         cells = _cells(tokens)
-    quoted = ['"' + cell.replace('"', '""') + '"' for cell in cells]
-    return ",".join(quoted).replace('"<null>"', "?")
+    fields = []
+    for cell in cells:
+        escaped = cell.replace('"', '""')
+        fields.append("?" if cell == "<null>" else f'"{escaped}"')
+    return ",".join(fields)
 
 
 def _expand_sparse(pairs: list[str], line_number: int, attributes: list[_Values]) -> list[str]:
@@ -157,7 +161,9 @@ def _expand_sparse(pairs: list[str], line_number: int, attributes: list[_Values]
 
     What the row leaves out is 0, or a nominal column's first value.
     """
-    cells = [values[0] if values else "0" for values in attributes]
+    cells = []
+    for values in attributes:
+        cells.append(values[0] if values else "0")
     try:
         for index, value in zip(pairs[::2], pairs[1::2], strict=True):
             place = int(index)
@@ -177,7 +183,12 @@ def _tokens(line: str) -> list[str]:
 
 
 def _cells(tokens: list[str]) -> list[str]:
-    return [_unquoted(token) for token in tokens if token != ","]
+    """The values among a line's tokens, without their quotes."""
+    cells = []
+    for token in tokens:
+        if token != ",":
+            cells.append(_unquoted(token))
+    return cells
 
 
 def _unquoted(token: str) -> str:

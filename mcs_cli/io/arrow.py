@@ -53,6 +53,7 @@ def cells_from_arrow(column: pa.ChunkedArray | pa.Array) -> Cells:
 
 
 def _words_of(strings: pa.ChunkedArray | pa.Array) -> TextColumn:
+    """Arrow's strings as a column of text, with a gap for each null."""
     coded = strings.dictionary_encode()
     if isinstance(coded, pa.ChunkedArray):
         coded = coded.combine_chunks()
@@ -70,8 +71,7 @@ def arrow_numbers(values: Array) -> pa.Array:
 def arrow_texts(texts: Sequence[str]) -> pa.Array:
     """Strings as an Arrow array."""
     encoded = [text.encode() for text in texts]
-    lengths = [len(text) for text in encoded]
-    offsets = np.cumsum([0, *lengths], dtype=np.int32)
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
     return pa.Array.from_buffers(pa.string(), len(texts), buffers)
 

@@ -45,7 +45,8 @@ def records_as_dataframe(rows: Any) -> Any:
 
     import pandas as pd
 
-    table = pd.DataFrame([dict(record) for record in records])
+    dicts = [dict(record) for record in records]
+    table = pd.DataFrame(dicts)
     for name, series in table.items():
         if series.dtype == object and not all(map(pd.api.types.is_scalar, series)):
             raise InputError(f"{name!r} of X holds a list or a dict; give one value for each key")
@@ -89,13 +90,15 @@ def features_from_dataframe(
     if not len(table):
         raise InputError("X has no rows")
 
+    columns = {}
     if len(table) <= FEW_ROWS:
-        by_column = table.to_numpy(object, na_value=None).T
-        cells = [cells_from_values(by_column[place].tolist()) for place in places]
+        values = table.to_numpy(object, na_value=None)
+        for name, place in zip(schema.names, places, strict=True):
+            columns[name] = cells_from_values(values[:, place].tolist())
     else:
-        cells = [_cells_of_series(table.iloc[:, place]) for place in places]
-    frame = Frame(dict(zip(schema.names, cells, strict=True)), "X")
-    frame = with_missing_emptied(frame, schema.missing)
+        for name, place in zip(schema.names, places, strict=True):
+            columns[name] = _cells_of_series(table.iloc[:, place])
+    frame = with_missing_emptied(Frame(columns, "X"), schema.missing)
     return schema.features(schema.read(frame, SpellingOverrides(), warned))
 
 
@@ -105,15 +108,20 @@ def _find_columns(names: list[str], schema: Schema, by_name: bool) -> list[int]:
         lookup = ColumnLookup(names, "X")
         # Without a header, training had an array, whose made-up names a table need not have.
         if schema.header or all(lookup.find(name) for name in schema.names):
-            place_of = {name: place for place, name in enumerate(names)}
-            return [place_of[lookup.require(name)] for name in schema.names]
+            names_in_table = [lookup.require(name) for name in schema.names]
+            return _places_of(names_in_table, names)
 
     # The table has all of training's columns, or only those that give features.
     for layout in (schema.header, schema.names):
         if len(layout) == len(names):
-            place_of = {name: place for place, name in enumerate(layout)}
-            return [place_of[name] for name in schema.names]
+            return _places_of(schema.names, layout)
     raise InputError(f"X has {len(names)} features, but the model expects {len(schema.names)}")
+
+
+def _places_of(wanted: list[str], names: list[str]) -> list[int]:
+    """Where each wanted name is among `names`. `list.index` would be slow on a wide table."""
+    place_of = {name: place for place, name in enumerate(names)}
+    return [place_of[name] for name in wanted]
 
 
 def _as_pandas(table: AnyDataFrame) -> "pd.DataFrame":

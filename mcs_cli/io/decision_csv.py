@@ -3,6 +3,7 @@
 Cells are made a column at a time, as Arrow's text, so that a million rows are written quickly.
 """
 
+import itertools
 import re
 from collections.abc import Sequence
 
@@ -35,13 +36,17 @@ def class_heading(name: str) -> str:
 
 
 def _escaped(name: str) -> str:
+    """A class's name with a backslash before each bar and each backslash."""
     return re.sub(r"([|\\])", r"\\\1", name)
 
 
 def classes_in_heading(column: str) -> tuple[str, ...]:
     """The class whose name `class_heading` wrote, or the classes of a set such as cat|dog."""
     escaped_names = re.findall(r"(?s)(?:^|\|)((?:\\.|[^|])*)", without_formula_guard(column))
-    return tuple(re.sub(r"(?s)\\(.)", r"\1", name.strip()) for name in escaped_names)
+    names = []
+    for escaped in escaped_names:
+        names.append(re.sub(r"(?s)\\(.)", r"\1", escaped.strip()))
+    return tuple(names)
 
 
 def header_line(names: Sequence[str]) -> bytes:
@@ -52,23 +57,30 @@ def header_line(names: Sequence[str]) -> bytes:
 
 def word_cells(codes: Array, words: Sequence[str]) -> pa.Array:
     """A cell with the word of each code. The code -1 gives an empty cell."""
-    return texts_by_code(codes, [csv_field(word) for word in words])
+    fields = [csv_field(word) for word in words]
+    return texts_by_code(codes, fields)
 
 
 def set_cells(sets: Array, classes: Sequence[str]) -> pa.Array:
     """A cell such as cat|dog for each row of the boolean `sets` (row, class)."""
     distinct_sets, codes = np.unique(sets, axis=0, return_inverse=True)
-    names = np.array([_escaped(name) for name in classes])
-    words = [SET_SEPARATOR.join(names[members]) for members in distinct_sets]
+    names = [_escaped(name) for name in classes]
+    words = []
+    for is_member in distinct_sets:
+        words.append(SET_SEPARATOR.join(itertools.compress(names, is_member)))
     return word_cells(codes, words)
 
 
 def id_cells(ids: pa.Array) -> pa.Array:
     """Ids as cells. They pass through Python only if some are null or may need quotes."""
-    if ids.null_count or pc.any(pc.match_substring_regex(ids, _MAY_NEED_GUARDING)).as_py():
-        texts = [without_formula_guard(text or "") for text in ids.to_pylist()]
-        return arrow_texts([csv_field(text) for text in texts])
-    return ids
+    may_need_guarding = pc.match_substring_regex(ids, _MAY_NEED_GUARDING)
+    if not ids.null_count and not pc.any(may_need_guarding).as_py():
+        return ids
+    fields = []
+    for text in ids.to_pylist():
+        unguarded = without_formula_guard(text or "")
+        fields.append(csv_field(unguarded))
+    return arrow_texts(fields)
 
 
 def share_cells(shares: Array) -> pa.Array:

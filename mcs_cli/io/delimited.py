@@ -26,10 +26,6 @@ QUOTED_WORDS = 50
 # Numbers that Arrow reads as we would. A leading zero or a 16th digit suggests a code.
 _DIGITS = r"(0|[1-9]\d{0,14})"
 _PLAIN_INTEGER = re.compile(rf"-?{_DIGITS}", re.ASCII)
-_PLAIN_NUMBER = {
-    mark: re.compile(rf"[-+]?({_DIGITS}([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?", re.ASCII)
-    for mark in ".,"
-}
 
 
 def open_delimited(path: Path, content: bytes, form: Format, expected: Expected | None) -> Sheet:
@@ -44,7 +40,8 @@ def open_delimited(path: Path, content: bytes, form: Format, expected: Expected 
     notes = shape.notes + footer_notes(footer)
 
     spellings = [set(column) - MISSING_NUMBER for column in shape.columns]
-    shown_mark = proven_mark(map(parse_number, itertools.chain.from_iterable(spellings)))
+    all_spellings = itertools.chain.from_iterable(spellings)
+    shown_mark = proven_mark(map(parse_number, all_spellings))
     training_mark = expected.decimal if expected else None
     mark = form.decimal or training_mark or shown_mark
     if shown_mark == "," and not form.decimal and not expected:
@@ -55,7 +52,7 @@ def open_delimited(path: Path, content: bytes, form: Format, expected: Expected 
     is_open = mark is None and dialect.separator != ","
     is_disputed = not form.decimal and shown_mark not in (None, mark)
     if not is_open and not is_disputed:
-        text_columns = _columns_unlike(_PLAIN_NUMBER[mark or "."], spellings)
+        text_columns = _columns_unlike(_plain_number(mark or "."), spellings)
     elif len(head) == len(content):
         text_columns = _columns_unlike(_PLAIN_INTEGER, spellings)
     else:  # in a long file, a fraction may turn up in any column
@@ -85,6 +82,11 @@ def open_delimited(path: Path, content: bytes, form: Format, expected: Expected 
     )
 
 
+def _plain_number(mark: str) -> re.Pattern[str]:
+    """The pattern of a number with this decimal mark that Arrow reads as we would."""
+    return re.compile(rf"[-+]?({_DIGITS}([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?", re.ASCII)
+
+
 def _head_of(content: bytes) -> bytes:
     """The start of a file, up to the end of the line that reaches HEAD_BYTES."""
     line_break = content.find(b"\n", HEAD_BYTES)
@@ -97,7 +99,8 @@ def _sample_rows(head: bytes, dialect: Dialect, skip: int) -> list[RawRow]:
     """The first rows of a file: the wider they are, the fewer."""
     rows = dialect.rows(head, skip)
     sample = list(itertools.islice(rows, FEWEST_SAMPLE_ROWS))
-    widest = max((len(row.cells) for row in sample), default=1)
+    widths = [len(row.cells) for row in sample]
+    widest = max(widths, default=1)
     sample += itertools.islice(rows, min(SAMPLE_ROWS, SAMPLE_CELLS // widest))
     return sample
 
@@ -122,8 +125,10 @@ def _end_of_table(
     footer = find_footer(rows, shape, expected)
     if not footer:
         return len(content), []
-    data_lines = tail.split(b"\n")[: footer[0].line - 1]
-    return start + sum(len(line) + 1 for line in data_lines), footer
+    end = start
+    for data_line in tail.split(b"\n")[: footer[0].line - 1]:
+        end += len(data_line) + 1  # with its line break
+    return end, footer
 
 
 def _columns_unlike(pattern: re.Pattern[str], spellings: list[set[str]]) -> frozenset[int]:
@@ -139,8 +144,9 @@ def _quotes_all_text(head: bytes, spellings: list[set[str]]) -> bool:
     """Whether the file has words, and writes them all in double quotes."""
     words = []
     for column in spellings:
-        first_cells = sorted(column)[:QUOTED_WORDS_PER_COLUMN]
-        words += [cell for cell in first_cells if not parse_number(cell)]
+        for cell in sorted(column)[:QUOTED_WORDS_PER_COLUMN]:
+            if not parse_number(cell):
+                words.append(cell)
     if not words:
         return False
     return all(f'"{word}"'.encode() in head for word in words[:QUOTED_WORDS])

@@ -67,7 +67,9 @@ class Dialect:
         pieces = content.split(quote)
         unquoted = b"\0".join(pieces[::2])
         if self.separator == WHITESPACE:
-            lines = [b" ".join(line.split()) for line in unquoted.split(b"\n")]
+            lines = []
+            for line in unquoted.split(b"\n"):
+                lines.append(b" ".join(line.split()))
             unquoted = b"\n".join(lines)
         else:
             separator = re.escape(self.separator.encode())
@@ -84,6 +86,7 @@ class Dialect:
             yield line
 
     def _has_spaces_around_quotes(self, content: bytes) -> bool:
+        """Whether a space stands between a quoted cell and its separator, as in `1, "a"`."""
         if self.quote.encode() not in content:
             return False
         separator = re.escape(self.separator)
@@ -113,7 +116,7 @@ def find_dialect(head: bytes, form: Format) -> Dialect:
 
 
 def _find_quote(head: bytes) -> str:
-    """The single quote if most such marks enclose cells and outnumber double ones; else double."""
+    """A file's quote: double, unless single ones mostly enclose cells and are the commoner."""
     text = head[:QUOTE_SAMPLE_BYTES].decode(errors="replace")
     enclosing = 2 * len(_SINGLE_QUOTED_CELL.findall(text))
     if enclosing > text.count("'") / 2 and enclosing > text.count('"'):

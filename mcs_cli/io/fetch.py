@@ -63,7 +63,8 @@ def _download(remote: bundled.Remote, name: str, folder: str) -> Path:
 def _save_as_csv(dataset: Dataset, path: Path) -> None:
     """Write a dataset of numbers, with its labels last."""
     labels = np.array(dataset.class_list.names)[dataset.labels]
-    columns = [column.tolist() for column in (*dataset.values, labels)]
+    columns = [values.tolist() for values in dataset.values]
+    columns.append(labels.tolist())
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow([*dataset.schema.names, "class"])

@@ -22,10 +22,7 @@ _TOTAL = re.compile(
 
 def find_footer(tail: Sequence[RawRow], shape: Shape, expected: Expected | None) -> list[RawRow]:
     """Those of the last rows that are empty, totals or notes. `tail` starts within the data."""
-    if shape.columns:  # each without its last cell, which may be the footer's
-        numeric = [is_numeric(column[:-1] or column, WORD_SHARE) for column in shape.columns]
-    else:
-        numeric = [False] * len(shape.names)
+    numeric = _numeric_columns(shape)
     known_words = expected.words if expected else frozenset()
     rows_having: Counter[str] = Counter()
     for row in tail:
@@ -49,6 +46,15 @@ def find_footer(tail: Sequence[RawRow], shape: Shape, expected: Expected | None)
     return list(tail[start:])
 
 
+def _numeric_columns(shape: Shape) -> list[bool]:
+    """Whether each of the table's columns holds numbers. Without a sample, none is taken to."""
+    numeric = [False] * len(shape.names)
+    for place, column in enumerate(shape.columns):
+        without_last = column[:-1]  # the last cell may be the footer's
+        numeric[place] = is_numeric(without_last or column, WORD_SHARE)
+    return numeric
+
+
 def _is_footer_row(
     cells: list[str], novel: list[int], numeric: list[bool], is_set_apart: bool
 ) -> bool:
@@ -60,8 +66,9 @@ def _is_footer_row(
     filled = [place for place, cell in enumerate(cells) if cell]
     if not filled or cells[0].startswith("# "):
         return True
-    if any(_TOTAL.fullmatch(cells[place]) for place in novel):
-        return True
+    for place in novel:
+        if _TOTAL.fullmatch(cells[place]):
+            return True
 
     width = len(numeric)
     is_lone_word = width > 1 and len(filled) == 1 and novel == filled
@@ -80,6 +87,9 @@ def footer_notes(footer: Sequence[RawRow]) -> list[str]:
     filled = [row for row in footer if any(row.cells)]
     if not filled:
         return []
-    texts = [cell for cell in filled[0].cells if is_non_number(cell)]
-    example = texts[0] if texts else ""
+    example = ""
+    for cell in filled[0].cells:
+        if is_non_number(cell):
+            example = cell
+            break
     return [f"passed over {len(filled)} row(s) below the table ({example!r:.40})"]

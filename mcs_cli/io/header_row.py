@@ -21,6 +21,9 @@ from mcs_cli.io.title_rows import MOST_TITLES
 ROWS_PER_LABEL = 5  # a column with at least this many rows for each value may be the labels
 JUDGED_FRACTIONS = 20  # cells that show a column to be one of probabilities
 
+_FRACTION = re.compile(r"0[.,]\d+")
+_UNSIGNED_NUMBER = re.compile(r"\d+(\.\d+)?")
+
 
 def find_training_header(rows: list[RawRow], expected: Expected) -> int | None:
     """The position of the row that holds training's column names, whatever they look like."""
@@ -32,16 +35,19 @@ def find_training_header(rows: list[RawRow], expected: Expected) -> int | None:
         if len(present) == len(expected.names):
             return position
         # With some names lacking, those that are numbers may have matched data by chance.
-        telling = [name for name in present if is_non_number(name)]
-        if len(telling) > len(expected.names) / 2:
+        non_numbers = [name for name in present if is_non_number(name)]
+        if len(non_numbers) > len(expected.names) / 2:
             return position
     return None
 
 
 def looks_like_training_data(cells: list[str], expected: Expected) -> bool:
     """Whether most of a row is numbers, dates, gaps or words that training's rows had."""
-    new_words = [cell for cell in cells if is_word(cell) and cell not in expected.words]
-    return len(new_words) < len(cells) / 2
+    new_words = 0
+    for cell in cells:
+        if is_word(cell) and cell not in expected.words:
+            new_words += 1
+    return new_words < len(cells) / 2
 
 
 def looks_like_header(top: list[str], columns: list[SampleColumn]) -> bool:
@@ -87,9 +93,9 @@ def _are_classes_above_probabilities(top: list[str], columns: list[SampleColumn]
     if len(set(top)) < len(top) or not all(cell.isdecimal() for cell in top):
         return False
     for column in columns:
-        lines = "\n".join(column[:JUDGED_FRACTIONS]) + "\n"
-        if not re.fullmatch(r"(0[.,]\d+\n)+", lines):
-            return False
+        for cell in column[:JUDGED_FRACTIONS]:
+            if not _FRACTION.fullmatch(cell):
+                return False
     return True
 
 
@@ -110,7 +116,7 @@ def _stands_out_from_labels(cell: str, column: SampleColumn) -> bool:
 
 def _are_rising_numbers(cells: list[str]) -> bool:
     """Whether the cells are several numbers in order, as a spectrum's wavelengths are."""
-    if len(cells) < 2 or not all(re.fullmatch(r"\d+(\.\d+)?", cell) for cell in cells):
+    if len(cells) < 2 or not all(map(_UNSIGNED_NUMBER.fullmatch, cells)):
         return False
     return sorted(cells, key=float) == cells
 

@@ -19,6 +19,7 @@ from mcs_cli.io.training_table import labelled_rows
 
 MOSTLY_SEEN = 0.5  # a test file with more of its rows in training was made of training rows
 OFTEN_SEEN = 0.1  # published splits have a few such rows, and are left as they are
+CHANCE_MARGIN = 2  # more than so many times the share that chance would repeat is no accident
 MOST_CLASS_NOTES = 5
 
 
@@ -88,7 +89,8 @@ def _joint_classes(
     codes = np.append(dataset.labels, code_of_spelling[test_labels.codes])
 
     # A class list is made from classes in order of appearance, where the new ones come last.
-    names_by_appearance = [trained.names[code] for code in trained.by_appearance] + new_names
+    names_by_appearance = [trained.names[code] for code in trained.by_appearance]
+    names_by_appearance += new_names
     appearance_of_code = np.append(trained.appearance_ranks, new_codes)
     return ClassList.from_names(names_by_appearance, appearance_of_code[codes])
 
@@ -150,7 +152,7 @@ def _without_copies_of_test_rows(dataset: Dataset, test: Frame) -> Dataset:
     # In a table of few possible rows, any new row is as likely to have a twin as training's are.
     # A repeat gives a twin to two rows.
     share_by_chance = 2 * count_repeats(trained) / len(trained)
-    is_beyond_chance = are_copies or seen_share > 2 * share_by_chance
+    is_beyond_chance = are_copies or seen_share > CHANCE_MARGIN * share_by_chance
     if seen_share > MOSTLY_SEEN and is_beyond_chance:
         raise test.error(
             f"{is_seen.sum():,} of its {len(is_seen):,} rows are rows of the training file, the "

@@ -22,11 +22,11 @@ def open_like_training(path: Path, form: Format, schema: Schema, classes: Sequen
 
     lookup = sheet.lookup()
     name_in_file = {name: lookup.find(name) for name in schema.header or schema.names}
-    absent = [repr(name) for name in schema.names if not name_in_file.get(name)]
+    absent = [name for name in schema.names if not name_in_file.get(name)]
     if absent:
+        listed = ", ".join(map(repr, absent[:MOST_ABSENT_NAMES]))
         raise sheet.error(
-            f"it lacks the column(s) {', '.join(absent[:MOST_ABSENT_NAMES])}; "
-            "add them under the names that they had in training"
+            f"it lacks the column(s) {listed}; add them under the names that they had in training"
         )
 
     name_in_training = {}
@@ -40,9 +40,8 @@ def open_like_training(path: Path, form: Format, schema: Schema, classes: Sequen
 def read_like_training(frame: Frame, form: Format, schema: Schema) -> list[Array]:
     """The values of the schema's columns in another file's frame, read as training's were."""
     missing = schema.missing if form.missing is None else form.missing
-    return schema.read(
-        with_missing_emptied(frame, missing), SpellingOverrides(form.decimal, form.dates)
-    )
+    overrides = SpellingOverrides(form.decimal, form.dates)
+    return schema.read(with_missing_emptied(frame, missing), overrides)
 
 
 def _expectations(schema: Schema, classes: Sequence[str]) -> Expected:

@@ -98,6 +98,7 @@ def _describe(dataset: Dataset, path: str) -> str:
 
 
 def _first_names(names: list[str]) -> str:
+    """The names with commas between them, cut short if they are many."""
     if len(names) > MOST_NAMES:
         names = [*names[:MOST_NAMES], "..."]
     return ", ".join(names)

@@ -51,7 +51,11 @@ def read_masses(path: Path, form: Format) -> MassTable:
         row_names = columns.pop(first_heading)
     else:
         row_names = [""] * len(table)
-    headings = [heading for heading in columns if any(columns[heading]) or not is_unnamed(heading)]
+    headings = []
+    for heading, column in columns.items():
+        is_padding = is_unnamed(heading) and not any(column)
+        if not is_padding:
+            headings.append(heading)
     classes = _classes_named(headings, sheet)
     sets = _focal_sets(headings, classes, sheet)
 
@@ -82,7 +86,8 @@ def _open_mass_table(path: Path, form: Format) -> Sheet:
 def _texts(table: Frame, heading: str) -> list[str]:
     """A column's cells as text, with "" for a gap."""
     words = as_text_column(table.columns[heading])
-    return [words.spellings[code] if code >= 0 else "" for code in words.codes]
+    spellings = [*words.spellings, ""]  # a gap's code, -1, finds the last
+    return [spellings[code] for code in words.codes]
 
 
 def _names_sources(heading: str, cells: list[str]) -> bool:
@@ -100,7 +105,8 @@ def _classes_named(headings: list[str], sheet: Sheet) -> list[str]:
     names = list(named)
     classes = [names[place] for place in natural_order(names)]
 
-    if not classes or any(name in ("", "∅") or is_unnamed(name) for name in classes):
+    has_empty_set = "" in named or "∅" in named or any(map(is_unnamed, named))
+    if not classes or has_empty_set:
         raise sheet.error("the header must name sets that are not empty, such as A, A|C and *")
     if len(classes) == 1:
         raise sheet.error(f"only the class {classes[0]!r} is named; add a column for another")

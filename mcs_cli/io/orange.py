@@ -35,20 +35,28 @@ def split_orange_header(
     if not are_types or not are_flags:
         return sample, FormatDeclarations()
 
-    def flagged(wanted: set[str]) -> list[str]:
-        return [name for name, has in zip(names, flags, strict=False) if has & wanted]
-
-    nominal = [name for name, kind in zip(names, types, strict=False) if _is_nominal(kind)]
-    targets = flagged(_TARGET_FLAGS)
-    weights = flagged(_WEIGHT_FLAGS)
-    declared = FormatDeclarations(
-        target=targets[0] if targets else None,
-        nominal=frozenset(nominal),
-        unused=frozenset(flagged(_UNUSED_FLAGS)),
-        weight=weights[0] if weights else None,
-    )
     other_rows = [row for row in sample if row.line not in (TYPES_LINE, FLAGS_LINE)]
-    return other_rows, declared
+    return other_rows, _declarations(names, types, flags)
+
+
+def _declarations(names: list[str], types: list[str], flags: list[set[str]]) -> FormatDeclarations:
+    """What the columns' types and flags declare. The first target and the first weight count."""
+    nominal = set()
+    for name, kind in zip(names, types, strict=False):
+        if _is_nominal(kind):
+            nominal.add(name)
+
+    target = None
+    weight = None
+    unused = set()
+    for name, column_flags in zip(names, flags, strict=False):
+        if target is None and column_flags & _TARGET_FLAGS:
+            target = name
+        if weight is None and column_flags & _WEIGHT_FLAGS:
+            weight = name
+        if column_flags & _UNUSED_FLAGS:
+            unused.add(name)
+    return FormatDeclarations(target, frozenset(nominal), frozenset(unused), weight)
 
 
 def _is_nominal(kind: str) -> bool:

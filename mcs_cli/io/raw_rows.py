@@ -5,6 +5,7 @@ Layout is guessed mostly from one contrast: a header or a note has words where d
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 from mcs_cli.data.dates import parse_date
@@ -44,14 +45,9 @@ def is_numeric(column: Sequence[str], word_share: float = STRAY_WORD_SHARE) -> b
 
 def has_words_above_numbers(cells: list[str], numeric: list[bool]) -> bool:
     """Whether most of a row's cells in the `numeric` columns are words, as a header's are."""
-    above_numbers = [cell for cell in cells_in(cells, numeric) if cell]
+    above_numbers = [cell for cell in compress(cells, numeric) if cell]
     words = [cell for cell in above_numbers if is_word(cell)]
     return len(words) > len(above_numbers) / 2
-
-
-def cells_in(cells: list[str], chosen: list[bool]) -> list[str]:
-    """A row's cells in the chosen columns. The row may be shorter or longer than the table."""
-    return [cell for cell, is_chosen in zip(cells, chosen, strict=False) if is_chosen]
 
 
 def usual_width(rows: Sequence[RawRow]) -> int:
@@ -63,5 +59,8 @@ def usual_width(rows: Sequence[RawRow]) -> int:
 
 def columns_of(rows: Sequence[RawRow], width: int) -> list[SampleColumn]:
     """The columns of those rows that have `width` cells. Without such rows there are none."""
-    whole_rows = [row.cells for row in rows if len(row.cells) == width]
+    whole_rows = []
+    for row in rows:
+        if len(row.cells) == width:
+            whole_rows.append(row.cells)
     return list(zip(*whole_rows, strict=True))

@@ -117,7 +117,8 @@ def _open_libsvm(path: Path, content: bytes, expected: Expected | None) -> Sheet
     # Another file has training's columns, even those in which it has nothing but zeros.
     indices: Sequence[int] = []
     if expected:
-        indices = [int(name) for name in expected.names if name.isdecimal()]
+        numbered = [name for name in expected.names if name.isdecimal()]
+        indices = list(map(int, numbered))
     if not indices:
         first_index = 0 if (sparse.indices == 0).any() else 1
         indices = range(first_index, sparse.shape[1])
@@ -126,7 +127,8 @@ def _open_libsvm(path: Path, content: bytes, expected: Expected | None) -> Sheet
 
     sparse.resize(len(labels), max(indices, default=0) + 1)
     by_column = np.ascontiguousarray(sparse[:, list(indices)].toarray().T)
-    names = [str(index) for index in indices] + ["class"]
+    names = [str(index) for index in indices]
+    names.append("class")
     return Sheet(
         path, names, lambda as_text: [*by_column, labels], declared=FormatDeclarations("class")
     )

@@ -67,7 +67,10 @@ class Sheet:
     def columns(self, as_text: Collection[str] = ()) -> dict[str, Stored]:
         """All columns as the reader gives them, for a caller that needs only some as cells."""
         text_names = set(as_text)
-        text_places = {place for place, name in enumerate(self.names) if name in text_names}
+        text_places = set()
+        for place, name in enumerate(self.names):
+            if name in text_names:
+                text_places.add(place)
         stored = self.read_columns(text_places)
         if not stored or not len(stored[0]):
             raise self.error("it holds no rows; check the file")

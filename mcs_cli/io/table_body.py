@@ -1,6 +1,5 @@
 """The data rows of a text table, which Arrow parses once it is known where they lie."""
 
-import itertools
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +17,7 @@ if TYPE_CHECKING:
 # Arrow parses in blocks, each of which must hold many rows however wide the table is.
 SMALLEST_BLOCK_BYTES = 2**21
 ROWS_PER_BLOCK = 500
+LONGEST_REASON = 200  # characters of Arrow's own message, which may quote a whole row
 
 
 @dataclass(frozen=True)
@@ -52,8 +52,9 @@ class TableBody:
             self._require_closed_quotes(content)
 
         row_bytes = content.find(b"\n", start) - start
+        column_names = [str(place) for place in range(self.width)]
         read_options = csv.ReadOptions(
-            column_names=[str(place) for place in range(self.width)],
+            column_names=column_names,
             block_size=max(SMALLEST_BLOCK_BYTES, ROWS_PER_BLOCK * row_bytes),
         )
         parse_options = csv.ParseOptions(
@@ -72,9 +73,10 @@ class TableBody:
 
     def describe_row(self, row: int) -> str:
         """What an error calls a row: its line. Arrow keeps none, so the rows are parsed again."""
-        raw_row = next(itertools.islice(self._raw_rows(), row, None), None)
-        line = self.first_line + row if raw_row is None else raw_row.line
-        return f"line {line}"
+        for position, raw_row in enumerate(self._raw_rows()):
+            if position == row:
+                return f"line {raw_row.line}"
+        return f"line {self.first_line + row}"
 
     def _first_byte(self) -> int:
         """Where the first line of data starts, or the end if the file has no such line."""
@@ -100,8 +102,11 @@ class TableBody:
         import pyarrow as pa
         from pyarrow import csv
 
+        column_types = {}
+        for place in self.text_columns.union(as_text):
+            column_types[str(place)] = pa.string()
         return csv.ConvertOptions(
-            column_types={str(place): pa.string() for place in self.text_columns.union(as_text)},
+            column_types=column_types,
             null_values=["NA"] if self.quotes_all_text else sorted(MISSING_NUMBER),
             true_values=[],  # true and false stay words
             false_values=[],
@@ -118,7 +123,7 @@ class TableBody:
                     f"{self.path}: line {row.line} has {len(row.cells)} cell(s) where the table "
                     f"has {self.width}; mend or remove that line"
                 )
-        reason = " ".join(str(error).split())[:200]
+        reason = " ".join(str(error).split())[:LONGEST_REASON]
         return InputError(f"{self.path} cannot be parsed ({reason}); check its quotes")
 
     def _raw_rows(self) -> Iterator[RawRow]:

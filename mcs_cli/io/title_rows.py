@@ -1,12 +1,11 @@
 """Titles, comments and other rows that stand above a table's header."""
 
-from itertools import pairwise
+from itertools import compress, pairwise
 
 from mcs_cli.data.numbers import parse_number
 from mcs_cli.io.raw_rows import (
     JUDGED_CELLS,
     RawRow,
-    cells_in,
     columns_of,
     has_words_above_numbers,
     is_numeric,
@@ -25,16 +24,17 @@ def count_titles(rows: list[RawRow], width: int, every_row_counts: bool) -> int:
     body = rows[len(rows) // 2 :][:JUDGED_CELLS]
     columns = columns_of(body, width)
     numeric = [is_numeric(column) for column in columns]
-    used_width = sum(any(column) for column in columns)
+    used_columns = [column for column in columns if any(column)]
 
-    for count, (row, following) in enumerate(pairwise(rows[: MOST_TITLES + 1])):
+    candidates = rows[: MOST_TITLES + 1]  # the last is only looked at as the row that follows
+    for count, (row, following) in enumerate(pairwise(candidates)):
         if _looks_like_data(row.cells, width, numeric, every_row_counts):
             return count
         if width == 2 and len(row.cells) == 2 and not row.cells[0]:
             return count  # the header of a pandas Series, whose index has no name
         is_title = (
             _is_comment(row.cells, width)
-            or _is_mostly_empty(row.cells, width, used_width)
+            or _is_mostly_empty(row.cells, width, len(used_columns))
             or _is_set_apart(row, following, numeric)
         )
         if not is_title:
@@ -46,7 +46,8 @@ def _looks_like_data(
     cells: list[str], width: int, numeric: list[bool], every_row_counts: bool
 ) -> bool:
     """Whether a row may be data, though it has gaps or too few cells."""
-    if cells[0].startswith("#") or any(is_word(cell) for cell in cells_in(cells, numeric)):
+    in_numeric_columns = compress(cells, numeric)
+    if cells[0].startswith("#") or any(map(is_word, in_numeric_columns)):
         return False
     filled = [cell for cell in cells if cell]
     if len(filled) > 1 and any(numeric):

@@ -83,14 +83,17 @@ def _find_named_columns(sheet: Sheet, source: DataSource) -> _NamedColumns:
     def find(name: str | None) -> str | None:
         return lookup.require(name) if name else None
 
+    def find_all(names: list[str]) -> frozenset[str]:
+        return frozenset(map(lookup.require, names))
+
     target = find(source.target or sheet.declared.target)
     group = find(source.group)
     time = find(source.time)
     weight = find(source.weight or sheet.declared.weight)
-    kept = frozenset(lookup.require(name) for name in source.keep + source.nominal)
-    nominal = sheet.declared.nominal | {lookup.require(name) for name in source.nominal}
+    kept = find_all(source.keep + source.nominal)
+    nominal = sheet.declared.nominal | find_all(source.nominal)
 
-    dropped = {lookup.require(name) for name in source.drop}
+    dropped = set(find_all(source.drop))
     dropped |= sheet.declared.unused - kept
     if group:
         dropped.add(group)
@@ -107,9 +110,10 @@ def _text_columns(sheet: Sheet, named: _NamedColumns) -> list[str]:
     if named.target:
         names.append(named.target)
         return names
-    usable = [name for name in sheet.names if name not in named.dropped and not is_unnamed(name)]
-    if usable:
-        names.append(usable[-1])  # the likely target
+    for name in reversed(sheet.names):
+        if name not in named.dropped and not is_unnamed(name):
+            names.append(name)  # the likely target
+            break
     return names
 
 
@@ -127,7 +131,8 @@ def _choose_target(frame: Frame, candidates: list[str], named: _NamedColumns) ->
         raise frame.error("it needs a feature column and a label column; check `separator`, `drop`")
     if named.target:
         return named.target
-    return roles.default_target(frame, [name for name in candidates if name != named.time])
+    without_time = [name for name in candidates if name != named.time]
+    return roles.default_target(frame, without_time)
 
 
 def labelled_rows(
@@ -145,8 +150,10 @@ def labelled_rows(
 
     # A wholly empty row is no loss, and needs no note.
     unlabelled = np.flatnonzero(is_unlabelled)
-    gaps_by_column = [gap_mask(cells[unlabelled]) for cells in frame.columns.values()]
-    lost = unlabelled[~np.all(gaps_by_column, axis=0)]
+    is_empty = np.ones(len(unlabelled), bool)
+    for cells in frame.columns.values():
+        is_empty &= gap_mask(cells[unlabelled])
+    lost = unlabelled[~is_empty]
     if len(lost):
         notes.append(
             f"left out {len(lost):,} row(s) without a label, the first on "

@@ -26,9 +26,9 @@ _FORMULA_WITHOUT_VALUE = re.compile(
 
 
 def open_workbook(path: Path, content: bytes, form: Format, expected: Expected | None) -> Sheet:
-    """The table on the worksheet that `form` names, or else on the fullest visible one."""
+    """The table on the worksheet that `form` names, or else on the largest visible one."""
     grids = _read_worksheets(path, content, form.sheet)
-    title = max(grids, key=lambda title: sum(len(row) for row in grids[title]))
+    title = max(grids, key=lambda title: _count_cells(grids[title]))
     grid = grids[title]
     _refuse_formulas_without_values(path, content, grid)
 
@@ -90,8 +90,13 @@ def _raw_rows(grid: Grid, start: int, end: int) -> list[RawRow]:
     """The rows from `start` up to `end` as text, so that their layout is guessed as a CSV's is."""
     rows = []
     for line, values in enumerate(grid[start:end], start=start + 1):
-        rows.append(RawRow(line, [as_text(value) for value in values]))
+        cells = [as_text(value) for value in values]
+        rows.append(RawRow(line, cells))
     return rows
+
+
+def _count_cells(grid: Grid) -> int:
+    return sum(len(row) for row in grid)
 
 
 def _count_filled(row: Sequence[object]) -> int:
@@ -103,8 +108,10 @@ def _refuse_formulas_without_values(path: Path, content: bytes, grid: Grid) -> N
     if not zipfile.is_zipfile(io.BytesIO(content)):
         return
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        names = [name for name in archive.namelist() if name.startswith("xl/worksheets/s")]
-        worksheets = [archive.read(name) for name in names]
+        worksheets = []
+        for name in archive.namelist():
+            if name.startswith("xl/worksheets/s"):  # sheet1.xml and so on
+                worksheets.append(archive.read(name))
 
     for xml in worksheets:
         for formula in _FORMULA_WITHOUT_VALUE.finditer(xml):

@@ -14,7 +14,7 @@ Resample = Callable[[Trainer, int, Array], Array | Sample]
 
 
 class AdaBoost(Pool):
-    """AdaBoost (SAMME): members in turn on reweighted rows, each voting with its own say."""
+    """AdaBoost (SAMME): members in turn on reweighted rows, with votes weighted by accuracy."""
 
     shares_prefix = True
 

@@ -131,9 +131,11 @@ class SelfPaced(Pool):
             for rows in rows_by_class:
                 hardness = 1 - true_support[rows] / max(index, 1)
                 chances = self._chances(hardness, self_paced_factor)
-                # The first to end exponential waits are a weighted draw without replacement.
+                # Each row waits for an exponential time, at the rate of its chance. The rows with
+                # the shortest waits are then a weighted draw without replacement.
                 waits = rng.exponential(size=len(rows)) / chances
-                is_kept[rows[waits.argsort()[:class_size]]] = True
+                shortest = waits.argsort()[:class_size]
+                is_kept[rows[shortest]] = True
             member = trainer.fit(index, is_kept * sample.weights)
             yield member
             true_support += trainer.predict_proba(member)[all_rows, sample.labels]

@@ -151,10 +151,11 @@ class Outputs:
         """
         assert self.knows_class is not None
         if fill:
-            return self.with_supports(self.supports + np.where(self.knows_class, 0, fill)[:, None])
+            additions = np.where(self.knows_class, 0, fill)  # (member, class)
+            return self.with_supports(self.supports + additions[:, None])
 
         even_share = 1 / self.knows_class.sum(axis=1, keepdims=True)
-        additions = np.where(self.knows_class, 0, even_share)  # (member, class)
+        additions = np.where(self.knows_class, 0, even_share)
         filled = []
         for source, added in zip(self.sources(), additions, strict=True):
             sets = [*source.sets, *singletons(self.classes)]

@@ -33,9 +33,7 @@ class FittedMember(TypedDict):
 class Trainer:
     """Fits members for a pool. Rows of weight 0 in `sample` are held out, and must not count."""
 
-    kinds: Sequence[
-        MemberComponent
-    ]  # the classifiers that the spec lists; members take them in turn
+    kinds: Sequence[MemberComponent]  # the listed classifiers, which members take in turn
     sample: Sample
     rows: LabelledRows  # all training rows, for a choice that must be the same in every fold
     seed: int
@@ -127,9 +125,9 @@ def predict_member(
     class_list: ClassList,
 ) -> Array | Masses:
     """A fitted member's supports (row, class), or its masses."""
-    choice = kinds[member["kind"]]
+    kind = kinds[member["kind"]]
     classes = len(class_list)
-    outputs = [predict_model(choice, model, features, classes) for model in member["models"]]
+    outputs = [predict_model(kind, model, features, classes) for model in member["models"]]
     output = _mean_output(outputs)
     if member["hard"]:
         labels = class_list.argmax(as_supports(output))

@@ -147,7 +147,8 @@ class PoolFit:
         if self._latest_out_of_fold is not None and self._latest_indices == list(indices):
             return self._latest_out_of_fold
 
-        self._hold_out([index for index in indices if index not in self.held_out])
+        missing = [index for index in indices if index not in self.held_out]
+        self._hold_out(missing)
         tested, _ = tested_rows(self.folds)
         features = self.rows.features
         if len(tested) < len(features):
@@ -186,7 +187,8 @@ class PoolFit:
 
     def _average_folds(self, indices: list[int]) -> None:
         """Make each of these members from its models in all the folds."""
-        self._hold_out([index for index in indices if index not in self._members_in_folds])
+        missing = [index for index in indices if index not in self._members_in_folds]
+        self._hold_out(missing)
         for index in indices:
             by_fold = self._members_in_folds[index]
             models = [member["models"][0] for member in by_fold]
@@ -202,9 +204,12 @@ class PoolFit:
         _, row_order = tested_rows(self.folds)
         for index, fits in zip(indices, self._fit_in_folds(indices, may_stop), strict=True):
             members = [fit.member for fit in fits]
-            output = _join_folds([fit.output for fit in fits], row_order)
+            outputs = [fit.output for fit in fits]
             self._members_in_folds[index] = members
-            self.held_out[index] = HeldOut(output, self._weight_out_of_fold(members, row_order))
+            self.held_out[index] = HeldOut(
+                output=_join_folds(outputs, row_order),
+                weight=self._weight_out_of_fold(members, row_order),
+            )
 
     def _fit_in_folds(self, indices: list[int], may_stop: bool) -> Iterator[Sequence[FoldFit]]:
         """For each of these members in turn, yield its fit in every fold."""
