@@ -5,6 +5,7 @@ import re
 import zipfile
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from mcs_cli.core.errors import InputError, describe_error, unknown_name
 from mcs_cli.data.frame import cells_from_values
@@ -14,6 +15,9 @@ from mcs_cli.io.footer_rows import TAIL_LINES, find_footer, footer_notes
 from mcs_cli.io.raw_rows import RawRow
 from mcs_cli.io.shape import SAMPLE_ROWS, find_shape
 from mcs_cli.io.sheet import Expected, Sheet, Stored, errors_naming
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineWorkbook
 
 Grid = Sequence[Sequence[object]]  # a worksheet's values, row by row; an empty cell is ""
 
@@ -75,8 +79,7 @@ def _read_worksheets(path: Path, content: bytes, requested: str | None) -> dict[
             else:
                 is_wanted = metadata.visible == SheetVisibleEnum.Visible
             if is_wanted:
-                worksheet = book.get_sheet_by_name(metadata.name)
-                grids[metadata.name] = worksheet.to_python(skip_empty_area=False)
+                grids[metadata.name] = _read_grid(book, metadata.name)
     except Exception as error:  # a damaged workbook fails in zip, XML or calamine itself
         raise InputError(
             f"{path} is not a readable workbook ({describe_error(error)}); save it again"
@@ -84,6 +87,15 @@ def _read_worksheets(path: Path, content: bytes, requested: str | None) -> dict[
     if not grids:
         raise unknown_name(f"sheet of {path}:", requested, book.sheet_names)
     return grids
+
+
+def _read_grid(book: "CalamineWorkbook", title: str) -> Grid:
+    """A worksheet's values from cell A1 on, so that each row keeps its line."""
+    try:
+        worksheet = book.get_sheet_by_name(title, load_merged_cells=False)
+    except TypeError:  # calamine has this option from 0.12 on, and warns if it is left out
+        worksheet = book.get_sheet_by_name(title)
+    return worksheet.to_python(skip_empty_area=False)
 
 
 def _raw_rows(grid: Grid, start: int, end: int) -> list[RawRow]:
