@@ -38,9 +38,11 @@ def cells_from_arrow(column: pa.ChunkedArray | pa.Array) -> Cells:
     if pa.types.is_float64(kind):
         return to_numpy(column, np.float64, np.nan)
     if pa.types.is_int64(kind):
-        integers = to_numpy(column, np.int64, np.nan)
+        integers = to_numpy(column, np.int64)  # a NaN among them would round them already
         if (np.abs(integers) > LARGEST_EXACT_INTEGER).any():
             return _words_of(column.cast(pa.string()))
+        if column.null_count:
+            return to_numpy(column, np.int64, np.nan)
         return integers.astype(float)
     if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind):
         return cells_from_arrow(column.cast(pa.float64(), safe=False))
