@@ -2,14 +2,18 @@
 
 import functools
 import http.server
+import logging
 import threading
 import zipfile
 from pathlib import Path
 
+import pooch
 import pytest
 from helpers import dataset, write
 
+from mcs_cli import InputError
 from mcs_cli.data import bundled
+from mcs_cli.io.fetch import fetch
 
 ARFF = "@relation r\n@attribute x real\n@attribute y {a,b}\n@data\n0.123456789,a\n2,b\n3,a\n"
 
@@ -52,3 +56,18 @@ def test_a_run_goes_on_without_a_dataset_that_is_not_fetched(mcs):
     done = mcs("run", write("spec.yaml", "{dataset: [vertebral, iris], member: knn}"))
     assert "not fetched" in done.out
     assert "mcs data fetch" in " ".join(done.out.split())
+
+
+def test_a_download_is_saved_as_csv_without_chatter_and_then_left_alone(serve):
+    pooch.get_logger().setLevel("INFO")
+    path = fetch("vertebral")
+    assert path.read_bytes() == b"x,class\n0.123456789,a\n2.0,b\n3.0,a\n"
+    assert not pooch.get_logger().isEnabledFor(logging.INFO)
+    path.write_text("mine")
+    assert fetch("vertebral").read_text() == "mine"
+
+
+def test_a_folder_that_cannot_be_made_is_refused(serve):
+    write("fetched", "a file in the folder's place")
+    with pytest.raises(InputError, match="cannot write to"):
+        fetch("vertebral")

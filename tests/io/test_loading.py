@@ -8,6 +8,8 @@ from animals import CLEAN, ROWS, lines
 from helpers import dataset, write
 
 from mcs_cli import InputError
+from mcs_cli.data.source import DataSource
+from mcs_cli.io.loading import NotFetchedError, load
 
 
 @pytest.mark.parametrize(
@@ -80,3 +82,60 @@ def test_overrides():
     assert found.unused == ["3"]
     with pytest.raises(InputError, match="did you mean 'junk2'"):
         dataset("plain.csv", target="jnuk2")
+
+
+def logged_for(text, caplog):
+    caplog.clear()
+    caplog.set_level("INFO", "mcs_cli")
+    dataset(write("t.csv", text))
+    return caplog.messages
+
+
+def test_what_was_read_is_described(caplog):
+    assert logged_for("Report\nx,y\n1.5,a\n2.5,b\n", caplog)[0] == (
+        "Read t.csv: 2 rows, 1 feature (none nominal), target 'y' with 2 classes (a, b)\n"
+        "  skipped 1 title row(s) (`skip` sets how many lines)"
+    )
+    text = "day,colour,y\n2024-01-31,red,a\n2024-02-01,red,b\n"
+    assert "2 features (1 nominal: colour; dates: day)" in logged_for(text, caplog)[0]
+
+
+def test_a_description_lists_eight_names_and_twenty_notes(caplog):
+    def described(columns, cell):
+        header = ",".join(f"c{number}" for number in range(columns))
+        cells = f"{cell}," * columns
+        return logged_for(f"{header},y\n{cells}a\n{cells}b\n", caplog)[0]
+
+    assert "c6, c7)" in described(8, "red")
+    assert "c6, c7, ...)" in described(9, "red")
+    last_note = "read 'c19' as numbers in '%'"
+    assert described(20, "5%").endswith(last_note)
+    assert described(21, "5%").endswith(f"{last_note}\n  and 1 more notes")
+
+
+def test_a_datasets_cautions_are_logged(caplog):
+    rows = "".join(f"{number % 7}.5,{'pq'[number % 2]},{number % 2}\n" for number in range(60))
+    messages = logged_for("x,leak,y\n" + rows, caplog)
+    cautions = dataset("t.csv").cautions
+    assert cautions
+    assert messages[1 : len(cautions) + 1] == [f"in t, {caution}" for caution in cautions]
+
+
+def test_paths_are_relative_to_the_given_folder():
+    Path("data").mkdir()
+    write("data/train.csv", "x,y\n1.5,a\n2.5,b\n")
+    write("data/test.csv", "x,y\n2,a\n")
+    source = DataSource(path="train.csv", test="test.csv")
+    assert load(source, Path("data")).values[0].tolist() == [1.5, 2.5, 2]
+
+
+def test_a_named_dataset_is_shipped_generated_or_fetched():
+    assert dataset("iris", nominal=[]).schema.nominal == []
+    first_feature = dataset("iris").schema.names[0]
+    assert dataset("iris", nominal=first_feature).schema.nominal == [first_feature]
+    assert dataset("discs").name == "discs"
+    with pytest.raises(NotFetchedError, match="run `mcs data fetch`"):
+        dataset("vertebral")
+    Path("fetched").mkdir()
+    write("fetched/vertebral.csv", "x,y\n1.5,a\n2.5,b\n")
+    assert len(dataset("vertebral")) == 2
