@@ -27,7 +27,7 @@ class OLA(ClassifierSelection):
 
 
 class LCA(ClassifierSelection):
-    """Local class accuracy (Woods et al. 1997): best on neighbours of the class it says."""
+    """Local class accuracy (Woods et al. 1997): best on neighbours of its predicted class."""
 
     def competence(self, state: DynamicState, region: Region, outputs: Outputs) -> Array:
         weights = np.ones(region.truth.shape)
@@ -60,7 +60,7 @@ class APriori(ClassifierSelection):
 
 
 class APosteriori(APriori):
-    """`a-priori` on the neighbours of the class that the member says (Giacinto and Roli 1999)."""
+    """`a-priori` on the neighbours of the member's predicted class (Giacinto and Roli 1999)."""
 
     def competence(self, state: DynamicState, region: Region, outputs: Outputs) -> Array:
         weights = _inverse_distances(region)
@@ -68,7 +68,7 @@ class APosteriori(APriori):
 
 
 class MCB(ClassifierSelection):
-    """`ola` on the neighbours that the pool treated like this row (Giacinto and Roli 2001)."""
+    """`ola` on the neighbours whose votes resemble the row's (Giacinto and Roli 2001)."""
 
     tolerance: Tolerance = 0.1
     similarity: Annotated[Share, "over this share of the members must have voted alike"] = 0.7

@@ -55,7 +55,7 @@ class KnoraU(DynamicRule):
 
 
 class Knop(KnoraU):
-    """`knora-u` among the rows of which the members said alike (Cavalin et al. 2013)."""
+    """`knora-u` among the rows with the most similar output profiles (Cavalin et al. 2013)."""
 
     by_profiles = True
 

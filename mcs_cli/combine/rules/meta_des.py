@@ -24,7 +24,7 @@ LEAST_EXAMPLES = 1e-9  # keeps the prior finite if the members are always right,
 class MetaDes(DynamicRule):
     """A vote of those that multinomial naive Bayes expects to be right (Cruz et al. 2015)."""
 
-    profiles: Annotated[Neighbours, "further rows, of which the members said alike"] = 5
+    profiles: Annotated[Neighbours, "further rows, with the most similar output profiles"] = 5
 
     def fit(self, known: OutOfFold, rng: Rng) -> DynamicState:
         """Learn the log-odds that a member is right: a slope for each meta-feature, and a prior."""

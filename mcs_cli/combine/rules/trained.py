@@ -64,7 +64,7 @@ class Patterns(TypedDict):
 
 
 class BKS(Trained[Patterns]):
-    """Behaviour-knowledge space (Huang and Suen 1995): what these very labels meant before."""
+    """Behaviour-knowledge space (Huang and Suen 1995): the commonest class for these votes."""
 
     def fit(self, known: OutOfFold, rng: Rng) -> Patterns:
         cells, cell_of_row = np.unique(_vote_patterns(known.outputs), return_inverse=True)
