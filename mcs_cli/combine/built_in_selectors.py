@@ -67,7 +67,8 @@ def kappa(votes: Array, keep: Keep = 0.3) -> list[int]:
     if len(votes) == 1:
         return [0]
     first, second = np.triu_indices(len(votes), 1)
-    order = pairwise_kappa(votes)[first, second].argsort(kind="stable")
+    kappas = pairwise_kappa(votes)[first, second]
+    order = kappas.argsort(kind="stable")
     pairs = np.column_stack([first[order], second[order]])
     by_first_appearance = list(dict.fromkeys(pairs.ravel().tolist()))
     return by_first_appearance[: _number_to_keep(keep, len(votes))]

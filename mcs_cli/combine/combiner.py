@@ -233,7 +233,7 @@ class Combiner:
     def _split(
         self, known: OutOfFold, folds: Sequence[Fold]
     ) -> Iterable[tuple[OutOfFold, Outputs]]:
-        """Each fold's training rows and held-out outputs."""
+        """Each fold's training rows and held-out outputs. Combiners share small ones."""
         outputs = known.outputs
         if not self._reads_features:  # or every fold would copy them for nothing
             known = known.with_outputs(replace(outputs, features=None))
@@ -288,10 +288,10 @@ class FittedCombiner:
         steps = dict(self.combiner.steps)
         states = dict(self.states)
         for stage, step in self.combiner.steps.items():
-            narrowed = step.built.members_used(states[stage])
-            if narrowed is None:  # this step reads every member that is left
+            used = step.built.members_used(states[stage])
+            if used is None:  # this step reads every member that is left
                 break
-            positions, states[stage] = narrowed
+            positions, states[stage] = used
             kept = [kept[position] for position in positions]
             if stage == "select":  # its work is done
                 del steps[stage]

@@ -127,7 +127,7 @@ class Decider(Step[Policy | None]):
 class Coverage(Decider):
     """Conformal sets that hold the true class this often (Sadinle, Lei and Wasserman 2019)."""
 
-    coverage: Annotated[Fraction, "such as 0.9"] = field()  # which takes away the default
+    coverage: Annotated[Fraction, "such as 0.9"] = field()  # with no default, unlike in the base
 
 
 class Costs(Decider):

@@ -123,7 +123,7 @@ class _FunctionOfOutputs(FromFunction):
     def _call_on(self, state: KnownOutputs, outputs: Outputs, rng: Rng) -> object:
         return self.call_with_inputs(
             supports=lambda: outputs.supports,
-            masses=lambda: np.array([source.values for source in _on_common_sets(outputs)]),
+            masses=lambda: _mass_array(outputs),
             sets=lambda: membership(_common_sets(outputs), outputs.classes) > 0,
             sources=lambda: _mass_functions(outputs),
             features=lambda: points_in_space(state["space"], outputs).astype(float),
@@ -151,9 +151,8 @@ class FunctionRule(_FunctionOfOutputs, Rule[KnownOutputs]):
 
         shape_of_scores = (len(outputs), outputs.classes)
         shapes = [shape_of_scores]
-        if self.asks_for(
-            "masses", "sets"
-        ):  # only then does the function know the order of the sets
+        knows_order_of_sets = self.asks_for("masses", "sets")
+        if knows_order_of_sets:
             shapes.append((len(outputs), len(_common_sets(outputs))))
         values = self.checked_array(result, "(rows, classes)", *shapes)
         if values.shape == shape_of_scores:
@@ -225,6 +224,11 @@ def _known_inputs(step: FromFunction, known: OutOfFold) -> dict[str, Array]:
         "weights": known.row_weights,
     }
     return {name: values for name, values in available.items() if step.asks_for(name)}
+
+
+def _mass_array(outputs: Outputs) -> Array:
+    """Every member's masses as (member, row, set), in the order of `_common_sets`."""
+    return np.array([source.values for source in _on_common_sets(outputs)])
 
 
 def _mass_functions(outputs: Outputs) -> list[MassFunction]:

@@ -65,9 +65,8 @@ class Decision(Outputs):
     def with_answers_by(self, merits: Array) -> "Decision":
         """A copy that answers by the highest of `merits` (row, class). A tie keeps its answer."""
         is_still_best = merits[np.arange(len(self)), self.best] >= merits.max(axis=1)
-        return replace(
-            self, best=np.where(is_still_best, self.best, self.class_list.argmax(merits))
-        )
+        best = np.where(is_still_best, self.best, self.class_list.argmax(merits))
+        return replace(self, best=best)
 
     @staticmethod
     def joined(parts: Sequence["Decision"], rows: Sequence[Array] | None = None) -> "Decision":
@@ -115,7 +114,8 @@ def label_rows(
     best = np.arange(len(prior)) @ is_leader  # a fast argmax, which is right unless there is a tie
     tied_rows = np.flatnonzero(is_leader.sum(axis=0) > 1)
     if len(tied_rows):
-        best[tied_rows] = _break_ties(tied_rows, is_leader[:, tied_rows].T, answer, outputs, prior)
+        tied_leaders = is_leader[:, tied_rows].T
+        best[tied_rows] = _break_ties(tied_rows, tied_leaders, answer, outputs, prior)
 
     abstains = top_scores < (abstain or 0) * TIE_RATIO
     if answer.abstains is not None:

@@ -15,7 +15,7 @@ from mcs_cli.data.neighbours import jittered, nearest
 from mcs_cli.pools.outputs import OutOfFold, Outputs
 
 NEIGHBOURS = 7  # the usual size of a region in dynamic selection
-MOST_REFERENCES = 20_000  # references; each one adds to the search for every new row
+MOST_REFERENCES = 20_000  # each one adds to the search for every new row
 
 
 class Space(TypedDict):

@@ -57,8 +57,7 @@ class SomCorrection(Correction[Map | None]):
     def learns(self) -> bool:
         return self.reference == "labels"
 
-    @property
-    def by_batch(self) -> bool:  # type: ignore[override]
+    def reads_batch(self, labelled: bool) -> bool:
         return not self.learns
 
     def check(self, members: int | None, class_list: ClassList) -> None:
@@ -107,8 +106,8 @@ class SomCorrection(Correction[Map | None]):
             has_enough_votes = label_share >= self.sigma - ROUNDING
         wins_vote = label_share == vote_shares.max(axis=1)
         is_defined = fused.any(axis=1)  # in total conflict, Dempster's rule gives zeros
-        agreed_rows = np.flatnonzero(has_enough_votes & wins_vote & is_defined)
-        return OutOfFold(outputs, labels).rows(agreed_rows)
+        rows = np.flatnonzero(has_enough_votes & wins_vote & is_defined)
+        return OutOfFold(outputs, labels).rows(rows)
 
     def _fit_member(
         self, supports: Array, votes: Array, truth: Array, points: Array, units: Array

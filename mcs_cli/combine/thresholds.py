@@ -57,7 +57,7 @@ def _classes_to_move(known: OutOfFold) -> list[int]:
         return [min(classes, key=lambda label: known.class_counts[label])]
     if len(classes) >= ONE_PASS_CLASSES:
         return classes
-    return classes + classes
+    return classes + classes  # two passes, since moving one offset changes the best of the others
 
 
 def _offsets_to_try(offset_to_win: Array, is_class: Array, count: int) -> list[float]:

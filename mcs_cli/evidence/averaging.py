@@ -77,9 +77,8 @@ def distances(sources: Sequence[Masses]) -> Array:
     # Along the axes of a Cholesky factor of D / 2, the distance is the Euclidean one.
     axes = np.linalg.cholesky(jaccard / 2)
     points = np.stack([values_on_sets(source, sets) @ axes for source in sources], axis=1)
-    points -= points[
-        :, :1
-    ].copy()  # with the first at the origin, equal sources are exactly 0 apart
+    # With the first source at the origin, those that equal it are exactly 0 apart.
+    points -= points[:, :1].copy()
 
     # ‖a - b‖² = -2 a·b + ‖a‖² + ‖b‖², worked out in place.
     squares = points @ points.transpose(0, 2, 1)

@@ -23,12 +23,12 @@ NO_STRENGTH = 1e-9  # a source with less strength on a set does not support that
 MergeStrengths = Callable[[Iterable[Array]], tuple[Array, Array]]
 
 
-def cautious(sources: Sequence[Masses], ignorance: float = 0.01) -> Combined:
+def cautious(sources: Sequence[Masses], ignorance: float) -> Combined:
     """Denoeux's (2008) rule for sources that are not independent: the least of each weight."""
     return _combine_by_strengths(sources, ignorance, _strongest)
 
 
-def bold(sources: Sequence[Masses], ignorance: float = 0.01) -> Combined:
+def bold(sources: Sequence[Masses], ignorance: float) -> Combined:
     """The cautious rule's dual (Denoeux 2008), which is that rule on the sets' complements."""
     classes = sources[0].classes
     require_bold_frame(classes)
@@ -60,7 +60,7 @@ def require_bold_frame(classes: int) -> None:
     limits.require(classes, limits.BOLD_CLASSES, "classes", "use cautious")
 
 
-def lns(sources: Sequence[Masses], ignorance: float = 0.01) -> Combined:
+def lns(sources: Sequence[Masses], ignorance: float) -> Combined:
     """For many sources (Zhou, Martin and Pan 2019): a set counts by the share that support it."""
     return _combine_by_strengths(sources, ignorance, _discounted_by_supporters)
 

@@ -160,10 +160,12 @@ class MassFunction:
                 raise unknown_name("class", name, self.frame)
         return bitmask(self.frame.index(name) for name in names)
 
-    def _total_mass(self, has_whole_weights: list[bool]) -> Number:
-        return self._number(self.masses.values @ np.array(has_whole_weights, float))
+    def _total_mass(self, is_counted: list[bool]) -> Number:
+        """The sum of the masses of those focal sets that are counted."""
+        return self._number(self.masses.values @ np.array(is_counted, float))
 
     def _number(self, by_row: Array) -> Number:
+        """A float for a single mass function, and otherwise the array with a value for each row."""
         return float(by_row[0]) if self._single else by_row
 
 

@@ -12,13 +12,13 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from mcs_cli import InputError
-from mcs_cli.combine.rules.evidential import Deng, Murphy
-from mcs_cli.evidence.canonical import cautious
+from mcs_cli.combine.rules.evidential import Cautious, Deng, Murphy
 from mcs_cli.evidence.conjunctive import dempster, yager
 from mcs_cli.evidence.masses import Masses, bitmask, full_frame, singletons
 from mcs_cli.evidence.pcr6 import pcr6
 from mcs_cli.evidence.unions import disjunctive, dubois_prade
 
+cautious = Cautious().combine_masses
 deng = Deng().combine_masses
 murphy = Murphy().combine_masses
 RULES = {

@@ -111,9 +111,8 @@ class DesClustering(RegionlessRule):
         centres, accuracy, double_faults = state["learned"]
         is_selected = _accurate_then_diverse(accuracy, double_faults, self.accurate, self.diverse)
         by_cluster = np.where(is_selected, accuracy + LEAST_COMPETENCE, 0)
-        nearest_centres, _ = nearest(
-            centres, points_in_space(state["references"]["space"], outputs), 1
-        )
+        points = points_in_space(state["references"]["space"], outputs)
+        nearest_centres, _ = nearest(centres, points, 1)
         return by_cluster[:, nearest_centres[:, 0]]
 
     def select(self, competence: Array, region: Region, outputs: Outputs) -> Array:

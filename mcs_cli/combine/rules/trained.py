@@ -147,10 +147,8 @@ class Stacking(Trained[Stack]):
         return Scores(probabilities(state["net"], inputs))
 
     def check(self, members: int | None, class_list: ClassList) -> None:
-        weights = (members or 1) * len(class_list) ** 2
-        limits.require(
-            weights, limits.STACKED_WEIGHTS, "weights (members x classes²)", "use greedy"
-        )
+        count = (members or 1) * len(class_list) ** 2
+        limits.require(count, limits.STACKED_WEIGHTS, "weights (members x classes²)", "use greedy")
 
 
 def _log_inputs(outputs: Outputs) -> Array:
