@@ -70,7 +70,7 @@ class Decision(Outputs):
 
     @staticmethod
     def joined(parts: Sequence["Decision"], rows: Sequence[Array] | None = None) -> "Decision":
-        """Join the decisions on several blocks of rows, dropping their evidence.
+        """Join the decisions on several blocks of rows, without their evidence, which is large.
 
         `rows` has the positions of each block's rows, by which the result is then sorted.
         """

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from helpers import means
+from helpers import means, table, write
 from known_supports import LEARNED, noisy, shares
 from numpy.testing import assert_allclose
 
@@ -47,3 +47,12 @@ def test_evidential_decisions(decision, expected):
         None, np.ones(3), 0
     )
     assert_allclose(fitted.decide(outputs).scores, [expected])
+
+
+def test_evidence_is_given_though_a_file_lacks_rows(mcs):
+    whole = write("a.csv", "id,a,b,a|b\n1,0.2,0.8,0\n2,0.5,0.3,0.2\n3,0.5,0.5,0\n4,0.1,0.9,0\n")
+    partial = write("b.csv", "id,a,b\n1,0.3,0.7\n3,0.9,0.1\n")
+    fused = table(mcs("fuse", whole, partial, "--rule", "dempster", "--evidence").out)
+    assert_allclose(fused["conflict"], [0.38, 0, 0.5, 0], atol=1e-5)
+    assert_allclose(fused["belief(a)"], [0.06 / 0.62, 0.5, 0.9, 0.1], atol=1e-5)
+    assert_allclose(fused["plausibility(a)"], [0.06 / 0.62, 0.7, 0.9, 0.1], atol=1e-5)

@@ -3,6 +3,7 @@
 import copy
 from abc import abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated, ClassVar, Self, cast
 
 import numpy as np
@@ -13,7 +14,7 @@ from mcs_cli.core.arrays import Array, Rng
 from mcs_cli.core.bounds import NonNegative, Share
 from mcs_cli.core.errors import InputError
 from mcs_cli.data.features import ClassList
-from mcs_cli.evidence.masses import Combined, Masses
+from mcs_cli.evidence.masses import Combined, Masses, stacked
 from mcs_cli.pools.outputs import Outputs
 from mcs_cli.registry.catalog import USERS_FAMILY
 
@@ -137,7 +138,8 @@ class Rule(Step[State]):
             rule, rule_state = self.restricted_to(state, members) or (self, state)
             present_outputs = outputs.rows(rows).select_members(members)
             decisions.append(rule._decide(rule_state, present_outputs, context))
-        return Decision.joined(decisions, rows_by_pattern)
+        decision = Decision.joined(decisions, rows_by_pattern)
+        return replace(decision, evidence=_joined_evidence(decisions, rows_by_pattern))
 
     def _scores(self, state: State, outputs: Outputs, context: Context) -> Scores:
         """Call `predict_proba`, and turn whichever form it returns into `Scores`."""
@@ -158,6 +160,19 @@ class Rule(Step[State]):
                 f"{type(self).__name__} must return (rows, classes) of numbers from 0 up"
             )
         return Scores(scaled_to_one(values))
+
+
+def _joined_evidence(decisions: Sequence[Decision], rows: Sequence[Array]) -> Combined | None:
+    """The evidence behind decisions on these groups of rows, in the rows' order, if all have it."""
+    parts = []
+    for decision in decisions:
+        if decision.evidence is None:
+            return None
+        parts.append(decision.evidence)
+    order = np.concatenate(rows).argsort()
+    masses = stacked([part.masses for part in parts])
+    conflict = np.concatenate([part.conflict for part in parts])
+    return Combined(masses.rows(order), conflict[order], parts[0].keeps_conflict)
 
 
 def _with_unknown_conflict(masses: Masses) -> Combined:
