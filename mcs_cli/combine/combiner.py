@@ -105,6 +105,7 @@ class Combiner:
         choices: dict[str, object] = dict(self.steps)
         decide_options = dict(decide or {})
         if metric is not None:
+            _require_bare_name(metric)
             needs_thresholds = _needs_thresholds(metric)
             if self.rule.has_loss:
                 choices["fusion"] = self.steps["fusion"].with_checked_options({"loss": metric})
@@ -314,6 +315,13 @@ class FittedCombiner:
 def _refuse_two_thresholds(decide: object) -> None:
     if isinstance(decide, Mapping) and ANSWER_OPTIONS.issubset(decide):
         raise InputError("`costs` and `maximise` would each set the threshold; remove one")
+
+
+def _require_bare_name(metric: object) -> None:
+    """Refuse `{name: ...}`, since the steps that learn for a metric keep only its name."""
+    if not isinstance(metric, str):
+        name = component(Metric, metric).name
+        raise InputError(f"--metric takes no braces or options here; write --metric {name}")
 
 
 def _needs_thresholds(metric_name: str) -> bool:

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from helpers import write
 from noise_tables import NOISE_ROWS, noise, saved
 
 from mcs_cli import Ensemble, Rule, run
@@ -65,3 +66,17 @@ def test_row_weights_reach_the_steps(rule):
     for k in (0, 1):
         model = Ensemble(experts, fusion=rule).fit(x, y > 0, sample_weight=1 + 50 * (half == k))
         assert np.mean(model.predict(x) == (x[:, k] > 0)) > 0.93
+
+
+@pytest.mark.parametrize("name", ["f1", "log-loss"])
+def test_a_metric_to_learn_for_is_refused_in_braces(mcs, name):
+    scores = write("a.csv", "id,a,b\n1,0.2,0.8\n2,0.6,0.4\n")
+    labels = write("labels.csv", "id,label\n1,b\n2,a\n")
+    commands = [
+        ("fit", "iris", "--out", "m.mcs"),
+        ("fuse", scores, "--labels", labels, "--rule", "mean"),
+        ("fuse", scores, "--labels", labels),
+    ]
+    for command in commands:
+        refusal = mcs(*command, "--metric", f"{{name: {name}}}", status=2).err
+        assert f"--metric takes no braces or options here; write --metric {name}" in refusal
