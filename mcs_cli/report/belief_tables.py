@@ -77,10 +77,11 @@ def _csv_lines(example: Example, details: bool) -> list[_CsvLine]:
     """A line for each value of each combination and, with `details`, of each source."""
 
     def lines_of(rule: str, sources: int, values: Mapping[str, float | None]) -> list[_CsvLine]:
-        return [
-            _CsvLine(row=example.title, rule=rule, sources=sources, set=name, mass=value)
-            for name, value in values.items()
-        ]
+        lines = []
+        for name, mass in values.items():
+            line = _CsvLine(row=example.title, rule=rule, sources=sources, set=name, mass=mass)
+            lines.append(line)
+        return lines
 
     combined = [combination.masses for combination in example.combinations]
     sets = _ordered_sets(example.frame, [*example.sources.values(), *combined])
@@ -129,7 +130,8 @@ def _tables(example: Example, details: bool) -> list[Table]:
 def _mass_table(example: Example) -> Table:
     """The combined masses, with a row for each combination."""
     combinations = example.combinations
-    sets = _ordered_sets(example.frame, [combination.masses for combination in combinations])
+    combined = [combination.masses for combination in combinations]
+    sets = _ordered_sets(example.frame, combined)
     has_reasons = any(combination.why for combination in combinations)
     label_headings, rows = _labelled_rows(example)
     if has_reasons:
@@ -140,7 +142,7 @@ def _mass_table(example: Example) -> Table:
         if combination.why:
             row += [TableCell("")] * len(sets)
         else:
-            row += [_number_cell(combination.masses.get(name, 0)) for name in sets]
+            row += _mass_cells(combination.masses, sets)
 
     notes = example.notes
     if ALL_CLASSES in sets:
@@ -154,7 +156,8 @@ def _measure_table(example: Example) -> Table:
     label_headings, labelled_rows = _labelled_rows(example)
     header = [*label_headings, "Conflict"]
     for symbol in MEASURE_SYMBOLS.values():
-        header += [f"{symbol}({name})" for name in example.frame]
+        for name in example.frame:
+            header.append(f"{symbol}({name})")
 
     rows = []
     for row, combination in zip(labelled_rows, example.combinations, strict=True):
@@ -163,7 +166,8 @@ def _measure_table(example: Example) -> Table:
         row.append(_number_cell(combination.conflict))
         for measure in MEASURE_SYMBOLS:
             value_of_class = combination.measures.get(measure, {})
-            row += [_number_cell(value_of_class.get(name)) for name in example.frame]
+            for name in example.frame:
+                row.append(_number_cell(value_of_class.get(name)))
         rows.append(row)
     title = "Belief, plausibility and pignistic probability"
     note = "Conflict is the mass that the sources' conjunction gives to the empty set."
@@ -172,14 +176,18 @@ def _measure_table(example: Example) -> Table:
 
 def _labelled_rows(example: Example) -> tuple[list[str], list[Row]]:
     """The headings of the columns that name a combination, and those cells of each one's row."""
-    combinations = example.combinations
-    has_steps = len({combination.sources for combination in combinations}) > 1
-    if not has_steps:
-        return ["Rule"], [text_row(combination.rule) for combination in combinations]
-    rows = [
-        text_row(combination.rule, f"1 to {combination.sources}") for combination in combinations
-    ]
-    return ["Rule", "Sources"], rows
+    source_counts = {combination.sources for combination in example.combinations}
+    has_steps = len(source_counts) > 1
+    headings = ["Rule"]
+    if has_steps:
+        headings.append("Sources")
+    rows = []
+    for combination in example.combinations:
+        row = text_row(combination.rule)
+        if has_steps:
+            row += text_row(f"1 to {combination.sources}")
+        rows.append(row)
+    return headings, rows
 
 
 def _source_table(example: Example) -> Table:
@@ -187,13 +195,14 @@ def _source_table(example: Example) -> Table:
     sets = _ordered_sets(example.frame, example.sources.values())
     rows = []
     for index, (source, masses) in enumerate(example.sources.items()):
-        row = text_row(source)
-        row += [_number_cell(masses.get(name, 0)) for name in sets]
+        row = text_row(source) + _mass_cells(masses, sets)
         row.append(_number_cell(example.entropies[index]))
-        row += [_number_cell(weights[index]) for weights in example.weights.values()]
+        for weights in example.weights.values():
+            row.append(_number_cell(weights[index]))
         rows.append(row)
     header = ["Source", *sets, "Entropy"]
-    header += [f"w {rule}" for rule in example.weights]
+    for rule in example.weights:
+        header.append(f"w {rule}")
     note = "The entropy is Deng's, in bits. w is a source's weight under a rule."
     return Table("The sources", header, rows, notes=[note])
 
@@ -201,8 +210,16 @@ def _source_table(example: Example) -> Table:
 def _distance_table(example: Example) -> Table:
     rows = []
     for source, distances in zip(example.sources, example.distances, strict=True):
-        rows.append(text_row(source) + [_number_cell(distance) for distance in distances])
+        row = text_row(source)
+        for distance in distances:
+            row.append(_number_cell(distance))
+        rows.append(row)
     return Table("Jousselme's distances", ["Source", *example.sources], rows)
+
+
+def _mass_cells(masses: NamedMasses, sets: list[str]) -> Row:
+    """A cell for each of the sets, with its mass. A set that is not focal has none."""
+    return [_number_cell(masses.get(name, 0)) for name in sets]
 
 
 def _number_cell(value: float | None) -> TableCell:
@@ -230,11 +247,18 @@ def _paint_steps(canvas: "Figure", example: Example) -> str:
     rule_colours = colours(len(steps_of_rule))
     sets = _ordered_sets(example.frame, example.sources.values())[:MOST_PANELS]
 
-    panels = add_panels(canvas, [f"m({name})" for name in sets], sharey=True)
+    titles = [f"m({name})" for name in sets]
+    panels = add_panels(canvas, titles, sharey=True)
     for axes, name in zip(panels, sets, strict=True):
         for index, steps in enumerate(steps_of_rule.values()):
-            source_counts = [step.sources for step in steps]
-            masses = [math.nan if step.why else step.masses.get(name, 0) for step in steps]
+            source_counts = []
+            masses = []
+            for step in steps:
+                source_counts.append(step.sources)
+                if step.why:
+                    masses.append(math.nan)  # which leaves a gap in the line
+                else:
+                    masses.append(step.masses.get(name, 0))
             axes.plot(
                 source_counts,
                 masses,

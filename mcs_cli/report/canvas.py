@@ -23,6 +23,8 @@ USUAL_HEIGHT = 3.4
 LEGEND_HANDLE_WIDTH = 0.55
 LEGEND_LETTER_WIDTH = 0.07
 LEGEND_ROW_HEIGHT = 0.17
+GRID_MARGIN = 0.3  # added to the height of panels that stand side by side
+LONE_PANEL_MARGIN = 1.0
 FONT_SIZE = 8  # points
 
 # A longer name keeps only its two ends, since names often differ in their last option alone.
@@ -114,9 +116,9 @@ def add_panels(
         columns = 2
     rows = math.ceil(len(titles) / columns)
     if columns > 1:
-        canvas.set_size_inches(PAGE_WIDTH, rows * height + 0.3)
+        canvas.set_size_inches(PAGE_WIDTH, rows * height + GRID_MARGIN)
     else:
-        canvas.set_size_inches(NARROW_WIDTH, rows * height + 1.0)
+        canvas.set_size_inches(NARROW_WIDTH, rows * height + LONE_PANEL_MARGIN)
 
     grid = list(canvas.subplots(rows, columns, squeeze=False, sharey=sharey).ravel())
     panels = grid[: len(titles)]
@@ -151,7 +153,9 @@ def name_axes(canvas: Figure, x_name: str, y_name: str) -> None:
 def choose_x_scale(axes: Axes, values: Sequence[float]) -> None:
     """Make the x axis logarithmic, if its values grow more by even factors than by even steps."""
     rising = np.unique(values)
-    if len(rising) <= 2 or rising[0] <= 0 or rising[-1] < LEAST_LOG_RATIO * rising[0]:
+    if len(rising) <= 2 or rising[0] <= 0:
+        return
+    if rising[-1] < LEAST_LOG_RATIO * rising[0]:
         return
     steps = np.diff(rising)
     log_steps = np.diff(np.log(rising))

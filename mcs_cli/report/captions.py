@@ -17,7 +17,7 @@ MOST_POOLS = 4
 MOST_PROTOCOLS = 8
 MOST_REASONS = 6
 MOST_NAMES = 6  # of the datasets or methods that share a setting or a reason
-MOST_DATASETS_NAMED = 30  # where a sentence is there to name them
+MOST_DATASETS_NAMED = 30  # in a sentence whose purpose is to list the datasets
 LONGEST_PHRASE = 240  # characters, of one pool's description or one reason for a missing score
 NO_TEST = "none"
 
@@ -101,14 +101,20 @@ def result_warnings(results: Results) -> list[str]:
 
     # Under another metric, a good method may well be right less often than the majority class.
     if results.presentation.metrics[0] == "accuracy":
-        for dataset in results.datasets:
-            methods = [
-                name for name in results.methods if _learned_nothing(results.cells[dataset, name])
-            ]
-            if methods:
-                messages.append(
-                    f"no better than the majority class on {dataset}: {listing(methods)}"
-                )
+        messages += _majority_class_warnings(results)
+    return messages
+
+
+def _majority_class_warnings(results: Results) -> list[str]:
+    """A warning for each dataset on which some methods learned nothing."""
+    messages = []
+    for dataset in results.datasets:
+        methods = []
+        for method in results.methods:
+            if _learned_nothing(results.cells[dataset, method]):
+                methods.append(method)
+        if methods:
+            messages.append(f"no better than the majority class on {dataset}: {listing(methods)}")
     return messages
 
 

@@ -17,7 +17,7 @@ LEAD_SHOWN = "lead shown, size unconfirmed"
 INCONCLUSIVE = "inconclusive"
 FAILS = "does not hold"
 UNMEASURED = "not measured"
-VERDICTS_WORST_FIRST = [FAILS, INCONCLUSIVE, LEAD_SHOWN, HOLDS]  # from the worst
+VERDICTS_WORST_FIRST = [FAILS, INCONCLUSIVE, LEAD_SHOWN, HOLDS]
 RULE = (
     "A claim holds if our whole 95% interval is at the published figure or beyond it or, without "
     "a figure, above no difference. It does not hold if the whole interval falls short. If the "
@@ -91,17 +91,12 @@ def judge(results: Results, claim: Claim) -> Judgement:
     if not findings:
         return Judgement(wording, published, "", UNMEASURED)
 
-    verdicts = [finding.verdict for finding in findings]
-    doubtful = [finding for finding in findings if finding.verdict != HOLDS]
-    worst = min(doubtful or findings, key=lambda finding: finding.estimate)
-    measured = _interval_in_words(worst, scale, claim.ranks)
-    if len(findings) > 1:
-        measured += f" {worst.subject}; {verdicts.count(HOLDS)} of {len(verdicts)} hold"
-        if FAILS in verdicts:
-            measured += f", {verdicts.count(FAILS)} fail"
+    measured = _findings_in_words(findings, scale, claim.ranks)
     if unavailable:
         measured += f" (without {listing(unavailable)})"
-    return Judgement(wording, published, measured, min(verdicts, key=VERDICTS_WORST_FIRST.index))
+    verdicts = [finding.verdict for finding in findings]
+    worst_verdict = min(verdicts, key=VERDICTS_WORST_FIRST.index)
+    return Judgement(wording, published, measured, worst_verdict)
 
 
 def _findings_on_steps(results: Results, claim: Claim) -> list[Finding]:
@@ -126,8 +121,9 @@ def _findings_on_datasets(
     view = TableSpec(datasets=datasets, methods=[claim.method, *claim.beats], metric=scale.name)
     comparison = Comparison(results, view)
     for dataset in datasets:
-        if not all(comparison.cell(dataset, method).complete for method in view.methods):
-            return []
+        for method in view.methods:
+            if not comparison.cell(dataset, method).complete:
+                return []
     if claim.ranks:
         return _findings_on_ranks(comparison, claim)
     if not claim.beats:
@@ -191,7 +187,10 @@ def _finding(
 
     `exact` says that values which never vary are certain, as a model's size is.
     """
-    estimate, low, high = [scale.unit * value for value in paired.mean_interval(samples, exact)]
+    interval = paired.mean_interval(samples, exact)
+    estimate = scale.unit * interval.mean
+    low = scale.unit * interval.low
+    high = scale.unit * interval.high
     if claim.reaches is not None:
         return Finding(subject, estimate, low, high, scale.direction * claim.reaches, is_level=True)
     figure = claim.by
@@ -208,6 +207,19 @@ def _published_figure(claim: Claim, metric: str) -> str:
     if metric in COSTS:
         return f"{claim.by:g}×"
     return f"+{claim.by:g}"
+
+
+def _findings_in_words(findings: list[Finding], scale: Scale, is_of_ranks: bool) -> str:
+    """The worst finding's interval and, of several findings, how many hold and how many fail."""
+    doubtful = [finding for finding in findings if finding.verdict != HOLDS]
+    worst = min(doubtful or findings, key=lambda finding: finding.estimate)
+    text = _interval_in_words(worst, scale, is_of_ranks)
+    if len(findings) > 1:
+        verdicts = [finding.verdict for finding in findings]
+        text += f" {worst.subject}; {verdicts.count(HOLDS)} of {len(verdicts)} hold"
+        if FAILS in verdicts:
+            text += f", {verdicts.count(FAILS)} fail"
+    return text
 
 
 def _interval_in_words(finding: Finding, scale: Scale, is_of_ranks: bool) -> str:

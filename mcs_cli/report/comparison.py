@@ -52,9 +52,10 @@ class Comparison:
         self.datasets = view.datasets or list(results.datasets)
         self.methods = view.methods or list(results.methods)
         self.baseline = presentation.baseline if presentation.baseline in self.methods else None
-        self.competitors = [
-            method for method in self.methods if not results.methods[method].get("upper_bound")
-        ]
+        self.competitors: list[str] = []
+        for method in self.methods:
+            if not results.methods[method].get("upper_bound"):
+                self.competitors.append(method)
         self._cells: dict[tuple[str, str], Cell] = {}
 
     def cell(self, dataset: str, method: str) -> Cell:
@@ -88,10 +89,14 @@ class Comparison:
 
     def average(self, method: str) -> float | None:
         """A method's mean score over the scored datasets, or None if it lacks one of them."""
-        cells = [self.cell(dataset, method) for dataset in self.scored_datasets]
-        if not cells or not all(cell.complete for cell in cells):
+        means = []
+        for dataset in self.scored_datasets:
+            cell = self.cell(dataset, method)
+            if not cell.complete:
+                return None
+            means.append(cell.mean(self.metric))
+        if not means:
             return None
-        means = [cell.mean(self.metric) for cell in cells]
         return float(np.mean(means))
 
     @functools.cached_property
@@ -100,9 +105,7 @@ class Comparison:
         ranked = [method for method in self.competitors if self.average(method) is not None]
         if len(ranked) < 2:
             return None
-        scores = []
-        for dataset in self.scored_datasets:
-            scores.append([self.signed_mean(dataset, method) for method in ranked])
+        scores = [self._signed_means(dataset, ranked) for dataset in self.scored_datasets]
         return Ranking(ranked, np.array(scores), self.alpha, self.baseline)
 
     @property
@@ -198,10 +201,13 @@ class Comparison:
                 chances[method] = bayesian.signed_rank(self.leads_over_baseline(method), self.rope)
         return chances
 
+    def _signed_means(self, dataset: str, methods: list[str]) -> Array:
+        means = [self.signed_mean(dataset, method) for method in methods]
+        return np.array(means)
+
     def _levelled_means(self, dataset: str, methods: list[str]) -> Array:
         """The methods' signed means, with those that only rounding separates made equal."""
-        means = [self.signed_mean(dataset, method) for method in methods]
-        return without_rounding_noise(np.array(means))
+        return without_rounding_noise(self._signed_means(dataset, methods))
 
     def _rows_behind_score(self, dataset: str) -> float:
         """The distinct test rows that a score is a share of; infinite if the metric is no share.
@@ -236,7 +242,8 @@ class Comparison:
                 if np.isfinite(leads.values).all():
                     leads_of[method] = leads
         outcomes = [paired.paired_test(test, *leads) for leads in leads_of.values()]
-        adjusted = paired.holm([outcome.p for outcome in outcomes])
+        p_values = [outcome.p for outcome in outcomes]
+        adjusted = paired.holm(p_values)
 
         marks = {}
         for method, outcome, adjusted_p in zip(leads_of, outcomes, adjusted, strict=True):

@@ -10,10 +10,11 @@ from typing import TypedDict
 import numpy as np
 
 from mcs_cli.core.arrays import JsonDict
+from mcs_cli.evaluation.bayesian import Chances
 from mcs_cli.report.abridging import abridged
 from mcs_cli.report.comparison import Comparison
 from mcs_cli.report.rank_sentences import SMALLEST_PRINTED_P
-from mcs_cli.report.table import Table, text_row
+from mcs_cli.report.table import Row, Table, text_row
 from mcs_cli.results.cell import Cell
 from mcs_cli.results.results import Results
 
@@ -132,7 +133,8 @@ def _mean_pool_measures(cell: Cell) -> JsonDict:
 def pool_table(results: Results) -> Table:
     """The members' accuracy and diversity, for each dataset and pool."""
     pools = pool_measures(results)
-    has_several_pools = len({pool["pool"] for pool in pools}) > 1
+    descriptions = {pool["pool"] for pool in pools}
+    has_several_pools = len(descriptions) > 1
     label_headings = ["Dataset"]
     if has_several_pools:
         label_headings.append("Pool")
@@ -216,8 +218,11 @@ def undecided_table(results: Results, methods: list[str], only_abstaining: bool)
         answered = total - abstained
         coverage = f"{100 * answered / total:.2f}"
         accuracy = f"{100 * right / answered:.2f}" if answered else ""
-        count_texts = [f"{count:,}" for count in (total, tied, conflicts, abstained)]
-        rows.append(text_row(method, *count_texts, coverage, accuracy))
+        row = text_row(method)
+        for count in (total, tied, conflicts, abstained):
+            row += text_row(f"{count:,}")
+        row += text_row(coverage, accuracy)
+        rows.append(row)
     header = ["Method", "Rows", "Tied", "Total conflict", "Abstained", "Coverage (%)", "Right (%)"]
     note = (
         "Test rows are summed over trials and datasets. Right is the accuracy on the rows that got "
@@ -301,7 +306,9 @@ def tuning_table(results: Results) -> Table:
     for choices in tuning_choices(results):
         chosen = choices["chosen"]
         fit_count = sum(chosen.values())
-        shares = [f"{setting} ({count / fit_count:.0%})" for setting, count in chosen.items()]
+        shares = []
+        for setting, count in chosen.items():
+            shares.append(f"{setting} ({count / fit_count:.0%})")
         if len(shares) > MOST_SETTINGS:
             shares = [*shares[:MOST_SETTINGS], "..."]
         rows.append(text_row(choices["dataset"], choices["method"], "; ".join(shares)))
@@ -321,8 +328,10 @@ def pairwise_table(comparison: Comparison) -> Table:
             p_texts[second, first] = _p_text(adjusted_p)
     rows = []
     for method in methods:
-        texts = [p_texts.get((method, other), "") for other in methods]
-        rows.append(text_row(method, *texts))
+        row = text_row(method)
+        for other in methods:
+            row += text_row(p_texts.get((method, other)))
+        rows.append(row)
     title = f"Wilcoxon's test across datasets: {comparison.metric}"
     note = "Above the diagonal p is plain. Below it, it is Holm-adjusted over all pairs."
     return Table(title, ["Method", *methods], rows, notes=[note])
@@ -336,14 +345,11 @@ def _p_text(p: float) -> str:
 
 def bayesian_table(comparison: Comparison) -> Table:
     """The Bayesian tests against the baseline: across the datasets, and then on each."""
-    tests = []
-    for method, chances in comparison.chances_across_datasets.items():
-        tests.append((("all", method), chances))
-    tests += comparison.chances_by_dataset.items()
     rows = []
-    for (dataset, method), chances in tests:
-        texts = [f"{chance:.3f}" for chance in chances]
-        rows.append(text_row(dataset, method, *texts))
+    for method, chances in comparison.chances_across_datasets.items():
+        rows.append(_row_of_chances("all", method, chances))
+    for (dataset, method), chances in comparison.chances_by_dataset.items():
+        rows.append(_row_of_chances(dataset, method, chances))
     note = (
         f"The probability that a method is better than {comparison.baseline}, within "
         f"{comparison.rope * comparison.scale.unit:g} of it, or worse: by the correlated t test on "
@@ -352,3 +358,10 @@ def bayesian_table(comparison: Comparison) -> Table:
     title = f"Bayesian comparison: {comparison.scale.heading}"
     header = ["Dataset", "Method", "Better", "Equivalent", "Worse"]
     return Table(title, header, rows, notes=[note], label_columns=2)
+
+
+def _row_of_chances(dataset: str, method: str, chances: Chances) -> Row:
+    row = text_row(dataset, method)
+    for chance in chances:
+        row += text_row(f"{chance:.3f}")
+    return row

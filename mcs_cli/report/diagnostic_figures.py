@@ -38,7 +38,8 @@ def paint_scatter(canvas: Figure, comparison: Comparison, figure: FigureSpec) ->
             marker = CLASS_MARKERS[code % len(CLASS_MARKERS)]
             handles.append(axes.scatter(x[in_class], y[in_class], s=6, marker=marker, color=colour))
         axes.set(xlabel=short_label(x_name), ylabel=short_label(y_name))
-    add_legend(canvas, handles, [f"class {name}" for name in about["classes"]])
+    class_names = [f"class {name}" for name in about["classes"]]
+    add_legend(canvas, handles, class_names)
     return f"The rows of {dataset}"
 
 
@@ -61,7 +62,9 @@ def paint_kappa_error(canvas: Figure, comparison: Comparison, figure: FigureSpec
         clouds = _clouds_by_pool(comparison, dataset)
         if clouds:
             clouds_by_dataset[dataset] = clouds
-            pools += [pool for pool in clouds if pool not in pools]
+        for pool in clouds:
+            if pool not in pools:
+                pools.append(pool)
     if not pools:
         return None
 
@@ -69,8 +72,9 @@ def paint_kappa_error(canvas: Figure, comparison: Comparison, figure: FigureSpec
     for axes, clouds in zip(panels, clouds_by_dataset.values(), strict=True):
         handles = []
         for pool, colour in zip(pools, colours(len(pools)), strict=True):
-            cloud = clouds.get(pool, [[], []])  # an empty one still gives the legend its handle
-            handles.append(axes.plot(*cloud, ".", markersize=3, alpha=0.6, color=colour)[0])
+            # A pool that has no points here is still plotted, to give the legend its handle.
+            kappas, errors = clouds.get(pool, [[], []])
+            handles += axes.plot(kappas, errors, ".", markersize=3, alpha=0.6, color=colour)
     name_axes(
         canvas, "label kappa: Cohen's, between two members' predicted classes", "their mean error"
     )

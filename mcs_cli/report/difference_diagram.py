@@ -15,6 +15,7 @@ TOP_Y = -3
 RULER_Y = -2  # of the line that is as long as the critical difference
 FIRST_BAR_Y = 0.7
 BAR_SPACING = 0.55
+MARGIN_PER_RANK = 0.03  # how far the labels stand off the ends of the line of ranks
 MOST_NUMBERED = 15  # of more ranks, only every fifth has its number
 
 
@@ -28,9 +29,10 @@ def difference_diagram(canvas: Figure, ranking: Ranking, cliques: list[list[str]
     first_label_y = 2 * FIRST_BAR_Y + BAR_SPACING * len(cliques)
     bottom_y = first_label_y + left_count
     right_x = max(count, 1 + ranking.critical_difference)
-    margin = 0.03 * count
+    margin = MARGIN_PER_RANK * count
 
-    canvas.set_size_inches(PAGE_WIDTH, INCHES_PER_UNIT * (bottom_y + 3.5))
+    height = bottom_y + (0.5 - TOP_Y)  # with half a unit for the canvas's own padding
+    canvas.set_size_inches(PAGE_WIDTH, INCHES_PER_UNIT * height)
     axes = canvas.add_subplot(xlim=(1 - 2 * margin, right_x + 2 * margin), ylim=(bottom_y, TOP_Y))
     axes.set_axis_off()
     _draw_line_of_ranks(axes, count)

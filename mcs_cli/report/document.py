@@ -99,9 +99,9 @@ class Document:
         results = self.results
         tables = self.tables(details)
         if not details:
-            comparisons = [Comparison(results, view) for view in table_views(results)]
-            rankings = [screen_ranking(comparison, every_row) for comparison in comparisons]
-            tables = rankings + tables[len(self.score_tables) :]
+            # The tables of scores come first, and each gives way to its ranking.
+            for index, view in enumerate(table_views(results)):
+                tables[index] = screen_ranking(Comparison(results, view), every_row)
             if len(results.datasets) <= MOST_POOL_ROWS:
                 pool_table = detail_tables.pool_table(results)
                 if 0 < len(pool_table.rows) <= MOST_POOL_ROWS:
@@ -164,7 +164,8 @@ def trial_rows(results: Results) -> list[dict[str, object]]:
     for cell in results.cells.values():
         for record in cell.records:
             fields: dict[str, object] = {**record, **record.get("scores", {})}
-            rows.append({column: fields.get(column) for column in columns})
+            row = {column: fields.get(column) for column in columns}
+            rows.append(row)
     return rows
 
 
@@ -204,9 +205,10 @@ def _json_report(results: Results) -> JsonObject:
 
 
 def _warnings_as_markdown(results: Results) -> str:
-    items = [
-        f"- {formats.markdown_text(warning)}\n" for warning in captions.result_warnings(results)
-    ]
-    if not items:
+    warnings = captions.result_warnings(results)
+    if not warnings:
         return ""
-    return "\n### Warnings\n\n" + "".join(items)
+    text = "\n### Warnings\n\n"
+    for warning in warnings:
+        text += f"- {formats.markdown_text(warning)}\n"
+    return text

@@ -18,8 +18,11 @@ def as_text(table: Table, width: int = 100) -> str:
     """A table for a terminal. A wide one is cut into blocks of columns, and long cells wrap."""
     grid = []
     for texts in [table.header, *_texts_with_marks(table.rows + table.footer)]:
-        grid.append([printable(text) for text in texts])
-    natural_widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
+        printable_texts = [printable(text) for text in texts]
+        grid.append(printable_texts)
+    natural_widths = []
+    for column in zip(*grid, strict=True):
+        natural_widths.append(max(map(len, column)))
     widths = narrow_columns(natural_widths, table.label_columns, width)
 
     paragraphs = [textwrap.fill(printable(table.title), width)]
@@ -30,7 +33,8 @@ def as_text(table: Table, width: int = 100) -> str:
     if _marks_a_best(table):
         notes = ["* marks the best.", *notes]
     wrapper = textwrap.TextWrapper(width, subsequent_indent="  ", break_on_hyphens=False)
-    paragraphs.append("\n".join(wrapper.fill(printable(note)) for note in notes))
+    wrapped_notes = [wrapper.fill(printable(note)) for note in notes]
+    paragraphs.append("\n".join(wrapped_notes))
     return join_paragraphs(paragraphs)
 
 
@@ -38,10 +42,13 @@ def _text_block(table: Table, grid: list[list[str]], columns: list[int], widths:
     """Some columns of a table, aligned. `grid` has the texts of its header, rows and footer."""
     import tabulate
 
-    tabulate.MIN_PADDING = 0
+    tabulate.MIN_PADDING = 0  # or it would make each column wider than its heading
     wrapped_grid = []
     for texts in grid:
-        wrapped_grid.append([_wrap_cell(texts[column], widths[column]) for column in columns])
+        wrapped_texts = []
+        for column in columns:
+            wrapped_texts.append(_wrap_cell(texts[column], widths[column]))
+        wrapped_grid.append(wrapped_texts)
     header, *body = wrapped_grid
     alignments = ["left" if column < table.label_columns else "right" for column in columns]
     lines = tabulate.tabulate(
@@ -107,11 +114,14 @@ def _even_blocks(widths: list[int], label_count: int, page_width: int) -> list[l
     values = list(range(label_count, len(widths)))
 
     def fits(block: list[int]) -> bool:
-        return _total_width([widths[column] for column in block]) <= page_width
+        block_widths = [widths[column] for column in block]
+        return _total_width(block_widths) <= page_width
 
     for block_count in range(1, len(values) + 1):
         size = math.ceil(len(values) / block_count)
-        blocks = [labels + values[start : start + size] for start in range(0, len(values), size)]
+        blocks = []
+        for start in range(0, len(values), size):
+            blocks.append(labels + values[start : start + size])
         if size == 1 or all(map(fits, blocks)):
             return blocks
     return [labels]
@@ -127,13 +137,19 @@ def markdown_text(text: str) -> str:
 def as_markdown(table: Table) -> str:
     """A table as a Markdown section: a heading, a pipe table and a paragraph of notes."""
     header = [markdown_text(name) for name in table.header]
-    alignments = [":--" if column < table.label_columns else "--:" for column in range(len(header))]
-    grid = [header, alignments]
+    alignments = []
+    for column in range(len(header)):
+        alignments.append(":--" if column < table.label_columns else "--:")
+    lines = [_markdown_line(header), _markdown_line(alignments)]
     for row in table.rows + table.footer:
-        grid.append([marked_up(cell, markdown_text, bold="**{}**", sign=" {}") for cell in row])
-    lines = [f"| {' | '.join(texts)} |" for texts in grid]
+        texts = [marked_up(cell, markdown_text, bold="**{}**", sign=" {}") for cell in row]
+        lines.append(_markdown_line(texts))
     heading = f"### {markdown_text(table.title)}"
     return join_paragraphs([heading, "\n".join(lines), markdown_text(notes_paragraph(table))])
+
+
+def _markdown_line(texts: list[str]) -> str:
+    return f"| {' | '.join(texts)} |"
 
 
 def as_html(table: Table) -> str:

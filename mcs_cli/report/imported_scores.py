@@ -16,7 +16,7 @@ from mcs_cli.io.sheet import is_unnamed
 from mcs_cli.registry import catalog
 from mcs_cli.registry.components import component_of_kind
 from mcs_cli.report.document import SUMMARY_COLUMNS, TRIAL_KEY_COLUMNS
-from mcs_cli.report.score_layouts import DATASET_COLUMN, METHOD_COLUMN, extract_scores
+from mcs_cli.report.score_layouts import DATASET_COLUMN, METHOD_COLUMN, Scores, extract_scores
 from mcs_cli.results.header import HEADER, DatasetInfo, MethodInfo, Record, Scale, new_header
 from mcs_cli.results.results import Results
 
@@ -42,13 +42,7 @@ def read_scores(path: Path, form: Format, lower_is_better: bool, presentation: J
             columns.append(name)
     scores, metric = extract_scores(frame, columns, form)
 
-    datasets = list(dict.fromkeys(dataset for dataset, _ in scores))
-    methods = list(dict.fromkeys(method for _, method in scores))
-    if len(methods) < 2:
-        raise frame.error("it needs scores of two or more methods")
-    for dataset, method in itertools.product(datasets, methods):
-        if (dataset, method) not in scores:
-            raise frame.error(f"{method!r} has no score on {dataset!r}; ranks need a full table")
+    datasets, methods = _datasets_and_methods(frame, scores)
     if "baseline" in presentation and presentation["baseline"] not in methods:
         raise unknown_name("baseline", presentation["baseline"], methods)
 
@@ -57,12 +51,10 @@ def read_scores(path: Path, form: Format, lower_is_better: bool, presentation: J
     if max(map(abs, scores.values())) > LARGEST_FRACTION:
         rope *= 100
     oracles = _find_oracles(path, columns, methods)
-    header = new_header(
-        spec={"title": path.stem, "ranked": True, **presentation, "rope": rope},
-        scales=[scale],
-        datasets=[DatasetInfo(name=name, trials=1) for name in datasets],
-        methods=[MethodInfo(name=name, upper_bound=name in oracles) for name in methods],
-    )
+    spec = {"title": path.stem, "ranked": True, **presentation, "rope": rope}
+    about_datasets = [DatasetInfo(name=name, trials=1) for name in datasets]
+    about_methods = [MethodInfo(name=name, upper_bound=name in oracles) for name in methods]
+    header = new_header(spec, [scale], about_datasets, about_methods)
     records = []
     for (dataset, method), score in scores.items():
         records.append(Record(dataset=dataset, method=method, scores={scale.name: score}))
@@ -80,8 +72,27 @@ def _read_table(path: Path, form: Format) -> Frame:
     frame = sheet.read(name_columns)
     for note in sheet.notes:
         log.info(f"{path}: {note}.")
-    is_empty = np.all([gap_mask(cells) for cells in frame.columns.values()], axis=0)
+    is_gap = [gap_mask(cells) for cells in frame.columns.values()]  # (column, row)
+    is_empty = np.all(is_gap, axis=0)
     return frame.rows(np.flatnonzero(~is_empty))
+
+
+def _datasets_and_methods(frame: Frame, scores: Scores) -> tuple[list[str], list[str]]:
+    """The names in order of first appearance. Scores that cannot be ranked are refused."""
+    datasets = []
+    methods = []
+    for dataset, method in scores:
+        datasets.append(dataset)
+        methods.append(method)
+    datasets = list(dict.fromkeys(datasets))
+    methods = list(dict.fromkeys(methods))
+
+    if len(methods) < 2:
+        raise frame.error("it needs scores of two or more methods")
+    for dataset, method in itertools.product(datasets, methods):
+        if (dataset, method) not in scores:
+            raise frame.error(f"{method!r} has no score on {dataset!r}; ranks need a full table")
+    return datasets, methods
 
 
 def _scale_of_scores(metric: str | None, lower_is_better: bool) -> Scale:

@@ -10,11 +10,12 @@ JsonObject = dict[str, object]
 
 def statistics_of(comparison: Comparison) -> JsonObject:
     """Every statistic of a comparison. The keys of those that do not apply are left out."""
+    averages = {method: comparison.average(method) for method in comparison.methods}
     statistics: JsonObject = {
         "metric": comparison.metric,
         "alpha": comparison.alpha,
         "baseline": comparison.baseline,
-        "averages": {method: comparison.average(method) for method in comparison.methods},
+        "averages": averages,
     }
     if comparison.ranking is not None:
         statistics["mean_ranks"] = comparison.ranking.mean_ranks

@@ -20,7 +20,7 @@ COLUMN_GAP = 1.25  # digits
 FLOAT_HEIGHT = 62  # lines
 TABULAR_OVERHEAD = 3  # the lines that a tabular's header and rules take
 MOST_ROW_LINES = FLOAT_HEIGHT - TABULAR_OVERHEAD - 1  # one line is the caption's
-MOST_HELD_BACK = 3  # LaTeX can hold only so many floats back
+MOST_HELD_BACK = 3  # floats of one table; LaTeX's queue is short, so more get a page each
 WORDS_IN_LABEL = 8
 
 # A table that takes less than this share of the page's width is set in a larger font, with wider
@@ -57,13 +57,7 @@ class _Tabular(NamedTuple):
 
 def as_latex(table: Table) -> str:
     """A table as floats. A wide one is cut into blocks of columns, and a tall one is continued."""
-    table = replace(
-        table,
-        title=table.full_title or table.title,
-        header=[abridged(name) for name in table.header],
-        rows=[_with_full_texts(row) for row in table.rows],
-        footer=[_with_full_texts(row) for row in table.footer],
-    )
+    table = _with_full_texts(table)
     layout = _lay_out(table)
     tabulars = []
     for columns in layout.blocks:
@@ -84,8 +78,21 @@ def as_latex(table: Table) -> str:
     return "\n".join(lines)
 
 
-def _with_full_texts(row: Row) -> Row:
-    return [replace(cell, text=abridged(cell.full_text or cell.text)) for cell in row]
+def _with_full_texts(table: Table) -> Table:
+    """A table with its standard deviations shown, and with long lists of options abridged."""
+
+    def full_row(row: Row) -> Row:
+        cells = []
+        for cell in row:
+            text = abridged(cell.full_text or cell.text)
+            cells.append(replace(cell, text=text))
+        return cells
+
+    title = table.full_title or table.title
+    header = [abridged(name) for name in table.header]
+    rows = [full_row(row) for row in table.rows]
+    footer = [full_row(row) for row in table.footer]
+    return replace(table, title=title, header=header, rows=rows, footer=footer)
 
 
 def _reference_label(table: Table) -> str:
@@ -178,8 +185,7 @@ def _tabulars(table: Table, layout: _Layout, columns: list[int]) -> list[_Tabula
             starts_footer = index == len(table.rows)
             if index == stretch.start or starts_footer:
                 source.append(r"\midrule")
-            cells = [_cell_source(rows[index][column], layout.large_font) for column in columns]
-            source.append(" & ".join(cells) + r" \\")
+            source.append(_row_source(rows[index], columns, layout.large_font))
             height += heights[index]
         source += [r"\bottomrule", r"\end{tabular}\par\medskip"]
         tabulars.append(_Tabular(source, height))
@@ -218,9 +224,13 @@ def _column_type(column: int, label_count: int, layout: _Layout) -> str:
     return "r"
 
 
-def _cell_source(cell: TableCell, large_font: bool) -> str:
+def _row_source(row: Row, columns: list[int], large_font: bool) -> str:
+    """Some columns of a row, as a line of a tabular."""
     escape = latex_text if large_font else _with_tiny_deviation
-    return marked_up(cell, escape, bold=r"\textbf{{{}}}", sign=r"\rlap{{$^{}$}}")
+    cells = []
+    for column in columns:
+        cells.append(marked_up(row[column], escape, bold=r"\textbf{{{}}}", sign=r"\rlap{{$^{}$}}"))
+    return " & ".join(cells) + r" \\"
 
 
 def _with_tiny_deviation(text: str) -> str:

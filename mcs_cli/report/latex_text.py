@@ -15,7 +15,11 @@ FALLBACK_DEFINITION = rf"\providecommand{{{FALLBACK}}}[2]{{\ifdefined\Uchar#1\el
 
 def _commands(pairs: str) -> dict[str, str]:
     """LaTeX commands by character, from words such as "αalpha": a character, then its command."""
-    return {word[0]: "\\" + word[1:] for word in pairs.split()}
+    commands = {}
+    for word in pairs.split():
+        character = word[0]
+        commands[character] = "\\" + word[1:]
+    return commands
 
 
 _RESERVED = str.maketrans(
@@ -134,7 +138,8 @@ def as_printed(text: str) -> str:
 
 
 def _code_points(text: str) -> str:
-    return "[" + " ".join(f"U+{ord(sign):04X}" for sign in text) + "]"
+    code_points = [f"U+{ord(sign):04X}" for sign in text]
+    return "[" + " ".join(code_points) + "]"
 
 
 def _stretches(text: str) -> list[_Stretch]:
@@ -149,7 +154,10 @@ def _stretches(text: str) -> list[_Stretch]:
         else:
             characters.append(sign)
     groups = itertools.groupby(characters, key=lambda character: _typeset(character) is not None)
-    return [_Stretch(is_printable, list(group)) for is_printable, group in groups]
+    stretches = []
+    for is_printable, group in groups:
+        stretches.append(_Stretch(is_printable, list(group)))
+    return stretches
 
 
 def _typeset(character: str) -> str | None:

@@ -19,7 +19,8 @@ def claim_table(results: Results, timed: bool) -> Table:
     rows = []
     for claim in results.presentation.claims:
         if timed or claim.metric not in TIMED:
-            rows.append(text_row(*astuple(judge(results, claim))))
+            judgement = judge(results, claim)
+            rows.append(text_row(*astuple(judgement)))
     header = ["Claim", "Published", "Ours [95% interval]", "Verdict"]
     return Table("Claims", header, rows, notes=[RULE], label_columns=len(header))
 

@@ -30,7 +30,7 @@ from mcs_cli.results.row_answers import read_answers
 # A confusion matrix of more classes than these has no room for its counts, or for their names.
 MOST_CLASSES_WITH_COUNTS = 14
 MOST_CLASSES_WITH_NAMES = 42
-LONGEST_LEVEL_NAME = 5  # longer names of classes are turned upright under the matrix
+LONGEST_HORIZONTAL_NAME = 5  # longer names of classes are turned upright under the matrix
 INCHES_PER_CLASS = 0.4
 
 MOST_POINTS = 400  # of one curve, as more would only make the files larger
@@ -60,7 +60,8 @@ def paint_confusion(canvas: Figure, comparison: Comparison, figure: FigureSpec) 
     answers_by_method = _joined_answers(comparison, scores_needed_by=None).get(dataset, {})
     if method not in answers_by_method:
         return None
-    names = [short_label(name) for name in comparison.results.datasets[dataset]["classes"]]
+    classes = comparison.results.datasets[dataset]["classes"]
+    names = [short_label(name) for name in classes]
     count = len(names)
     matrix = _confusion_matrix(answers_by_method[method], count)
 
@@ -69,7 +70,7 @@ def paint_confusion(canvas: Figure, comparison: Comparison, figure: FigureSpec) 
     axes = canvas.add_subplot(xlabel="predicted class", ylabel="true class")
     axes.imshow(matrix, cmap="Blues")
     if count <= MOST_CLASSES_WITH_NAMES:
-        rotation = 90 if max(map(len, names)) > LONGEST_LEVEL_NAME else 0
+        rotation = 90 if max(map(len, names)) > LONGEST_HORIZONTAL_NAME else 0
         axes.set_xticks(range(count), names, rotation=rotation)
         axes.set_yticks(range(count), names)
     if count <= MOST_CLASSES_WITH_COUNTS:

@@ -33,7 +33,7 @@ MOST_BARS = 80  # more would be too thin, so each dataset gets a panel of dots i
 INCHES_PER_BAR = 0.14
 INCHES_PER_DOT = 0.13
 GROUP_WIDTH = 0.8  # of a group of bars, as a share of the distance between two groups
-MOST_LEVEL_LETTERS = 60  # more than these along the x axis would overlap, so they are slanted
+MOST_HORIZONTAL_LETTERS = 60  # more than these along the x axis would overlap, so they are slanted
 PLOTTED_DRAWS = 1000  # of the Bayesian test's, as more would only make the files larger
 TRIANGLE = np.array([[0, 0], [0.5, 3**0.5 / 2], [1, 0]])  # better, equivalent, worse
 
@@ -108,7 +108,7 @@ def _add_grouped_bars(
             axes.text(x, 0, " no result", rotation=90, ha="center", va="bottom", fontsize=6)
 
     labels = [short_label(group) for group in groups]
-    if len(groups) * max(map(len, groups)) > MOST_LEVEL_LETTERS:
+    if len(groups) * max(map(len, groups)) > MOST_HORIZONTAL_LETTERS:
         axes.set_xticks(range(len(groups)), labels, rotation=30, ha="right")
     else:
         axes.set_xticks(range(len(groups)), labels, rotation=0, ha="center")
@@ -139,7 +139,8 @@ def _add_dot_panels(
                 va="center",
                 fontsize=6,
             )
-    panels[0].set_yticks(rows, [short_label(method) for method in methods])
+    labels = [short_label(method) for method in methods]
+    panels[0].set_yticks(rows, labels)
     panels[0].set_ylim(len(methods) - 0.5, -0.5)  # the first method at the top
 
 
@@ -223,7 +224,8 @@ def _draw_series(
         x = x[order]
         methods = [methods[index] for index in order]
     else:
-        x = np.array([short_label(short_text(value)) for value in series.values()])
+        labels = [short_label(short_text(value)) for value in series.values()]
+        x = np.array(labels)
     means, stds = _means_and_stds(comparison, [dataset], methods)
     mean = means[0]
     std = stds[0]

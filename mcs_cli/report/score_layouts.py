@@ -57,7 +57,8 @@ def _key_columns(frame: Frame, names: list[str]) -> KeyColumns | None:
     """The columns of datasets and of methods, or None if the table is wide."""
     text_columns = [name for name in names if _holds_names(frame.columns[name])]
     method = _first_match(METHOD_COLUMN, names)
-    dataset = _first_match(DATASET_COLUMN, [name for name in names if name != method])
+    other_names = [name for name in names if name != method]
+    dataset = _first_match(DATASET_COLUMN, other_names)
     # Among more than three columns, one of numbers called "task 1" is a wide table's.
     can_be_long = len(names) == 3 or (len(names) > 3 and dataset in text_columns)
     if method is not None and dataset is not None and can_be_long:
@@ -66,7 +67,7 @@ def _key_columns(frame: Frame, names: list[str]) -> KeyColumns | None:
     # Without those headings, a long table is known by its two columns of text and one of scores.
     if len(names) != 3 or len(text_columns) != 2:
         return None
-    first, second = text_columns
+    first, second = text_columns  # if neither heading tells, the methods come first
     if dataset is None:
         dataset = first if second == method else second
     if method is None:
@@ -96,7 +97,9 @@ def _wide_scores(frame: Frame, names: list[str], form: Format) -> Scores:
     subjects = [repr(name) for name in row_names]
     _refuse_repeats(frame, subjects, remedy="give each row a name of its own")
 
-    columns = {name: _read_numbers(frame, name, form).tolist() for name in score_columns}
+    columns = {}
+    for name in score_columns:
+        columns[name] = _read_numbers(frame, name, form).tolist()
     scores = {}
     for row, row_name in enumerate(row_names):
         for column_name, values in columns.items():
@@ -120,11 +123,18 @@ def _names_the_rows(frame: Frame, name: str) -> bool:
 
 def _without_summary_rows(frame: Frame, row_names: list[str]) -> tuple[Frame, list[str]]:
     """A table and its rows' names, without such rows as "Average"."""
-    is_summary = np.array([name.lower() in SUMMARY_ROWS for name in row_names], bool)
-    if is_summary.any():
-        log.info(f"Left out the summary row {row_names[is_summary.argmax()]!r}.")
-    kept = np.flatnonzero(~is_summary)
-    return frame.rows(kept), [row_names[row] for row in kept]
+    kept_rows = []
+    kept_names = []
+    summary_names = []
+    for row, name in enumerate(row_names):
+        if name.lower() in SUMMARY_ROWS:
+            summary_names.append(name)
+        else:
+            kept_rows.append(row)
+            kept_names.append(name)
+    if summary_names:
+        log.info(f"Left out the summary row {summary_names[0]!r}.")
+    return frame.rows(np.array(kept_rows, int)), kept_names
 
 
 def _long_scores(
@@ -154,8 +164,11 @@ def _long_scores(
         scores_of_cell[cell].append(score)
     log.info(f"Ranked {keys.method!r} across {keys.dataset!r} by {metric}.")
     if len(scores_of_cell) < len(cells):
-        log.info(f"Averaged over {listing([repr(name) for name in replicate_columns])}.")
-    means = {cell: float(np.mean(scores)) for cell, scores in scores_of_cell.items()}
+        quoted_names = [repr(name) for name in replicate_columns]
+        log.info(f"Averaged over {listing(quoted_names)}.")
+    means = {}
+    for cell, scores in scores_of_cell.items():
+        means[cell] = float(np.mean(scores))
     return means, metric
 
 

@@ -129,8 +129,10 @@ def _methods_down(comparison: Comparison, title: str | None) -> Table:
     oracle_rows = []
     for method in methods:
         row = [TableCell(method)]
-        row += [TableCell(texts[method]) for texts in summary_columns.values()]
-        row += [cells[method] for cells in score_columns]
+        for texts in summary_columns.values():
+            row.append(TableCell(texts[method]))
+        for cells in score_columns:
+            row.append(cells[method])
         if method in comparison.competitors:
             competitor_rows.append(row)
         else:
@@ -164,13 +166,16 @@ def _sweep_table(results: Results, view: TableSpec) -> Table:
         dataset_rows = {name: text_row(dataset, name) for name in all_series}
         for value in values:
             # The best is marked within each column, and nothing is tested against the baseline.
-            methods = [method_at[name, value] for name in all_series if (name, value) in method_at]
-            column = comparison_of(methods)
+            method_of_series = {}
+            for name in all_series:
+                if (name, value) in method_at:
+                    method_of_series[name] = method_at[name, value]
+            column = comparison_of(list(method_of_series.values()))
             column.baseline = None
             cells = _score_cells(column, dataset, with_std=True)
             for name, row in dataset_rows.items():
-                if (name, value) in method_at:
-                    row.append(cells[method_at[name, value]])
+                if name in method_of_series:
+                    row.append(cells[method_of_series[name]])
                 else:
                     row.append(TableCell(""))
         rows += dataset_rows.values()
@@ -247,7 +252,8 @@ def _rank_texts(comparison: Comparison) -> dict[str, str]:
 def _title(comparison: Comparison, title: str | None, with_std: bool) -> str:
     """A table's title: the spec's, if it gives one, and then what the numbers are."""
     measure = comparison.scale.heading
-    if any(about.get("trials", 0) > 1 for about in comparison.results.datasets.values()):
+    trial_counts = [about.get("trials", 0) for about in comparison.results.datasets.values()]
+    if max(trial_counts) > 1:
         measure += ", mean"
         if with_std:
             measure += " ± std"

@@ -25,9 +25,8 @@ class Table:
     rows: list[Row]
     footer: list[Row] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    label_columns: int = (
-        1  # leading columns that hold words, and are repeated when the table is cut
-    )
+    # How many leading columns hold words. They are repeated when a wide table is cut into blocks.
+    label_columns: int = 1
     full_title: str | None = None  # the title that goes with the cells' `full_text`
 
 

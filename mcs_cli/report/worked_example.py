@@ -81,14 +81,20 @@ def read_sources(name: str, form: Format) -> Sources:
     if not path.exists():
         path = bundled_examples().get(name, path)
     table = read_masses(path, form)
-    masses = [Masses(tuple(table.sets), row[None], len(table.frame)) for row in table.values]
+    masses = []
+    for row in table.values:
+        masses.append(Masses(tuple(table.sets), row[None], len(table.frame)))
     return Sources(path.stem, table.names, table.frame, masses)
 
 
 def belief_rules() -> list[RuleChoice]:
     """The rules to show when none is named: those that read masses, and the user's own."""
-    rules = [component(Rule, name) for name in names_needing_no_options("rule")]
-    return [rule for rule in rules if rule.built.reads_masses or rule.built.family == USERS_FAMILY]
+    rules = []
+    for name in names_needing_no_options("rule"):
+        rule = component(Rule, name)
+        if rule.built.reads_masses or rule.built.family == USERS_FAMILY:
+            rules.append(rule)
+    return rules
 
 
 def work_out_example(
@@ -105,9 +111,8 @@ def work_out_example(
     if steps and len(masses) > 2:
         source_counts = list(range(2, len(masses) + 1))
     combinations = []
-    with uncompiled(
-        is_quicker_uncompiled(masses)
-    ):  # a small example takes less time than compiling would
+    # A small example takes less time than compiling the kernels would.
+    with uncompiled(is_quicker_uncompiled(masses)):
         for rule in rules:
             for count in source_counts:
                 combinations.append(_combine(rule, masses[:count], sources.frame))
@@ -117,8 +122,10 @@ def work_out_example(
         if isinstance(rule.built, Murphy) and not rule.built.discount:
             weights[rule.label()] = rule.built.source_weights(masses)[:, 0].tolist()
     named_sources = {}
+    entropies = []
     for name, source in zip(_numbered_if_repeated(sources.names), masses, strict=True):
         named_sources[name] = _named_masses(source, sources.frame)
+        entropies.append(float(averaging.entropy(source)[0]))
     return Example(
         title=sources.title,
         frame=sources.frame,
@@ -126,7 +133,7 @@ def work_out_example(
         combinations=combinations,
         weights=weights,
         distances=averaging.distances(masses)[0].tolist(),
-        entropies=[float(averaging.entropy(source)[0]) for source in masses],
+        entropies=entropies,
         notes=_notes_on_ignorance(rules, masses),
     )
 
