@@ -3,11 +3,15 @@
 import html
 import re
 from pathlib import Path
+from textwrap import dedent
 
 import numpy as np
 import pytest
 import yaml
 from helpers import TESTS, blobs, write, write_rows
+
+from mcs_cli.report import formats
+from mcs_cli.report.table import Table, TableCell, text_row
 
 AWKWARD = ["a_b & 50%", "<b>", "x|y", "=1+1", r"$\frac$"]
 
@@ -46,3 +50,120 @@ def test_tables_fit_the_terminal(mcs, monkeypatch, columns):
     monkeypatch.setenv("COLUMNS", str(columns))
     printed = mcs("report", TESTS / "saved/run-format-1", "--details").out + mcs("list").out
     assert max(map(len, printed.splitlines())) <= columns
+
+
+SCORES = Table(
+    "Scores",
+    ["Data", "A", "B<"],
+    [
+        [TableCell("iris"), TableCell("9.5", best=True, sign=1), TableCell("8.0")],
+        [TableCell("wine"), TableCell("10.0"), TableCell("7.0", sign=-1)],
+    ],
+    footer=[text_row("Mean", 9.75, None)],
+    notes=["One.", "Two."],
+)
+PLAIN = Table("Plain", ["a"], [text_row("b")])
+
+
+def test_marks_leave_the_digits_of_a_text_table_lined_up():
+    assert formats.as_text(SCORES).splitlines() == [
+        "Scores",
+        "",
+        "Data       A    B<",
+        "----  ------  ----",
+        "iris   9.5*+  8.0",
+        "wine  10.0    7.0-",
+        "----  ------  ----",
+        "Mean  9.75",
+        "",
+        "* marks the best.",
+        "One.",
+        "Two.",
+    ]
+    assert formats.as_text(PLAIN) == "Plain\n\na\n-\nb"
+
+
+def test_long_cells_and_notes_wrap_but_not_at_a_hyphen():
+    table = Table(
+        "T",
+        ["Name", "x"],
+        [text_row("one two naive-bayes", 1)],
+        footer=[text_row("the mean of all the rows", 2)],
+        notes=["See the notes on k-nearest"],
+    )
+    assert formats.as_text(table, 20).splitlines()[2:] == [
+        "Name             x",
+        "---------------  -",
+        "one two          1",
+        "naive-bayes",
+        "---------------  -",
+        "the mean of all  2",
+        "the rows",
+        "",
+        "See the notes on",
+        "  k-nearest",
+    ]
+
+
+def test_a_wide_table_is_cut_into_even_blocks_that_repeat_the_labels():
+    def headers(width):
+        table = Table("", ["L", "aaaa", "bbbb", "cccc", "dddd"], [text_row("x", 1, 2, 3, 4)])
+        blocks = formats.as_text(table, width).split("\n\n")
+        return [block.splitlines()[0] for block in blocks]
+
+    assert headers(25) == ["L  aaaa  bbbb  cccc  dddd"]
+    assert headers(24) == headers(13) == ["L  aaaa  bbbb", "L  cccc  dddd"]
+    assert headers(12) == ["L  aaaa", "L  bbbb", "L  cccc", "L  dddd"]
+
+
+def test_a_value_is_shown_even_where_the_labels_leave_it_no_room():
+    table = Table("", ["eight ch", "x"], [text_row("label", 1)])
+    assert formats.as_text(table, 9) == "eight ch  x\n--------  -\nlabel     1"
+
+
+def test_a_text_table_is_100_characters_wide_unless_told_otherwise():
+    table = Table("", ["a"], [text_row("b")], notes=["x" * 101])
+    assert formats.as_text(table).endswith("x" * 100 + "\n  x")
+
+
+def test_the_widest_labels_give_way_to_the_values():
+    assert formats.narrow_columns([30, 10, 5], 2, 60) == [30, 10, 5]
+    assert formats.narrow_columns([70, 10, 5, 6], 2, 60) == [33, 10, 5, 6]
+    assert formats.narrow_columns([70, 25, 25], 1, 60) == [28, 20, 20]  # a third each, half in all
+    assert formats.narrow_columns([70, 70, 3], 2, 12) == [8, 8, 3]
+
+
+def test_a_table_as_markdown():
+    assert formats.as_markdown(SCORES) == dedent("""\
+        ### Scores
+
+        | Data | A | B&lt; |
+        | :-- | --: | --: |
+        | iris | **9.5** + | 8.0 |
+        | wine | 10.0 | 7.0 - |
+        | Mean | 9.75 |  |
+
+        The best is in bold. One. Two.""")
+    assert formats.as_markdown(PLAIN) == "### Plain\n\n| a |\n| :-- |\n| b |"
+    assert formats.markdown_text("- it's *a* [b]") == r"\- it's \*a\* \[b\]"
+
+
+def test_a_table_as_html():
+    assert formats.as_html(SCORES) == dedent("""\
+        <h2>Scores</h2>
+        <div class="scroll"><table>
+        <thead><tr><th class="words">Data</th><th>A</th><th>B&lt;</th></tr></thead>
+        <tbody>
+        <tr><td class="words">iris</td><td><strong>9.5</strong><sup>+</sup></td><td>8.0</td></tr>
+        <tr><td class="words">wine</td><td>10.0</td><td>7.0<sup>−</sup></td></tr>
+        </tbody>
+        <tfoot>
+        <tr><td class="words">Mean</td><td>9.75</td><td></td></tr>
+        </tfoot></table></div>
+        <p class="notes">The best is in bold. One. Two.</p>""")
+
+
+def test_csv_has_the_named_columns_with_fractions_to_twelve_decimals():
+    row = {"a,b": 1 / 3, "count": 2, "gap": None, "name": "=x", "other": 0}
+    text = formats.as_csv([row], ["name", "a,b", "gap", "count"])
+    assert text == """name,"a,b",gap,count\n'=x,0.333333333333,,2\n"""

@@ -7,10 +7,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 from helpers import TESTS, flat, reference, write
 from reported import NET_AND_BAYES
 
 from mcs_cli import run
+from mcs_cli.core.errors import InputError
+from mcs_cli.data.source import Format
+from mcs_cli.report.imported_scores import read_scores
+from mcs_cli.results.header import Scale, new_header
 
 
 def test_scores_in_long_form_and_without_dataset_names_rank_every_method(mcs):
@@ -100,3 +105,66 @@ def test_in_any_table_the_oracle_is_known_by_its_name(mcs):
     done = mcs("compare", "scores", "t.csv")
     assert "Oracle sees the test labels, and takes no rank." in flat(done.out)
     assert "rename it to rank it" in done.err
+
+
+def read(rows, lower_is_better=False, form=None, **presentation):
+    """The results in a file with these rows, which spaces separate."""
+    path = Path(write("t.csv", rows.replace(" ", "\n") + "\n"))
+    return read_scores(path, form or Format(), lower_is_better, presentation)
+
+
+def test_a_table_is_a_ranked_run_of_single_trials():
+    results = read("dataset,B,A, 007,1,2, ,,, 08,3,4,", baseline="A")
+    assert results.datasets == {name: {"name": name, "trials": 1} for name in ("007", "08")}
+    assert list(results.methods) == ["B", "A"]
+    assert results.cells["08", "B"].mean("score") == 3
+    presentation = results.presentation
+    assert (presentation.title, presentation.ranked, presentation.baseline) == ("t", True, "A")
+    assert not results.was_trained
+
+
+def test_the_first_row_is_a_header_unless_the_user_says_otherwise():
+    assert list(read("1,2 0.5,0.7").methods) == ["1", "2"]
+    assert len(read("1,2 0.5,0.7", form=Format(header=False)).datasets) == 2
+    assert list(read("method,x 01,1 02,2").methods) == ["01", "02"]
+
+
+def test_scores_that_cannot_be_ranked_are_refused():
+    with pytest.raises(InputError, match="it needs scores of two or more methods"):
+        read("dataset,A x,1 y,2")
+    with pytest.raises(InputError, match="'B' has no score on 'y'; ranks need a full table"):
+        read("dataset,method,f1 x,A,1 x,B,2 y,A,3")
+    with pytest.raises(InputError, match="baseline 'C'"):
+        read("dataset,A,B x,1,2", baseline="C")
+
+
+def test_a_point_of_the_rope_is_1_where_scores_pass_one_and_a_half():
+    assert read("dataset,A,B x,0.1,1.5").presentation.rope == 1
+    assert read("dataset,A,B x,0.1,-1.6").presentation.rope == 100
+    assert read("dataset,A,B x,80,90", rope=2).presentation.rope == 200
+
+
+def test_a_known_loss_is_ranked_from_the_lowest():
+    def direction(metric, **options):
+        (scale,) = read(f"dataset,method,{metric} x,A,1 x,B,2", **options).scales.values()
+        return scale.name, scale.better
+
+    assert direction("log-loss") == direction("mine", lower_is_better=True) == ("loss", "lower")
+    assert direction("accuracy") == direction("mine") == ("score", "higher")
+
+
+def test_a_runs_table_has_its_oracles_from_the_header_beside_it_or_else_by_name():
+    def oracles(rows):
+        return [name for name, about in read(rows).methods.items() if about["upper_bound"]]
+
+    trials = "dataset,method,repeat,fold,f1 x,Top,0,0,1 x,a(fusion=oracle),0,0,2"
+    summary = "dataset,method,metric,mean,std,trials x,Top,f1,1,0,2 x,a(fusion=oracle),f1,2,0,2"
+    foreign = "dataset,method,f1 x,Top,1 x,a(fusion=oracle),2"
+    assert oracles(trials) == oracles(summary) == ["a(fusion=oracle)"]
+    assert oracles(foreign) == []
+
+    methods = [{"name": "Top", "upper_bound": True}, {"name": "a(fusion=oracle)"}]
+    write("resolved-spec.yaml", yaml.dump(new_header({}, [Scale("f1")], [], methods)))
+    assert oracles(trials) == oracles(summary) == ["Top"]
+    assert oracles(foreign) == []
+    assert oracles(trials + " x,New,0,0,3") == ["a(fusion=oracle)"]  # the header is another run's
