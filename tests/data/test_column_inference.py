@@ -46,7 +46,7 @@ SLIPS_AND_CATEGORIES = {
     "one code": ([*numbers(11), "A17", "x"], [*numbers(11), "A17", "C85"]),
     "a fraction": ([*numbers(11), "0.5", "A17", "C85"], [*numbers(12), "A17", "C85"]),
     "over ten measures": ([*numbers(10, "{} kg"), "9 g"], [*numbers(9, "{} kg"), "9 g"]),
-    "units after a space": ([*numbers(20, "{} A"), "9 B"], [*numbers(20, "{}A"), "9B"]),
+    "units after a space": ([*numbers(20, "{} A"), "9 B"], [*numbers(20, "1{}A"), "19B"]),
     "units that are signs": ([*numbers(20, "{}%"), "9€"], [*numbers(20, "{}%"), "9B"]),
     "a number early on": (words(199) + numbers(300), words(200) + numbers(300)),
     "four dates in five": ([*numbers(4, "202{}-01"), "x"], [*numbers(3, "202{}-01"), "x"]),

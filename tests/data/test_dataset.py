@@ -51,6 +51,10 @@ def test_the_summary_counts_columns_gaps_and_classes():
     }
 
 
+def test_gaps_are_counted_for_each_column():
+    assert SMALL.gap_counts == [2, 0, 1]
+
+
 def test_a_caution_names_up_to_four_columns_that_decide_the_label():
     columns = [Column(name) for name in "xabcde"]
     dataset = dataset_of(columns, [range(20), *[[0, 1] * 10] * 5])

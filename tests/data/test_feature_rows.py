@@ -63,7 +63,7 @@ def test_weights_have_a_mean_of_one_and_neither_overflow_nor_vanish():
     assert relative_weights(None) is None
     assert relative_weights(np.array([7.0])) is None
     assert relative_weights(np.array([5e307, 1.5e308])).tolist() == [0.5, 1.5]
-    assert 0 < relative_weights(np.array([1e-200, 1]))[0] < 1e-30
+    assert 0 < relative_weights(np.array([1e-200, 1e200]))[0] < 1e-30
 
 
 def class_list(names, codes=(), positive=None):
@@ -106,8 +106,8 @@ def test_python_sees_booleans_and_distinct_whole_numbers_as_such():
 
 def test_a_tie_goes_to_the_class_that_appeared_first():
     scores = np.array([[1, 1, 1], [2, 2, 0], [0, 3, 1], [0, 1, 1]])
-    assert class_list(["a", "b", "c"]).argmax(scores).tolist() == [0, 0, 1, 1]
-    assert class_list(["c", "a", "b"]).argmax(scores).tolist() == [2, 0, 1, 2]
+    for names, expected in {"abc": [0, 0, 1, 1], "cab": [2, 0, 1, 2]}.items():
+        assert class_list(list(names)).argmax(scores[None]).tolist() == [expected]
     assert class_list(["a", "c", "b"]).argmax(scores).tolist() == [0, 0, 1, 2]
     assert class_list(["b", "a", "c"]).argmax(scores).tolist() == [1, 1, 1, 1]
 

@@ -79,6 +79,7 @@ def test_errors_about_some_rows_name_their_places_in_the_whole_table():
     part = frame.rows(np.array([1, 2]))
     assert (len(frame), len(part), len(frame_of({}))) == (3, 2, 0)
     assert part.describe_cell("x", part.columns["x"], 1) == "'x' has 'c' on row 3"
+    assert part.has_header
     assert str(part.error("oh")) == "t.csv: oh"
 
 

@@ -66,3 +66,15 @@ def test_an_encoding_whose_arrays_do_not_fit_is_refused():
     for key, array in faults.items():
         with pytest.raises(ValueError, match="do not fit each other"):
             check_encoding({**encoding, key: array})
+
+
+def test_a_column_is_fenced_only_if_a_few_far_values_make_its_spread():
+    assert fences([*range(8), 1e6, 1e6]) == (4 - 40, 4 + 40)
+    assert fences([*range(20), 70]) == (-np.inf, np.inf)
+
+
+def test_a_tiny_range_is_scaled_unless_it_is_rounding_and_absurd_values_stop_at_a_million():
+    tiny = fit_encoding(column([1e-9, 1.5e-9]), "range")
+    assert encode(tiny, column([1.5e-9, 1, -1])).tolist() == [[1], [1e6], [-1e6]]
+    rounded = column([0.3, 0.1 + 0.2])
+    assert encode(fit_encoding(rounded), rounded).tolist() == [[0], [0]]

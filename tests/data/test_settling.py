@@ -91,7 +91,12 @@ def test_a_counter_is_refused_only_if_it_decides_the_label_and_is_not_vouched_fo
     assert build({"copy": LABELS}).schema.names == ["copy"]
 
 
+def test_a_table_of_one_row_is_settled():
+    assert build({"x": [0.5]}, LABELS[:1]).schema.names == ["x"]
+
+
 def test_a_table_without_features_or_with_too_many_classes_is_refused():
     message = "t.csv: no feature column is left; list one under `keep`"
     assert refusal(build, {"name": words(ROWS)}) == message
+    assert refusal(build, {"who": [f"p{row * 9 // 10}" for row in ROW]}, ROW // 60) == message
     assert refusal(build, {"x": NOISE}, classes=1001).startswith("1,001 classes is over the limit")

@@ -99,3 +99,50 @@ def test_default_tests_reject_a_true_null_at_about_their_rate_or_less(protocol, 
 
     assert rate(paired.default_test(protocol)) < 0.075
     assert rate("paired-t") > 0.15
+
+
+def test_only_5x2cv_has_a_test_of_its_own():
+    assert [paired.default_test(name) for name in ("5x2cv", "kfold")] == ["5x2cv-f", "corrected-t"]
+
+
+def test_no_difference_has_the_statistic_0_and_a_constant_one_has_none():
+    assert paired.paired_test("paired-t", np.full(4, 1e-13), 1) == paired.Significance(1, 0)
+    assert paired.paired_test("paired-t", np.full(4, 0.25), 1) == paired.Significance(1, None)
+
+
+def test_tiny_differences_are_tested_like_large_ones():
+    differences = np.array([0, 1, 2, 5]) * 1e-9
+    expected = stats.ttest_1samp(differences, 0).pvalue
+    assert paired.paired_test("paired-t", differences, 1).p == pytest.approx(expected)
+    _, low, high = paired.mean_interval([paired.SplitValues(differences, 0)])
+    assert (high - low) / stats.sem(differences) == pytest.approx(2 * stats.t.ppf(0.975, 3))
+
+
+def test_a_steady_difference_of_shares_varies_at_least_as_a_share_of_the_rows_does():
+    expected = {-0.25: 0.25 * 0.75 / 20, 1: 1 / 20**2, 3: 1 / 20**2}
+    for difference, variance in expected.items():
+        assert paired.SplitValues(np.full(10, difference), 1, 20).variance == pytest.approx(
+            variance
+        )
+    outcome = paired.paired_test("5x2cv-t", np.full(10, 0.25), 1, rows=20)
+    assert outcome.statistic == pytest.approx(0.25 / (0.25 * 0.75 / 10) ** 0.5)
+
+
+def test_the_interval_over_two_datasets_is_welchs():
+    first = np.array([0.1, 0.4])
+    second = np.array([0.5, 0.9, 0.6, 0.2, 0.7])
+    interval = paired.mean_interval([paired.SplitValues(first, 0), paired.SplitValues(second, 0)])
+    low, high = stats.ttest_ind(first, -second, equal_var=False).confidence_interval()
+    assert interval == pytest.approx((0.415, low / 2, high / 2))
+
+
+def test_values_that_show_no_variation_are_certain_only_if_exact_or_zero():
+    def interval(*datasets, **options):
+        samples = [paired.SplitValues(np.array(values), 1) for values in datasets]
+        return paired.mean_interval(samples, **options)
+
+    assert interval([0.5], [0.25, 0.75]) == (0.5, -np.inf, np.inf)
+    assert interval([0.5, np.nan])[1:] == (-np.inf, np.inf)
+    assert interval([0.5, 0.5]) == (0.5, -np.inf, np.inf)
+    assert interval([0.5, 0.5], exact=True) == (0.5, 0.5, 0.5)
+    assert interval([0.0, 0.0]) == (0, 0, 0)

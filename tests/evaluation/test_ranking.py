@@ -1,6 +1,7 @@
 """Ranks and tests across datasets: Friedman, Nemenyi and Wilcoxon."""
 
 import itertools
+import math
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy import stats
 
-from mcs_cli.evaluation.ranking import Ranking, wilcoxon
+from mcs_cli.evaluation.ranking import Ranking, wilcoxon, without_rounding_noise
 
 
 def test_friedmans_p_is_exact_on_a_small_table():
@@ -82,3 +83,87 @@ def test_tests_across_datasets_reject_a_true_null_at_about_their_rate_or_less(da
     assert np.mean([r.friedman["iman_davenport_p"] < 0.05 for r in found]) < 0.07
     assert np.mean([min(p for _, p in r.wilcoxon.values()) < 0.05 for r in found]) < 0.07
     assert np.mean([r.cliques() != [sorted(r.methods, key=r.mean_ranks.get)] for r in found]) < 0.08
+
+
+def unanimous(datasets, methods):
+    """Scores on which all datasets agree: m0 is the best method, then m1, and so on."""
+    return np.tile(-np.arange(methods), (datasets, 1))
+
+
+def test_noise_is_relative_to_the_largest_score():
+    scores = np.array([[1e6 + 1e-6, 1e-7, 1e6, 0], [2e-20, 1e-20, 0, 0]])
+    assert without_rounding_noise(scores).tolist() == [[1e6, 0, 1e6, 0], [2e-20, 1e-20, 0, 0]]
+
+
+def test_a_table_is_small_below_13_datasets_or_with_up_to_three_methods_below_61():
+    expected = {(12, 4): True, (13, 4): False, (60, 3): True, (61, 3): False}
+    assert {shape: ranking(np.zeros(shape)).is_small for shape in expected} == expected
+
+
+@pytest.mark.parametrize(("datasets", "methods"), [(6, 2), (9, 3), (8, 4), (4, 5), (13, 4)])
+def test_unanimous_datasets_have_no_f_and_the_exact_chance_of_agreeing(datasets, methods):
+    friedman = ranking(unanimous(datasets, methods)).friedman
+    assert friedman["iman_davenport_f"] is None
+    chance = math.factorial(methods) ** (1 - datasets)
+    assert friedman["iman_davenport_p"] == pytest.approx(chance, rel=1e-9, abs=0)
+
+
+def test_a_drawn_p_is_at_least_one_in_20000_or_from_11_methods_on_one_in_2000():
+    expected = {(9, 4): 20_000, (5, 5): 20_000, (2, 10): 20_000, (2, 11): 2000}
+    for shape, draws in expected.items():
+        assert ranking(unanimous(*shape)).friedman["friedman_p"] == 1 / draws
+
+
+def test_a_drawn_p_is_near_that_of_all_permutations():
+    first = np.array([1, 2, 3.5, 3.5, 5, 6])
+    second = np.array([2, 1, 6, 3, 4, 5])
+    exact = np.mean(np.array(list(itertools.permutations(second))) @ first >= second @ first)
+    assert ranking([first, second]).friedman["friedman_p"] == pytest.approx(exact, abs=0.008)
+    assert ranking(np.zeros((2, 6))).friedman["friedman_p"] == 1
+
+
+def test_f_is_given_just_short_of_unanimity_and_its_p_is_never_below_that_chance():
+    assert ranking([[2, 1], [1, 1]]).friedman["iman_davenport_f"] == pytest.approx(1 / 3)
+    assert ranking([[3, 2, 1], [3, 2, 2]]).friedman["iman_davenport_f"] == pytest.approx(13 / 3)
+    scores = unanimous(13, 4)
+    scores[0, 1] = 0
+    assert ranking(scores).friedman["iman_davenport_p"] == pytest.approx(24.0**-12, rel=1e-9, abs=0)
+
+
+def test_the_level_is_5_percent_and_a_p_at_the_level_rejects_nothing():
+    assert not Ranking(["a", "b"], unanimous(5, 2)).separated
+    assert Ranking(["a", "b"], unanimous(6, 2)).separated == {frozenset("ab")}
+    at_level = ranking(unanimous(5, 2), alpha=1 / 16)
+    assert at_level.least_wilcoxon_p == 1 / 16
+    assert not at_level.rejects
+    assert not at_level.separated
+
+
+def test_tests_against_a_baseline_are_fewer_and_so_adjusted_less():
+    scores = unanimous(7, 4)
+    against_b = Ranking(list("abcd"), scores, baseline="b")
+    assert against_b.wilcoxon == dict.fromkeys(
+        [("a", "b"), ("b", "c"), ("b", "d")], (1 / 64, 3 / 64)
+    )
+    assert set(against_b.all_pairs.values()) == {(1 / 64, 6 / 64)}
+    # Nemenyi's test separates the methods that are two ranks apart.
+    assert Ranking(list("abcd"), scores).cliques() == [["a", "b"], ["b", "c"], ["c", "d"]]
+    assert against_b.cliques() == [["c", "d"]]
+
+
+def test_a_clique_restarts_after_its_last_clash_and_never_parts_equal_ranks():
+    def cliques(scores, *pairs):
+        runs = Ranking(list("abcde"), np.array([scores])).cliques(map(frozenset, pairs))
+        return ["".join(run) for run in runs]
+
+    assert cliques([1, 2, 3, 4, 5]) == ["edcba"]
+    assert cliques([5, 4, 3, 2, 1], "ad", "bd") == ["abc", "cde"]
+    assert cliques([5, 4, 4, 2, 1], "bd") == ["abc", "de"]
+    assert cliques([5, 4, 3, 3, 1], "cd") == ["ab"]
+
+
+def test_wilcoxons_p_is_exact_up_to_a_hundred_datasets():
+    assert wilcoxon(np.arange(1.0, 101)) == 2.0**-99
+    rising = np.arange(1.0, 102)
+    assert wilcoxon(rising) == pytest.approx(stats.wilcoxon(rising).pvalue, rel=1e-9, abs=0)
+    assert wilcoxon(np.array([-0.1, 0.2, 0.3, 0.4])) == wilcoxon(np.array([1, -2, -3, -4])) == 1 / 4
