@@ -34,7 +34,7 @@ class Grower:
         sample: Sample,
         most_bins: int,
         tries: int,
-        min_leaf: float = 1,
+        min_leaf: float,
         min_rows: int = 1,
         max_depth: int | None = None,
         random_cuts: bool = False,
