@@ -12,7 +12,7 @@ GAP = np.nan
 
 
 def test_a_leaf_gets_two_more_rows_shared_among_the_classes():
-    sample = sample_of([0, 1, 2], [0, 1, 2], [6, 3, 4], levels=[3])
+    sample = sample_of([0, 1, 2], [0, 1, 2], [6, 3, 6], levels=[3])
     assert_allclose(output_of(C45(), sample, [1]), [(np.array([0, 3, 0]) + 2 / 3) / 5], rtol=1e-6)
 
 
@@ -25,6 +25,24 @@ def test_a_split_that_mends_one_error_is_pruned_unless_confidence_is_high():
     assert (nodes(confidence=0.05), nodes(confidence=0.5)) == (1, 3)
     assert nodes(confidence=0.05, prune=False) == 3
     assert (nodes(min_leaf=5, prune=False), nodes(min_leaf=6, prune=False)) == (3, 1)
+
+
+@pytest.mark.parametrize(
+    ("weights", "nodes"), [([10.5, 190], 3), ([9.5, 190], 1), ([25, 900], 3), ([24.5, 900], 1)]
+)
+def test_each_side_of_a_cut_has_a_tenth_of_the_weight_per_class_up_to_25(weights, nodes):
+    assert len(C45(prune=False).fit(sample_of([0, 1], [0, 1], weights))["nodes"]) == nodes
+
+
+@pytest.mark.parametrize(("categories", "column"), [(6, 0), (7, 1)])
+def test_a_column_of_many_categories_does_not_raise_the_gain_that_others_need(categories, column):
+    """The first column has the greater gain, and the second the greater gain ratio.
+
+    On 21 rows, many categories are 6.3 or more.
+    """
+    values = [[0, 0], [1, 0], [2, 0], [3, 1], [4, 1], [4, 0]]
+    sample = sample_of(values, [0, 0, 0, 1, 1, 1], [4, 3, 3, 5, 5, 1], levels=[categories, 2])
+    assert C45(prune=False).fit(sample)["nodes"][0, 0] == column
 
 
 def flagged(missing, present):
@@ -50,7 +68,8 @@ def test_gaps_are_flagged_if_they_gain_three_tenths_of_the_entropy(agreeing, col
 
 
 def test_gaps_are_flagged_if_the_drawn_rows_have_no_other_difference():
-    assert flagged([3, 3], [3, 0]) == [1]
+    assert flagged([3, 3], [3, 0]) == flagged([3, 3], [0.5, 0]) == [1]
+    assert C45().fit(sample_of([7, 7], [0, 1]))["flagged"].size == 0
     assert flagged([0, 0], [3, 3]) == []
 
 

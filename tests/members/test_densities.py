@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy.stats import norm
-from small_samples import features_of, output_of, sample_of
+from small_samples import features_of, output_of, sample_of, spy_on
 
 from mcs_cli import MassFunction
+from mcs_cli.members import naive_bayes
 from mcs_cli.members.gaussian_bpa import GaussianBPA
 from mcs_cli.members.naive_bayes import NaiveBayes, SwarmNaiveBayes, log_likelihoods
 from mcs_cli.members.search.minimiser import Minimiser
@@ -37,6 +38,20 @@ def test_no_class_is_narrower_than_the_rounding_to_the_columns_mean_step():
     two_values = sample_of([0, 0, 6, 6], [0, 0, 1, 1])
     expected = norm.pdf(2, [0, 6], 6 / 12**0.5)
     assert_allclose(output_of(NaiveBayes(smoothing=1e-12), two_values, [2]), shares([expected]))
+
+
+def test_a_class_of_little_weight_has_a_variance_of_its_own():
+    sample = sample_of([0, 4, 5, 11], [0, 0, 1, 1], [0.75] * 4)
+    expected = norm.pdf(3, [2, 8], [2, 3])
+    assert_allclose(output_of(NaiveBayes(smoothing=1e-12), sample, [3]), shares([expected]))
+
+
+def test_wild_values_count_as_if_they_lay_on_their_fences():
+    def supports(wild):
+        values = [-wild, *range(100), wild]
+        return output_of(NaiveBayes(), sample_of(values, np.arange(102) > 30), [20, 60])
+
+    assert_allclose(supports(1e9), supports(1e15))
 
 
 def test_a_constant_or_empty_column_says_nothing():
@@ -95,6 +110,14 @@ def test_the_search_minimises_the_weight_of_the_wrong_rows_over_the_unit_box():
     assert seen["box"] == (0, 1)
     assert seen["errors"].tolist() == [3, 0, 3]  # only the first column outweighs the prior
     assert_allclose(found, shares([[3 * (4 / 5) ** 0.5, 12 * (1 / 14) ** 0.5]]))
+
+
+def test_the_search_scores_its_points_on_5000_rows_at_most(monkeypatch):
+    calls = spy_on(monkeypatch, naive_bayes, "log_likelihoods")
+    member = SwarmNaiveBayes(search={"name": "pso", "population": 4, "steps": 1})
+    member.fit(sample_of(range(5001), np.arange(5001) % 2))
+    _, features = calls[0]
+    assert len(features) == 5000
 
 
 def three_classes(columns):

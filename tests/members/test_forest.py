@@ -52,8 +52,8 @@ def test_a_tree_can_give_every_row_a_leaf_by_its_last_column():
 
 
 def test_a_tree_parts_more_categories_than_it_has_rows():
-    categories = [0, 33, 64, 99]
-    sample = sample_of(categories, [0, 1, 2, 3], levels=[100])
+    categories = [[0, 0], [0, 33], [0, 64], [0, 99]]
+    sample = sample_of(categories, [0, 1, 2, 3], levels=[0, 100])
     check_trees(Tree().fit(sample), sample.features.levels)
     assert_allclose(output_of(Tree(), sample, categories), (np.eye(4) + 0.5) / 3, rtol=1e-6)
 
@@ -62,8 +62,8 @@ def test_a_tree_parts_more_categories_than_it_has_rows():
     ("member", "bins"), [(Tree(), 4095), (Forest(trees=1, extra=True), 255)], ids=["tree", "forest"]
 )
 def test_a_column_can_be_cut_between_so_many_bins(member, bins):
-    tree = member.fit(in_a_line(np.arange(2 * bins) // 2 % 2))
-    assert sorted(cuts_of(tree)) == list(2 * np.arange(bins - 1) + 1.5)
+    tree = member.fit(in_a_line(np.arange(bins + 1) % 2))
+    assert sorted(cuts_of(tree)) == list(np.arange(bins - 1) + 1.5)  # two values share the first
 
 
 def test_half_a_trees_vote_in_a_forest_is_shared_among_the_classes():
@@ -85,6 +85,7 @@ def test_how_many_columns_a_node_tries(monkeypatch, width, share, tries):
     Forest(trees=1, features=share).fit(sample_of(np.eye(2, width), [0, 1]))
     grower, _, _ = calls[0]
     assert grower.growth.tries == tries
+    assert not grower.growth.entropy
 
 
 @pytest.mark.parametrize(
@@ -102,11 +103,11 @@ def test_each_tree_draws_among_the_rows_with_weight(
 ):
     calls = spy_on(monkeypatch, Grower, "grow")
     sample = in_a_line([0, 1, 0, 1, 0, 1], [0, 2, 3, 5, 7, 11])
-    Forest(trees=8, extra=extra, max_rows=max_rows).fit(sample)
+    Forest(trees=50, extra=extra, max_rows=max_rows).fit(sample)
     counts = np.array([weights[1:] / sample.weights[1:] for _, weights, _ in calls])
-    assert counts.sum(axis=1).tolist() == [draws] * 8
+    assert counts.sum(axis=1).tolist() == [draws] * 50
     assert (counts.max() > 1) == has_repeats
-    assert len({seed for _, _, seed in calls}) == 8
+    assert len({seed for _, _, seed in calls}) == 50
 
 
 @pytest.mark.parametrize(("min_distinct", "leaves"), [(1, 2), (2, 1)])

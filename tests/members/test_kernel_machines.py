@@ -48,6 +48,16 @@ def test_the_dual_of_two_points_puts_the_boundary_halfway(bound, coefficient, bi
     assert (duals.tolist(), found_bias) == ([coefficient, -coefficient], bias)
 
 
+@pytest.mark.parametrize("limit", ["CACHE_FLOATS", "BURST_OPERATIONS"])
+def test_the_dual_is_the_same_with_the_least_cache_or_a_step_at_a_time(monkeypatch, limit):
+    problem = (X.astype(np.float32), np.where(Y == 0, 3.0, -3.0), 0.7)
+    duals, bias = svm_kernels.solve(*problem)
+    monkeypatch.setattr(svm_kernels, limit, 1)
+    limited_duals, limited_bias = svm_kernels.solve(*problem)
+    assert_allclose(limited_duals, duals, atol=1e-5)
+    assert limited_bias == pytest.approx(bias)
+
+
 def test_an_svm_keeps_only_its_support_vectors():
     state = svm.SVM(C=100, gamma=0.05).fit(sample_of([-7, -1, 1, 7], [0, 0, 1, 1]))
     assert_allclose(state["centres"], [[-0.2], [0.2]])

@@ -82,6 +82,14 @@ def test_an_option_is_allowed_up_to_its_limits(kind, name, option, allowed, refu
             component_of_kind(kind, {"name": name, option: value})
 
 
+def test_a_search_among_the_options_is_written_out_in_full():
+    assert built("bp", init={"name": "pso", "steps": 3}).init == BUDGET | {
+        "name": "pso",
+        "steps": 3,
+    }
+    assert built("bp", init=None).init is None
+
+
 def test_which_members_keep_training_rows_or_want_raw_columns():
     keeping_rows = {"knn", "evidential-knn", "svm", "lssvm", "adaboost-lssvm"}
     assert members_that(lambda member: member.keeps_rows) == keeping_rows

@@ -55,6 +55,46 @@ def test_descent_starts_from_the_best_point_of_a_search_between_minus_1_and_1(mo
     assert (training.error_rates(start[None]), steps) == (0, 7)
 
 
+def plain_lbfgs(training, steps):
+    """The weights that BFGS reaches from 0, with a dense inverse Hessian from 8 steps at most."""
+    weights = np.zeros(training.size)
+    identity = np.eye(training.size)
+    loss, gradient = training.loss_and_gradient(weights)
+    inverse = identity / np.linalg.norm(gradient)
+    history = []
+    for _ in range(steps):
+        move = -inverse @ gradient
+        while training.loss_and_gradient(weights + move)[0] >= loss + 1e-4 * move @ gradient:
+            move *= 0.3
+        weights += move
+        loss, new_gradient = training.loss_and_gradient(weights)
+        turn = new_gradient - gradient
+        gradient = new_gradient
+        history.append((move, turn))
+
+        inverse = identity * (move @ turn) / (turn @ turn)
+        for move, turn in history[-8:]:
+            projector = identity - np.outer(move, turn) / (move @ turn)
+            inverse = projector @ inverse @ projector.T + np.outer(move, move) / (move @ turn)
+    return weights
+
+
+def unevenly_scaled_problem():
+    inputs = np.random.default_rng(0).normal(size=(30, 5)) * [9, 4, 2, 1, 0.4]
+    return NetTraining(inputs, np.eye(3)[np.arange(30) % 3], hidden=0, decay=0.1)
+
+
+def test_descent_takes_the_steps_of_lbfgs_with_backtracking():
+    training = unevenly_scaled_problem()
+    net = training.descend(np.zeros(training.size), 12)
+    assert_allclose(net["weights"], plain_lbfgs(training, 12), atol=3e-4)
+
+
+def test_descent_ends_after_three_steps_that_gain_less_than_the_tolerance():
+    training = unevenly_scaled_problem()
+    assert training.descend(np.zeros(training.size), 12, tolerance=0.5)["steps"] == 3
+
+
 def test_logistic_regression_has_no_hidden_layer_and_stops_once_it_has_converged():
     sample = sample_of([0, 1, 2, 3], [0, 1, 0, 1], [1, 2, 3, 4])
     state = Logistic().fit(sample)

@@ -138,8 +138,7 @@ def test_numbers_are_standardised_or_put_in_the_unit_range_for_counting_estimato
 def test_a_pipeline_gets_the_raw_columns_if_all_are_numbers(values, levels, has_raw, gets_raw):
     raw = np.array(values) if has_raw else None
     pipeline = fitted(make_pipeline(Recorder()), sample_of(values, [0, 1], levels=levels, raw=raw))
-    assert isinstance(pipeline[0].x_, np.ndarray)
-    assert (pipeline[0].x_ is raw or np.array_equal(pipeline[0].x_, values)) == gets_raw
+    assert np.array_equal(pipeline[0].x_, values, equal_nan=True) == gets_raw
 
 
 def test_an_estimator_that_encodes_columns_gets_them_raw_or_not_at_all():
@@ -222,6 +221,13 @@ def test_calibration_weighs_three_folds_rows_as_the_estimator_does(
     assert [len(y) for _, _, y in fits] == [18, 12, 12, 12]
     _, labels, weights = calibrations[0]
     assert_allclose(weights, np.array(by_class)[labels])
+
+
+def test_calibration_takes_3000_rows_at_most(monkeypatch):
+    calibrations = spy_on(monkeypatch, margins, "fit_calibration")
+    outside(WithMargins()).fit(sample_of(range(3001), np.arange(3001) % 2))
+    _, labels, _ = calibrations[0]
+    assert len(labels) == 3000
 
 
 def booster_of(library):

@@ -64,7 +64,8 @@ def test_a_column_of_one_category_has_sets_too():
 
 def test_trees_whose_indices_just_fit_are_sound():
     check_trees(tree_with(), LEVELS)
-    check_trees(tree_with(tests=[1, 3, -1, -1, -1]), LEVELS)
+    check_trees(tree_with(tests=[1, 3, -1, -1, -1], cuts=[-7.5, 0, 2, 0, 1]), LEVELS)
+    check_trees(tree_with(links=[3, 1, 1, 1, 1]), LEVELS)
     check_trees(tree_with(links=[1, 2, 0, 1, 1], cuts=[0.5, 0, 3, 0, 1]), LEVELS)  # an empty leaf
     check_trees(tree_with(roots=[0], tests=[-1], links=[3], cuts=[0]), LEVELS)
 
