@@ -32,7 +32,8 @@ class Rotation(IndependentPool):
         encoding = fit_encoding(sample.features)
 
         stride = len(sample.labels) // MOST_ROWS + 1
-        evenly_spaced = slice(None, None, stride)
+        # Not a slice, whose rows would not be contiguous: the encoder would be compiled again.
+        evenly_spaced = np.arange(0, len(sample.labels), stride)
         points = encode(encoding, sample.features.rows(evenly_spaced))
         # Classes are numbered as they first appear, so that their spelling changes no draw.
         labels = sample.class_list.appearance_ranks[sample.labels[evenly_spaced]]
