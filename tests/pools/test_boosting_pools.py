@@ -5,8 +5,10 @@ import pytest
 from helpers import blobs, dataset, means, pool_fit
 from numpy.testing import assert_allclose
 from sklearn.ensemble import AdaBoostClassifier
+from stub_trainer import stub_trainer, wrong_on
 
 from mcs_cli import Ensemble, run
+from mcs_cli.pools.boosting import AdaBoost
 from mcs_cli.system.method import Method
 
 
@@ -27,7 +29,7 @@ def test_a_boosters_idle_rounds_do_not_spoil_what_is_learned_out_of_fold():
     assert found["calibrated"] > found["plain"] - 0.015
 
 
-def test_out_of_fold_each_vote_has_the_say_of_its_own_fold():
+def test_out_of_fold_each_vote_has_the_weight_of_its_own_fold():
     rows = dataset("pima").rows
     method = Method.of({"member": {"name": "tree", "max_depth": 2}, "pool": "rusboost"})
     pool = pool_fit(method, rows)
@@ -36,5 +38,27 @@ def test_out_of_fold_each_vote_has_the_say_of_its_own_fold():
     for number, fold in enumerate(pool.folds):
         members = [pool._fit(index, number) for index in range(10)]
         votes = [pool.predict(member, rows.features.rows(fold.test)) for member in members]
-        says = [member["weight"] for member in members]
-        assert np.allclose(fused[fold.test], np.average(votes, axis=0, weights=says))
+        weights = [member["weight"] for member in members]
+        assert np.allclose(fused[fold.test], np.average(votes, axis=0, weights=weights))
+
+
+def boosted(labels, weights, *mistakes):
+    trainer = stub_trainer(labels, weights, answer=wrong_on(*mistakes))
+    return list(AdaBoost(size=len(mistakes)).fit(trainer))
+
+
+def test_each_round_follows_samme_until_a_member_makes_no_error():
+    # The fourth class is held out, so there are three.
+    members = boosted([0, 1, 2, 0, 3], [1, 1, 1, 1, 0], [0], [1], [4], [])
+    assert len(members) == 3
+    assert all(member["hard"] for member in members)
+    # The errors are 1/4 and 1/9, and a weight is log((1 - error) / error * 2).
+    assert_allclose([member["weight"] for member in members[:2]], np.log([6, 16]))
+    assert_allclose(members[1]["drawn"], np.array([6, 1, 1, 1, 0]) * 4 / 9)
+    assert_allclose(members[2]["drawn"], np.array([6, 16, 1, 1, 0]) * 4 / 24)
+
+
+def test_a_member_at_chance_or_worse_gets_no_weight_and_changes_no_rows():
+    members = boosted([0, 1, 0, 1], None, [0, 1], [0, 1, 2], [0])
+    assert [member["weight"] for member in members] == [1e-9, 0, pytest.approx(np.log(3))]
+    assert members[2]["drawn"].tolist() == [1, 1, 1, 1]
