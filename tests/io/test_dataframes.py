@@ -33,13 +33,14 @@ def test_only_a_librarys_table_is_a_dataframe():
 
 
 def test_records_become_a_dataframe():
-    record = {"x": 1, "colour": "red"}
+    record = {"x": 1, "colour": "red", "note": None}
     for rows in (record, [record], (record,), pd.Series(record)):
         assert records_as_dataframe(rows).to_dict("records") == [record]
 
 
 def test_other_rows_are_left_as_they_are():
-    for rows in ([], [[1, 2]], np.eye(2), sparse.dok_matrix((2, 2)), pd.Series({"x": 1, 0: 2})):
+    of_pandas = [pd.Series({"x": 1, 0: 2}), pd.DataFrame({"x": [1]}, index=["first"])]
+    for rows in ([], [[1, 2]], np.eye(2), sparse.dok_matrix((2, 2)), *of_pandas):
         assert records_as_dataframe(rows) is rows
 
 

@@ -53,6 +53,8 @@ def test_spaces_are_removed_around_quotes_but_not_within_them():
         ("a,b\na,b\na,b\n1;2;3,4,5\n1;2;3,4,5\n", ","),
         ("a,b\n,\n,,\n", ","),  # empty rows do not count
         (",\n,\n", "\t"),
+        ("a,b\na,b,c\na,b,c,d\n", ","),  # a poor fit is better than none
+        ("1\t2\t\ta\n3\t4\tb\n", " "),
         ("1 2 a\n3 4 b\n", " "),
         ("1 2 a,b\n3 4 c\n", " "),
         ("1 2 a,b\n3 4 c,d\n", ","),

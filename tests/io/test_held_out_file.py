@@ -80,8 +80,8 @@ def test_new_classes_join_the_list_and_the_first_five_are_noted():
         ("1,5,3,dog\n1,5,3,cat.", "the target 'y' has 'cat.' on line 3, where training has 'cat'"),
         ("1,5,3,hund", "the target 'y' has 'hund' on line 2, where training has 'cat'"),
         (
-            "1,1.1,3,dog\n1,5,3,dog",
-            "1 of its groups are in the training file too: 'who' has '1.1' on line 2",
+            "1,1.10,3,dog\n1,5,3,dog",
+            "1 of its groups are in the training file too: 'who' has '1.10' on line 2",
         ),
         ("1,5,3,dog\n1,5,2,dog", "1 of its rows, the first on line 3, are earlier than the last"),
     ],

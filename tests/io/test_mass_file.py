@@ -71,7 +71,7 @@ def test_masses_are_scaled_if_rounding_explains_their_sum(caplog):
         ("who,*\nradar,1", "the header must name sets that are not empty"),
         ("A,B,∅\n1,0,0", "the header must name sets that are not empty"),
         ("A,B,{}\n1,0,0", "the header must name sets that are not empty"),
-        ("A,B,\n1,0,0", "the header must name sets that are not empty"),
+        ("A,B,\n1,0,0\n1,0,", "the header must name sets that are not empty"),
     ],
 )
 def test_a_faulty_table_is_refused(text, message):

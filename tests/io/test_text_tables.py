@@ -123,6 +123,12 @@ def test_a_ragged_row_or_an_open_quote_is_refused_by_its_line():
     )
 
 
+def test_a_ragged_row_with_gaps_and_a_quote_in_the_first_byte_are_refused_too():
+    assert "line 3 has 3 cell(s)" in refusal(read, "x,y\n1,a\n3,,\n4,a\n")
+    body = TableBody(Path("t.csv"), b'"a,1\n', Dialect(","), width=2, first_line=1, end=5)
+    assert "line 1 has a quote that never closes" in refusal(body.read_columns, [])
+
+
 def test_a_quoted_cell_may_have_text_after_it_or_open_the_file():
     assert read('x,y\n1,"a"b\n')["y"] == ["ab"]
     assert read('"a" ,1\n"b" ,2\n', header=False) == {"1": ["a", "b"], "2": [1, 2]}

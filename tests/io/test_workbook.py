@@ -26,13 +26,13 @@ def workbook(hidden=(), **worksheets):
     return file.getvalue()
 
 
-def with_cell(content, reference):
-    """The workbook with a formula that has no value, as the first cell of its XML."""
-    formula = f'<sheetData><row><c r="{reference}"><f>1+1</f></c></row>'.encode()
+def with_cell(content, reference, inside="<f>1+1</f>", attributes=""):
+    """The workbook with one more cell in its XML, by default a formula that has no value."""
+    cell = f'<row><c r="{reference}"{attributes}>{inside}</c></row></sheetData>'.encode()
     file = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(file, "w") as new:
         for name in old.namelist():
-            new.writestr(name, old.read(name).replace(b"<sheetData>", formula))
+            new.writestr(name, old.read(name).replace(b"</sheetData>", cell))
     return file.getvalue()
 
 
@@ -64,8 +64,14 @@ def test_titles_and_totals_are_passed_over_and_rows_keep_their_lines():
 
 
 def test_a_total_is_found_above_any_number_of_rows_that_look_empty():
-    rows = [*TABLE, ["Total"]] + [[""]] * 70
-    assert as_lists(opened(workbook(data=rows), "t.xlsx").read()) == COLUMNS
+    for rows in (TABLE, [*TABLE, ["Total"]]):
+        content = with_cell(workbook(data=rows), "A81", "<v></v>", ' t="str"')
+        assert as_lists(opened(content, "t.xlsx").read()) == COLUMNS
+
+
+def test_the_first_row_below_a_workbooks_header_is_never_a_total():
+    sheet = opened(workbook(data=[["x", "y"], ["Total", 1]]), "t.xlsx")
+    assert as_lists(sheet.read()) == {"x": ["Total"], "y": [1]}
 
 
 def test_a_formula_without_a_value_is_refused_only_where_it_leaves_a_gap_in_data():
