@@ -101,6 +101,13 @@ def test_isotonic_curves_pool_weighted_rows_and_stop_short_of_certainty():
     assert_allclose(scores, binary([0.1, 0.25, 0.575])[0])
 
 
+def test_a_score_that_only_weightless_rows_have_leaves_the_curve_as_it_is():
+    known = as_known(binary([0.1, 0.5, 0.9]), [0, 1, 1], weights=[1, 0, 1])
+    state = learned("calibrate", "isotonic", known)
+    scores = built("calibrate", "isotonic").calibrated(state, binary([0.1, 0.9])[0])
+    assert_allclose(scores, binary([0.2, 0.8])[0])
+
+
 def returning(result):
     class Constant(Calibration):
         def calibrated(self, state, scores):

@@ -238,6 +238,13 @@ def test_des_clustering_selects_on_the_nearest_of_five_clusters(known_count, opt
     assert_allclose(scores, vote_of(selected))
 
 
+def test_des_clustering_counts_the_errors_that_a_member_shares_with_each_other_one():
+    known = as_known(sure_of([1, 1, 0], [1, 0, 0], [1, 1, 1]), [0, 0, 0])
+    state = learned("rule", {"name": "des-clustering", "clusters": 1}, known)
+    _, _, double_faults = state["learned"]
+    assert double_faults.tolist() == [[3], [2], [3]]
+
+
 def kl_competence():
     return entropy(SUPPORTS, base=3, axis=2) + np.where(RIGHT, 1, -1)
 

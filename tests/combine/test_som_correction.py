@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from helpers import blobs, dataset, means, outputs_of
+from helpers import blobs, central_differences, dataset, means, outputs_of
 from known_supports import as_known, as_outputs, binary, learned, noisy, sure_of
 from numpy.testing import assert_allclose
 from scipy.optimize import minimize
@@ -155,3 +155,19 @@ def test_over_50_classes_are_refused():
     SomCorrection().check(3, ClassList.numbered(50))
     with pytest.raises(InputError, match="51 classes is over the limit of 50; remove `correct`"):
         SomCorrection().check(3, ClassList.numbered(51))
+
+
+def test_the_confusion_fit_starts_near_the_identity_and_takes_exponentiated_steps():
+    supports = binary([0.3, 0.4])[0]
+    truth = np.array([1, 1])
+
+    def loss(psi):
+        pl = supports + supports @ (psi.reshape(2, 2) * (1 - np.eye(2)))
+        return np.linalg.norm(pl / pl.sum(1, keepdims=True) - [0, 1], axis=1).mean()
+
+    start = np.array([0.9, 0.1, 0.1, 0.9])
+    stepped = (start * np.exp(-12 * central_differences(loss, start, 1e-6))).reshape(2, 2)
+    stepped /= stepped.sum(axis=1, keepdims=True)
+    fitted = np.zeros((1, 2, 2))
+    fit_confusions(supports, truth, np.array([[0, 1]]), np.full((1, 2), 0.5), 2, fitted)
+    assert_allclose(fitted[0], stepped * (1 - np.eye(2)), rtol=1e-6)
