@@ -47,11 +47,13 @@ def test_a_class_of_little_weight_has_a_variance_of_its_own():
 
 
 def test_wild_values_count_as_if_they_lay_on_their_fences():
-    def supports(wild):
-        values = [-wild, *range(100), wild]
+    """The median is 50 and the median deviation 26, so the fences are 20 x 26 away from 50."""
+
+    def supports(lowest, highest):
+        values = [lowest, *range(100), highest]
         return output_of(NaiveBayes(), sample_of(values, np.arange(102) > 30), [20, 60])
 
-    assert_allclose(supports(1e9), supports(1e15))
+    assert_allclose(supports(-1e9, 1e9), supports(-470, 570))
 
 
 def test_a_constant_or_empty_column_says_nothing():
