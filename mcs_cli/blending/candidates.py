@@ -53,13 +53,10 @@ class Candidate:
     def of(cls, choice: object, stages: Stages) -> "Candidate":
         """The candidate for a rule, which is given as in a spec."""
         rule = component_of_kind("rule", choice)
+        as_typed = rule.name
         if rule.non_default_options():
-            options = [
-                "--rule",
-                _as_option_value({"name": rule.name, **rule.non_default_options()}),
-            ]
-        else:
-            options = ["--rule", rule.name]
+            as_typed = _as_option_value({"name": rule.name, **rule.non_default_options()})
+        options = ["--rule", as_typed]
         if stages.metric is not None:
             options += ["--metric", _as_option_value(stages.metric)]
         return cls(rule.label(), stages.combiner_for(rule), tuple(options))
@@ -73,9 +70,9 @@ class Candidate:
     def depends_on_order(self) -> bool:
         """Whether the candidate may know the sources by position, as a list of weights does."""
         options = self.combiner.steps["fusion"].options
-        if "index" in options or any(isinstance(value, list) for value in options.values()):
-            return True
-        return not all(step.built_in for step in self.combiner.steps.values())
+        has_list = any(isinstance(value, list) for value in options.values())
+        has_plugin = any(not step.built_in for step in self.combiner.steps.values())
+        return "index" in options or has_list or has_plugin
 
 
 def _as_option_value(choice: str | JsonDict) -> str:

@@ -66,12 +66,12 @@ def class_list_of(
     # Ties go to the class that comes first in the labels, and else to the first by name.
     true_codes = match_spellings(names, true_classes).tolist()
     order = dict.fromkeys([*true_codes, *natural_order(names)])
-    names = [names[code] for code in order]
+    in_tie_order = [names[code] for code in order]
 
     row_codes = np.zeros(0, int)
     if truth is not None:
-        row_codes = match_spellings(names, true_classes)[truth.labels.codes]
-    class_list, _ = ClassList.from_names(names, row_codes, positive)
+        row_codes = match_spellings(in_tie_order, true_classes)[truth.labels.codes]
+    class_list, _ = ClassList.from_names(in_tie_order, row_codes, positive)
     return class_list
 
 
@@ -108,14 +108,21 @@ def _certain_classes(forms: Sequence[SourceForm], true_classes: Sequence[str]) -
 
     # Every header is ambiguous. If their likeliest spellings share a class, those stand.
     score_forms = [form for form in forms if form.kind == "scores"]
-    likeliest = [set(_classes_in(form.spellings[0])) for form in score_forms]
-    if len(score_forms) == len(forms) and set.intersection(*likeliest):
+    if len(score_forms) == len(forms) and _share_a_likely_class(score_forms):
         return []
     # p0,p1 beside c0,c1 or beside a lone probability can only be about 0 and 1.
     for form in score_forms:
         alternatives = [_classes_in(spelling) for spelling in form.spellings]
         certain += min(alternatives, key=_total_length)
     return list(dict.fromkeys(certain))
+
+
+def _share_a_likely_class(forms: Sequence[SourceForm]) -> bool:
+    """Whether some class is in the likeliest spelling of every header."""
+    shared = set(_classes_in(forms[0].spellings[0]))
+    for form in forms:
+        shared.intersection_update(_classes_in(form.spellings[0]))
+    return bool(shared)
 
 
 def _require_same_spelling(name: str, spelling: Spelling, new: list[str], known: list[str]) -> None:
@@ -194,7 +201,8 @@ def source_of(name: str, form: SourceForm, class_list: ClassList, positive: str 
 
     sets = []
     for classes in spelling:
-        sets.append(bitmask(code_of[label] for label in classes))
+        codes = [code_of[label] for label in classes]
+        sets.append(bitmask(codes))
     return Source(name, form, tuple(sets))
 
 
@@ -235,7 +243,7 @@ def require_distinct_models(forms: Sequence[SourceForm], class_list: ClassList, 
 def _lone_probability_source(
     name: str, form: SourceForm, class_list: ClassList, positive: str | None
 ) -> Source:
-    """The probability is of the class that its column names, or else `positive`, or else 1."""
+    """A lone probability, of the class that its column names, or else of `positive` or of 1."""
     if len(class_list) != 2:
         raise InputError(
             f"{name} has one probability, but there are {len(class_list)} classes "
@@ -261,7 +269,7 @@ def _may_name_class(form: SourceForm, label: str) -> bool:
         return False
     column_name = _possible_classes(form)[0]
     _, last_word = column_names.model_and_class(column_name)
-    return bool(match_spellings([label], [last_word])[0] == 0)
+    return not _not_among([label], [last_word])
 
 
 # Spellings.
@@ -292,8 +300,8 @@ def _best_spelling(form: SourceForm, known: Sequence[str]) -> Spelling:
 
 def _not_among(known: Sequence[str], labels: Sequence[str]) -> list[str]:
     """The labels that match none of the known classes."""
-    codes = match_spellings(known, labels)
-    return [label for label, code in zip(labels, codes, strict=True) if code < 0]
+    is_unknown = match_spellings(known, labels) < 0
+    return list(itertools.compress(labels, is_unknown))
 
 
 def _total_length(names: Sequence[str]) -> int:

@@ -1,7 +1,7 @@
 """Reading a prediction file's values, as its form says."""
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -62,17 +62,24 @@ class PredictionFile:
 def named_paths(arguments: Sequence[str]) -> list[NamedPath]:
     """Parse the arguments, and give every file a name of its own."""
     parsed = [NamedPath.parse(argument) for argument in arguments]
+    paths_by_name = defaultdict(list)
+    for file in parsed:
+        paths_by_name[file.name].append(file.path)
+
     names = []
     for file in parsed:
-        namesakes = [other.path for other in parsed if other.name == file.name]
+        namesakes = paths_by_name[file.name]
         if len(namesakes) == 1:
             names.append(file.name)
         elif file.is_named_by_user:
             raise InputError(f"the name {file.name!r} is given to two files; give each its own")
         else:
             names.append(_name_with_folders(file.path, namesakes))
-    names = numbered_apart(names)  # the same file may be given twice
-    return [replace(file, name=name) for file, name in zip(parsed, names, strict=True)]
+
+    renamed = []
+    for file, name in zip(parsed, numbered_apart(names), strict=True):  # a file may come twice
+        renamed.append(replace(file, name=name))
+    return renamed
 
 
 def _name_with_folders(path: Path, namesakes: Sequence[Path]) -> str:
@@ -132,7 +139,10 @@ def _read_file(origin: NamedPath, options: ReadingOptions, learned: Form | None)
     table = open_table(origin.path, options, likely_ids)
     form = recognise_form(table, options, learned)
     readers = {"scores": _read_scores, "probability": _read_probability, "labels": _read_labels}
-    values = {source: readers[source.kind](table, source) for source in form.sources}
+    values = {}
+    for source in form.sources:
+        read_values = readers[source.kind]
+        values[source] = read_values(table, source)
     return PredictionFile(origin, form, table.ids, len(table), values)
 
 
@@ -149,9 +159,8 @@ def _read_probability(table: PredictionTable, source: SourceForm) -> Array:
     (column,) = source.columns
     probabilities = table.numbers(column)
     if source.logits:
-        probabilities = 0.5 + 0.5 * np.tanh(
-            probabilities / 2
-        )  # the logistic function, without overflow
+        # This is the logistic function, in a form that cannot overflow.
+        probabilities = 0.5 + 0.5 * np.tanh(probabilities / 2)
     outside = (probabilities < 0) | (probabilities > 1)
     if outside.any():
         row = int(outside.argmax())
@@ -203,6 +212,8 @@ def _require_whole_rows(
 def _column_stack(columns: Sequence[Array]) -> Array:
     """`np.column_stack`, in blocks of rows, which is faster on large tables."""
     values = np.empty((len(columns[0]), len(columns)))
-    for rows in row_blocks(len(values), min(len(columns), MOST_COLUMNS_COUNTED), CACHED_CELLS):
-        values[rows] = np.array([column[rows] for column in columns]).T
+    cells_per_row = min(len(columns), MOST_COLUMNS_COUNTED)
+    for rows in row_blocks(len(values), cells_per_row, CACHED_CELLS):
+        pieces = [column[rows] for column in columns]
+        values[rows] = np.array(pieces).T
     return values

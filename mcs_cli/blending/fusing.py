@@ -116,7 +116,7 @@ def learn_from_files(
     candidates = _requested_candidates(request, has_labels)
     keeps_order = any(candidate.depends_on_order for candidate in candidates)
     joined, truth = _read_and_join(paths, options, request.labels, keeps_order, mapper)
-    _require_room_for_answers(request, candidates, joined)
+    _refuse_hidden_threshold(request, candidates, joined)
     remedies = _remedies(joined)
     known = None
     if truth is None:
@@ -180,12 +180,14 @@ def _requested_candidates(request: Request, has_labels: bool) -> list[Candidate]
 
     If the blend will be saved, a rule that cannot be saved is refused if named, and else skipped.
     """
-    named = [Candidate.of(rule, request.stages) for rule in request.rules]
+    candidates = {}
+    for choice in request.rules:
+        candidate = Candidate.of(choice, request.stages)
+        candidates[candidate.name] = candidate
     if request.will_be_saved:
-        for candidate in named:
+        for candidate in candidates.values():
             candidate.combiner.require_savable(has_labels)
-    candidates = {candidate.name: candidate for candidate in named}
-    if named and not request.families:
+    if request.rules and not request.families:
         return list(candidates.values())
 
     for rule in rules_of_families(request.families):
@@ -203,13 +205,14 @@ def _requested_candidates(request: Request, has_labels: bool) -> list[Candidate]
 def _add_usual_rules(plugins: list[Candidate], joined: Joined, stages: Stages) -> list[Candidate]:
     """The usual rules for these sources, followed by the plug-in rules of other names."""
     names = usual_rules(joined.has_only_labels, has_masses=joined.outputs.masses is not None)
-    usual = [Candidate.of(name, stages) for name in names]
-    return usual + [candidate for candidate in plugins if candidate.name not in names]
+    candidates = [Candidate.of(name, stages) for name in names]
+    for plugin in plugins:
+        if plugin.name not in names:
+            candidates.append(plugin)
+    return candidates
 
 
-def _require_room_for_answers(
-    request: Request, candidates: list[Candidate], joined: Joined
-) -> None:
+def _refuse_hidden_threshold(request: Request, candidates: list[Candidate], joined: Joined) -> None:
     """Refuse to learn a threshold that the output would not show, and no saved blend would keep."""
     writes_only_scores = request.as_input and joined.first_source.form.kind != "labels"
     if not writes_only_scores or request.will_be_saved:
@@ -299,8 +302,10 @@ def _summarise(rule_name: str, blend: Blend, known: OutOfFold | None) -> list[st
     weights = blend.fitted.weights()
     if weights is not None:
         weight_of = dict(zip(blend.joined.members, weights, strict=True))
-        listed = ", ".join(f"{name} {weight_of[name]:.3f}" for name in blend.joined.sources)
-        sentences.append(f"Weights of {rule_name}: {listed}")
+        entries = []
+        for name in blend.joined.sources:  # in the order that the user gave
+            entries.append(f"{name} {weight_of[name]:.3f}")
+        sentences.append(f"Weights of {rule_name}: {', '.join(entries)}")
     sentences += blend.fitted.decision_in_words(blend.joined.outputs.class_list)
     if known is not None:
         sentences += _cost_and_coverage(blend.fitted, known)

@@ -17,7 +17,7 @@ from mcs_cli.core.errors import InputError
 from mcs_cli.core.threads import Mapper
 from mcs_cli.core.words import counted, listing
 from mcs_cli.data.features import ClassList
-from mcs_cli.evidence.masses import Masses, full_frame, merge_repeated_sets
+from mcs_cli.evidence.masses import Masses, bitmask, full_frame, merge_repeated_sets
 from mcs_cli.io.arrow import arrow_numbers
 from mcs_cli.io.sheet import is_unnamed
 from mcs_cli.pools.outputs import Outputs
@@ -78,7 +78,8 @@ def locate_sources(
     name_counts: Counter[str] = Counter()
     for file in files:
         name_counts[file.origin.name] += 1
-        name_counts.update(form.model for form in file.form.sources)
+        for form in file.form.sources:
+            name_counts[form.model] += 1
 
     located = {}
     for file, positions in zip(files, positions_by_file, strict=True):
@@ -111,7 +112,10 @@ def join(
     The `labelled_rows` come first in that array, so that learning need not copy them out.
     """
     for file in files:
-        in_file = [sources[name] for name, source in located.items() if source.file is file]
+        in_file = []
+        for name, location in located.items():
+            if location.file is file:
+                in_file.append(sources[name])
         log.info(f"{file.path}: {_describe_file(file.form, in_file, class_list)}.")
     log.info(
         f"Read {counted(len(members), 'source')}: {len(ids):,} rows, "
@@ -131,7 +135,10 @@ def join(
 
     member_sources = [sources[name] for name in members]
     outputs = _gather_outputs(member_sources, locations, output_ids, class_list, mapper)
-    forms = {file.origin.name: file.form for file in files if file.form.sources}
+    forms = {}
+    for file in files:
+        if file.form.sources:
+            forms[file.origin.name] = file.form
     return Joined(ids, outputs, output_rows, members, sources, forms)
 
 
@@ -183,9 +190,10 @@ def _gather_outputs(
     classes = len(class_list)
     supports = np.empty((len(sources), len(ids), classes))
     present = np.zeros((len(sources), len(ids)), bool)  # whether a member predicts a row
-    named = np.array([_named_classes(source, class_list) for source in sources])
+    knows_class = np.empty((len(sources), classes), bool)
     masses: list[Masses | None] = []
     for member, source in enumerate(sources):
+        knows_class[member] = _known_classes(source, class_list)
         file, form, positions = locations[member]
         # The file lets go of the values here, so that they are never held twice.
         file_masses = merge_repeated_sets(source.sets, file.values.pop(form), classes)
@@ -201,14 +209,14 @@ def _gather_outputs(
         del file_masses
 
     if not present.all():
-        _report_gaps([source.name for source in sources], present, ids)
+        _report_gaps(sources, present, ids)
         _fill_gaps(supports, present)
     return Outputs(
         supports,
         class_list,
         masses=masses if any(masses) else None,
         present=None if present.all() else present,
-        knows_class=None if named.all() else named,
+        knows_class=None if knows_class.all() else knows_class,
     )
 
 
@@ -221,18 +229,22 @@ def _copy_supports(masses: Masses, rows: Array, target: Array, mapper: Mapper) -
     list(mapper(copy, row_blocks(len(rows), masses.classes, BLOCK_CELLS)))
 
 
-def _named_classes(source: Source, class_list: ClassList) -> Array:
+def _known_classes(source: Source, class_list: ClassList) -> Array:
     """Whether a source knows of each class. One that gives labels could have given any."""
     if source.form.kind == "labels":
         return np.ones(len(class_list), bool)
     union = 0
     for focal_set in source.sets:
         union |= focal_set
-    is_named = np.array([(union >> code) & 1 for code in range(len(class_list))], bool)
-    if not is_named.all():
-        unnamed = [class_list.names[code] for code in np.flatnonzero(~is_named)]
-        log.info(f"{source.name} says nothing of {listing(unnamed)}.")
-    return is_named
+    is_known = np.ones(len(class_list), bool)
+    unknown = []
+    for code, name in enumerate(class_list.names):
+        if not union & bitmask([code]):
+            is_known[code] = False
+            unknown.append(name)
+    if unknown:
+        log.info(f"{source.name} says nothing of {listing(unknown)}.")
+    return is_known
 
 
 def _vacuous_where_absent(masses: Masses, present: Array) -> Masses:
@@ -242,8 +254,9 @@ def _vacuous_where_absent(masses: Masses, present: Array) -> Masses:
     return merge_repeated_sets(sets, np.column_stack([values, ~present]), masses.classes)
 
 
-def _report_gaps(names: Sequence[str], present: Array, ids: pa.Array) -> None:
+def _report_gaps(sources: Sequence[Source], present: Array, ids: pa.Array) -> None:
     """Log how many rows each source lacks, and refuse a row that all of them lack."""
+    names = [source.name for source in sources]
     is_covered = present.any(axis=0)
     if not is_covered.all():
         lost = ids[is_covered.argmin()].as_py()

@@ -205,7 +205,8 @@ def _measure_sources(
     sources = []
     for member, name in enumerate(names):
         sources.append(validation.measure(name, pass_through, [member]))
-    if not all(np.isfinite(source.score) for source in sources):
+    scores = [source.score for source in sources]
+    if not np.isfinite(scores).all():
         raise InputError(
             f"{metric} is undefined on so few rows of a class; choose another --metric"
         )
@@ -261,11 +262,11 @@ def _rules_on_copies(
         rules = rules_on_all
     else:
         rules = _measure_rules(validation, candidates, mapper, copies).measured
-    names = listing([sources[member].name for member in copies])
-    return [
-        replace(rule, name=f"{rule.name} of {names}, which are one source")
-        for rule in rules.values()
-    ]
+    names = [sources[member].name for member in copies]
+    renamed = []
+    for rule in rules.values():
+        renamed.append(replace(rule, name=f"{rule.name} of {listing(names)}, which are one source"))
+    return renamed
 
 
 def _measure_with_steps(

@@ -96,7 +96,7 @@ def _require_every_class(combiner: Combiner, outputs: Outputs, known: OutOfFold)
     if not len(absent):
         return
     predicted_shares = outputs.supports.mean(axis=(0, 1))[absent]
-    names = listing([repr(outputs.class_list.names[code]) for code in absent], 5)
+    names = [repr(outputs.class_list.names[code]) for code in absent]
     for stage, step in combiner.steps.items():
         if not _loses_absent_classes(step.built, predicted_shares, len(known)):
             continue
@@ -107,7 +107,7 @@ def _require_every_class(combiner: Combiner, outputs: Outputs, known: OutOfFold)
             subject = f"`{step.name}`"
             other_way = "do without it"
         raise InputError(
-            f"no labelled row has the class {names}, which {subject} would then lose; "
+            f"no labelled row has the class {listing(names, 5)}, which {subject} would then lose; "
             f"label rows of every class, or {other_way}"
         )
 

@@ -13,8 +13,8 @@ from mcs_cli.pools.outputs import OutOfFold, Outputs
 COMPARED_ROWS = 3000  # which show a likeness as well as all rows would
 RELATIVE_PRECISION = 1e-6  # scores that were stored as float32 differ by less
 ABSOLUTE_PRECISION = 1e-12  # scores that differ by less differ only by rounding
-TIE_DECIMALS = 12
-# Sources that differ by this share of their squared error leave a quarter of it to gain: nothing.
+TIE_DECIMALS = 12  # scores that agree so far are tied
+# If two sources differ by this share of their squared error, their mean gains just a quarter of it.
 NEGLIGIBLE = 1e-3
 OPPOSED = -0.3  # probabilities correlate below this only if they are of opposite classes
 STANDARD_ERRORS = 4  # by which a correlation must be below 0, so that few rows prove nothing
@@ -23,8 +23,11 @@ STANDARD_ERRORS = 4  # by which a correlation must be below 0, so that few rows 
 def recalibrations_of(member: int, known: OutOfFold) -> list[int]:
     """The members that are an increasing function of this one, which is itself among them."""
     sample = known.sample(COMPARED_ROWS, np.random.default_rng(0))
-    members = range(sample.outputs.members)
-    return [other for other in members if other == member or _are_alike(sample, member, other)]
+    alike = []
+    for other in range(sample.outputs.members):
+        if other == member or _are_alike(sample, member, other):
+            alike.append(other)
+    return alike
 
 
 def require_no_opposites(outputs: Outputs, sources: Sequence[Source]) -> None:
@@ -80,7 +83,7 @@ def _rise_together(first: Array, second: Array) -> bool:
 
     With two classes that is the order of the rows, and with more that of each row's classes.
     """
-    if first.shape[1] == 2:
+    if first.shape[1] == 2:  # then one line of all rows' scores is sorted, and not each row
         first = first[None, :, 1]
         second = second[None, :, 1]
     order = np.lexsort((second, first.round(TIE_DECIMALS)))

@@ -70,7 +70,8 @@ def stray_rows(totals: Array, columns: int) -> Array:
     """
     tolerance = max(LEAST_TOLERANCE, ROUNDING_PER_COLUMN * min(columns, MOST_COLUMNS_ROUNDED))
     sums_to_100 = np.abs(totals[:PERCENT_ROWS] / 100 - 1) < tolerance
-    if np.mean(sums_to_100) > 0.5:
+    is_in_percent = np.mean(sums_to_100) > 0.5
+    if is_in_percent:
         totals = totals / 100
     return np.abs(totals - 1) > tolerance
 
@@ -180,8 +181,11 @@ def _as_scores_by_model(
             models.setdefault(model, {})[label] = name
     if len(models) < 2:
         return []
-    classes, *others = [set(column_of) for column_of in models.values()]
-    if len(classes) < 2 or any(other != classes for other in others):
+    class_sets = {frozenset(column_of) for column_of in models.values()}
+    if len(class_sets) > 1:  # the models must agree on the classes
+        return []
+    (classes,) = class_sets
+    if len(classes) < 2:
         return []
 
     sources = []
@@ -201,8 +205,10 @@ def _as_class_logits(
     """Any number for each class, if the user says that they are logits: id,cat,dog."""
     if not options.logits:
         return []
-    numeric = [name for name in names if table.holds_numbers(name)]
-    columns = [name for name in numeric if not _looks_like_labels(table, name)]
+    columns = []
+    for name in names:
+        if table.holds_numbers(name) and not _looks_like_labels(table, name):
+            columns.append(name)
     if len(columns) < 2:
         return []
     source = source_forms.of_scores(table, columns)
@@ -219,9 +225,13 @@ def _as_one_model(
     if kept.intersection(names):
         return []
 
-    fractions = [name for name in names if table.holds_fractions(name)]
-    answers = [name for name in names if column_names.ANSWER.fullmatch(name)]
-    answers = [name for name in answers if name not in fractions]
+    fractions = []
+    answers = []  # labels under a name such as y_pred
+    for name in names:
+        if table.holds_fractions(name):
+            fractions.append(name)
+        elif column_names.ANSWER.fullmatch(name):
+            answers.append(name)
     if not fractions and len(answers) == 1:
         return [source_forms.of_labels(table, answers[0])]
     if len(fractions) != 1:
@@ -246,7 +256,8 @@ def _as_headerless_scores(
         return []
     names = _without_target(table, names, kept)
     numeric = [name for name in names if table.holds_numbers(name)]
-    if len(numeric) < 2 or not any(table.holds_fractions(name) for name in numeric):
+    has_fractions = any(table.holds_fractions(name) for name in numeric)
+    if len(numeric) < 2 or not has_fractions:
         return []
     return [source_forms.of_scores(table, numeric)]
 

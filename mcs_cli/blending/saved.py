@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -101,7 +102,9 @@ class SavedBlend:
             )
             if class_list.positive != rarer or had_lone_probabilities:
                 declared = class_list.positive
-        sources = [LearnedSource(name, lone_class=declared) for name in numbered_apart(names)]
+        sources = []
+        for name in numbered_apart(names):
+            sources.append(LearnedSource(name, lone_class=declared))
         return cls(fitted, class_list, sources, {}, declared)
 
     def learned_form(self, origin: NamedPath, file_count: int) -> Form | None:
@@ -120,7 +123,10 @@ class SavedBlend:
         If the blend knows none of the columns, all stay, so that the mismatch names them.
         """
         # A source in a file of several may be called FILE:MODEL.
-        models = [source.name.rpartition(":")[2] for source in self.sources]
+        models = []
+        for source in self.sources:
+            _file, _, model = source.name.rpartition(":")
+            models.append(model)
         unknown = []
         for form in file.form.sources:
             if form.kind == "labels" and form.model and _namesake(form.model, models) is None:
@@ -139,18 +145,16 @@ class SavedBlend:
             (name,) = located
             return {name: self.sources[0]}
 
-        claimants: dict[str, list[str]] = {learned_name: [] for learned_name in learned}
+        namesakes = defaultdict(list)  # the new sources that each learned one may be
         for name in located:
-            learned_name = _namesake(name, learned)
-            if learned_name is not None:
-                claimants[learned_name].append(name)
+            namesakes[_namesake(name, learned)].append(name)
         new_name_of = {}
-        for learned_name, names in claimants.items():
-            if len(names) == 1:
-                new_name_of[learned_name] = names[0]
+        for learned_name in learned:
+            if len(namesakes[learned_name]) == 1:
+                new_name_of[learned_name] = namesakes[learned_name][0]
         if len(new_name_of) != len(learned) or len(located) != len(learned):
             raise self._mismatch_error(located, new_name_of, blend_path)
-        return {name: learned[learned_name] for learned_name, name in new_name_of.items()}
+        return {new_name_of[name]: source for name, source in learned.items()}
 
     def positive_for(self, name: str, form: SourceForm, learned: LearnedSource) -> str | None:
         """What stands in for --positive, for a lone probability whose column names no class.
@@ -194,8 +198,9 @@ class SavedBlend:
         problem = (
             f"the blend was learned on {listing(names)}, but is given {listing(list(located))}"
         )
-        if any(len(source.file.form.sources) > 1 for source in located.values()):
-            return InputError(f"{problem}; give the same models, in columns of those names")
+        for source in located.values():
+            if len(source.file.form.sources) > 1:
+                return InputError(f"{problem}; give the same models, in columns of those names")
         arguments = []
         for name in names:
             file = "FILE"

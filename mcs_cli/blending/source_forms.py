@@ -34,11 +34,13 @@ def of_scores(
         readings.append(without_loose_affix)
     spellings: list[Spelling] = []
     for reading in readings:
-        spellings.append(tuple(classes_in_heading(header) for header in reading))
+        spelling = tuple(classes_in_heading(header) for header in reading)
+        spellings.append(spelling)
 
     likeliest = spellings[0]
     distinct_sets = {frozenset(classes) for classes in likeliest}
-    if len(distinct_sets) < len(likeliest) or any("" in classes for classes in likeliest):
+    has_blank = any("" in classes for classes in likeliest)
+    if has_blank or len(distinct_sets) < len(likeliest):
         raise table.frame.error(
             "each column must name a class, or a set such as cat|dog, just once"
         )
@@ -77,10 +79,13 @@ def _of_probability(table: PredictionTable, name: str, options: ReadingOptions) 
         possible_classes += column_names.without_sure_affix([name]) or []
         possible_classes += column_names.without_loose_affix([possible_classes[-1]]) or []
     # Each of these names is a spelling of its own, with one column of one class.
-    spellings = tuple(((label,),) for label in possible_classes)
+    spellings: list[Spelling] = []
+    for label in possible_classes:
+        class_set = (label,)
+        spellings.append((class_set,))
 
     logits = options.logits
     if logits and len(table) >= ENOUGH_ROWS:  # so many logits would not all lie between 0 and 1
         values = table.numbers(name)
         logits = bool(np.nanmin(values) < 0 or np.nanmax(values) > 1)
-    return SourceForm("probability", (name,), spellings, logits=logits)
+    return SourceForm("probability", (name,), tuple(spellings), logits=logits)

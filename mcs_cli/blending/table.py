@@ -75,9 +75,16 @@ class PredictionTable:
         cells = self.frame.columns[name]
         if not isinstance(cells, TextColumn):
             return cells.dtype.kind == "f" and not np.isnan(cells).all()
-        filled = [text for text in cells.spellings[:SAMPLE_SIZE] if text not in MISSING_NUMBER]
-        numbers = [text for text in filled if _is_number(text)]
-        return len(numbers) > 0 and len(numbers) >= len(filled) / 2
+        numbers = 0
+        words = 0
+        for text in cells.spellings[:SAMPLE_SIZE]:
+            if text in MISSING_NUMBER:
+                continue
+            if _is_number(text):
+                numbers += 1
+            else:
+                words += 1
+        return numbers > 0 and numbers >= words
 
     def holds_fractions(self, name: str) -> bool:
         """Whether a column holds numbers that cannot be labels."""
@@ -99,12 +106,13 @@ class PredictionTable:
         """A column as classes. Among numbers or booleans, NA and its kin are gaps."""
         words = as_text_column(self.frame.columns[name]).without(self.layout.missing or ())
         filled = words.without(MISSING_NUMBER)
-        if all(_is_number(text) or text.lower() in ("true", "false") for text in filled.spellings):
+        if all(_is_number_or_boolean(text) for text in filled.spellings):
             words = filled
-        # pandas writes the class 1 as 1.0 as soon as the column has a gap.
-        spellings = [
-            _WHOLE_FLOAT.sub(r"\1", without_formula_guard(text)) for text in words.spellings
-        ]
+        spellings = []
+        for text in words.spellings:
+            label = without_formula_guard(text)
+            # pandas writes the class 1 as 1.0 as soon as the column has a gap.
+            spellings.append(_WHOLE_FLOAT.sub(r"\1", label))
         return TextColumn(words.codes, spellings).merged()
 
     def _read_numbers(self, name: str) -> Array:
@@ -173,7 +181,10 @@ def _id_candidates(sheet: Sheet, options: ReadingOptions) -> list[str]:
     if len(sheet.names) == 1:
         return []
     lookup = sheet.lookup()
-    taken = [lookup.find(name) for name in (options.target, options.group) if name]
+    taken = []
+    for declared in (options.target, options.group):
+        if declared:
+            taken.append(lookup.find(declared))
     candidates = []
     for name in sheet.names[:2]:
         if name not in taken and not column_names.has_a_role(name):
@@ -195,12 +206,15 @@ def _id_by_name(
         if column is not None and not is_unnamed(column):
             return column
 
-    id_like = [name for name in candidates if ID_NAME.fullmatch(name) and not is_unnamed(name)]
     # pandas' leftover index, "Unnamed: 0", gives way to a real id beside it.
-    for name in id_like:
+    leftover_index = None
+    for name in candidates:
+        if is_unnamed(name) or not ID_NAME.fullmatch(name):
+            continue
         if not name.startswith("Unnamed"):
             return name
-    return id_like[0] if id_like else None
+        leftover_index = leftover_index or name
+    return leftover_index
 
 
 def _could_be_ids(cells: Cells) -> bool:
@@ -220,6 +234,10 @@ def _is_number(text: str) -> bool:
     """Whether a text is a plain number or a percentage."""
     number = parse_number(text)
     return number is not None and number.unit in ("", "%")
+
+
+def _is_number_or_boolean(text: str) -> bool:
+    return _is_number(text) or text.lower() in ("true", "false")
 
 
 def _is_fraction(text: str) -> bool:

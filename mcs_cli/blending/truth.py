@@ -149,7 +149,7 @@ def _label_column(
         return names[0]
 
     # Predictions often stand under the target's name, as in PassengerId,Survived.
-    predicted = {table.find(name) for name in _only_prediction_columns(files)}
+    predicted = _columns_named_like_predictions(table, files)
     likely = []
     for name in names:
         if column_names.ANSWER.fullmatch(name) or table.holds_fractions(name):
@@ -165,13 +165,18 @@ def _label_column(
     return likely[0]
 
 
-def _only_prediction_columns(files: Sequence[PredictionFile]) -> list[str]:
-    """The name of the column of predictions, in each file that has just one."""
+def _columns_named_like_predictions(
+    table: PredictionTable, files: Sequence[PredictionFile]
+) -> list[str]:
+    """The table's columns that have the name of some file's only column of predictions."""
     names = []
     for file in files:
-        sources = file.form.sources
-        if len(sources) == 1 and len(sources[0].columns) == 1:
-            names.append(sources[0].columns[0])
+        if len(file.form.columns) != 1:
+            continue
+        (predictions,) = file.form.columns
+        column = table.find(predictions)
+        if column is not None:
+            names.append(column)
     return names
 
 

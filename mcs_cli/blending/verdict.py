@@ -115,7 +115,9 @@ class Verdict:
     def _digits(self) -> int:
         """The fewest decimals that tell all different scores apart, within a limit."""
         scores = [self.baseline_score, *self.rule_scores.values(), *self.source_scores.values()]
-        distinct = {round(score * self.scale.unit, TIE_DECIMALS) for score in scores}
+        distinct = set()
+        for score in scores:
+            distinct.add(round(score * self.scale.unit, TIE_DECIMALS))
         choices = PERCENT_DIGITS if self.scale.percent else DIGITS
         for digits in choices:
             rounded = {round(score, digits) for score in distinct}
@@ -183,7 +185,8 @@ class Verdict:
             records.append(Record(dataset=DATASET, method=method, scores={self.scale.name: score}))
         for method, reason in self.failed.items():
             records.append(Record(dataset=DATASET, method=method, error=reason))
-        methods = [MethodInfo(name=method) for method in [*scores, *self.failed, *self.skipped]]
+        names = [*scores, *self.failed, *self.skipped]
+        methods = [MethodInfo(name=name) for name in names]
         dataset = DatasetInfo(name=DATASET, trials=1, skipped=self.skipped)
         presentation = {"baseline": BASELINE, "ranked": True}
         return Results(new_header(presentation, [self.scale], [dataset], methods), records)
@@ -194,4 +197,7 @@ def _notes_by_reason(word: str, reasons: dict[str, str]) -> list[str]:
     rules: dict[str, list[str]] = {}
     for rule, reason in reasons.items():
         rules.setdefault(reason, []).append(rule)
-    return [f"{word} ({listing(names)}): {reason}." for reason, names in rules.items()]
+    notes = []
+    for reason, names in rules.items():
+        notes.append(f"{word} ({listing(names)}): {reason}.")
+    return notes

@@ -154,6 +154,7 @@ def _columns_like_input(
 
     has_column_per_class = tuple(sorted(source.sets)) == singletons(len(class_list))
     if keeps_header and has_column_per_class:
-        return input_header, [singleton.bit_length() - 1 for singleton in source.sets]
+        class_of_column = [singleton.bit_length() - 1 for singleton in source.sets]
+        return input_header, class_of_column
     header = [decision_csv.class_heading(name) for name in class_list.names]
     return header, list(range(len(class_list)))

@@ -147,11 +147,16 @@ class ResultFolder:
         self._write_drafts(files)
         with writing_to(self.path):
             self._close()
-            written = [name for name in RUN_FILES if (self._drafts / name).exists()]
+            written = []
+            draft_of = {}
+            for name in RUN_FILES:
+                if (self._drafts / name).exists():
+                    written.append(name)
+                    draft_of[self.path / name] = self._drafts / name
             self._refuse_foreign_files(written)
             in_ledger = self._read_ledger()
-            draft_of = {self.path / name: self._drafts / name for name in written}
-            stale = [self.path / name for name in sorted(in_ledger - {*written, *DRAFTS})]
+            not_replaced = in_ledger - {*written, *DRAFTS}
+            stale = [self.path / name for name in sorted(not_replaced)]
             try:
                 # Both runs' files are listed during the move, in case it is interrupted.
                 self._write_ledger({*in_ledger, *written})
@@ -276,7 +281,8 @@ def _prediction_lines(
 ) -> Iterable[str]:
     """The lines of predictions.csv for the split that `record` is of."""
     split = f"{csv_field(record['dataset'])},{record['repeat']},{record['fold']}"
-    columns = [[f"{split},{row}" for row in row_numbers.tolist()]]
+    line_starts = [f"{split},{row}" for row in row_numbers.tolist()]
+    columns = [line_starts]
     class_fields = [csv_field(name) for name in classes]
     field_of_code = np.array([*class_fields, ""], object)  # the code -1, no answer, is the last
     for codes in code_columns:

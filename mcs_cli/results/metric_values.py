@@ -21,16 +21,22 @@ def metrics_by_name(choices: Sequence[object]) -> dict[str, Component[Metric]]:
     metrics = {}
     for choice in choices:
         metric = component(Metric, choice)
-        module = metric.name.rpartition(".")[0]  # of a metric that is named by its import path
-        metrics[metric.label().removeprefix(f"{module}.")] = metric
+        metrics[_name_in_tables(metric)] = metric
     return metrics
+
+
+def _name_in_tables(metric: Component[Metric]) -> str:
+    """A metric's label, less the module if it is named by its import path."""
+    module = metric.name.rpartition(".")[0]
+    return metric.label().removeprefix(f"{module}.")
 
 
 def score_repeat(
     records: Sequence[Record], folds: Sequence[Answers], metrics: Mapping[str, Component[Metric]]
 ) -> None:
     """Score one method's answers on the folds of one repeat, into those folds' records."""
-    pooled = len(folds) > 1 and lacks_a_class([fold.truth for fold in folds])
+    truths = [fold.truth for fold in folds]
+    pooled = len(folds) > 1 and lacks_a_class(truths)
     for name, metric in metrics.items():
         if isinstance(metric.built, Cost):  # it was measured as the trial ran
             continue
@@ -44,24 +50,25 @@ def score_repeat(
 
 def with_metrics(results: Results, choices: Sequence[object]) -> Results:
     """A saved run under other metrics. A metric that the run recorded is not computed again."""
-    # A name in the header is not looked up, since its plug-in may not be loaded.
-    in_header = [name for name in choices if isinstance(name, str) and name in results.scales]
-    other_metrics = metrics_by_name([choice for choice in choices if choice not in in_header])
+    scales = {}
+    other_metrics = {}
+    for choice in choices:
+        # A name in the header is not looked up, since its plug-in may not be loaded.
+        if isinstance(choice, str) and choice in results.scales:
+            scales[choice] = results.scales[choice]
+            continue
+        metric = component(Metric, choice)
+        name = _name_in_tables(metric)
+        other_metrics[name] = metric
+        scales[name] = Scale.of(name, metric.built)
     _add_missing_scores(results, other_metrics)
 
-    other_scales = [Scale.of(name, metric.built) for name, metric in other_metrics.items()]
-    scales = []
-    for choice in choices:
-        if choice in in_header:
-            scales.append(results.scales[str(choice)])
-        elif other_scales:  # they run out early if a metric was chosen twice
-            scales.append(other_scales.pop(0))
-
+    spec = dict(results.header["spec"])
+    for key in TIED_TO_METRICS:
+        spec.pop(key, None)
     header = results.header.copy()
-    header["spec"] = {
-        key: value for key, value in header["spec"].items() if key not in TIED_TO_METRICS
-    }
-    header["metrics"] = [scale.as_saved() for scale in scales]
+    header["spec"] = spec
+    header["metrics"] = [scale.as_saved() for scale in scales.values()]
     return Results(header, results.records, results.folder)
 
 

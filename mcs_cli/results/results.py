@@ -99,7 +99,9 @@ def read_header(path: Path) -> Header:
             raise InputError(f"{path.parent} was written by a newer mcs; upgrade to read it")
         if header["format"] == 1:
             metrics = header["spec"].get("metrics", ["accuracy"])
-            header["metrics"] = [_scale_from_catalog(name).as_saved() for name in metrics]
+            header["metrics"] = []
+            for name in metrics:
+                header["metrics"].append(_scale_from_catalog(name).as_saved())
             header["plugins"] = {}
         return header
     except InputError:

@@ -26,8 +26,12 @@ def read_answers(results: Results, scores_needed_by: str | None = None) -> dict[
     assert folder is not None
     try:
         saved = _saved_answers(results, folder, scores_needed_by)
-        finished = [TrialKey.of(record) for record in results.records if "error" not in record]
-        return {trial: saved[trial] for trial in finished}
+        answers = {}
+        for record in results.records:
+            if "error" not in record:
+                trial = TrialKey.of(record)
+                answers[trial] = saved[trial]
+        return answers
     except InputError:
         raise
     except PermissionError as error:
@@ -85,9 +89,8 @@ def _read_predictions(results: Results, path: Path) -> dict[TrialKey, Answers]:
         lines = csv.reader(file)
         next(lines, None)  # the header
         for dataset, repeat_text, fold_text, _row, *labels in lines:
-            lines_of_split[without_formula_guard(dataset), int(repeat_text), int(fold_text)].append(
-                labels
-            )
+            split = (without_formula_guard(dataset), int(repeat_text), int(fold_text))
+            lines_of_split[split].append(labels)
 
     answers = {}
     for (dataset, repeat, fold), split_lines in lines_of_split.items():
@@ -97,7 +100,8 @@ def _read_predictions(results: Results, path: Path) -> dict[TrialKey, Answers]:
         code_of[""] = -1  # no answer
         codes = []
         for labels in split_lines:
-            codes.append([code_of[without_formula_guard(label)] for label in labels])
+            line_codes = [code_of[without_formula_guard(label)] for label in labels]
+            codes.append(line_codes)
         truth, *method_columns = np.array(codes).T
         for method, predictions in zip(results.methods, method_columns, strict=True):
             scores = one_hot(predictions, len(classes))

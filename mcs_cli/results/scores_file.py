@@ -77,8 +77,14 @@ def _as_table(trials: Sequence[_BufferedTrial]) -> "pa.Table":
     keys, row_numbers, all_answers = zip(*trials, strict=True)
     datasets, methods, repeats, folds = zip(*keys, strict=True)
     row_counts = [len(rows) for rows in row_numbers]
+    truths = []
+    predictions = []
+    scores = []
     sets = []
     for answers in all_answers:
+        truths.append(answers.truth)
+        predictions.append(answers.predictions)
+        scores.append(answers.scores)
         if answers.sets is None:
             sets.append(np.zeros((len(answers.truth), 0)))
         else:
@@ -89,9 +95,9 @@ def _as_table(trials: Sequence[_BufferedTrial]) -> "pa.Table":
         "repeat": _number_column([np.repeat(repeats, row_counts)], np.int32),
         "fold": _number_column([np.repeat(folds, row_counts)], np.int32),
         "row": _number_column(row_numbers, np.int32),
-        "truth": _number_column([answers.truth for answers in all_answers], np.int16),
-        "prediction": _number_column([answers.predictions for answers in all_answers], np.int16),
-        "scores": _list_column([answers.scores for answers in all_answers], np.float64),
+        "truth": _number_column(truths, np.int16),
+        "prediction": _number_column(predictions, np.int16),
+        "scores": _list_column(scores, np.float64),
         "set": _list_column(sets, np.int8),
     }
     return pa.Table.from_arrays(list(columns.values()), list(columns))
@@ -120,8 +126,8 @@ def _list_column(matrices: Sequence[Array], dtype: type) -> "pa.Array":
     """A list for each row of each (row, class) matrix."""
     import pyarrow as pa
 
-    row_counts = [matrix.shape[0] for matrix in matrices]
-    widths = [matrix.shape[1] for matrix in matrices]
+    shapes = [matrix.shape for matrix in matrices]
+    row_counts, widths = np.transpose(shapes)
     list_ends = np.repeat(widths, row_counts).cumsum()
     offsets = _number_column([np.array([0]), list_ends], np.int32)
     return pa.ListArray.from_arrays(offsets, _number_column(matrices, dtype))
@@ -181,7 +187,8 @@ def _rows_of_trials(columns: Mapping[str, "pa.Array"]) -> dict[TrialKey, slice]:
         columns["repeat"],
         columns["fold"],
     ]
-    keys = np.array([to_numpy(column, np.int32) for column in key_columns])  # (part, row)
+    key_parts = [to_numpy(column, np.int32) for column in key_columns]
+    keys = np.array(key_parts)  # (part, row)
     key_changes = np.diff(keys, prepend=-1).any(axis=0)
     starts = np.flatnonzero(key_changes).tolist()
     stops = [*starts[1:], keys.shape[1]]
