@@ -31,14 +31,14 @@ def test_rows_are_twins_only_if_they_agree_in_every_column():
     twins = find_twins(columns)
     assert first_of_each(twins).tolist() == [0, 1, 2]
     assert twins[0] == twins[3]
-    assert find_twins([np.array([1.0, 2.0])]) is None
+    assert find_twins([np.array([1e-20, 2e-20])]) is None
 
 
 def test_twins_are_copies_if_chance_explains_at_most_one_in_a_hundred():
-    pairs = np.arange(200.0).repeat(2)
-    assert find_copies(np.column_stack([pairs, pairs, pairs])) is not None
-    # Shuffled, about ten rows would repeat in these two columns.
-    assert find_copies(np.column_stack([pairs, pairs % 20])) is None
+    # 3,000 rows repeat. Shuffled, about 5 would in the first table, and 60 in the second.
+    values = np.arange(1000.0).repeat(4)
+    assert find_copies(np.column_stack([values, values])) is not None
+    assert find_copies(np.column_stack([values, values % 100])) is None
 
 
 def test_repeats_are_the_rows_after_the_first_of_each_code():

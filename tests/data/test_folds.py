@@ -96,7 +96,7 @@ def test_times_that_are_all_equal_order_nothing():
 
 
 def test_classes_are_coded_by_their_first_rows():
-    assert by_appearance(np.array([3, 0, 3, 2, 0, 3])).tolist() == [0, 1, 0, 2, 1, 0]
+    assert by_appearance(np.array([3, 0, 0, 2, 3, 2])).tolist() == [0, 1, 1, 2, 0, 2]
 
 
 def test_predictions_come_back_in_the_order_of_their_rows():
@@ -128,3 +128,18 @@ def test_a_fold_that_tests_only_a_missing_class_is_dropped_and_no_weightless_row
     rows = BareRows(np.array([0, 0, 1, 2]), weights=np.array([1, 1, 1, 0]))
     folds = [Fold(np.array([0, 1]), np.array([2])), Fold(np.array([0]), np.array([1, 2]))]
     assert as_lists(with_every_class(folds, rows)) == [([0, 2], [1])]
+
+
+def test_two_folds_in_time_cut_the_rows_into_three_equal_periods():
+    folds = cut(BareRows(np.zeros(12, int), times=np.arange(12)), 2, 0)
+    assert [fold.test.tolist() for fold in folds] == [[4, 5, 6, 7], [8, 9, 10, 11]]
+
+
+def test_as_many_groups_as_folds_fill_every_fold():
+    rows = BareRows(np.arange(3), groups=np.arange(3))
+    assert {len(cut(rows, 3, seed)) for seed in range(10)} == {3}
+
+
+def test_a_hold_out_of_groups_takes_its_share():
+    rows = BareRows(np.zeros(20, int), groups=np.arange(20) // 2)
+    assert len(hold_out(rows, 14, 0).test) == 14

@@ -95,6 +95,8 @@ def test_numbers_name_groups_if_they_rise_down_the_file_or_their_labels_change_a
     # Among eight values, the label would change four times by chance.
     assert not could_name_groups(NUMBER, falling, runs(4, 8, 4))
     assert could_name_groups(NUMBER, falling, runs(4, 4, 4, 4))
+    zigzag = np.tile(np.arange(8.0), 2)
+    assert not could_name_groups(NUMBER, zigzag, runs(4, 4, 4, 4))
 
 
 def test_a_column_decides_the_label_only_in_twenty_balanced_rows_or_more():

@@ -112,7 +112,8 @@ def test_unknown_categories_are_counted_in_a_warning_that_is_given_once(warnings
         "in t.csv, 'x' has 2 value(s) that the model does not know, such as 'y', which count as "
         "missing"
     ]
-    assert warnings_of(column, ["z"], warned) == []
+    assert warnings_of(column, ["a", "z"], warned) == []
+    assert warnings_of(column, ["a", "z"])
     assert warnings_of(column, [None], warned) == ["in t.csv, 'x' is wholly empty"]
 
 

@@ -56,12 +56,12 @@ def test_twelve_rows_are_unseen_for_labels_and_six_for_scores():
     assert unseen_share(ACCURACY, 0) == 12
 
 
-def gain(rival, baseline=None, runners_up=(), direction=1, unseen=0.0):
+def gain(rival, baseline=None, runners_up=(), direction=1, **options):
     """The gain from the blocks' values, before which goes a score that must not matter."""
     if baseline is None:
         baseline = np.zeros(len(rival))
     rival, baseline, *others = [np.append(99, blocks) for blocks in (rival, baseline, *runners_up)]
-    return simultaneous_gains({"a": rival}, baseline, direction, others, unseen)["a"]
+    return simultaneous_gains({"a": rival}, baseline, direction, others, **options)["a"]
 
 
 SPREAD = np.random.default_rng(0).normal(0, 0.1, (3, 40))
@@ -117,3 +117,10 @@ def test_a_gain_is_the_least_over_all_baselines():
 def test_without_a_gain_p_is_that_against_the_baseline_itself():
     rival = 0.05 + SPREAD[0]
     assert gain(rival, runners_up=[rival]).p == gain(rival).p
+
+
+def test_more_rivals_widen_each_ones_interval():
+    rivals = {str(place): np.append(0, blocks) for place, blocks in enumerate(SPREAD)}
+    low = simultaneous_gains(rivals, np.zeros(41), 1)["0"].low
+    sidak = stats.t.ppf((1 + 0.95 ** (1 / 3)) / 2, 39)
+    assert -low / stats.sem(SPREAD[0]) == pytest.approx(sidak, rel=0.06)

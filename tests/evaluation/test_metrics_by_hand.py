@@ -12,6 +12,8 @@ from mcs_cli.evaluation.metric import Answers, Metric, MetricName
 from mcs_cli.registry.catalog import CATALOG
 from mcs_cli.registry.components import component_of_kind
 
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+
 
 def metric(name):
     return component_of_kind("metric", name).built

@@ -110,6 +110,12 @@ def test_no_difference_has_the_statistic_0_and_a_constant_one_has_none():
     assert paired.paired_test("paired-t", np.full(4, 0.25), 1) == paired.Significance(1, None)
 
 
+def test_variation_that_is_only_rounding_counts_as_none():
+    differences = 0.25 + np.array([0, 1e-14, 0, -1e-14])
+    assert paired.paired_test("paired-t", differences, 1).p == 1
+    assert paired.mean_interval([paired.SplitValues(differences, 1)]).high == np.inf
+
+
 def test_tiny_differences_are_tested_like_large_ones():
     differences = np.array([0, 1, 2, 5]) * 1e-9
     expected = stats.ttest_1samp(differences, 0).pvalue

@@ -140,7 +140,7 @@ def test_the_level_is_5_percent_and_a_p_at_the_level_rejects_nothing():
 
 
 def test_tests_against_a_baseline_are_fewer_and_so_adjusted_less():
-    scores = unanimous(7, 4)
+    scores = unanimous(7, 4) + 10 * np.arange(-3, 4)[:, None]
     against_b = Ranking(list("abcd"), scores, baseline="b")
     assert against_b.wilcoxon == dict.fromkeys(
         [("a", "b"), ("b", "c"), ("b", "d")], (1 / 64, 3 / 64)
@@ -167,3 +167,25 @@ def test_wilcoxons_p_is_exact_up_to_a_hundred_datasets():
     rising = np.arange(1.0, 102)
     assert wilcoxon(rising) == pytest.approx(stats.wilcoxon(rising).pvalue, rel=1e-9, abs=0)
     assert wilcoxon(np.array([-0.1, 0.2, 0.3, 0.4])) == wilcoxon(np.array([1, -2, -3, -4])) == 1 / 4
+
+
+def test_wilcoxons_p_with_ties_and_zeros_is_that_of_flipping_the_signs():
+    differences = np.array([0, 0, -1, 1, 2, -3, 3, 4, 4, 5])
+    ranks = stats.rankdata(abs(differences))[2:]
+    sums = np.array(list(itertools.product([-1, 1], repeat=8))) @ ranks
+    expected = np.mean(abs(sums) >= np.sign(differences[2:]) @ ranks)
+    assert wilcoxon(differences) == wilcoxon(-differences) == expected
+
+
+def test_a_counted_p_with_ties_is_that_of_all_permutations():
+    ranks = np.array([[1, 2, 3, 4], [1, 3, 3, 3], [2, 1, 3.5, 3.5]])
+    second, third = (np.array(list(itertools.permutations(row))) for row in ranks[1:])
+    sums = ranks[0] + second[:, None] + third
+    expected = np.mean((sums**2).sum(axis=2) >= (ranks.sum(axis=0) ** 2).sum())
+    assert ranking(-ranks).friedman["friedman_p"] == pytest.approx(expected)
+
+
+def test_the_critical_difference_of_two_methods_is_a_normal_quantile():
+    for alpha in (0.001, 0.95):
+        difference = ranking(unanimous(4, 2), alpha).critical_difference
+        assert difference == pytest.approx(stats.norm.isf(alpha / 2) / 2)
