@@ -63,7 +63,9 @@ def test_weights_have_a_mean_of_one_and_neither_overflow_nor_vanish():
     assert relative_weights(None) is None
     assert relative_weights(np.array([7.0])) is None
     assert relative_weights(np.array([5e307, 1.5e308])).tolist() == [0.5, 1.5]
-    assert 0 < relative_weights(np.array([1e-200, 1e200]))[0] < 1e-30
+    light, heavy = relative_weights(np.array([1e-200, 1e200]))
+    assert 0 < light < 1e-30
+    assert heavy == 2
 
 
 def class_list(names, codes=(), positive=None):

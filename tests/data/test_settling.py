@@ -98,5 +98,6 @@ def test_a_table_of_one_row_is_settled():
 def test_a_table_without_features_or_with_too_many_classes_is_refused():
     message = "t.csv: no feature column is left; list one under `keep`"
     assert refusal(build, {"name": words(ROWS)}) == message
-    assert refusal(build, {"who": [f"p{row * 9 // 10}" for row in ROW]}, ROW // 60) == message
+    some_twice = sorted(words(22) * 2)
+    assert refusal(build, {"who": some_twice + words(98)[22:]}) == message
     assert refusal(build, {"x": NOISE}, classes=1001).startswith("1,001 classes is over the limit")

@@ -115,7 +115,7 @@ def test_a_drawn_p_is_at_least_one_in_20000_or_from_11_methods_on_one_in_2000():
 
 
 def test_a_drawn_p_is_near_that_of_all_permutations():
-    first = np.array([1, 2, 3.5, 3.5, 5, 6])
+    first = np.array([3, 3, 3, 3, 3, 6])
     second = np.array([2, 1, 6, 3, 4, 5])
     exact = np.mean(np.array(list(itertools.permutations(second))) @ first >= second @ first)
     assert ranking([first, second]).friedman["friedman_p"] == pytest.approx(exact, abs=0.008)
