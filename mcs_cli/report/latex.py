@@ -62,7 +62,7 @@ def as_latex(table: Table) -> str:
     tabulars = []
     for columns in layout.blocks:
         tabulars += _tabulars(table, layout, columns)
-    bodies = _fill_floats(tabulars, notes_paragraph(table))
+    bodies = _fill_floats(tabulars, notes_paragraph(table), layout.large_font)
 
     first_label = _reference_label(table)
     lines = []
@@ -113,12 +113,14 @@ def _float_source(caption: str, label: str, body: list[str], large_font: bool) -
     return [r"\begin{table}[htbp]", *lines, r"\end{table}"]
 
 
-def _fill_floats(tabulars: list[_Tabular], notes: str) -> list[list[str]]:
+def _fill_floats(tabulars: list[_Tabular], notes: str, large_font: bool) -> list[list[str]]:
     """The body of each float: as many tabulars as fit, and after the last of them the notes."""
     bodies: list[list[str]] = [[]]
     lines_left = FLOAT_HEIGHT
     for tabular in tabulars:
-        if tabular.height > lines_left and bodies[-1]:
+        # In the large font there is one block, which is cut only where it has filled a float.
+        is_full = large_font or tabular.height > lines_left
+        if is_full and bodies[-1]:
             bodies.append([])
             lines_left = FLOAT_HEIGHT
         bodies[-1] += tabular.source

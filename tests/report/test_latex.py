@@ -177,6 +177,11 @@ def test_a_tall_table_is_continued_in_further_floats():
     assert source.count(r"\midrule") == 2
 
 
+def test_a_float_holds_fewer_rows_in_the_large_font():
+    assert rows_by_float(latex_of([5, 5], rows=46)) == [[46]]
+    assert rows_by_float(latex_of([5, 5], rows=56)) == [[46], [10]]
+
+
 def test_a_wrapped_cell_counts_with_all_of_its_lines():
     assert rows_by_float(latex_of([51, 10], rows=20, cell="0" * 57)) == [[19], [1]]
     assert rows_by_float(latex_of([51, 10], cell="0" * 28 * 60)) == [[1]]
