@@ -1,6 +1,7 @@
 """What all figures share: their style, labels, colours, panels and legend."""
 
 import matplotlib as mpl
+import pytest
 from matplotlib import font_manager
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
@@ -88,6 +89,7 @@ def test_the_axes_are_named_once_in_printable_text():
     assert axis_names(figure) == ("a b", "c")
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")  # as the logarithm of 0 would raise
 def test_values_that_grow_by_even_factors_over_a_span_of_8_get_a_log_axis():
     axes = Figure().add_subplot()
     for values in ([1, 100, 100], [0, 1, 10, 100], [2, 5, 15.9], [1, 5, 9], [10, 40, 100, 160]):
@@ -99,6 +101,12 @@ def test_values_that_grow_by_even_factors_over_a_span_of_8_get_a_log_axis():
     assert axes.get_xticks().tolist() == [0.5, 1.5, 4]
     assert axes.xaxis.get_major_formatter()(0.5) == "0.5"
     assert len(axes.get_xticks(minor=True)) == 0
+
+
+def test_factors_need_only_be_more_even_than_the_steps():
+    axes = Figure().add_subplot()
+    canvas.choose_x_scale(axes, [1, 10, 10_000])
+    assert axes.get_xscale() == "log"
 
 
 def test_a_log_axis_numbers_at_most_seven_values():

@@ -81,6 +81,7 @@ def test_marks_leave_the_digits_of_a_text_table_lined_up():
         "Two.",
     ]
     assert formats.as_text(PLAIN) == "Plain\n\na\n-\nb"
+    assert formats.as_text(Table("", ["a"], [text_row("0.50")])).endswith("\n0.50")
 
 
 def test_long_cells_and_notes_wrap_but_not_at_a_hyphen():
@@ -89,7 +90,7 @@ def test_long_cells_and_notes_wrap_but_not_at_a_hyphen():
         ["Name", "x"],
         [text_row("one two naive-bayes", 1)],
         footer=[text_row("the mean of all the rows", 2)],
-        notes=["See the notes on k-nearest"],
+        notes=["Look also at naive-bayes"],
     )
     assert formats.as_text(table, 20).splitlines()[2:] == [
         "Name             x",
@@ -100,8 +101,8 @@ def test_long_cells_and_notes_wrap_but_not_at_a_hyphen():
         "the mean of all  2",
         "the rows",
         "",
-        "See the notes on",
-        "  k-nearest",
+        "Look also at",
+        "  naive-bayes",
     ]
 
 
@@ -114,6 +115,11 @@ def test_a_wide_table_is_cut_into_even_blocks_that_repeat_the_labels():
     assert headers(25) == ["L  aaaa  bbbb  cccc  dddd"]
     assert headers(24) == headers(13) == ["L  aaaa  bbbb", "L  cccc  dddd"]
     assert headers(12) == ["L  aaaa", "L  bbbb", "L  cccc", "L  dddd"]
+
+
+def test_every_block_must_fit_and_not_only_the_first():
+    table = Table("", ["Label", "a", "b", "ccccc", "ddddd"], [text_row("x", 1, 2, 3, 4)])
+    assert formats.as_text(table, 18).count("Label") == 4
 
 
 def test_a_value_is_shown_even_where_the_labels_leave_it_no_room():

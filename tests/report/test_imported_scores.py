@@ -129,6 +129,25 @@ def test_the_first_row_is_a_header_unless_the_user_says_otherwise():
     assert list(read("method,x 01,1 02,2").methods) == ["01", "02"]
 
 
+def test_names_that_look_like_numbers_keep_their_spelling():
+    assert list(read("dataset,A,B 1.10,1,2 1.1,3,4").datasets) == ["1.10", "1.1"]
+
+
+def test_what_was_assumed_in_reading_the_file_is_logged(caplog):
+    caplog.set_level("INFO", "mcs_cli")
+    path = Path(write("t.csv", "dataset,A,B\nZürich,1,2\n", encoding="cp1252"))
+    assert list(read_scores(path, Format(), False, {}).datasets) == ["Zürich"]
+    (message,) = caplog.messages
+    assert message.startswith("t.csv: ")
+    assert "1252" in message
+
+
+def test_only_a_column_with_neither_a_name_nor_a_score_is_passed_over():
+    for rows in ("dataset,A,B,C x,1,2, y,3,4,", "dataset,A,B, x,1,2,5 y,3,4,"):
+        with pytest.raises(InputError, match="has no score on line"):
+            read(rows)
+
+
 def test_scores_that_cannot_be_ranked_are_refused():
     with pytest.raises(InputError, match="it needs scores of two or more methods"):
         read("dataset,A x,1 y,2")

@@ -3,7 +3,7 @@
 import csv
 import json
 
-from reported import ACCURACY, LOSS, around, by_dataset, results_of, scored, swept
+from reported import ACCURACY, LOSS, ORACLE, around, by_dataset, results_of, scored, swept
 
 from mcs_cli.report.document import Document, render_tables
 from mcs_cli.report.table import Table, text_row
@@ -124,14 +124,14 @@ def test_costs_of_a_single_cell_have_their_header():
 def test_json_leads_with_the_first_metric_and_leaves_out_claims_about_time():
     trial = {"scores": {"accuracy": 0.5, "loss": 2.0}}
     claims = [{"method": "É", "reaches": 1}, {"method": "É", "beats": "É", "metric": "fit-time"}]
-    results = results_of({"d": {"É": [trial]}}, [ACCURACY, LOSS], claims=claims)
+    results = results_of({"d": {"É": [trial]}}, [ACCURACY, LOSS], {"É": ORACLE}, claims=claims)
     text = Document(results).render("json")
     assert text.startswith('{\n  "metric": "accuracy",\n')
     assert '"É": 0.5' in text
     report = json.loads(text)
     assert [other["averages"] for other in report["other_metrics"]] == [{"É": 2.0}]
     assert [claim["claim"] for claim in report["claims"]] == ["É reaches 1"]
-    assert report["notes"] == []
+    assert report["notes"] == ["É sees the test labels: an upper bound that takes no rank."]
 
 
 def test_a_ranking_takes_the_place_of_the_scores_and_ends_with_its_conclusion():

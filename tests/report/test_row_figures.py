@@ -112,7 +112,10 @@ def test_without_a_positive_class_every_class_of_every_row_counts(answered):
 
 
 def test_a_rate_among_no_rows_is_zero(answered):
-    assert curve_of("roc", answered(scored_for_class_1([1], [0.9]))) == [[0, 0], [0, 1]]
+    assert curve_of("roc", answered(scored_for_class_1([1, 1], [0.9, 0.6]))) == [
+        [0, 0, 0],
+        [0, 0.5, 1],
+    ]
     assert curve_of("roc", answered(scored_for_class_1([0], [0.9]))) == [[0, 1], [0, 0]]
 
 

@@ -85,11 +85,12 @@ def test_a_long_tables_scores_are_its_first_other_column_in_its_first_metric(cap
         ("dataset,method,std x,A,1 x,B,2", "it has no column of scores; add one"),
         ("dataset,A,B x,1,2 ,5,3 z,4,4", "'dataset' is empty on line 3; give it a name"),
         ("dataset,A,B x,1,2 y,,3 z,4,4", "'A' has no score on line 3; ranks need a full table"),
+        ("dataset,A,B x,1%,2 y,5,3", "'1%'"),
         ("dataset,A,B x,1,2 x,5,3", "'x' is there twice, on line 2 and line 3; give each row"),
         ("dataset,method,run,f1 x,A,a,1 x,A,a,2", "'A' on 'x', run a is there twice"),
         ("dataset,method,run,f1 x,A,,1 x,B,a,1 x,A,,2", "'A' on 'x' is there twice"),
     ],
 )
-def test_a_table_with_a_gap_or_a_repeat_is_refused(rows, message):
+def test_a_table_with_a_gap_a_repeat_or_mixed_units_is_refused(rows, message):
     with pytest.raises(InputError, match=message):
         scores_in(rows)

@@ -58,9 +58,12 @@ def test_a_summary_that_no_method_has_is_left_out():
 
 
 def test_a_cell_says_how_far_it_got_or_why_it_has_no_score():
-    table = table_of({"d": {"A": [0.5, 0.5], "B": [0.4], "C": [0.9, "broke"]}})
+    table = table_of({"d": {"A": [0.5, 0.5], "B": [0.4], "C": [0.9, "broke"]}, "far": {}})
     assert table.title == "Accuracy (%), mean ± std"
-    assert lines_of(table) == ["Dataset|A|B|C", "d|50.00 ± 0.00*|40.00 (1/2)|failed 1/2"]
+    assert lines_of(table)[1:] == [
+        "d|50.00 ± 0.00*|40.00 (1/2)|failed 1/2",
+        "far|not run|not run|not run",
+    ]
 
 
 def test_a_ranked_table_goes_down_from_the_best_with_the_oracles_below():
@@ -132,12 +135,13 @@ def test_of_more_than_32_rows_a_screen_keeps_four_of_each_family_and_all_of_the_
 def test_of_more_than_13_columns_a_screen_keeps_the_summaries_and_explains_no_signs():
     def ranking_on(datasets):
         trials = dict.fromkeys(datasets, TRIALS["d"])
-        comparison = comparison_of(trials, about={"O": ORACLE}, baseline="A", ranked=True)
+        about = {"O": ORACLE, "A": {"pool": "trees"}}
+        comparison = comparison_of(trials, about=about, baseline="A", ranked=True)
         return screen_ranking(comparison, every_row=False)
 
     whole = ranking_on("abcdefghi")
     assert len(whole.header) == 13
-    assert whole.notes[0].startswith("+ and - mark")
+    assert whole.notes[1].startswith("+ and - mark")
     brief = ranking_on("abcdefghij")
     assert lines_of(brief) == [
         "Method|Rank|Mean|W/T/L",
@@ -147,4 +151,5 @@ def test_of_more_than_13_columns_a_screen_keeps_the_summaries_and_explains_no_si
         "O||100.00|",
     ]
     assert brief.notes[0] == "Over a, b, c, d, e, f, g, h, i and j; --details shows each."
-    assert brief.notes[1].startswith("Friedman")
+    assert brief.notes[1] == "Pool: trees for A."
+    assert brief.notes[2].startswith("Friedman")

@@ -118,6 +118,7 @@ def test_the_default_rules_read_masses_or_are_the_users_and_one_may_fail_alone()
 def test_rules_that_must_alter_the_sources_say_so():
     one_is_dogmatic = TWO + "S3,1,0,0\n"
     assert worked_out(TWO, "cautious").notes == []
+    assert len(worked_out(OPPOSED, "cautious").notes) == 1
     assert worked_out(one_is_dogmatic, "dempster").notes == []
     assert worked_out(one_is_dogmatic, "cautious", "lns").notes == [
         "For cautious and lns, a source with no mass on * is first discounted by `ignorance`."
