@@ -131,8 +131,7 @@ class Case:
             for is_train, is_test in self._masks(repeat):
                 seed = derive_seed(self._seed_of(repeat), fold)
                 rows = np.packbits([is_train, is_test]).tobytes().hex()
-                is_first = repeat == 0 and fold == 0  # the first split's results hold more details
-                key = digest(code_and_data, rows, seed, is_first)
+                key = digest(code_and_data, rows, seed)
                 yield Split(repeat, fold, is_train, is_test, seed, key)
                 fold += 1
             if fold != len(self.sizes):

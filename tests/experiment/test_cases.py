@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from helpers import write
-from small_plans import case_of, last_three, numbers, plan_of, write_table
+from small_plans import case_of, experiment_of, last_three, numbers, plan_of, write_table
 
 from mcs_cli import InputError
 from mcs_cli.core import limits
-from mcs_cli.experiment.plan import adapt_to_dataset, warn_of_slow_members
+from mcs_cli.experiment.plan import Plan, adapt_to_dataset, warn_of_slow_members
 from mcs_cli.io import loading
 from mcs_cli.system.method import Method
 
@@ -149,7 +149,7 @@ def test_a_method_that_does_not_suit_a_dataset_is_refused_or_skipped():
     unfit = {"A": {"member": ["knn", "c45"], "pool": {"name": "bagging", "size": 1}}}
     reason = "a pool of 1 cannot hold 2 kinds; raise `size`"
     with pytest.raises(InputError, match=f"^A on t: {reason}"):
-        plan_of(methods=unfit | {"B": None})
+        Plan.of(experiment_of(dataset=write_table(), methods=unfit | {"B": None}))
     case = case_of(methods=unfit | {"B": None}, skip_unfit=True)
     assert (list(case.methods), case.label_noise, case.skipped) == (["B"], {"B": 0}, {"A": reason})
     with pytest.raises(InputError, match=f"^nothing can run on t: {reason}"):

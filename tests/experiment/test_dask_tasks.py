@@ -3,6 +3,7 @@
 import contextlib
 import logging
 import os
+import runpy
 import sys
 from concurrent.futures import Future
 from types import SimpleNamespace
@@ -209,3 +210,9 @@ def test_a_worker_that_joins_later_must_have_the_same_version_of_a_members_packa
     package.__version__ = "2.0"
     with pytest.raises(InputError, match=r"guessing version 2\.0, where this machine has 1\.0"):
         client.finish(0)
+
+
+def test_without_dask_the_extra_to_install_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    with pytest.raises(InputError, match="install mcs with its `dask` extra"):
+        runpy.run_path(cluster.__file__)

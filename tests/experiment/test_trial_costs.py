@@ -17,6 +17,7 @@ from mcs_cli.experiment import trial
 from mcs_cli.experiment.tasks import SharedWork, Task, run_task
 from mcs_cli.members.member import Member
 from mcs_cli.pools import training
+from mcs_cli.pools.pool import Pool
 from mcs_cli.registry import catalog
 from mcs_cli.registry.identity import file_digest
 from mcs_cli.system.distillation import Distillation
@@ -107,6 +108,18 @@ def test_a_method_is_charged_for_its_own_members_and_steps_whichever_method_fitt
     assert costs(entries["C"]) == (2 * 6 * FIT + 100, 2 * 3 + 30, 2 * MEMBER_BYTES + 8)
     assert len(CLOCK.fitted_labels) == 3 * 6
     assert [entry["details"]["pool"]["members"] for entry in entries.values()] == [3, 2, 2]
+
+
+def test_a_shared_pool_is_made_as_large_as_its_largest_method_needs():
+    class InTurn(Pool):
+        shares_prefix = True
+        size: int = 1
+
+        def fit(self, trainer):
+            return map(trainer.fit, range(self.size))
+
+    run({"A": {"pool": InTurn, "sweep": {"pool.size": [2, 3, 1]}}})
+    assert len(CLOCK.fitted_labels) == 3
 
 
 def test_a_member_that_is_not_selected_costs_only_its_fits():

@@ -177,6 +177,11 @@ def test_a_pipeline_with_a_folder_of_pickles_is_not_loaded():
         frozen.thaw(saved, "1.2.3")
 
 
+def test_a_mapping_that_names_no_class_is_no_reason_to_refuse_an_estimator():
+    estimator = GaussianNB(priors=[{"name": "plain"}, {"name": 1.5}, {}])
+    assert frozen.thaw(frozen.freeze(estimator, takes_numbers=False), "").priors == estimator.priors
+
+
 def test_a_refusal_names_the_estimator_and_its_first_part_that_cannot_be_checked():
     with pytest.raises(InputError, match="cannot hold Foreign, which could not be checked"):
         frozen.require_savable(Foreign())

@@ -1,5 +1,7 @@
 """An exported net gives its system's answers, for each kind of column and each way to decide."""
 
+import runpy
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +15,7 @@ from mcs_cli import InputError
 from mcs_cli.data.features import ClassList, LabelledRows
 from mcs_cli.data.kinds import Column
 from mcs_cli.data.schema import Schema
+from mcs_cli.system import export
 from mcs_cli.system.export import as_onnx
 from mcs_cli.system.method import Method
 from mcs_cli.system.model_file import SavedModel
@@ -102,6 +105,13 @@ def test_numbers_dates_categories_and_gaps_are_prepared_alike(columns):
     assert_same_answers(with_random_weights(fitted(schema)), schema)
 
 
+def test_a_month_turns_on_the_right_day_in_any_century():
+    schema = Schema([Column("day", "date", parts=2)])
+    dates = ["1900-02-28", "1900-03-01", "1969-12-31", "1970-01-01", "2400-02-29", "2400-03-01"]
+    days = np.array(dates, "datetime64[D]").astype(float)
+    assert_same_answers(with_random_weights(fitted(schema), spread=0.1), schema, [days])
+
+
 def test_a_net_may_have_some_columns_only_or_no_hidden_layer():
     one_column = {"name": "random-subspace", "size": 1, "features": 1}
     assert_same_answers(with_random_weights(fitted(pool=one_column)))
@@ -130,12 +140,12 @@ def test_a_number_that_marks_missing_values_is_a_gap():
     [
         ({"costs": {"a": 3, "b": {"c": 0.1}}}, {}),
         ({"maximise": "accuracy"}, {"offsets": [0.9, 0, -0.4]}),
-        ({"coverage": 0.5}, {"least": [0.2, 0.6, 0.7]}),
+        ({"coverage": 0.5}, {"least": [0.1, 0.8, 0.9]}),
         ({"costs": {"a": 3}, "coverage": 0.5}, {"least": [0.6, 0.3, 0.3]}),
     ],
 )
 def test_costs_thresholds_and_sets_are_decided_alike(decide, policy):
-    system = with_random_weights(fitted(), spread=1)
+    system = with_random_weights(fitted(member="logistic"), spread=1)
     steps = Method.of({"member": "bp", "decide": decide}).combiner
     states = {"fusion": None, "decide": {key: np.array(one) for key, one in policy.items()}}
     assert_same_answers(
@@ -166,3 +176,9 @@ def test_the_file_asks_for_no_later_onnx_than_older_runtimes_have():
     model = onnx.load_from_string(as_onnx(SavedModel(fitted(), NUMBERS, {})))
     opsets = {opset.domain: opset.version for opset in model.opset_import}
     assert (model.ir_version, opsets) == (8, {"": 17, "ai.onnx.ml": 2})
+
+
+def test_without_onnx_the_extra_to_install_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "onnx", None)
+    with pytest.raises(InputError, match="install mcs with its `onnx` extra"):
+        runpy.run_path(export.__file__)

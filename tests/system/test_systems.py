@@ -73,6 +73,11 @@ def test_members_may_come_in_named_pairs_and_a_selector_calls_for_a_pool():
     assert Method.of({"member": "knn", "select": "top"}).pool.name == "bagging"
 
 
+def test_a_method_wants_the_raw_table_if_any_member_does():
+    assert method_of(member=[Counting, Raw]).wants_raw
+    assert not method_of().wants_raw
+
+
 def test_a_description_names_unregistered_code_unless_it_is_for_python():
     method = method_of()
     assert method.describe()["member"] == [{"name": f"{__name__}.Counting"}]
@@ -137,8 +142,8 @@ def test_many_rows_are_predicted_in_blocks_unless_a_step_reads_them_together(mon
     assert block_sizes(lone, 20_000) == []
     assert block_sizes(lone, 20_001) == [20_000, 1]
     monkeypatch.setattr(system_module, "BLOCK_CELLS", 1800)
-    assert block_sizes(replace(lone, members=lone.members * 300), 4) == [3, 1]
-    assert block_sizes(fit(fusion="rank-mean", member=[Counting] * 2), 4) == [3, 1]
+    assert block_sizes(replace(lone, members=lone.members * 450), 4) == [2, 2]
+    assert block_sizes(lone, 4) == [3, 1]
     assert block_sizes(fit(correct={"name": "som", "reference": "agreement"}), 4) == []
 
 
@@ -172,6 +177,7 @@ def estimate(rows, **stages):
 def test_an_estimate_has_five_folds_or_three_forward_in_time_or_none():
     assert (estimate(ROWS), FITS) == ([4] * 5, [16] * 5)
     assert (estimate(TIMED), FITS) == ([5] * 3, [5, 10, 15])
+    assert estimate(TIMED, decide={"coverage": 0.5}) == [5] * 3
     assert estimate(ONE_GROUP) == []
     assert estimate(replace(TIMED, groups=np.zeros(20, int))) == []
     assert estimate(replace(ROWS.split([0, 19], [1])[0], times=np.arange(2))) == [1]
