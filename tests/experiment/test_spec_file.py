@@ -1,5 +1,6 @@
 """Finding a spec's file, and reading its YAML."""
 
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -64,6 +65,12 @@ def test_twenty_levels_are_allowed_whether_written_out_or_made_by_an_alias(openi
     assert value_of(by_alias(19))
     for text in (nested(20, "1"), by_alias(20)):
         assert refusal(value_of, text).startswith("s: 21 levels of nesting is over the limit of 20")
+
+
+@pytest.mark.parametrize("level", ["- ", "- a\n- b\n- "])
+def test_nesting_that_would_overflow_pythons_stack_is_refused(level):
+    lines = [textwrap.indent(level, "  " * depth) for depth in range(400)]
+    assert "21 levels of nesting" in refusal(value_of, "\n".join(lines))
 
 
 def test_values_are_counted_with_aliases_expanded(monkeypatch):
