@@ -50,12 +50,13 @@ def test_a_member_of_a_list_is_reached_by_its_position_or_by_its_name():
 def test_a_bad_nested_parameter_is_refused():
     cases = {
         "keep__size": "Invalid parameter 'keep__size' for Ensemble",
+        "size": "Invalid parameter 'size' for estimator",
         "select__keep": "there is no select to set 'keep' of; give one",
         "fusion__size": "unknown option of mean: 'size'",
         "member__hidden": "name one member, as in member__0__hidden",
     }
     for key, message in cases.items():
-        with pytest.raises(InputError, match=message):
+        with pytest.raises(ValueError, match=message):
             Ensemble(["bp"]).set_params(**{key: 1})
 
 

@@ -148,8 +148,8 @@ def test_a_pipeline_gets_the_columns_as_they_were_given():
 
 def test_the_seed_is_an_integer_or_is_drawn_as_scikit_learn_draws_one(pools):
     NaiveBayesClassifier(random_state=np.int64(7)).fit(X, Y)
-    NaiveBayesClassifier(random_state=np.random.RandomState(7)).fit(X, Y)
-    assert [pool.seed for pool in pools] == [7, np.random.RandomState(7).randint(2**31)]
+    NaiveBayesClassifier(random_state=np.random.RandomState(0)).fit(X, Y)
+    assert [pool.seed for pool in pools] == [7, np.random.RandomState(0).randint(2**31)]
 
 
 def test_an_id_column_is_left_out_with_a_warning_unless_it_is_kept(caplog):
@@ -219,8 +219,10 @@ def test_a_loaded_model_without_names_can_be_saved_again():
     assert loaded.predict(X).tolist() == Y.tolist()
 
 
-def test_a_model_with_categories_takes_an_array_of_cells():
-    model = bayes(FRAME.assign(age=list("pppqqq")))
+def test_a_model_with_categories_takes_a_dataframe_or_an_array_of_cells():
+    frame = FRAME.assign(age=list("pppqqq"))
+    model = bayes(frame)
+    assert model.predict(frame).tolist() == Y.tolist()
     assert model.predict(np.array([[1, "p"], [8, "q"]], object)).tolist() == ["b", "a"]
 
 

@@ -69,7 +69,8 @@ def test_the_specs_first_entry_for_a_file_fills_in_what_is_left_open():
     assert loaded.schema.names == ["age"]
 
 
-def test_without_a_deadline_every_member_is_fitted_and_nothing_is_said(fit, caplog):
+def test_without_a_deadline_members_are_fitted_side_by_side(fit, caplog, monkeypatch):
+    monkeypatch.delattr(fitting.PoolFit, "fit_until_deadline")
     fitted = fit([], member=["naive-bayes"] * 2)
     assert (fitted.members_trained, fitted.estimate.folds) == (2, 5)
     assert caplog.messages == []

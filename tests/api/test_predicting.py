@@ -28,13 +28,17 @@ def read(model, text, id_column=None):
 
 def test_ids_come_from_the_requested_column_or_from_id_or_are_row_numbers():
     model = model_of()
-    text = "code,id,size,ward\n007,08,1,01\n"
+    text = "code,id,size,ward\n1.50,08,1,01\n"
     assert read(model, text)[0] == ["08"]
-    assert read(model, text, "code")[0] == ["007"]
+    assert read(model, text, "code")[0] == ["1.50"]
     assert read(model, text, "")[0] == ["1"]
     assert read(model, "size,ward\n5,01\n")[0] == ["1"]
     with pytest.raises(InputError, match="absent"):
         read(model, text, "absent")
+
+
+def test_ids_are_read_as_text_whatever_they_look_like():
+    assert read(model_of(), "id,size,ward\ntrue,1,x\nNA,2,x\n1e3,3,x\n")[0] == ["true", "NA", "1e3"]
 
 
 def test_a_feature_called_id_does_not_name_the_rows():

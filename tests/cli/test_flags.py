@@ -160,7 +160,7 @@ def test_a_dataset_is_a_path_if_it_is_not_bundled_and_looks_like_one_or_exists()
 def test_wildcards_are_expanded_unless_they_match_nothing():
     for name in ("b1.csv", "a1.csv", "[a]2.csv"):
         write(name, "")
-    files = parse("fuse ?1.csv [a]*.csv none*.csv [ab]1.csv")["files"]
+    files = parse("fuse ?1.* [a]*.csv none*.csv [ab]1.csv")["files"]
     assert files == ("a1.csv", "b1.csv", "[a]2.csv", "none*.csv", "[ab]1.csv")
 
 

@@ -132,7 +132,8 @@ def test_the_figure_of_the_steps_is_written_or_offered(mcs, monkeypatch):
     figure = SimpleNamespace(svg=b"svg", pdf=b"pdf")
     monkeypatch.setattr("mcs_cli.report.belief_tables.steps_figure", lambda example: figure)
     command = ("combine", write("m.csv", MASSES), "--rule", "dempster")
-    assert mcs(*command).err == ""
+    done = mcs(*command)
+    assert ("murphy" in done.out, done.err) == (False, "")
     assert mcs(*command, "--steps").err == "For the figure, add --out FOLDER."
     svg = Path("out/figures/steps.svg")
     assert mcs(*command, "--steps", "--out", "out").err == f"Wrote {svg}, and the same as PDF."

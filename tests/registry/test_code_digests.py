@@ -128,6 +128,21 @@ def test_only_the_users_files_that_are_opened_for_reading_are_noted():
     assert inner_files == {str(Path("inner").absolute())}
 
 
+def test_other_audit_events_and_descriptors_are_ignored():
+    """The hook is called by hand, since coverage cannot see Python call it."""
+    identity._note_opened_file("open", ("outside a block", "r", os.O_RDONLY))
+    events = [
+        ("open", write("read", ""), os.O_RDONLY),
+        ("open", write("written", ""), os.O_WRONLY),
+        ("open", 0, os.O_RDONLY),
+        ("os.chmod", write("changed", ""), 0),
+    ]
+    with watching_reads() as files:
+        for event, path, flags in events:
+            identity._note_opened_file(event, (path, None, flags))
+    assert files == {str(Path("read").absolute())}
+
+
 def test_a_block_goes_on_noting_after_one_within_it_has_ended():
     with watching_reads() as files:
         with watching_reads():

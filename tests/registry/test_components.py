@@ -2,6 +2,7 @@
 
 import pickle
 import re
+from typing import AnyStr, Generic
 
 import pytest
 from sklearn.naive_bayes import GaussianNB
@@ -46,6 +47,12 @@ def test_a_subclass_takes_its_options_by_keyword_and_is_equal_only_to_itself():
     assert Mine() != Mine()
     with pytest.raises(TypeError):
         Mine(4)
+
+
+def test_a_subclass_may_also_be_generic():
+    class Mine(ComponentBase, Generic[AnyStr]): ...
+
+    assert Mine.__parameters__ == (AnyStr,)
 
 
 def test_a_subclass_keeps_its_own_init():
@@ -140,6 +147,7 @@ def test_installed_plug_ins_are_loaded_for_a_missing_name_and_for_a_list_of_name
 
     del CATALOG["metric"]["installed"]
     assert names_needing_no_options("metric")[-2:] == ["model-size", "installed"]
+    assert "bagging" in names_needing_no_options("pool")
 
 
 def test_a_plug_in_that_took_a_built_in_name_is_not_built_in():

@@ -110,6 +110,14 @@ def test_nothing_is_imported_from_the_current_folder_or_the_scripts(monkeypatch,
         assert name not in sys.modules
 
 
+def test_a_namespace_package_with_a_part_in_the_current_folder_is_refused(monkeypatch):
+    for folder in (".", "site"):
+        Path(folder, "spread").mkdir(parents=True)
+        monkeypatch.syspath_prepend(Path(folder).resolve())
+    with pytest.raises(InputError, match="spread is a file of this folder"):
+        classifier_class("spread.Thing")
+
+
 def test_a_package_from_elsewhere_on_the_path_is_imported(monkeypatch):
     Path("site").mkdir()
     write("site/elsewhere.py", "from sklearn.svm import SVC")
