@@ -42,8 +42,8 @@ class JudgingSetup:
     candidates: Sequence[Candidate]
     stages: Stages
     metric: str
-    seed: int = 0
-    repeats: int = 1
+    seed: int
+    repeats: int
 
 
 class _RuleOutcomes(NamedTuple):

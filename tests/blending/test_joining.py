@@ -101,8 +101,13 @@ def test_masses_are_vacuous_in_a_missing_row_and_count_as_pignistic_probabilitie
     assert supports is None
     mass_of = dict(zip(masses.sets, masses.values.T.tolist(), strict=True))
     assert mass_of == {0b100: [0, 0.4], 0b011: [0, 0.6], 0b111: [1, 0]}
-    assert_allclose(outputs.supports[1, 1], [0.3, 0.3, 0.4])
+    assert_allclose(outputs.supports[1], [[0.1, 0.2, 0.7], [0.3, 0.3, 0.4]])
     assert outputs.knows_class is None
+
+
+def test_each_source_knows_only_the_classes_in_its_header():
+    outputs = joined("id,b,c / x,.5,.5", "id,a,b / x,.5,.5").outputs
+    assert outputs.knows_class.astype(int).tolist() == [[0, 1, 1], [1, 1, 0]]
 
 
 def test_a_row_that_every_source_lacks_is_refused():

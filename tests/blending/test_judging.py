@@ -20,7 +20,7 @@ KNOWN = known_rows(as_supports(*CHANCES), TRUTH)
 
 def setup_for(rules, metric="log-loss", **stages):
     candidates = [Candidate.of(rule, Stages(**stages)) for rule in rules]
-    return JudgingSetup(candidates, Stages(**stages), metric)
+    return JudgingSetup(candidates, Stages(**stages), metric, seed=0, repeats=1)
 
 
 def judged(known, *arguments, **stages):
@@ -83,6 +83,11 @@ def test_under_costs_a_source_competes_only_with_the_threshold_that_the_rules_ha
     assert verdict.baseline == "g + platt + threshold"
     scores.update({"f": 0, "g + platt": 0.5})
     assert judged(KNOWN, ["mean"], "accuracy", decide={"coverage": 0.9}).baseline == "g + platt"
+
+
+def test_a_source_competes_as_it_was_given_though_the_rules_are_calibrated(scores):
+    scores["g"] = 1
+    assert judged(KNOWN, ["mean"], "accuracy", calibrate="isotonic").baseline == "g"
 
 
 def test_a_source_is_also_stacked_alone_among_3_to_100_classes(scores):

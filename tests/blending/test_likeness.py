@@ -38,7 +38,8 @@ def test_of_more_classes_a_recalibration_keeps_each_rows_order_or_is_linear():
 def test_sources_are_one_if_they_differ_by_under_a_thousandth_of_their_error_and_variance():
     noise = np.where(ROWS % 4 < 2, 1, -1)
     accurate = expit(logit(CHANCES) / 2 + np.where(TRUTH, 2, -2))
-    for chances, scale in [(CHANCES, CHANCES.var()), (accurate, np.mean((accurate - TRUTH) ** 2))]:
+    steady = 0.5 + CHANCES / 2
+    for chances, scale in [(steady, steady.var()), (accurate, np.mean((accurate - TRUTH) ** 2))]:
         near = chances + noise * np.sqrt(0.0009 * scale)
         far = chances + noise * np.sqrt(0.0012 * scale)
         assert recalibrations_of(0, known_rows(as_supports(chances, near, far), TRUTH)) == [0, 1]
@@ -54,8 +55,8 @@ def test_sources_are_compared_on_the_rows_that_they_share_which_must_be_most():
 
 def check_opposites(correlation, rows, assumed=(False, True), model=""):
     """Check two lone probabilities with exactly this correlation."""
-    first = np.resize([1, -1], rows)
-    unrelated = np.resize([1, 1, -1, -1], rows)
+    first = np.resize(np.repeat([1, -1], 2), rows)
+    unrelated = np.resize(np.repeat([1, -1], 4), rows)
     second = correlation * first + np.sqrt(1 - correlation**2) * unrelated
     outputs = known_rows(as_supports(0.5 + first / 4, 0.3 + second / 8), []).outputs
     form = SourceForm("probability", ("p",), (), model)
@@ -64,7 +65,7 @@ def check_opposites(correlation, rows, assumed=(False, True), model=""):
 
 
 def test_an_assumed_class_is_refused_below_a_correlation_of_minus_03_and_four_standard_errors():
-    for limit, rows in [(-0.3, 400), (-0.5, 64)]:
+    for limit, rows in [(-0.3, 4000), (-0.3, 400), (-0.5, 64)]:
         check_opposites(limit + 0.01, rows)
         assert refusal(check_opposites, limit - 0.01, rows) == (
             "g falls where f rises, as if they were of different classes; head each column with "

@@ -35,7 +35,7 @@ NO_HEADER = Format(header=False)
         ("p,PassengerId / .5,1", {}, "PassengerId"),
         ("p,q,PassengerId / .5,.5,1", {}, None),
         ("Unnamed: 0,key,p / 0,1,.5", {}, "key"),
-        ("Unnamed: 0,p / 0,.5", {}, "Unnamed: 0"),
+        ("p,Unnamed: 0 / .5,0", {}, "Unnamed: 0"),
         ("Unnamed: 0,Unnamed: 1,p / 0,0,.5", {}, "Unnamed: 0"),
         (",key,p / 0,1,.5", {"likely": ["unnamed 1"]}, "key"),
         ("fold_id,p / 1,.5 / 2,.5", {}, None),
@@ -132,6 +132,11 @@ def test_a_stray_word_among_numbers_is_named():
     message = refusal(of_columns(p="0.5,0.25,high").numbers, "p")
     assert "'high' on line 4" in message
     assert message.endswith("; mend it, or list it with --missing")
+
+
+def test_numbers_with_both_decimal_marks_are_refused_for_that():
+    table = opened("id;p / x;0,25 / y;0.75")
+    assert "decimal" in refusal(table.numbers, "p")
 
 
 def test_na_is_a_gap_among_numbers_and_booleans_but_a_class_among_words():

@@ -80,6 +80,7 @@ def labelled_rows(truth):
         ([THREE_ROWS], "won / b / b / a", {}, [(0, "b"), (1, "b"), (2, "a")]),
         ([NO_IDS], "id,won / z,b / y,b / x,a", {}, [(0, "b"), (1, "b"), (2, "a")]),
         (["p,q,case / .1,.2,x"], "label,age,case / a,3,x", {"id_column": "case"}, [(0, "a")]),
+        (["0.1 / 0.2"], "won,case / a,x / a,y", {"id_column": "case"}, [(0, "a"), (1, "a")]),
         (["case,p / x,.1 / y,.2"], "label,case / a,y", {}, [(1, "a")]),
         ([NO_IDS], "y,won / a,b / a,b / a,", {"target": "Won"}, [(0, "b"), (1, "b")]),
     ],

@@ -150,7 +150,7 @@ def test_intervals_hold_on_the_fewest_rows_that_are_judged(name):
     supports = everyone.outputs.supports
     true_gain = score(everyone, supports.mean(axis=0)) - score(everyone, supports[0])
     stages = Stages(metric=name)
-    question = JudgingSetup([Candidate.of("mean", stages)], stages, name)
+    question = JudgingSetup([Candidate.of("mean", stages)], stages, name, seed=0, repeats=1)
     misses = 0
     for seed in range(60):
         gain = judge(sample(ROWS_TO_JUDGE, seed), "abc", question, serial_map).gains["mean"]

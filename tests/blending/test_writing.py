@@ -86,7 +86,9 @@ def test_a_set_follows_the_prediction_which_is_empty_without_an_answer():
 
 def test_evidence_is_written_only_on_request():
     blend = learned_from("id,a,a|b / x,.5,.5", "id,b,a|b / x,.5,.5", rules=["dempster"]).blend
-    assert lines_of(blend).startswith("id,prediction,a,b / ")
+    decision = blend.fitted.decide(blend.joined.outputs)
+    (text,) = prediction_lines(blend.joined.ids, lambda rows: decision, [slice(1)], serial_map)
+    assert text.startswith(b"id,prediction,a,b\n")
     header = "id,prediction,a,b,conflict,belief(a),belief(b),plausibility(a),plausibility(b) / "
     assert lines_of(blend, evidence=True).startswith(header)
 
@@ -96,6 +98,7 @@ def test_rows_are_decided_in_blocks_unless_a_step_needs_them_all():
     narrow = decision_blocks(10**6, 4, all_at_once=False)
     wide = decision_blocks(10**6, 4000, all_at_once=False)
     assert 1 < len(narrow) < len(wide)
+    assert decision_blocks(10**6, 40, all_at_once=False) == narrow  # their text takes most room
 
 
 def test_conflicts_and_abstentions_are_counted_over_all_blocks(caplog):
