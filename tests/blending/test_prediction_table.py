@@ -116,6 +116,11 @@ def test_a_column_holds_numbers_if_half_of_its_texts_are_and_fractions_if_any_is
     assert fractions == ["one_fraction", "half_with_fraction", "percent"]
 
 
+def test_words_for_gaps_are_no_numbers():
+    np.save("a.npy", ["NA", "-"])
+    assert not open_table(Path("a.npy"), ReadingOptions()).holds_numbers("prediction")
+
+
 def test_a_fraction_is_found_however_late_it_comes():
     table = opened("p" + " / 1" * 1500 + " / 0.5")
     assert table.holds_fractions("p")

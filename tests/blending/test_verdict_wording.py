@@ -172,3 +172,9 @@ def test_csv_and_json_have_every_score():
     content = json.loads(text)
     assert content["gains"]["mean"] == {"estimate": 0.05, "low": 0.01, "high": 0.09, "p": 0.004}
     assert content["verdict"] == FULL.advice()
+    assert content["notes"] == [
+        "One dataset is too few for Friedman's, Nemenyi's or Wilcoxon's test.",
+        "Failed (mine on labelled rows): it broke.",
+        "Skipped (bks and bayes on labelled rows): too many.",
+        "Skipped (ola on labelled rows): too few.",
+    ]
