@@ -72,11 +72,11 @@ def test_an_optional_kernel_is_plain_python_only_inside_the_block(compiled_calls
     kernel = jit.optional_kernel(lambda number: plain_calls.append(number))
     kernel(1)
     with jit.uncompiled():
-        kernel(2)
         with jit.uncompiled(False):
-            kernel(3)
+            kernel(2)
+        kernel(3)
     kernel(4)
-    assert (compiled_calls, plain_calls) == ([(1,), (3,), (4,)], [2])
+    assert (compiled_calls, plain_calls) == ([(1,), (2,), (4,)], [3])
 
 
 def test_a_kernels_name_in_the_cache_changes_with_the_source_of_its_callees(

@@ -45,3 +45,4 @@ def test_a_users_file_exists_and_is_no_part_of_python_mcs_or_a_package(monkeypat
     monkeypatch.setattr(sys, "executable", "bin/python")
     assert list(filter(locations.is_users_file, others)) == []
     assert locations.is_users_file(write("mine.py", ""))
+    assert locations.is_users_file(__file__)

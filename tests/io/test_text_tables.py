@@ -64,7 +64,7 @@ def test_in_a_long_file_with_an_open_mark_every_column_stays_text(monkeypatch):
 def test_guesses_are_made_from_fewer_rows_the_wider_they_are(width, sampled_rows):
     def mark_shown_on(line):
         gaps = "," * (width - 1)
-        text = f"1{gaps}\n" * (line - 1) + f"1.5{gaps}\n"
+        text = "title\n" + f"1{gaps}\n" * (line - 2) + f"1.5{gaps}\n"
         return opened(text, separator=",", header=False, skip=0).decimal
 
     assert mark_shown_on(sampled_rows) == "."
@@ -106,6 +106,16 @@ def test_a_footer_is_looked_for_in_the_last_lines_alone():
 def test_the_end_of_a_long_quoted_cell_is_not_taken_for_a_footer():
     cell = "line\n" * 70 + "the end"
     assert read(f'x,y\n1,a\n2,"{cell}"\n') == {"x": [1, 2], "y": ["a", cell]}
+    assert read(f'x,y\n1,"{cell}"\n2,"b"\n') == {"x": [1, 2], "y": [cell, "b"]}
+
+
+def test_a_row_may_be_far_longer_than_the_first():
+    cell = "b" * 10_000
+    assert read(f"x,y\n1,a\n2,{cell}\n3,a\n")["y"] == ["a", cell, "a"]
+
+
+def test_runs_of_whitespace_separate_cells():
+    assert read("x  y\n 1 \t a\n2   b \n") == {"x": [1, 2], "y": ["a", "b"]}
 
 
 def test_a_row_is_known_by_its_line():

@@ -58,8 +58,8 @@ def test_held_out_rows_are_neither_drawn_nor_counted():
 
 
 def test_rusboost_starts_with_even_classes_and_keeps_them_even():
-    labels = classes_of(20, 4, 1, 1)
-    weights = [0.5] * 25 + [0]
+    labels = [*classes_of(20, 4, 1, 1), 1]
+    weights = [0.5] * 25 + [0, 0]
     trainer = stub_trainer(labels, weights, answer=wrong_on([0, 1, 20], []))
     first, second = imbalance.RusBoost(size=2).fit(trainer)
     error = (2 / 20 + 1 / 4) / 3
@@ -110,6 +110,7 @@ def test_self_paced_draws_by_the_hardness_that_the_members_so_far_show():
     labels = classes_of(120, 30)
     supports = np.random.default_rng(0).dirichlet([0.6, 0.3], size=(4, 150))
     supports[1] = supports[0]
+    supports = 0.2 + 0.6 * supports  # so that the bins do not start at a hardness of 0
     trainer = stub_trainer(labels, np.full(150, 0.5), answer=lambda index, sample: supports[index])
     members = list(imbalance.SelfPaced(size=4, bins=3).fit(trainer))
     for index, member in enumerate(members):

@@ -98,6 +98,7 @@ def known(outputs):
 def test_accuracy_is_weighted_and_counts_the_rows_that_a_member_has(known):
     assert known.right.tolist() == [[True, False, True, True], [False, True, False, False]]
     assert_allclose(known.accuracies, [8 / 10, 2 / 6])
+    assert_allclose(replace(known, weights=known.weights / 100).accuracies, [8 / 10, 2 / 6])
     plain = OutOfFold(replace(known.outputs, present=None), known.truth)
     assert_allclose(plain.accuracies, [3 / 4, 1 / 4])
     absent = OutOfFold(replace(known.outputs, present=np.zeros((2, 4), bool)), known.truth)

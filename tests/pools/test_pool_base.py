@@ -76,6 +76,23 @@ def test_only_pools_that_do_not_look_at_their_size_start_larger_ones():
     assert pools["bagging"].most_columns(7) == 7
 
 
+@pytest.mark.parametrize(
+    ("name", "defaults"),
+    [
+        ("restarts", {"size": 10}),
+        ("adaboost", {"size": 50}),
+        ("under-bagging", {"size": 25}),
+        ("smote-bagging", {"size": 25, "neighbours": 5}),
+        ("smoteboost", {"size": 50, "neighbours": 5}),
+        ("easy-ensemble", {"size": 10, "rounds": 10}),
+        ("self-paced", {"size": 25, "bins": 5}),
+        ("subspaces", {"block_size": 3, "partitions": 30, "blocks": None}),
+    ],
+)
+def test_the_documented_defaults(name, defaults):
+    assert component(Pool, name).describe() == {"name": name, **defaults}
+
+
 def test_a_pool_has_from_one_to_ten_thousand_members():
     for size in (1, 10_000):
         assert component(Pool, {"name": "bagging", "size": size}).built.member_count(3, 4) == size

@@ -88,6 +88,12 @@ def test_a_rows_output_comes_from_the_weighted_rows_outside_its_fold(as_masses):
     assert (known.outputs.masses is not None) == as_masses
 
 
+def test_masses_survive_a_fold_that_has_one_class_and_so_gives_supports():
+    rows = replace(ROWS, labels=np.array([0] * 11 + [1]))
+    (masses,) = pool_on(rows, member=Prior(as_masses=True)).out_of_fold([0]).outputs.masses
+    assert masses.pignistic()[-1].tolist() == [1, 0]
+
+
 def test_out_of_fold_outputs_are_worked_out_once_and_timed_apart():
     pool = pool_on(ROWS)
     known = pool.out_of_fold([0, 1])
