@@ -147,16 +147,13 @@ def _sort_categories(space: GrowingSpace, occupied: int, node: NodeSummary, grow
 def _draw_cut(
     bins: Bins, column: int, histogram: BinHistogram, occupied: int, random_state: Array
 ) -> tuple[int, float]:
-    """A random cut, and the number that was drawn for it.
-
-    For a cut between numbers, that is a value between the node's least and greatest.
-    """
+    """A random cut, and in a column of numbers the value that was drawn for it."""
     share = _random(random_state)
     if bins.levels[column]:
-        return int(share * (occupied - 1)), share
+        return int(share * (occupied - 1)), 0.0
     has_gaps = histogram.occupied[0] == GAP_BIN
     if has_gaps and _random(random_state) * occupied < 2:  # at times, part gaps from numbers
-        return 0, share
+        return 0, -math.inf
 
     start = bins.starts[column]
     first_known = 1 if has_gaps else 0  # with gaps and fewer than three bins, it has returned
