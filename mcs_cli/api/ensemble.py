@@ -13,7 +13,7 @@ from mcs_cli.api.estimator_base import Classifier, Seed, StageChoice
 from mcs_cli.combine.combiner import Combiner
 from mcs_cli.core.arrays import Array, JsonDict, normalise
 from mcs_cli.core.errors import InputError
-from mcs_cli.registry.components import component_of_kind
+from mcs_cli.registry.components import TUNE, WHEN, component_of_kind
 from mcs_cli.registry.estimator_names import is_estimator
 from mcs_cli.system.method import STAGES, Method
 from mcs_cli.system.model_file import SavedModel
@@ -148,11 +148,23 @@ class Ensemble(Classifier):
             return params
         for stage, choice in self._choices().items():
             if isinstance(choice, list | tuple):
-                for name, member in _named_members(choice):
-                    params.update(_params_of(f"{stage}__{name}", stage, member))
+                parts = {f"{stage}__{name}": member for name, member in _named_members(choice)}
             else:
-                params.update(_params_of(stage, stage, choice))
+                parts = {stage: choice}
+            for prefix, part in parts.items():
+                params[prefix] = part
+                if self._is_from_file(stage):
+                    options = _recorded_options(part)
+                else:
+                    options = _options_of_choice(stage, part)
+                for key, value in options.items():
+                    params[f"{prefix}__{key}"] = value
         return params
+
+    def _is_from_file(self, stage: str) -> bool:
+        """Whether a stage's choice is still the one that `load` read."""
+        recorded = getattr(self, "_method", None)
+        return isinstance(recorded, dict) and getattr(self, stage) is recorded.get(stage)
 
     def set_params(self, **params: object) -> Self:
         """Set parameters, and then any options within stages, such as `pool__size`."""
@@ -201,12 +213,11 @@ def _named_members(items: Sequence[object]) -> list[tuple[str, object]]:
     return pairs
 
 
-def _params_of(prefix: str, stage: str, choice: object) -> JsonDict:
-    """A choice under `prefix`, and each of its options under `prefix__option`."""
-    params = {prefix: choice}
-    for key, value in _options_of_choice(stage, choice).items():
-        params[f"{prefix}__{key}"] = value
-    return params
+def _recorded_options(choice: object) -> JsonDict:
+    """A choice's options as a model file gives them. Looking up its name could import a package."""
+    if not isinstance(choice, Mapping):
+        return {}
+    return {key: value for key, value in choice.items() if key not in ("name", TUNE, WHEN)}
 
 
 def _options_of_choice(stage: str, choice: Any) -> JsonDict:

@@ -92,3 +92,13 @@ def test_loading_imports_no_package_that_an_estimator_names(content, monkeypatch
         with pytest.raises(InputError, match="names a class to import, so the file is damaged"):
             load(PATH)
         assert "harmless" not in sys.modules
+
+
+def test_listing_a_loaded_models_parameters_imports_nothing(content, monkeypatch):
+    Path("site").mkdir()
+    write("site/harmless.py", "")
+    monkeypatch.syspath_prepend(Path("site").resolve())
+    content["method"]["member"] = [{"name": "harmless.Thing", "depth": 3}]
+    archive.write(PATH, content)
+    assert load(PATH).get_params()["member__0__depth"] == 3
+    assert "harmless" not in sys.modules
