@@ -3,7 +3,7 @@
 import numpy as np
 
 from mcs_cli.core.arrays import Array
-from mcs_cli.core.words import listing
+from mcs_cli.core.words import counted, listing
 from mcs_cli.data.dataset import Dataset
 from mcs_cli.data.dates import times_of
 from mcs_cli.data.kinds import Column
@@ -15,8 +15,9 @@ MOST_CATEGORIES = 5  # that a column's row names
 def describe_dataset(dataset: Dataset, credit: str | None) -> list[Table]:
     """A table of a dataset's columns, and one of its classes. `credit` says whose data it is."""
     summary = dataset.summary()
+    features = counted(summary["features"], "feature")
     title = (
-        f"{dataset.name}: {summary['rows']:,} rows, {summary['features']} features "
+        f"{dataset.name}: {summary['rows']:,} rows, {features} "
         f"({summary['nominal']} nominal), {summary['missing']:,} missing values"
     )
     return [_column_table(dataset, title), _class_table(dataset, summary["classes"], credit)]
