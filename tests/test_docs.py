@@ -22,7 +22,7 @@ from mcs_cli.core import limits
 from mcs_cli.experiment.spec import DatasetEntry, Spec
 from mcs_cli.results.presentation import Claim
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```(yaml|python|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
