@@ -34,8 +34,10 @@ def dempster(sources: Sequence[Masses], times: int = 1) -> Combined:
         product = np.full(cells, kernels.LIFT)
         for source, masses in zip(sources, source_values, strict=True):
             positions = lattice.positions(source)
+            is_focal = np.zeros(set_count, bool)  # made here, since numba is slow to compile zeros
+            is_focal[positions] = True
             kernels.multiply_commonalities(
-                product, lifts, masses[block], positions, lattice.steps, times, scratch
+                product, lifts, masses[block], positions, is_focal, lattice.steps, times, scratch
             )
 
         commonalities = np.empty((set_count, block_rows))

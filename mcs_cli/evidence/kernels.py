@@ -38,6 +38,7 @@ def multiply_commonalities(
     lifts: Array,
     masses: Array,
     positions: Array,
+    is_focal: Array,
     steps: Array,
     times: int,
     scratch: Array,
@@ -45,14 +46,11 @@ def multiply_commonalities(
     """Multiply one source's commonalities into `product`, `times` times.
 
     `masses` is (row, focal set), and `positions` are those sets' positions in the lattice whose
-    `steps` are given. `scratch` is working space of (lattice set, CHUNK).
+    `steps` are given. `is_focal` is true at those positions. `scratch` is working space of
+    (lattice set, CHUNK).
     """
     rows = len(masses)
     sets = len(scratch)
-    is_focal = np.zeros(sets, np.bool_)
-    for position in positions:
-        is_focal[position] = True
-
     flat_scratch = scratch.reshape(-1)
     cells = len(flat_scratch)
     for first_row in range(0, rows, CHUNK):
