@@ -12,7 +12,8 @@ from mcs_cli.core import locations
 
 
 def test_shipped_files_are_inside_an_installed_package_or_else_beside_it(monkeypatch):
-    assert locations.bundled_specs()["seeds"].samefile(next(ROOT.glob("configs/**/seeds.yaml")))
+    shipped = locations.bundled_specs()["seeds"]  # a copy, if the package came from a wheel
+    assert shipped.read_bytes() == (ROOT / "configs/seeds.yaml").read_bytes()
     Path("package/configs").mkdir(parents=True)
     monkeypatch.setattr(locations, "PACKAGE", Path("package"))
     assert locations.shipped_folder("configs") == Path("package/configs")
