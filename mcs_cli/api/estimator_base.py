@@ -14,6 +14,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from mcs_cli.combine.labelling import Decision
+from mcs_cli.core.advice import NO_SETTINGS, Interface, advising_for
 from mcs_cli.core.arrays import Array, JsonDict, normalise, take_rows
 from mcs_cli.core.errors import InputError
 from mcs_cli.core.threads import threads
@@ -211,7 +212,9 @@ class Classifier(ClassifierMixin, BaseEstimator):
         nominal = frame.declared.nominal
         names_to_keep = [str(name) for name in getattr(self, "keep", None) or ()]
         declared = UserDeclarations(nominal, nominal.union(names_to_keep), has_groups=has_groups)
-        dataset = build_dataset(frame, labels, class_list, SpellingOverrides(), declared)
+        parameters = ["keep"] if hasattr(self, "keep") else []
+        with advising_for(Interface(parameters=parameters)):
+            dataset = build_dataset(frame, labels, class_list, SpellingOverrides(), declared)
         for note in dataset.notes:
             log.warning(note)
         schema = replace(dataset.schema, header=list(frame.columns))
@@ -222,7 +225,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
         if not hasattr(self, "system_"):  # scikit-learn's check is slow beside one row's prediction
             check_is_fitted(self, "system_")
         table = records_as_dataframe(X)
-        features = self._features(table, are_records=table is not X)
+        with advising_for(NO_SETTINGS):
+            features = self._features(table, are_records=table is not X)
         if self.system_.wants_raw:
             features = replace(features, raw=_raw_table(table))
         jobs = None

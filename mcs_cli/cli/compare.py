@@ -8,6 +8,7 @@ import click
 
 from mcs_cli.cli import flags, output
 from mcs_cli.cli.run import run_and_print, start_workers
+from mcs_cli.core.advice import Interface, advising_for
 
 log = logging.getLogger(__name__)
 
@@ -184,4 +185,6 @@ def _compare(
     name = f"compare-{what}"
     if design.spec is not None:
         name += f"-{file.path.stem}"
-    return run_and_print(file, name, running, is_comparison=True, unabridged=bool(families))
+    options = ["target"] if len(datasets) == 1 else []  # --target is for all datasets at once
+    with advising_for(Interface(options, has_spec=True)):
+        return run_and_print(file, name, running, is_comparison=True, unabridged=bool(families))

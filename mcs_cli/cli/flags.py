@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 import click
 
 from mcs_cli.core import limits
+from mcs_cli.core.advice import NO_SETTINGS, Interface, advising_for
 from mcs_cli.core.errors import InputError
 from mcs_cli.registry import catalog
 
@@ -346,7 +347,8 @@ def _parse_costs(text: str) -> object:
     if text.lstrip().startswith(("{", "[")):
         costs, _ = parse(text, "--costs")
         return costs
-    return read_costs(Path(text))
+    with advising_for(NO_SETTINGS):  # the options for layout are the data's, not this file's
+        return read_costs(Path(text))
 
 
 deciding = together(
@@ -386,6 +388,19 @@ class LayoutFlags(NamedTuple):
         return Format.parse(self.as_spec())
 
 
+def _advising_own_options(command: Callback) -> Callback:
+    """Let the readers' messages advise the options of this command, and no others."""
+
+    @functools.wraps(command)
+    def call_advising(**values: object) -> object:
+        parameters = click.get_current_context().command.params
+        options = [str(parameter.name) for parameter in parameters]
+        with advising_for(Interface(options)):
+            return command(**values)
+
+    return call_advising
+
+
 layout = together(
     click.option("--encoding", metavar="NAME", help="Such as utf-8, cp1252 or gbk."),
     click.option(
@@ -415,6 +430,7 @@ layout = together(
         help="day-first or month-first.",
     ),
     gather("layout", LayoutFlags),
+    _advising_own_options,
 )
 
 

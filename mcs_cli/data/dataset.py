@@ -8,6 +8,7 @@ from typing import TypedDict
 
 import numpy as np
 
+from mcs_cli.core.advice import Choice, advise
 from mcs_cli.core.arrays import Array, take_rows
 from mcs_cli.core.errors import InputError
 from mcs_cli.core.words import listing
@@ -20,6 +21,7 @@ from mcs_cli.data.schema import Schema
 log = logging.getLogger(__name__)
 
 FEWEST_NAMED_ROWS = 3  # a model keeps no category that fewer rows have, as it may be a person
+MOST_NAMED = 4  # columns in a caution
 
 
 class Summary(TypedDict):
@@ -126,9 +128,10 @@ class Dataset:
         deciding = [repr(name) for name in self.deciding_columns]
         if not deciding:
             return []
+        remedy = advise(Choice("drop", self.deciding_columns[:MOST_NAMED]))
         return [
-            f"{listing(deciding, 4)} alone decides the label; if that is not known when "
-            "predicting, the scores are too high, so list it under `drop`"
+            f"{listing(deciding, MOST_NAMED)} alone decides the label; if that is not known when "
+            f"predicting, the scores are too high, so {remedy}"
         ]
 
     def take(self, rows: Array) -> "Dataset":

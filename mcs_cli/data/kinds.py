@@ -11,6 +11,7 @@ from typing import Literal
 
 import numpy as np
 
+from mcs_cli.core.advice import Choice, advise
 from mcs_cli.core.arrays import Array
 from mcs_cli.core.errors import InputError
 from mcs_cli.data import dates
@@ -19,7 +20,7 @@ from mcs_cli.data.frame import Frame, TextColumn, as_text_column, holds_times
 from mcs_cli.data.numbers import CURRENCIES, ParsedNumber, parse_number, proven_mark
 from mcs_cli.data.spelling import MISSING_NUMBER, Vocabulary
 
-_REMEDY = "mend it, or list the column under `nominal` or `drop`"
+LONGEST_MARKER = 40  # characters; a longer cell is no way to write a gap
 # The separator that spreadsheets write beside each decimal mark.
 _USUAL_SEPARATOR = {".": ",", ",": ";"}
 
@@ -97,8 +98,9 @@ def _read_numbers(
             mark = file_mark  # its separator bears the mark out: it was saved in another locale
         place = _first_ambiguous(numbers)
         if place is not None and not _is_mark_certain(mark, file_mark, frame, words):
-            problem = ", a fraction or a thousand; set `decimal` to ',' or '.'"
-            raise _cell_error(column, frame, words, place, problem)
+            marks = [Choice("decimal", "."), Choice("decimal", ",")]
+            remedy = advise(*marks, otherwise="write plain numbers")
+            raise _cell_error(column, frame, words, place, f", a fraction or a thousand; {remedy}")
 
     values = [number.under(number.mark or mark) for number in numbers]
     return words.by_row(np.array(values, float))
@@ -110,14 +112,13 @@ def _parse_numbers(column: Column, frame: Frame, words: TextColumn) -> list[Pars
     for place, text in enumerate(words.spellings):
         number = parse_number(text)
         if number is None:
-            raise _cell_error(column, frame, words, place, f"; {_REMEDY}")
+            raise _stray_error(column, frame, words, place)
         if number.unit and number.unit != column.unit:
             # A spreadsheet may put a currency sign on numbers that had none in training.
             is_formatted_money = not column.unit and number.unit in CURRENCIES
             if not is_formatted_money:
                 unit = f"in {column.unit!r}" if column.unit else "without a unit"
-                problem = f", where its numbers are {unit}; {_REMEDY}"
-                raise _cell_error(column, frame, words, place, problem)
+                raise _stray_error(column, frame, words, place, f", where its numbers are {unit}")
         numbers.append(number)
     return numbers
 
@@ -128,7 +129,10 @@ def _require_mark(
     """Refuse a number that proves another decimal mark than this one."""
     for place, number in enumerate(numbers):
         if number.mark not in (None, mark):
-            problem = f", where the decimal mark is {mark!r}; mend it, or set `decimal`"
+            remedy = "write all its numbers alike"
+            if all(other.mark != mark for other in numbers):
+                remedy = advise(Choice("decimal", number.mark), otherwise=remedy)
+            problem = f", where the decimal mark is {mark!r}; {remedy}"
             raise _cell_error(column, frame, words, place, problem)
 
 
@@ -167,16 +171,33 @@ def _read_dates(
     days = []
     for place, date in enumerate(parsed):
         if date is None:
-            raise _cell_error(column, frame, words, place, f"; {_REMEDY}")
+            raise _stray_error(column, frame, words, place)
         if order is None and date.day_first != date.month_first:
-            problem = ", with the day or the month first; set `dates` to day-first or month-first"
+            orders = [Choice("dates", "day-first"), Choice("dates", "month-first")]
+            remedy = advise(*orders, otherwise="write the year first")
+            problem = f", with the day or the month first; {remedy}"
             raise _cell_error(column, frame, words, place, problem)
         day = date.under(order)
         if day is None:
-            problem = f", where dates are {order}; mend it, or set `dates`"
+            remedy = advise(Choice("dates", date.order), otherwise="mend it")
+            problem = f", where dates are {order}; {remedy}"
             raise _cell_error(column, frame, words, place, problem)
         days.append(day)
     return words.by_row(np.array(days, float))
+
+
+def _stray_error(
+    column: Column, frame: Frame, words: TextColumn, place: int, detail: str = ""
+) -> InputError:
+    """An error for a cell that is not of its column's kind."""
+    choices = []
+    text = words.spellings[place]
+    if len(text) <= LONGEST_MARKER:
+        choices.append(Choice("missing", [text], "if that is a gap"))
+    choices.append(Choice("nominal", [column.name], "to read the column as categories"))
+    choices.append(Choice("drop", [column.name]))
+    remedy = advise(*choices, otherwise="mend it")
+    return _cell_error(column, frame, words, place, f"{detail}; {remedy}")
 
 
 def _cell_error(

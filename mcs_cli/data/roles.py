@@ -8,6 +8,7 @@ from typing import Literal
 
 import numpy as np
 
+from mcs_cli.core.advice import Choice, advise
 from mcs_cli.core.arrays import Array
 from mcs_cli.data.column_inference import GLANCE
 from mcs_cli.data.frame import Cells, Frame, TextColumn, as_text_column
@@ -128,9 +129,9 @@ def default_target(frame: Frame, candidates: list[str]) -> str:
 
     for rival in rivals:
         if not _why_not_classes(as_text_column(frame.columns[rival])):
+            remedy = advise(Choice("target", rival), Choice("target", last))
             raise frame.error(
-                f"the last column is {last!r}, but {rival!r} looks more like the classes; "
-                "name the right one with `target`"
+                f"the last column is {last!r}, but {rival!r} looks more like the classes; {remedy}"
             )
     return last
 
@@ -157,8 +158,9 @@ def _wordiness(cells: Cells) -> int:
 
 def check_target(frame: Frame, name: str, labels: TextColumn, declared_nominal: bool) -> None:
     """Refuse a target with one class and, unless it is declared nominal, one that looks wrong."""
-    remedy = "name the class column with `target`"
+    other_target = Choice("target", condition="to name the class column")
     if len(labels.spellings) < 2:
+        remedy = advise(other_target)
         raise frame.error(
             f"the target {name!r} has the single class {labels.spellings[0]!r}; {remedy}"
         )
@@ -167,18 +169,19 @@ def check_target(frame: Frame, name: str, labels: TextColumn, declared_nominal: 
 
     appearance = _why_not_classes(labels)
     if appearance:
+        remedy = advise(other_target, Choice("nominal", [name], "if these are its classes"))
         raise frame.error(
             f"the target {name!r} looks {appearance} ({len(labels.spellings):,} values in "
-            f"{len(labels):,} rows); {remedy}, or list this one under `nominal` if these are its "
-            "classes"
+            f"{len(labels):,} rows); {remedy}"
         )
     pair = lookalikes(labels.spellings)
     if pair:
         earlier, later = pair
+        two_classes = Choice("nominal", [name], "if they are two classes")
+        remedy = advise(two_classes, otherwise="spell them alike")
         raise frame.error(
             f"the target {frame.describe_cell(name, labels, later)} beside "
-            f"{labels.spellings[earlier]!r}; spell them alike, or list the column under `nominal` "
-            "if they are two classes"
+            f"{labels.spellings[earlier]!r}; {remedy}"
         )
 
 

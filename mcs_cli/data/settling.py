@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mcs_cli.core import limits
+from mcs_cli.core.advice import Choice, advise, overridden_by
 from mcs_cli.core.arrays import Array
+from mcs_cli.core.errors import InputError
 from mcs_cli.core.words import listing
 from mcs_cli.data import roles
 from mcs_cli.data.column_inference import GLANCE, as_categories, infer_column
@@ -61,7 +63,7 @@ def build_dataset(
 
     features = _with_role(columns, "feature")
     if not features:
-        raise frame.error("no feature column is left; list one under `keep`")
+        raise _no_features(frame, columns)
     notes = []
     for feature in features:
         _refuse_counter(feature, frame, labels, declared)
@@ -84,6 +86,13 @@ def build_dataset(
     if group is None:
         return dataset
     return replace(dataset, group=group.name, groups=_group_codes(group.values))
+
+
+def _no_features(frame: Frame, columns: list[_SettledColumn]) -> InputError:
+    """The error for a table whose every column looks like an id, or is empty."""
+    filled = [settled.name for settled in columns if settled.role is not None]
+    choices = [Choice("keep", [name], "if that is a feature") for name in filled[:1]]
+    return frame.error(f"no feature column is left; {advise(*choices, otherwise='add one')}")
 
 
 def _with_role(columns: list[_SettledColumn], role: roles.Role | None) -> list[_SettledColumn]:
@@ -159,10 +168,14 @@ def _refuse_counter(
         return
     column = feature.column
     if decides_label(column, feature.values, labels) and counts_rows(column, feature.values):
+        remedy = advise(
+            Choice("keep", [feature.name], "if it is a real feature"),
+            Choice("drop", [feature.name]),
+            otherwise="remove it",
+        )
         raise frame.error(
             f"{feature.name!r} runs through the rows like a counter, and alone decides the label, "
-            "as it would in any table sorted by class; list it under `drop`, or under `keep` if "
-            "it is a real feature"
+            f"as it would in any table sorted by class; {remedy}"
         )
 
 
@@ -192,10 +205,10 @@ def _notes_on_unused(group: _SettledColumn | None, ids: list[str], empty: list[s
     if group is not None:
         notes.append(
             f"took {group.name!r} as the group, which no split separates, as its rows share their "
-            "label (`keep` overrides)"
+            "label" + overridden_by("keep")
         )
     for name in ids:
-        notes.append(f"left out {name!r}, which looks like an id (`keep` overrides)")
+        notes.append(f"left out {name!r}, which looks like an id" + overridden_by("keep"))
     if empty:
         quoted = [repr(name) for name in empty]
         notes.append(f"left out {listing(quoted)}, which held nothing")

@@ -4,6 +4,7 @@ import itertools
 import re
 from pathlib import Path
 
+from mcs_cli.core.advice import overridden_by
 from mcs_cli.data.numbers import parse_number, proven_mark
 from mcs_cli.data.source import Format
 from mcs_cli.data.spelling import MISSING_NUMBER
@@ -45,7 +46,7 @@ def open_delimited(path: Path, content: bytes, form: Format, expected: Expected 
     training_mark = expected.decimal if expected else None
     mark = form.decimal or training_mark or shown_mark
     if shown_mark == "," and not form.decimal and not expected:
-        notes.append("read commas as decimal marks (`decimal` overrides)")
+        notes.append("read commas as decimal marks" + overridden_by("decimal"))
 
     # Arrow parses only the columns of plain numbers, and the others are settled later, on their
     # text. Where the mark is open or in dispute, only integers are plain.

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+from mcs_cli.core.advice import Choice, advise
 from mcs_cli.core.errors import InputError
 from mcs_cli.data.frame import ColumnLookup
 from mcs_cli.data.numbers import parse_number
@@ -139,9 +140,10 @@ def column_names(header: RawRow, width: int, columns: list[SampleColumn]) -> lis
         elif _are_row_names(columns[0]):
             cells = ["", *cells]  # R writes no name above them
     if len(cells) < width or any(cells[width:]):
+        remedy = advise(Choice("separator"), Choice("skip"), otherwise="mend it")
         raise InputError(
             f"the header on line {header.line} has {len(cells)} cells, but the rows have {width}; "
-            "mend it, or set `separator` or `skip`"
+            f"{remedy}"
         )
 
     names = []
@@ -150,8 +152,5 @@ def column_names(header: RawRow, width: int, columns: list[SampleColumn]) -> lis
         names.append(name or f"{UNNAMED}{number}")
     commonest, count = Counter(names).most_common(1)[0]
     if count > 1:
-        raise InputError(
-            f"line {header.line} names the column {commonest!r} twice; rename one, or set "
-            "`header: false`"
-        )
+        raise InputError(f"line {header.line} names the column {commonest!r} twice; rename one")
     return names

@@ -39,7 +39,9 @@ def open_like_training(path: Path, form: Format, schema: Schema, classes: Sequen
 
 def read_like_training(frame: Frame, form: Format, schema: Schema) -> list[Array]:
     """The values of the schema's columns in another file's frame, read as training's were."""
-    missing = schema.missing if form.missing is None else form.missing
+    missing = schema.missing + (form.missing or [])
+    if form.missing is not None and not any(form.missing):  # the user wants no such words at all
+        missing = []
     overrides = SpellingOverrides(form.decimal, form.dates)
     return schema.read(with_missing_emptied(frame, missing), overrides)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from mcs_cli.core import limits
+from mcs_cli.core.advice import overridden_by
 from mcs_cli.core.errors import InputError, describe_error
 from mcs_cli.core.files import unreadable
 from mcs_cli.core.spared_inputs import note_input
@@ -70,9 +71,8 @@ def open_sheet(path: Path, form: Format, expected: Expected | None = None) -> Sh
     if decoded.guessed:  # a word from the file lets the user check the guess
         example = _WORD_BEYOND_ASCII.search(decoded.utf8)
         word = example[0].decode(errors="ignore") if example else ""
-        sheet.notes.append(
-            f"guessed the encoding {decoded.guessed}, which gives {word!r} (`encoding` overrides)"
-        )
+        guess = f"guessed the encoding {decoded.guessed}, which gives {word!r}"
+        sheet.notes.append(guess + overridden_by("encoding"))
     return sheet
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from mcs_cli.core.advice import overridden_by
 from mcs_cli.core.errors import InputError
 from mcs_cli.data.source import Format
 from mcs_cli.io import header_row
@@ -50,7 +51,7 @@ def find_shape(sample: list[RawRow], form: Format, expected: Expected | None) ->
             titles = count_titles(rows, width, every_row_counts=expected is not None)
     notes = []
     if titles:
-        notes.append(f"skipped {titles} title row(s) (`skip` sets how many lines)")
+        notes.append(f"skipped {titles} title row(s)" + overridden_by("skip"))
 
     top = rows[titles]
     columns_below = columns_of(rows[titles + 1 :], width)
@@ -59,7 +60,7 @@ def find_shape(sample: list[RawRow], form: Format, expected: Expected | None) ->
         return Shape(names, top.line, _line_after(top, sample), columns_below, notes)
 
     if form.header is None and expected is None:
-        notes.append("found no header, so columns are named 1, 2, ... (`header` overrides)")
+        notes.append("found no header, so columns are named 1, 2, ..." + overridden_by("header"))
     names = [str(number) for number in range(1, width + 1)]
     first_line = top.line if titles else sample[0].line  # rows of gaps above it are data too
     return Shape(names, 0, first_line, columns_of(rows[titles:], width), notes)

@@ -6,6 +6,7 @@ import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
+from mcs_cli.core.advice import Choice, advise
 from mcs_cli.core.errors import InputError
 from mcs_cli.core.files import unreadable
 from mcs_cli.core.spared_inputs import note_input
@@ -90,7 +91,5 @@ def _detect_encoding(content: bytes, training_encoding: str | None) -> str | Non
 
 
 def _not_text(path: Path, encoding: str | None) -> InputError:
-    return InputError(
-        f"{path} is not text in {encoding or 'a known encoding'}; "
-        "save it as CSV in UTF-8 or as .xlsx, or set `encoding`"
-    )
+    remedy = advise(Choice("encoding"), otherwise="save it in UTF-8 or as .xlsx")
+    return InputError(f"{path} is not text in {encoding or 'a known encoding'}; {remedy}")

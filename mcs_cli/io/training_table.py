@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from mcs_cli.core.advice import Choice, advise
 from mcs_cli.core.arrays import Array
 from mcs_cli.data import roles
 from mcs_cli.data.column_inference import infer_column
@@ -128,7 +129,8 @@ def _choose_target(frame: Frame, candidates: list[str], named: _NamedColumns) ->
     if named.target:
         columns.add(named.target)
     if len(columns) < 2:
-        raise frame.error("it needs a feature column and a label column; check `separator`, `drop`")
+        remedy = "drop fewer columns" if named.dropped else advise(Choice("separator"))
+        raise frame.error(f"it needs a feature column and a label column; {remedy}")
     if named.target:
         return named.target
     without_time = [name for name in candidates if name != named.time]
@@ -144,7 +146,8 @@ def labelled_rows(
         _refuse_doubtful_labels(frame, target, labels)
     is_unlabelled = gap_mask(labels)
     if is_unlabelled.all():
-        raise frame.error(f"the target {target!r} is empty; name the class column with `target`")
+        remedy = advise(Choice("target", condition="to name the class column"))
+        raise frame.error(f"the target {target!r} is empty; {remedy}")
     if not is_unlabelled.any():
         return frame, labels.merged()
 
@@ -167,10 +170,11 @@ def _refuse_doubtful_labels(frame: Frame, target: str, labels: TextColumn) -> No
     """Refuse a label such as NA, which may be a gap or a class."""
     for place, text in enumerate(labels.spellings):
         if text in NULL_WORDS:
-            raise frame.error(
-                f"the target {frame.describe_cell(target, labels, place)}; set `missing: [{text}]` "
-                "if that is no label, or `missing: []` if it is a class"
+            remedy = advise(
+                Choice("missing", [text], "if that is no label"),
+                Choice("missing", [], "if it is a class"),
             )
+            raise frame.error(f"the target {frame.describe_cell(target, labels, place)}; {remedy}")
 
 
 def _rows_with_weight(
@@ -203,7 +207,7 @@ def _read_times(frame: Frame, name: str, overrides: SpellingOverrides) -> Array:
         where = frame.describe_row(int(is_wrong.argmax()))
         raise frame.error(f"the time column {name!r} needs a date or a number on {where}; mend it")
     if not np.ptp(times):
-        raise frame.error(f"the time column {name!r} has one value; name another, or remove `time`")
+        raise frame.error(f"the time column {name!r} has one value; name another, or none")
     return times
 
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from mcs_cli.core.advice import overridden_by
 from mcs_cli.core.errors import InputError, describe_error, unknown_name
 from mcs_cli.data.frame import cells_from_values
 from mcs_cli.data.source import Format
@@ -54,7 +55,7 @@ def open_workbook(path: Path, content: bytes, form: Format, expected: Expected |
     notes = shape.notes + footer_notes(footer)
     used_worksheets = [other for other in grids.values() if other]
     if len(used_worksheets) > 1:
-        notes.append(f"read the sheet {title!r} (`sheet` picks another)")
+        notes.append(f"read the sheet {title!r}" + overridden_by("sheet"))
     return Sheet(
         path,
         shape.names,

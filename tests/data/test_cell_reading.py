@@ -14,7 +14,10 @@ POINT = Column("x", decimal=".")
 COMMA = Column("x", decimal=",")
 DATE = Column("x", "date")
 DAY_FIRST = Column("x", "date", order="day-first")
-REMEDY = "mend it, or list the column under `nominal` or `drop`"
+REMEDY = (
+    "in a spec's dataset, use `missing: [{}]` if that is a gap, or `nominal: [x]` to read the "
+    "column as categories, or `drop: [x]`, or mend it"
+)
 
 
 def read(column, cells, decimal=None, dates=None, separator=",", file_mark=None):
@@ -50,7 +53,7 @@ def test_a_word_or_another_unit_is_refused_but_a_new_currency_sign_is_not():
     assert read(kilos, ["1 kg", "2"]).tolist() == [1, 2]
     assert read(NUMBER, ["$1", "2"]).tolist() == [1, 2]
     assert refusal(read, NUMBER, ["1", "one"]) == (
-        f"t.csv: the number column 'x' has 'one' on row 2; {REMEDY}"
+        f"t.csv: the number column 'x' has 'one' on row 2; {REMEDY.format('one')}"
     )
     assert "'$2' on row 1, where its numbers are in 'kg';" in refusal(read, kilos, ["$2"])
     assert "where its numbers are without a unit;" in refusal(read, NUMBER, ["2 g"])
@@ -90,12 +93,13 @@ def test_the_decimal_mark_comes_from_the_user_the_file_or_training(
 )
 def test_a_number_that_may_be_a_fraction_or_a_thousand_is_refused(column, cells, options):
     message = refusal(read, column, cells, **options)
-    assert message.endswith("on row 2, a fraction or a thousand; set `decimal` to ',' or '.'")
+    assert "on row 2, a fraction or a thousand; " in message
+    assert "`decimal: .`, or `decimal: ','`" in message
 
 
 def test_numbers_may_contradict_neither_each_other_nor_the_users_mark():
     message = refusal(read, NUMBER, ["7", "1.5", "2.5", "3,5"])
-    assert message.endswith("row 4, where the decimal mark is '.'; mend it, or set `decimal`")
+    assert message.endswith("row 4, where the decimal mark is '.'; write all its numbers alike")
     assert "'1.5' on row 1, where the decimal mark is ','" in refusal(read, POINT, ["1.5"], ",")
 
 
@@ -108,7 +112,7 @@ def test_the_order_of_dates_comes_from_the_user_then_training_then_the_cells():
 
 def test_a_word_an_open_order_and_a_date_in_the_other_order_are_refused():
     assert refusal(read, DATE, ["soon"]) == (
-        f"t.csv: the date column 'x' has 'soon' on row 1; {REMEDY}"
+        f"t.csv: the date column 'x' has 'soon' on row 1; {REMEDY.format('soon')}"
     )
-    assert "with the day or the month first; set `dates`" in refusal(read, DATE, ["2/1/1970"])
-    assert "where dates are day-first; mend it" in refusal(read, DAY_FIRST, ["1/13/1970"])
+    assert "with the day or the month first; " in refusal(read, DATE, ["2/1/1970"])
+    assert "where dates are day-first; " in refusal(read, DAY_FIRST, ["1/13/1970"])

@@ -56,7 +56,7 @@ SLIPS_AND_CATEGORIES = {
 @pytest.mark.parametrize("reason", SLIPS_AND_CATEGORIES)
 def test_slips_are_refused_and_anything_more_makes_categories(reason):
     slips, categories = SLIPS_AND_CATEGORIES[reason]
-    assert "list the column under `nominal`" in refusal(infer, slips)
+    assert "`nominal: [x]`" in refusal(infer, slips)
     assert column_of(categories).kind == "category"
 
 

@@ -36,7 +36,7 @@ def test_a_dates_weekday_can_be_learned(form):
 
 def test_the_order_of_day_and_month_is_never_guessed():
     sided_table(day=["03/04/2024", "05/06/2024"] * 40)
-    with pytest.raises(InputError, match="set `dates`"):
+    with pytest.raises(InputError, match="`dates: day-first`, or `dates: month-first`"):
         dataset("t.csv")
     assert dataset("t.csv", dates="day-first").rows.features.values[0, 2] == 4
 

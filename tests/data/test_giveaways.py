@@ -38,7 +38,7 @@ def test_no_column_of_noise_is_said_to_decide_the_label_of_a_sorted_file():
 def test_a_counter_that_decides_the_label_must_be_kept_or_dropped(mcs):
     frame = noise().sort_values("label")
     frame["ticket"] = 5000 + np.random.default_rng(0).integers(1, 90, NOISE_ROWS).cumsum()
-    assert "`drop`" in fit(mcs, frame, status=2).err
+    assert "`--drop ticket`" in fit(mcs, frame, status=2).err
     assert accuracies(fit(mcs, frame, "--drop", "ticket").out)[0] < 60
     assert "'ticket' alone decides" in flat(fit(mcs, frame, "--keep", "ticket").out)
     with pytest.raises(InputError, match="'ticket' runs through the rows"):

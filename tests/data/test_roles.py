@@ -152,7 +152,7 @@ def test_the_last_column_is_the_target_unless_another_is_named_and_filled_like_o
     assert target({"class": range(20), "a": classes, "b": classes}) == "b"
     assert refusal(target, {"a": classes, "Survived": classes, "b": classes}) == (
         "t.csv: the last column is 'b', but 'Survived' looks more like the classes; "
-        "name the right one with `target`"
+        "in a spec's dataset, use `target: Survived`, or `target: b`"
     )
 
 
@@ -176,7 +176,8 @@ def check(labels, declared_nominal=False):
 
 def test_a_single_class_is_refused_even_if_it_is_declared():
     assert refusal(check, ["a", "a"], declared_nominal=True) == (
-        "t.csv: the target 'y' has the single class 'a'; name the class column with `target`"
+        "t.csv: the target 'y' has the single class 'a'; "
+        "in a spec's dataset, use `target` to name the class column"
     )
 
 

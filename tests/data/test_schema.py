@@ -32,7 +32,7 @@ def test_the_decimal_mark_is_the_models_and_a_doubtful_one_is_refused(mcs):
     lines = "".join(f"{900 + 8000 * side},25;{'ab'[side]}\n" for side in SIDE)
     fit_logistic(mcs, write("t.csv", "pay;y\n" + lines))
     assert predictions(mcs, "pay\n8.500\n")["prediction"].tolist() == ["b"]
-    with pytest.raises(InputError, match="set `decimal`"):
+    with pytest.raises(InputError, match="a fraction or a thousand"):
         dataset(write("u.csv", "pay;y\n" + "8.500;a\n950;b\n" * 9))
 
 

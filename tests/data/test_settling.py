@@ -96,7 +96,10 @@ def test_a_table_of_one_row_is_settled():
 
 
 def test_a_table_without_features_or_with_too_many_classes_is_refused():
-    message = "t.csv: no feature column is left; list one under `keep`"
+    message = (
+        "t.csv: no feature column is left; in a spec's dataset, use `keep: [who]` if that is a "
+        "feature, or add one"
+    )
     assert refusal(build, {"name": words(ROWS)}) == message
     some_twice = sorted(words(22) * 2)
     assert refusal(build, {"who": some_twice + words(98)[22:]}) == message

@@ -59,7 +59,7 @@ def test_trainings_code_page_is_the_only_one_guessed_and_the_guess_is_noted():
 
 
 def test_bytes_that_are_not_text_are_refused():
-    assert "t.csv is not text in utf-8; save it" in refusal(decode, b"\xff", PATH, "utf-8")
+    assert "t.csv is not text in utf-8; " in refusal(decode, b"\xff", PATH, "utf-8")
     late_zero = b"a" * 200 + b"\0"
     assert "is not text in a known encoding" in refusal(decode, late_zero, PATH)
     assert "is not text in gbk" in refusal(decode, late_zero, PATH, training_encoding="gbk")

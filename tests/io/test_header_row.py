@@ -102,7 +102,7 @@ def test_names_are_tidied_and_those_that_lack_are_made_up():
 def test_a_header_that_does_not_fit_is_refused():
     assert refusal(names_of, "x,y\n1,2,3\n1,4,5", 3) == (
         "the header on line 1 has 2 cells, but the rows have 3; "
-        "mend it, or set `separator` or `skip`"
+        "in a spec's dataset, use `separator`, or `skip`, or mend it"
     )
     assert "has 2 cells" in refusal(names_of, "x,y", 3)
     assert "has 4 cells" in refusal(names_of, "x,y,,z\n1,2", 2)

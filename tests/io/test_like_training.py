@@ -52,7 +52,9 @@ def test_trainings_decimal_mark_settles_a_doubtful_number():
     assert value("1.234", None, None) == ["1.234"]
 
 
-def test_trainings_missing_words_hold_unless_the_user_gives_others():
+def test_trainings_missing_words_hold_beside_the_users_unless_the_user_wants_none():
     frame = opened("x,colour\n-9,red\n5,red\n").read()
     assert_array_equal(read_like_training(frame, Format(), SCHEMA)[0], [float("nan"), 5])
     assert_array_equal(read_like_training(frame, Format(missing=[]), SCHEMA)[0], [-9, 5])
+    both = read_like_training(frame, Format(missing=["5"]), SCHEMA)[0]
+    assert_array_equal(both, [float("nan")] * 2)

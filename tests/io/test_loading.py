@@ -48,7 +48,7 @@ def changed(row, cells):
         (CLEAN.replace("weight", "size"), "'size' twice"),
         (
             lines(";", rows=[[f"{i + 1},234", "1", *row[2:]] for i, row in enumerate(ROWS)]),
-            "`decimal`",
+            "`decimal: .`",
         ),
         ("", "no rows"),
         ("a,b\n", "no rows"),
@@ -94,7 +94,7 @@ def logged_for(text, caplog):
 def test_what_was_read_is_described(caplog):
     assert logged_for("Report\nx,y\n1.5,a\n2.5,b\n", caplog)[0] == (
         "Read t.csv: 2 rows, 1 feature (none nominal), target 'y' with 2 classes (a, b)\n"
-        "  skipped 1 title row(s) (`skip` sets how many lines)"
+        "  skipped 1 title row(s) (`skip` overrides)"
     )
     text = "day,colour,y\n2024-01-31,red,a\n2024-02-01,red,b\n"
     assert "2 features (1 nominal: colour; dates: day)" in logged_for(text, caplog)[0]

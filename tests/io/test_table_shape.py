@@ -7,7 +7,7 @@ from mcs_cli.io.shape import Shape, find_shape
 from mcs_cli.io.sheet import Expected
 
 TRAINING = Expected(["x", "colour"], ["x", "colour", "y"], frozenset(["red", "blue"]))
-ONE_TITLE = "skipped 1 title row(s) (`skip` sets how many lines)"
+ONE_TITLE = "skipped 1 title row(s) (`skip` overrides)"
 NO_HEADER = "found no header, so columns are named 1, 2, ... (`header` overrides)"
 
 

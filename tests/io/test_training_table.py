@@ -72,8 +72,8 @@ def test_rows_without_a_label_or_a_weight_are_left_out_and_noted():
 def test_na_as_a_label_is_a_class_or_a_gap_as_the_user_says():
     text = "x,y\n1.5,a\n2.5,NA\n0.5,b\n"
     assert refusal(dataset_of, text) == (
-        "t.csv: the target 'y' has 'NA' on line 3; set `missing: [NA]` if that is no label, "
-        "or `missing: []` if it is a class"
+        "t.csv: the target 'y' has 'NA' on line 3; in a spec's dataset, use `missing: [NA]` "
+        "if that is no label, or `missing: []` if it is a class"
     )
     assert dataset_of(text, missing=[]).class_list.names == ["a", "b", "NA"]
     assert dataset_of(text, missing="NA").class_list.names == ["a", "b"]

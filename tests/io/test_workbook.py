@@ -46,7 +46,7 @@ def test_a_workbook_is_read_where_warnings_are_errors():
 def test_the_largest_visible_worksheet_is_read_unless_another_is_named():
     content = workbook(cover=[["About"]], data=TABLE, old=[["p", "q"], *TABLE], hidden=["old"])
     sheet = opened(content, "t.xlsx")
-    assert sheet.notes == ["read the sheet 'data' (`sheet` picks another)"]
+    assert sheet.notes == ["read the sheet 'data' (`sheet` overrides)"]
     assert opened(content, "t.xlsx", sheet="old").names == ["p", "q"]
     assert opened(content, "t.xlsx", sheet="old", skip=1).names == ["x", "y"]
     assert "did you mean 'data'?" in refusal(opened, content, "t.xlsx", sheet="date")
@@ -58,7 +58,7 @@ def test_titles_and_totals_are_passed_over_and_rows_keep_their_lines():
     assert as_lists(sheet.read()) == COLUMNS
     assert (sheet.header_line, sheet.describe_row(2)) == (3, "line 6")
     assert sheet.notes == [
-        "skipped 1 title row(s) (`skip` sets how many lines)",
+        "skipped 1 title row(s) (`skip` overrides)",
         "passed over 1 row(s) below the table ('Total')",
     ]
 
