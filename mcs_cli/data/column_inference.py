@@ -10,11 +10,11 @@ from dataclasses import replace
 import numpy as np
 
 from mcs_cli.core.arrays import Array
-from mcs_cli.data import dates
-from mcs_cli.data.frame import Frame, TextColumn, as_text_column, holds_times
-from mcs_cli.data.kinds import Column, SpellingOverrides
-from mcs_cli.data.numbers import CURRENCIES, ParsedNumber, parse_number, proven_mark
-from mcs_cli.data.spelling import MISSING_NUMBER
+from mcs_cli.data import dates, measures, zones
+from mcs_cli.data.frame import LARGEST_EXACT_INTEGER, Frame, TextColumn, as_text_column, holds_times
+from mcs_cli.data.kinds import Column, SpellingOverrides, read_times
+from mcs_cli.data.numbers import CURRENCIES, ParsedNumber, proven_mark
+from mcs_cli.data.spelling import ERROR_CELLS, NO_MEASURE
 
 GLANCE = 200  # a column's first values, which show whether the rest is worth examining
 FEW_SPELLINGS = 10  # a column with no more may be categories, though some look like numbers
@@ -23,34 +23,42 @@ DATE_SHARE = 0.8  # of the first spellings, for a column to be one of dates
 RANGE_SAMPLE_ROWS = 2000  # enough to find the range of the usual values
 ROWS_PER_UNUSUAL = 50  # one value in this many, at each end, lies outside that range
 
-_BOUND = re.compile(r"[<>≤≥]=? ?[-+]?[\d.,]+ ?\D{0,8}")  # such as a laboratory's "<0.5 mg"
-
 
 def infer_column(name: str, frame: Frame, overrides: SpellingOverrides) -> tuple[Column, Array]:
     """A training column's kind and spelling, and its values as `Column.read` gives them."""
     cells = frame.columns[name]
+    mark = overrides.decimal or frame.decimal
     if isinstance(cells, TextColumn):
-        words = cells.without(MISSING_NUMBER)
-        column = _as_numbers(name, frame, words, overrides) or _as_dates(name, words)
+        words = cells.without(NO_MEASURE)
+        column = (
+            _as_durations(name, words)
+            or _as_numbers(name, frame, words, overrides)
+            or _as_dates(name, words)
+        )
         if column is None:
             return as_categories(name, frame)
     elif holds_times(cells):
-        column = Column(name, "date", decimal=overrides.decimal or frame.decimal)
+        column = Column(name, "date", decimal=mark)
+    elif cells.dtype.kind == "m":
+        column = Column(name, "number", decimal=mark, unit=measures.SECONDS)
     else:
-        column = Column(name, "number", decimal=overrides.decimal or frame.decimal)
+        column = Column(name, "number", decimal=mark)
 
-    values = column.read(frame, overrides)
     if column.kind == "number":
+        values = column.read(frame, overrides)
         return replace(column, usual=_usual_range(values)), values
 
-    has_hours = (values % 1 > 0).any()
+    times = read_times(column, frame, overrides)
+    zone = zones.settle_zone(times.clocks, times.zoning)
+    days = times.days_in(zone)
+    has_hours = (days % 1 > 0).any()
     parts = len(dates.PARTS) if has_hours else dates.PARTS.index("hour")
-    return replace(column, order=overrides.dates or column.order, parts=parts), values
+    return replace(column, order=times.order, zone=zone, parts=parts), days
 
 
 def as_categories(name: str, frame: Frame) -> tuple[Column, Array]:
     """A column taken as categories, whatever it holds, and each row's code or NaN."""
-    words = as_text_column(frame.columns[name]).merged()
+    words = as_text_column(frame.columns[name]).without(ERROR_CELLS).merged()
     codes = words.by_row(np.arange(len(words.spellings)))
     return Column(name, "category", words.spellings), codes
 
@@ -66,13 +74,27 @@ def _usual_range(values: Array) -> list[float] | None:
     return [float(sample[unusual]), float(sample[-1 - unusual])]
 
 
+def _as_durations(name: str, words: TextColumn) -> Column | None:
+    """A column of seconds, if the text is lengths of time that a clock could not all show."""
+    if not any(":" in text for text in words.spellings[:GLANCE]):
+        return None
+    if not any(map(measures.is_duration, words.spellings)):
+        return None
+    if not all(map(measures.parse_duration, words.spellings[:GLANCE])):
+        return None
+    return Column(name, "number", unit=measures.SECONDS)
+
+
 def _as_numbers(
     name: str, frame: Frame, words: TextColumn, overrides: SpellingOverrides
 ) -> Column | None:
     """A column of numbers with its decimal mark and unit, or None if the text is not numbers."""
-    if words.spellings and not any(parse_number(text) for text in words.spellings[:GLANCE]):
+    if words.spellings and not any(map(measures.parse_measure, words.spellings[:GLANCE])):
         return None
-    parsed = [parse_number(text) for text in words.spellings]
+    has_bounds = measures.has_bound(words.spellings)
+    if has_bounds and len(words.spellings) <= FEW_SPELLINGS:
+        return None  # levels, of which the last is open: 2, 3, 4 and 5more
+    parsed = [measures.parse_measure(text) for text in words.spellings]
     units_are_codes = _units_are_code_letters(words.spellings, parsed)
 
     numbers = []
@@ -89,25 +111,30 @@ def _as_numbers(
                 rows_without_unit += rows
     if strays and not _are_slips(strays, stray_rows, numbers, number_rows):
         return None
+    if _are_long_codes(words, numbers):
+        return None
 
     unit = _first_unit(numbers)
     is_mostly_bare = rows_without_unit > (number_rows + stray_rows) / 2
     if is_mostly_bare and unit not in CURRENCIES:
         unit = ""  # so that a stray 12x is refused
     mark = overrides.decimal or proven_mark(numbers) or frame.decimal
-    return Column(name, "number", decimal=mark, unit=unit)
+    return Column(name, "number", decimal=mark, unit=unit, has_bounds=has_bounds)
 
 
 def _units_are_code_letters(spellings: list[str], parsed: list[ParsedNumber | None]) -> bool:
     """Whether what parses as several units is the letters of codes, such as 12A and 7B.
 
-    Many measures in mixed units, such as 14 kg and 900 g, are numbers, and are refused later.
+    Many measures in mixed units are numbers. Those that do not convert are refused later.
     """
     units = {number.unit for number in parsed if number and number.unit}
     if len(units) <= 1:
         return False
     if len(spellings) <= FEW_SPELLINGS:
         return True
+    some_unit = min(units)
+    if all(measures.conversion(unit, some_unit) for unit in units):
+        return False
     for text, number in zip(spellings, parsed, strict=True):
         if number and number.unit and text[-1].isalpha() and " " not in text:
             return True
@@ -126,13 +153,20 @@ def _are_slips(
         return True
     if len(numbers) <= FEW_SPELLINGS:
         return False
-    if all(_BOUND.fullmatch(text) for text in strays):
-        return True
     # Whole numbers beside the likes of A17 and C85 are codes too.
     are_whole = all(number.point == number.comma for number in numbers)
     with_digits = [text for text in strays if re.search(r"\d", text)]
     are_codes = are_whole and len(with_digits) > 1
     return are_minority and not are_codes
+
+
+def _are_long_codes(words: TextColumn, numbers: list[ParsedNumber]) -> bool:
+    """Whether whole numbers have so many digits that floats would not tell them all apart."""
+    if not all(text.isdecimal() for text in words.spellings[:GLANCE]):
+        return False
+    values = np.array([number.point for number in numbers], float)
+    long_values = values[values >= LARGEST_EXACT_INTEGER]
+    return len(np.unique(long_values)) < len(long_values)
 
 
 def _first_unit(numbers: list[ParsedNumber]) -> str:
@@ -144,12 +178,8 @@ def _first_unit(numbers: list[ParsedNumber]) -> str:
 
 
 def _as_dates(name: str, words: TextColumn) -> Column | None:
-    """A column of dates with its order of day and month, or None if the text is not dates."""
-    first_spellings = words.spellings[:GLANCE]
-    first_dates = [text for text in first_spellings if dates.parse_date(text)]
-    if len(first_dates) < DATE_SHARE * len(first_spellings):
+    """A column of dates, or None if the text is not dates."""
+    parsed = dates.parse_dates(words.spellings[:GLANCE])
+    if parsed.is_date.mean() < DATE_SHARE:
         return None
-    if all(re.match(r"\d{4}", text) for text in first_spellings):
-        return Column(name, "date")  # with the year first, there is no order to prove
-    order = dates.proven_order(dates.parse_date(text) for text in words.spellings)
-    return Column(name, "date", order=order)
+    return Column(name, "date")

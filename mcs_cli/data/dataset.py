@@ -118,8 +118,8 @@ class Dataset:
         """The names of the columns that each tell the label alone."""
         names = []
         for column, values in zip(self.schema.columns, self.values, strict=True):
-            if decides_label(column, values, self.labels):
-                names.append(column.name)
+            if column.source not in names and decides_label(column, values, self.labels):
+                names.append(column.source)
         return names
 
     @property
@@ -189,7 +189,7 @@ class Dataset:
         return {
             "name": self.name,
             "rows": len(self),
-            "features": len(self.values) + len(self.unused),
+            "features": len(self.schema.names) + len(self.unused),
             "nominal": len(self.schema.nominal),
             "missing": sum(self.gap_counts),
             "target": self.target,

@@ -1,137 +1,149 @@
-"""Dates as people write them, and the inputs that members are given for a date."""
+"""Dates as people write them, and the inputs that members are given for a date.
 
-import datetime
+A cell is cut into its day, its clock and its zone, and pandas reads the parts. A million times have
+few distinct parts, and whole cells would meet pandas' guesses: it swaps a day and a month that do
+not fit, takes a missing day and the century from today, and reverses the sign of GMT+5:30.
+"""
+
+import functools
+import math
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from mcs_cli.core.arrays import Array
+from mcs_cli.data import zones
 
 Order = Literal["day-first", "month-first"]
 PARTS = ("weekday", "month", "hour")  # inputs beside the time itself, which is in days since 1970
 
 SECONDS_PER_DAY = 86_400
-_EPOCH = datetime.datetime(1970, 1, 1)
+_HALF_DAY = SECONDS_PER_DAY / 2
 _EPOCH_WEEKDAY = 3  # a Thursday, with Monday as 0
 _LAST_YEAR_OF_2000S = 68  # of two-digit years, as in POSIX: 68 is 2068, and 69 is 1969
 
-# pandas could parse these forms, but `mcs predict` starts sooner without importing it.
-_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-_MONTH_NAME = rf"(?P<month_name>{'|'.join(_MONTHS)})[a-z]*\.?"
-_WEEKDAY = r"(?:[a-z]+,? )?"
-_CLOCK = (
-    r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)? ?(?P<am_pm>[ap]m)?"
-    r"(?: ?(?:z|utc|gmt|[-+]\d\d(?::?\d\d)?))?"  # a time zone
+# The outline of a date. Words that lack it are turned away without importing pandas.
+_DATE = re.compile(
+    r"""
+    (?: (?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,?\s )?
+    (?P<day>
+        \d{1,4} [-/.年]\s? \d\d? [-/.月]\s? \d{1,4}日? | (?:19|20)\d\d-\d\d
+        | (?:\d{1,4}(?:st|nd|rd|th)?[-/.\s]*)?
+          (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}
+          [-/.,\s]* \d{1,4}(?:st|nd|rd|th)? (?:[-/,\s]+\d{2,4})?
+    )?
+    (?:
+        (?(day) (?: t | ,?\s+ | \sat\s | :(?=\d\d:\d\d:\d\d) ) )
+        (?P<clock>\d\d?:\d\d(?::\d\d)?) (?:[.,]\d+)? \s?(?P<half>[ap]m)?
+        \s?(?P<zone> (?:utc|gmt)?[-+]\d\d?(?::?\d\d)? | z | utc | [a-z]{2,4}t )?
+        (?(day) (?P<late_year>\s\d{4})? )
+    )?
+    """,
+    re.VERBOSE,
 )
-# `first` and `middle` are the day and the month, in an order that the form leaves open.
-_DAYS = (
-    # 2024-03-31
-    r"(?P<year>\d{4})[-/.年](?P<month>\d\d?)[-/.月](?P<day>\d\d?)日?",
-    # 31.3.2024
-    r"(?P<first>\d\d?)[-/.] ?(?P<middle>\d\d?)[-/.] ?(?P<year>\d{4})",
-    # 3/31/24 or 31.03.24, but not 1.2.10, which may be a version
-    r"(?P<first>\d\d?(?=/)|\d\d)[-/.](?P<middle>\d\d?(?=/)|\d\d)[-/.](?P<year>\d\d)",
-    # Sun, 31 Mar 2024
-    rf"{_WEEKDAY}(?P<day>\d\d?)(?:st|nd|rd|th|\.)?[- ]?{_MONTH_NAME}[- ,]*(?P<year>\d{{4}}|\d\d)",
-    # March 31st, 2024
-    rf"{_WEEKDAY}{_MONTH_NAME} (?P<day>\d\d?)(?:st|nd|rd|th)?,? (?P<year>\d{{4}})",
-    # 2024-03
-    r"(?P<year>(?:19|20)\d\d)-(?P<month>\d\d)",
-)
-_FORMS = [re.compile(rf"{day}(?:(?:t|,? +){_CLOCK})?") for day in _DAYS] + [re.compile(_CLOCK)]
+# A year of two digits needs slashes or leading zeros beside it, since 1.2.10 may be a version.
+_SHORT_YEAR = re.compile(r"(\d\d?/\d\d?/|\d\d\D\d\d\D|(?=.*[a-z]).*\d.*\D)(\d\d)")
+_OPEN_ORDER = re.compile(r"(\d\d?)\W+(\d\d?)\W+(\d{4})")
 
 
-class ParsedDate(NamedTuple):
-    """Days since 1970 under each order; None where the cell is no date under that order."""
+class ParsedDates(NamedTuple):
+    """Each cell's seconds since 1970 under each order; NaN where it is no date under that order."""
 
-    day_first: float | None
-    month_first: float | None
+    day_first: Array
+    month_first: Array
+    offsets: Array  # the seconds by which its clock is ahead of UTC; NaN if it names no known zone
 
     @property
-    def order(self) -> Order | None:
-        """The order that the cell proves, by being a date under that order alone."""
-        if self.month_first is None:
-            return "day-first"
-        if self.day_first is None:
-            return "month-first"
-        return None
+    def is_date(self) -> Array:
+        """Whether each cell is a date under some order."""
+        return ~(np.isnan(self.day_first) & np.isnan(self.month_first))
 
-    def under(self, order: Order | None) -> float | None:
-        """The days since 1970 under an order, which by default is month-first."""
+    @property
+    def proven_order(self) -> Order | None:
+        """The order of the first cell that is a date under one order alone, if there is one."""
+        needs_day_first = np.isnan(self.month_first)
+        proofs = needs_day_first[needs_day_first != np.isnan(self.day_first)]
+        if not len(proofs):
+            return None
+        return "day-first" if proofs[0] else "month-first"
+
+    def under(self, order: Order | None) -> Array:
+        """The seconds since 1970 under an order, which by default is month-first."""
         return self.day_first if order == "day-first" else self.month_first
 
 
-def parse_date(text: str) -> ParsedDate | None:
-    """Parse a cell as a date, a time of day or both. Returns None if the cell is neither.
-
-    A time zone is passed over, so the hour is the local one.
-    """
-    fields = _date_fields(text.lower())
-    if fields is None:
-        return None
-
-    if "first" in fields:
-        first = int(fields["first"])
-        middle = int(fields["middle"])
-        day_first = _days_since_1970(fields, month=middle, day=first)
-        month_first = _days_since_1970(fields, month=first, day=middle)
-    else:
-        if "month_name" in fields:
-            month = _MONTHS.index(fields["month_name"]) + 1
-        else:
-            month = int(fields.get("month", 1))
-        day_first = month_first = _days_since_1970(fields, month, day=int(fields.get("day", 1)))
-
-    if day_first is None and month_first is None:
-        return None
-    return ParsedDate(day_first, month_first)
+def looks_like_date(text: str) -> bool:
+    """Whether a cell has a date's outline and several numbers. May 2024 could head a column."""
+    return bool(_DATE.fullmatch(text.lower()) and re.search(r"\d\D+\d", text))
 
 
-def proven_order(dates: Iterable[ParsedDate | None]) -> Order | None:
-    """The order of day and month that the first telling date proves, if any date does."""
-    for date in dates:
-        if date and date.order:
-            return date.order
-    return None
+def parse_dates(texts: Sequence[str]) -> ParsedDates:
+    """Parse cells as dates, times of day or both."""
+    read_day = functools.cache(_read_day)
+    read_clock = functools.cache(_read_clock)
+    read_zone = functools.cache(zones.offset_of)
+    numbers: list[float] = []
+    for text in texts:
+        parts = _DATE.fullmatch(text.lower())
+        if parts is None:
+            numbers += (math.nan, math.nan, math.nan)
+            continue
+        day, clock, half, zone, late_year = parts.groups("")
+        day_first, month_first = read_day(day + late_year, clock != "")
+        time_of_day = read_clock(clock, half)
+        offset = read_zone(zone) if day else math.nan  # 10:00-11:00 is a range, and has no zone
+        numbers += (day_first + time_of_day, month_first + time_of_day, offset)
+    return ParsedDates(*np.array(numbers).reshape(-1, 3).T)
 
 
-def _date_fields(text: str) -> dict[str, str] | None:
-    """The filled fields of the first form that fits the text."""
-    for form in _FORMS:
-        match = form.fullmatch(text)
-        if match:
-            return {name: value for name, value in match.groupdict().items() if value}
-    return None
+def _read_day(day: str, has_clock: bool) -> tuple[float, float]:
+    """The seconds from 1970 to a day's start, with the day first and with the month first."""
+    if not day and has_clock:
+        return 0, 0
+    if not re.search(r"\d{4}", day):
+        short = _SHORT_YEAR.fullmatch(day)
+        if short is None:
+            return math.nan, math.nan
+        century = "20" if int(short[2]) <= _LAST_YEAR_OF_2000S else "19"
+        day = short[1] + century + short[2]
+
+    open_order = _OPEN_ORDER.fullmatch(day)
+    if open_order:
+        first, middle, year = open_order.groups()
+        return _seconds(f"{year}-{middle}-{first}"), _seconds(f"{year}-{first}-{middle}")
+    seconds = _seconds(re.sub("[年月]", "-", day).removesuffix("日"))
+    return seconds, seconds
 
 
-def _days_since_1970(fields: dict[str, str], month: int, day: int) -> float | None:
-    """The time on this day of the fields' year, or None if the calendar has no such time."""
-    year = int(fields.get("year", _EPOCH.year))
-    if year <= _LAST_YEAR_OF_2000S:
-        year += 2000
-    elif year < 100:
-        year += 1900
+def _read_clock(clock: str, half: str) -> float:
+    """The seconds since midnight. `half` is am, pm or empty."""
+    if not clock:
+        return 0
+    seconds = _seconds(f"1970-01-01 {clock}")
+    if not half:
+        return seconds
+    if half == "am":
+        return seconds % _HALF_DAY
+    return seconds % _HALF_DAY + _HALF_DAY
 
-    hour = int(fields.get("hour", 0))
-    if "am_pm" in fields:
-        hour %= 12
-        if fields["am_pm"] == "pm":
-            hour += 12
-    minute = int(fields.get("minute", 0))
-    second = int(fields.get("second", 0))
+
+def _seconds(text: str) -> float:
+    """The seconds since 1970 of a time that has one reading, or NaN if there is no such time."""
+    import pandas as pd
 
     try:
-        moment = datetime.datetime(year, month, day, hour, minute, second)
+        return pd.Timestamp(text).timestamp()
     except ValueError:
-        return None
-    return (moment - _EPOCH).total_seconds() / SECONDS_PER_DAY
+        return math.nan
 
 
-def days_of(times: Array) -> Array:
-    """Times in datetime64[s] as days since 1970. NaT becomes NaN."""
-    return np.where(np.isnan(times), np.nan, times.astype(np.int64) / SECONDS_PER_DAY)
+def seconds_of(times: Array) -> Array:
+    """Times as seconds since 1970, or durations as seconds. NaT becomes NaN."""
+    if times.dtype.kind == "M":
+        times = times - np.datetime64(0, "s")
+    return times / np.timedelta64(1, "s")
 
 
 def times_of(days: Array) -> Array:

@@ -12,10 +12,11 @@ import numpy as np
 from mcs_cli.core.arrays import Array
 from mcs_cli.core.errors import InputError, unknown_name
 from mcs_cli.data.spelling import ALWAYS_MISSING, as_text, merge_spellings
+from mcs_cli.data.zones import Zoning
 
 TIME = "datetime64[s]"
+DURATION = "timedelta64[us]"
 LARGEST_EXACT_INTEGER = 2**53  # in float64; longer ids are kept as text, so that they stay apart
-_TO_THE_SECOND = len("2024-03-31 23:59:59")
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,20 +72,22 @@ class TextColumn:
         return TextColumn(self.by_row(new_codes, -1), [self.spellings[place] for place in kept])
 
 
-Cells = Array | TextColumn  # an array holds float64 numbers, or times
+Cells = Array | TextColumn  # an array holds float64 numbers, times or durations
 
 
 def cells_from_values(values: Sequence[object] | Array) -> Cells:
-    """Python values, with None for an empty cell, as a column of numbers, times or text."""
+    """Python values, with None for an empty cell, as cells of the kind that they share."""
     types: set[type] = set(map(type, values)) - {type(None)}
     if bool not in types and all(issubclass(kind, numbers.Real | Decimal) for kind in types):
         floats = np.array(values, float)
-        if float in types or not (np.abs(floats) > LARGEST_EXACT_INTEGER).any():
+        if float in types or not (np.abs(floats) >= LARGEST_EXACT_INTEGER).any():
             return floats
+    elif all(issubclass(kind, datetime.timedelta) for kind in types):
+        return np.array(values, DURATION)
     elif all(issubclass(kind, datetime.date) for kind in types):
-        # Cutting the text drops a time zone, so the hour stays the local one.
-        times = ["NaT" if value is None else str(value)[:_TO_THE_SECOND] for value in values]
-        return np.array(times, TIME)
+        has_zones = any(getattr(value, "tzinfo", None) for value in values)
+        if not has_zones:  # otherwise they are spelt out, with their offsets
+            return np.array(values, TIME)
 
     code_of_text: dict[str, int] = {}
     codes = []
@@ -111,6 +114,8 @@ def as_text_column(cells: Cells) -> TextColumn:
     if isinstance(cells, TextColumn):
         return cells
     values, codes = np.unique(cells, return_inverse=True)
+    if cells.dtype.kind == "m":
+        values = values.astype(object)  # which are spelt as on a clock
     spellings = [as_text(value).removesuffix("T00:00:00") for value in values]
     by_value = TextColumn(np.where(gap_mask(cells), -1, codes), spellings)
     return by_value[np.arange(len(cells))]  # taking rows puts the spellings in their order
@@ -142,6 +147,8 @@ class Frame:
     decimal: str | None = None  # the mark that the file's numbers have shown
     has_header: bool = True
     declared: FormatDeclarations = field(default_factory=FormatDeclarations)
+    # For each column of times whose type has a zone. Its cells are on that zone's clock.
+    zonings: dict[str, Zoning] = field(default_factory=dict)
 
     def __len__(self) -> int:
         if not self.columns:
@@ -152,8 +159,14 @@ class Frame:
     def rows(self, kept: Array) -> "Frame":
         """The rows at these positions. Errors still name their places in the file."""
         columns = {name: cells[kept] for name, cells in self.columns.items()}
+        zonings = {}
+        for name, zoning in self.zonings.items():
+            zonings[name] = zoning._replace(offsets=zoning.offsets[kept])
         return replace(
-            self, columns=columns, describe_row=lambda row: self.describe_row(int(kept[row]))
+            self,
+            columns=columns,
+            zonings=zonings,
+            describe_row=lambda row: self.describe_row(int(kept[row])),
         )
 
     def error(self, message: str) -> InputError:

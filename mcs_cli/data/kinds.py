@@ -6,19 +6,19 @@ the same way.
 
 import functools
 import re
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
 from mcs_cli.core.advice import Choice, advise
 from mcs_cli.core.arrays import Array
 from mcs_cli.core.errors import InputError
-from mcs_cli.data import dates
+from mcs_cli.data import dates, measures, zones
 from mcs_cli.data.dates import Order
-from mcs_cli.data.frame import Frame, TextColumn, as_text_column, holds_times
-from mcs_cli.data.numbers import CURRENCIES, ParsedNumber, parse_number, proven_mark
-from mcs_cli.data.spelling import MISSING_NUMBER, Vocabulary
+from mcs_cli.data.frame import Cells, Frame, TextColumn, as_text_column
+from mcs_cli.data.numbers import CURRENCIES, ParsedNumber, proven_mark
+from mcs_cli.data.spelling import NO_MEASURE, Vocabulary
 
 LONGEST_MARKER = 40  # characters; a longer cell is no way to write a gap
 # The separator that spreadsheets write beside each decimal mark.
@@ -45,6 +45,14 @@ class Column:
     order: Order | None = None  # of the day and the month in its dates
     parts: int = 0  # how many of a date's weekday, month and hour are inputs
     usual: list[float] | None = None  # the range in which nearly all of training's numbers lay
+    zone: str | None = None  # on whose clock its times are read; without one, each on its own
+    has_bounds: bool = False  # such as <0.5; another column then flags them
+    flag_of: str | None = None  # the column whose bounds this one flags, as -1, 0 or 1
+
+    @property
+    def source(self) -> str:
+        """The name of the table's column that this one is read from."""
+        return self.flag_of or self.name
 
     @property
     def inputs(self) -> list[str]:
@@ -61,23 +69,42 @@ class Column:
 
         A missing value is NaN, and so is an unknown category.
         """
-        cells = frame.columns[self.name]
+        cells = frame.columns[self.source]
         if self.categories is not None:
             words = as_text_column(cells)
             codes = self._vocabulary.match(words.spellings)
             return words.by_row(np.where(codes < 0, np.nan, codes))
-
+        if self.flag_of is not None:
+            return _read_flags(cells)
+        if self.kind == "date":
+            return read_times(self, frame, overrides).days_in(self.zone)
         if isinstance(cells, TextColumn):
-            words = cells.without(MISSING_NUMBER)
-            if self.kind == "date":
-                return _read_dates(self, frame, words, overrides)
-            return _read_numbers(self, frame, words, overrides)
+            return _read_numbers(self, frame, cells.without(NO_MEASURE), overrides)
+        if cells.dtype.kind == "f":
+            return cells
 
-        has_times = holds_times(cells)
-        wants_times = self.kind == "date"
-        if has_times != wants_times and not np.isnan(cells).all():
-            raise frame.error(f"{self.name!r} held {self.kind}s in training; give it as it was")
-        return dates.days_of(cells) if has_times else cells
+        _refuse_type("M", self, frame, cells)
+        units_per_second = measures.conversion(measures.SECONDS, self.unit) or 1
+        return dates.seconds_of(cells) * units_per_second
+
+    def read_in_order(self, frame: Frame, overrides: SpellingOverrides) -> Array:
+        """The values of `read`, on a clock that is never put back for winter."""
+        if self.zone is None:
+            return self.read(frame, overrides)
+        return replace(self, zone=zones.without_summer_time(self.zone)).read(frame, overrides)
+
+
+def _refuse_type(dtype_kind: str, column: Column, frame: Frame, cells: Array) -> None:
+    """Refuse times for a column of numbers, or numbers for one of dates, unless all are gaps."""
+    if cells.dtype.kind == dtype_kind and not np.isnan(cells).all():
+        raise frame.error(f"{column.name!r} held {column.kind}s in training; give it as it was")
+
+
+def _read_flags(cells: Cells) -> Array:
+    """On which side of its number each row's true value lies."""
+    if not isinstance(cells, TextColumn):
+        return np.zeros(len(cells))
+    return cells.by_row([measures.side_of_bound(text) for text in cells.spellings], empty=0.0)
 
 
 def _read_numbers(
@@ -107,18 +134,23 @@ def _read_numbers(
 
 
 def _parse_numbers(column: Column, frame: Frame, words: TextColumn) -> list[ParsedNumber]:
-    """The number of each spelling. A word is refused, and so is a number in another unit."""
+    """The number of each spelling, in the column's unit. Anything else is refused."""
+    parse = measures.parse_measure
+    if measures.conversion(measures.SECONDS, column.unit):
+        parse = measures.parse_duration
     numbers = []
     for place, text in enumerate(words.spellings):
-        number = parse_number(text)
+        number = parse(text)
         if number is None:
             raise _stray_error(column, frame, words, place)
-        if number.unit and number.unit != column.unit:
-            # A spreadsheet may put a currency sign on numbers that had none in training.
-            is_formatted_money = not column.unit and number.unit in CURRENCIES
-            if not is_formatted_money:
+        # A spreadsheet may put a currency sign on numbers that had none in training.
+        is_formatted_money = not column.unit and number.unit in CURRENCIES
+        if number.unit and number.unit != column.unit and not is_formatted_money:
+            factor = measures.conversion(number.unit, column.unit)
+            if factor is None:
                 unit = f"in {column.unit!r}" if column.unit else "without a unit"
                 raise _stray_error(column, frame, words, place, f", where its numbers are {unit}")
+            number = number.times(factor)
         numbers.append(number)
     return numbers
 
@@ -162,28 +194,59 @@ def _is_mark_certain(
     return not ends_in_zero or all("." in text for text in words.spellings)
 
 
-def _read_dates(
-    column: Column, frame: Frame, words: TextColumn, overrides: SpellingOverrides
-) -> Array:
-    """Each row's days since 1970, from text. A cell whose date would be a guess is refused."""
-    parsed = [dates.parse_date(text) for text in words.spellings]
-    order = overrides.dates or column.order or dates.proven_order(parsed)
-    days = []
-    for place, date in enumerate(parsed):
-        if date is None:
-            raise _stray_error(column, frame, words, place)
-        if order is None and date.day_first != date.month_first:
-            orders = [Choice("dates", "day-first"), Choice("dates", "month-first")]
-            remedy = advise(*orders, otherwise="write the year first")
-            problem = f", with the day or the month first; {remedy}"
-            raise _cell_error(column, frame, words, place, problem)
-        day = date.under(order)
-        if day is None:
-            remedy = advise(Choice("dates", date.order), otherwise="mend it")
-            problem = f", where dates are {order}; {remedy}"
-            raise _cell_error(column, frame, words, place, problem)
-        days.append(day)
-    return words.by_row(np.array(days, float))
+class Times(NamedTuple):
+    """A column's times as they are written."""
+
+    clocks: Array  # each row's seconds since 1970, on its own clock
+    zoning: zones.Zoning
+    order: Order | None  # by which they were read
+
+    def days_in(self, zone: str | None) -> Array:
+        """Each row's days since 1970 on a zone's clock, or without a zone on the row's own."""
+        clocks = self.clocks
+        if zone is not None:
+            clocks = zones.on_clock_of(zone, clocks, self.zoning.offsets)
+        return clocks / dates.SECONDS_PER_DAY
+
+
+def read_times(column: Column, frame: Frame, overrides: SpellingOverrides) -> Times:
+    """The times of a column of dates. A cell whose date would be a guess is refused."""
+    cells = frame.columns[column.name]
+    order = overrides.dates or column.order
+    if not isinstance(cells, TextColumn):
+        _refuse_type("f", column, frame, cells)
+        clocks = cells if cells.dtype.kind == "f" else dates.seconds_of(cells)
+        zoning = frame.zonings.get(column.name) or zones.Zoning(np.full(len(cells), np.nan))
+        return Times(clocks, zoning, order)
+
+    words = cells.without(NO_MEASURE)
+    parsed = dates.parse_dates(words.spellings)
+    if not parsed.is_date.all():
+        raise _stray_error(column, frame, words, int(parsed.is_date.argmin()))
+    order = order or parsed.proven_order
+    _require_order(order, parsed, column, frame, words)
+    zoning = zones.Zoning(words.by_row(parsed.offsets))
+    return Times(words.by_row(parsed.under(order)), zoning, order)
+
+
+def _require_order(
+    order: Order | None, parsed: dates.ParsedDates, column: Column, frame: Frame, words: TextColumn
+) -> None:
+    """Refuse a date that does not fit the order, or that needs one where there is none."""
+    if order is None:
+        is_wrong = parsed.day_first != parsed.month_first
+        problem = "with the day or the month first"
+    else:
+        is_wrong = np.isnan(parsed.under(order))
+        problem = f"where dates are {order}"
+    if not is_wrong.any():
+        return
+    choices = []
+    for other in get_args(Order):
+        if not np.isnan(parsed.under(other)).any():
+            choices.append(Choice("dates", other))
+    remedy = advise(*choices, otherwise="write the year first")
+    raise _cell_error(column, frame, words, int(is_wrong.argmax()), f", {problem}; {remedy}")
 
 
 def _stray_error(

@@ -68,6 +68,12 @@ class ParsedNumber(NamedTuple):
         """The value under a decimal mark, which by default is the point."""
         return self.comma if mark == "," else self.point
 
+    def times(self, factor: float) -> "ParsedNumber":
+        """The number with its value under each mark multiplied."""
+        point = None if self.point is None else self.point * factor
+        comma = None if self.comma is None else self.comma * factor
+        return ParsedNumber(point, comma)
+
 
 def parse_number(text: str) -> ParsedNumber | None:
     """Parse a cell as a number. Returns None if the cell is not one.

@@ -15,6 +15,7 @@ from mcs_cli.data.features import Features
 from mcs_cli.data.frame import Frame, TextColumn, as_text_column, gap_mask
 from mcs_cli.data.kinds import Column, SpellingOverrides
 from mcs_cli.data.numbers import parse_number
+from mcs_cli.data.spelling import NO_MEASURE
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -62,8 +63,8 @@ class Schema:
 
     @functools.cached_property
     def names(self) -> list[str]:
-        """The columns' names."""
-        return [column.name for column in self.columns]
+        """The names of the table's columns that the features are read from."""
+        return [column.name for column in self.columns if column.flag_of is None]
 
     @functools.cached_property
     def inputs(self) -> list[str]:
@@ -90,7 +91,7 @@ class Schema:
     @functools.cached_property
     def is_plain(self) -> bool:
         """Whether an array of numbers can be taken as the features just as it is."""
-        if any(column.kind != "number" for column in self.columns):
+        if any(column.kind != "number" or column.flag_of for column in self.columns):
             return False
         # An array for an estimator also has the columns that training left out.
         return self.target is not None or len(self.header) in (0, len(self.columns))
@@ -165,7 +166,7 @@ def with_missing_emptied(frame: Frame, missing: Sequence[str]) -> Frame:
 
 def _find_surprise(column: Column, values: Array, frame: Frame) -> _Surprise | None:
     """What is odd about a column's new values: unknown categories, none at all, or their size."""
-    if len(values) == 1:  # a short cut for a model that serves single rows
+    if len(values) == 1 and column.kind != "date":  # a short cut for serving single rows
         low, high = column.usual or (-np.inf, np.inf)
         if low <= float(values[0]) <= high:
             return None
@@ -181,6 +182,9 @@ def _find_surprise(column: Column, values: Array, frame: Frame) -> _Surprise | N
                 f"{example!r:.40}, which count as missing",
             )
 
+    if column.kind == "date" and column.zone is None and _names_a_zone(frame, column.name):
+        return _Surprise("zone", "has a time zone, which is passed over as the model keeps none")
+
     known = values[np.isfinite(values)]
     if not len(known):
         return _Surprise("empty", "is wholly empty")
@@ -194,6 +198,15 @@ def _find_surprise(column: Column, values: Array, frame: Frame) -> _Surprise | N
         f"is around {np.median(known):.6g}, far outside training's {low:.6g} to {high:.6g} "
         "(is its unit the same?)",
     )
+
+
+def _names_a_zone(frame: Frame, name: str) -> bool:
+    """Whether a column of dates has a zone, as its type or its first cell shows."""
+    cells = frame.columns[name]
+    if not isinstance(cells, TextColumn):
+        return name in frame.zonings
+    first = dates.parse_dates(cells.without(NO_MEASURE).spellings[:1])
+    return bool(np.isfinite(first.offsets).any())
 
 
 def _lie_far_outside(values: Array, low: float, high: float) -> bool:

@@ -19,7 +19,7 @@ from mcs_cli.data.frame import Frame, TextColumn, as_text_column
 from mcs_cli.data.giveaways import counts_rows, decides_label
 from mcs_cli.data.kinds import Column, SpellingOverrides
 from mcs_cli.data.schema import Schema
-from mcs_cli.data.spelling import lookalikes
+from mcs_cli.data.spelling import ERROR_CELLS, NOTED_GAPS, lookalikes
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def build_dataset(
     notes = []
     for feature in features:
         _refuse_counter(feature, frame, labels, declared)
-        notes += _notes_on(feature)
+        notes += _notes_on(feature, frame)
 
     group = None if declared.has_groups else _coarsest_group(columns)
     ids = _with_role(columns, "id") + _with_role(columns, "group")
@@ -78,6 +78,7 @@ def build_dataset(
         identifiers.append(group.name)
 
     identifier = identifiers[0] if identifiers else None
+    features += _flags_of_bounds(features, frame, overrides)
     schema = Schema([feature.column for feature in features], identifier=identifier)
     values = [feature.values for feature in features]
     dataset = Dataset(
@@ -86,6 +87,18 @@ def build_dataset(
     if group is None:
         return dataset
     return replace(dataset, group=group.name, groups=_group_codes(group.values))
+
+
+def _flags_of_bounds(
+    features: list[_SettledColumn], frame: Frame, overrides: SpellingOverrides
+) -> list[_SettledColumn]:
+    """A further feature for each one that has bounds, which tells <0.5 from 0.5."""
+    flags = []
+    for feature in features:
+        if feature.column.has_bounds:
+            flag = Column(f"{feature.name} (bound)", flag_of=feature.name)
+            flags.append(_SettledColumn(flag, flag.read(frame, overrides), "feature"))
+    return flags
 
 
 def _no_features(frame: Frame, columns: list[_SettledColumn]) -> InputError:
@@ -179,13 +192,19 @@ def _refuse_counter(
         )
 
 
-def _notes_on(feature: _SettledColumn) -> list[str]:
+def _notes_on(feature: _SettledColumn, frame: Frame) -> list[str]:
     """What the user should know about how a feature was read."""
     column = feature.column
     notes = []
     infinite = np.count_nonzero(np.isinf(feature.values))
     if infinite:
         notes.append(f"took {infinite:,} infinite value(s) of {column.name!r} as missing")
+    cells = frame.columns[column.name]
+    if isinstance(cells, TextColumn):
+        unusual_gaps = ERROR_CELLS if column.kind == "category" else NOTED_GAPS
+        gaps = [repr(text) for text in sorted(unusual_gaps.intersection(cells.spellings))]
+        if gaps:
+            notes.append(f"took {listing(gaps)} in {column.name!r} as missing")
     categories = (column.categories or [])[:GLANCE]
     pair = lookalikes(categories)
     if pair:
@@ -196,6 +215,8 @@ def _notes_on(feature: _SettledColumn) -> list[str]:
         )
     if column.unit:
         notes.append(f"read {column.name!r} as numbers in {column.unit!r}")
+    if column.has_bounds:
+        notes.append(f"read each bound in {column.name!r} as its number, with a flag")
     return notes
 
 

@@ -16,6 +16,10 @@ NULL_WORDS = frozenset(["NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"
 MISSING_NUMBER = (
     ALWAYS_MISSING | NULL_WORDS | {"na", "None", "-", "--", "–", "—", ".", "NaT", "\\N"}
 )
+# What a spreadsheet leaves where a formula failed. It is missing in any column.
+ERROR_CELLS = frozenset(
+    ["#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#SPILL!", "#CALC!"]
+)
 # Names for the set of all classes, in a table of masses.
 WHOLE_FRAME = ("*", "Θ", "θ", "Ω", "Theta", "Omega")
 
@@ -24,6 +28,22 @@ _WHOLE = re.compile(r"[-+]?(0|[1-9]\d*)(\.0*|,00?|\.\d+[eE]\+\d\d?)?", re.ASCII)
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 # What joins two words, and the stops and quotes around them.
 _IDLE_PUNCTUATION = re.compile(r"(?<=\w)[ _-](?=\w)|[.;,'\"]+$|^['\"]+")
+
+
+def _in_each_case(*words: str) -> frozenset[str]:
+    """The words in lower case, in capitals, and with capital initials."""
+    spellings: set[str] = set()
+    for word in words:
+        spellings.update([word, word.upper(), word.capitalize(), word.title()])
+    return frozenset(spellings)
+
+
+# These are missing too among numbers or dates, but are unusual enough to be worth a note.
+NOTED_GAPS = ERROR_CELLS | _in_each_case(
+    "unknown", "missing", "none", "null", "nan", "na", "n/a", "n.a.", "n.d.", "not available",
+    "not applicable", "not known", "not recorded", "not provided",
+) - MISSING_NUMBER  # fmt: skip
+NO_MEASURE = MISSING_NUMBER | NOTED_GAPS
 
 
 def as_text(value: object) -> str:

@@ -6,7 +6,14 @@ import numpy as np
 import pyarrow as pa
 
 from mcs_cli.core.arrays import Array
-from mcs_cli.data.frame import LARGEST_EXACT_INTEGER, TIME, Cells, TextColumn, cells_from_values
+from mcs_cli.data.frame import (
+    DURATION,
+    LARGEST_EXACT_INTEGER,
+    TIME,
+    Cells,
+    TextColumn,
+    cells_from_values,
+)
 
 _NOT_A_TIME = np.iinfo(np.int64).min  # the bits of NumPy's NaT
 
@@ -29,7 +36,7 @@ def to_numpy(column: pa.ChunkedArray | pa.Array, dtype: type, empty: float = 0) 
 
 
 def cells_from_arrow(column: pa.ChunkedArray | pa.Array) -> Cells:
-    """An Arrow column of any type as numbers, times or text."""
+    """An Arrow column of any type as numbers, times, durations or text."""
     kind = column.type
     if pa.types.is_dictionary(kind):
         return cells_from_arrow(column.cast(kind.value_type))
@@ -45,13 +52,26 @@ def cells_from_arrow(column: pa.ChunkedArray | pa.Array) -> Cells:
             return to_numpy(column, np.int64, np.nan)
         return integers.astype(float)
     if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind):
-        return cells_from_arrow(column.cast(pa.float64(), safe=False))
-    if pa.types.is_date(kind) or (pa.types.is_timestamp(kind) and kind.tz is None):
+        floats = to_numpy(column.cast(pa.float64(), safe=False), np.float64, np.nan)
+        if not pa.types.is_floating(kind) and (np.abs(floats) >= LARGEST_EXACT_INTEGER).any():
+            return _words_of(column.cast(pa.string()))
+        return floats
+    if has_zone(column):
+        return column.to_pandas().dt.tz_localize(None).to_numpy().astype(TIME)
+    if pa.types.is_date(kind) or pa.types.is_timestamp(kind):
         seconds = column.cast(pa.timestamp("s"), safe=False)
         return to_numpy(seconds, np.int64, _NOT_A_TIME).view(TIME)
+    if pa.types.is_duration(kind):
+        microseconds = column.cast(pa.duration("us"), safe=False)
+        return to_numpy(microseconds, np.int64, _NOT_A_TIME).view(DURATION)
     if pa.types.is_string(kind) or pa.types.is_large_string(kind):
         return _words_of(column)
     return cells_from_values(column.to_pylist())
+
+
+def has_zone(column: pa.ChunkedArray | pa.Array) -> bool:
+    """Whether a column holds times of a type that has a zone."""
+    return pa.types.is_timestamp(column.type) and column.type.tz is not None
 
 
 def _words_of(strings: pa.ChunkedArray | pa.Array) -> TextColumn:

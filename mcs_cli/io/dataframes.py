@@ -1,6 +1,7 @@
 """pandas and polars frames as ours, so that their columns get the kinds that a file's would."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -8,6 +9,8 @@ import numpy as np
 from mcs_cli.core.errors import InputError
 from mcs_cli.data.features import Features
 from mcs_cli.data.frame import (
+    DURATION,
+    LARGEST_EXACT_INTEGER,
     TIME,
     Cells,
     ColumnLookup,
@@ -19,6 +22,7 @@ from mcs_cli.data.frame import (
 from mcs_cli.data.kinds import SpellingOverrides
 from mcs_cli.data.schema import Schema, Warned, with_missing_emptied
 from mcs_cli.data.spelling import as_text
+from mcs_cli.data.zones import zoning_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -63,14 +67,24 @@ def _is_record(row: object) -> bool:
 
 def frame_from_dataframe(table: AnyDataFrame) -> Frame:
     """A training table as a frame, which declares the columns that its types make nominal."""
-    columns = {}
+    series_by_name = {str(label): series for label, series in _as_pandas(table).items()}
+    frame = _frame_of(series_by_name)
     nominal = set()
-    for label, series in _as_pandas(table).items():
-        name = str(label)
-        columns[name] = _cells_of_series(series)
-        if series.dtype.name == "category" or _are_codes(columns[name]):
+    for name, series in series_by_name.items():
+        is_text = series.dtype.kind not in "iu"  # very long integers are spelt out too
+        if series.dtype.name == "category" or (is_text and _are_codes(frame.columns[name])):
             nominal.add(name)
-    return Frame(columns, "X", declared=FormatDeclarations(nominal=frozenset(nominal)))
+    return replace(frame, declared=FormatDeclarations(nominal=frozenset(nominal)))
+
+
+def _frame_of(series_by_name: Mapping[str, "pd.Series"]) -> Frame:
+    columns = {}
+    zonings = {}
+    for name, series in series_by_name.items():
+        columns[name] = cells_of_series(series)
+        if series.dtype.kind == "M" and series.dt.tz is not None:
+            zonings[name] = zoning_of(series)
+    return Frame(columns, "X", zonings=zonings)
 
 
 def _are_codes(cells: Cells) -> bool:
@@ -90,15 +104,16 @@ def features_from_dataframe(
     if not len(table):
         raise InputError("X has no rows")
 
-    columns = {}
+    place_of = dict(zip(schema.names, places, strict=True))
     if len(table) <= FEW_ROWS:
         values = table.to_numpy(object, na_value=None)
-        for name, place in zip(schema.names, places, strict=True):
+        columns = {}
+        for name, place in place_of.items():
             columns[name] = cells_from_values(values[:, place].tolist())
+        frame = Frame(columns, "X")
     else:
-        for name, place in zip(schema.names, places, strict=True):
-            columns[name] = _cells_of_series(table.iloc[:, place])
-    frame = with_missing_emptied(Frame(columns, "X"), schema.missing)
+        frame = _frame_of({name: table.iloc[:, place] for name, place in place_of.items()})
+    frame = with_missing_emptied(frame, schema.missing)
     return schema.features(schema.read(frame, SpellingOverrides(), warned))
 
 
@@ -128,15 +143,17 @@ def _as_pandas(table: AnyDataFrame) -> "pd.DataFrame":
     return table if hasattr(table, "iloc") else table.to_pandas()
 
 
-def _cells_of_series(series: "pd.Series") -> Cells:
-    """A pandas column as numbers, times or text."""
+def cells_of_series(series: "pd.Series") -> Cells:
+    """A pandas column as numbers, times, durations or text."""
     kind = series.dtype.kind
-    if kind == "M":  # times, which keep their local hour
-        return series.dt.tz_localize(None).to_numpy().astype(TIME)
-    if kind == "m":  # durations
-        return series.dt.total_seconds().to_numpy(float)
+    if kind == "M":
+        return series.dt.tz_localize(None).to_numpy(TIME, na_value=np.datetime64("NaT", "s"))
+    if kind == "m":
+        return series.to_numpy(DURATION, na_value=np.timedelta64("NaT", "us"))
     if kind in "fiu":
-        return np.array(series.to_numpy(float, na_value=np.nan))
+        floats = np.array(series.to_numpy(float, na_value=np.nan))
+        if kind == "f" or not (np.abs(floats) >= LARGEST_EXACT_INTEGER).any():
+            return floats
 
     # Objects may be anything, and only the distinct ones need a look.
     codes, distinct = series.factorize()

@@ -129,8 +129,9 @@ def _require_later_times(
     name = ColumnLookup(training.columns, training.origin).require(time)
     if name not in test.columns:
         return
-    column, training_times = infer_column(name, training, overrides)
-    earlier = np.flatnonzero(column.read(test, overrides) < training_times.max())
+    column, _ = infer_column(name, training, overrides)
+    last_in_training = column.read_in_order(training, overrides).max()
+    earlier = np.flatnonzero(column.read_in_order(test, overrides) < last_in_training)
     if len(earlier):
         raise test.error(
             f"{len(earlier):,} of its rows, the first on {test.describe_row(int(earlier[0]))}, are "

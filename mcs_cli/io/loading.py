@@ -86,9 +86,10 @@ def _describe(dataset: Dataset, path: str) -> str:
     if date_columns:
         kinds += f"; dates: {_first_names(date_columns)}"
 
+    features = counted(len(dataset.schema.names), "feature")
     classes = dataset.class_list.names
     opening = (
-        f"Read {path}: {len(dataset):,} rows, {counted(len(dataset.values), 'feature')} ({kinds}), "
+        f"Read {path}: {len(dataset):,} rows, {features} ({kinds}), "
         f"target {dataset.target!r} with {len(classes)} classes ({_first_names(classes)})"
     )
     lines = [opening, *dataset.notes[:MOST_NOTES]]

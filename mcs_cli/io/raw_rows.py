@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from itertools import compress
 from typing import NamedTuple
 
-from mcs_cli.data.dates import parse_date
+from mcs_cli.data.dates import looks_like_date
 from mcs_cli.data.numbers import parse_number
 from mcs_cli.data.spelling import MISSING_NUMBER
 
@@ -33,7 +33,7 @@ def is_non_number(cell: str) -> bool:
 
 def is_word(cell: str) -> bool:
     """Whether a cell is filled with something that is neither a number nor a date."""
-    return is_non_number(cell) and not parse_date(cell)
+    return is_non_number(cell) and not looks_like_date(cell)
 
 
 def is_numeric(column: Sequence[str], word_share: float = STRAY_WORD_SHARE) -> bool:

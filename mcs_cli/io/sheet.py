@@ -17,6 +17,7 @@ from mcs_cli.data.frame import (
     TextColumn,
     row_number,
 )
+from mcs_cli.data.zones import zoning_of
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -78,14 +79,17 @@ class Sheet:
 
     def frame(self, columns: Mapping[str, Stored]) -> Frame:
         """Some of this sheet's stored columns as a frame."""
-        from mcs_cli.io.arrow import cells_from_arrow
+        from mcs_cli.io.arrow import cells_from_arrow, has_zone
 
         cells: dict[str, Cells] = {}
+        zonings = {}
         for name, column in columns.items():
             if isinstance(column, np.ndarray | TextColumn):
                 cells[name] = column
-            else:
-                cells[name] = cells_from_arrow(column)
+                continue
+            cells[name] = cells_from_arrow(column)
+            if has_zone(column):
+                zonings[name] = zoning_of(column.to_pandas())
         return Frame(
             cells,
             origin=str(self.path),
@@ -94,6 +98,7 @@ class Sheet:
             decimal=self.decimal,
             has_header=self.has_header,
             declared=self.declared,
+            zonings=zonings,
         )
 
     def error(self, message: str) -> InputError:

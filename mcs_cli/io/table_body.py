@@ -69,6 +69,12 @@ class TableBody:
         except pa.ArrowInvalid as error:
             raise self._explain(error) from None
         pa.default_memory_pool().release_unused()  # the parser's own blocks
+
+        # Below a long run of gaps Arrow may have met times, whose zones it would drop.
+        kinds = table.schema.types
+        timed = [place for place, kind in enumerate(kinds) if pa.types.is_temporal(kind)]
+        if timed:
+            return self.read_columns([*as_text, *timed])
         return list(table.columns)
 
     def describe_row(self, row: int) -> str:

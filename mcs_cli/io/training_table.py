@@ -16,7 +16,7 @@ from mcs_cli.data.kinds import SpellingOverrides
 from mcs_cli.data.schema import with_missing_emptied
 from mcs_cli.data.settling import UserDeclarations, build_dataset
 from mcs_cli.data.source import DataSource
-from mcs_cli.data.spelling import NULL_WORDS
+from mcs_cli.data.spelling import ERROR_CELLS, NULL_WORDS
 from mcs_cli.io.sheet import Sheet, is_unnamed
 
 
@@ -141,7 +141,7 @@ def labelled_rows(
     frame: Frame, target: str, source: DataSource, notes: list[str]
 ) -> tuple[Frame, TextColumn]:
     """The rows that have a label, and their labels. What is left out is added to `notes`."""
-    labels = as_text_column(frame.columns[target])
+    labels = as_text_column(frame.columns[target]).without(ERROR_CELLS)
     if source.missing is None:
         _refuse_doubtful_labels(frame, target, labels)
     is_unlabelled = gap_mask(labels)
@@ -200,6 +200,8 @@ def _read_groups(frame: Frame, name: str) -> Array:
 def _read_times(frame: Frame, name: str, overrides: SpellingOverrides) -> Array:
     """Each row's time, from a column of dates or numbers that are not all the same."""
     column, times = infer_column(name, frame, overrides)
+    if column.zone is not None:
+        times = column.read_in_order(frame, overrides)
     is_wrong = ~np.isfinite(times)
     if column.kind == "category":
         is_wrong[:] = True

@@ -140,7 +140,7 @@ def _finish(graph: Graph, schema: Schema, classes: Sequence[str], has_sets: bool
     """Declare the graph's inputs and outputs, with the names of columns and classes as metadata."""
     declare = helper.make_tensor_value_info
     categories = schema.nominal
-    numbers = [name for name in schema.names if name not in categories]
+    numbers = [column.name for column in schema.columns if column.categories is None]
     inputs = []
     if numbers:
         inputs.append(declare("numbers", TensorProto.DOUBLE, ["rows", len(numbers)]))
@@ -183,7 +183,7 @@ def _feature_columns(graph: Graph, schema: Schema) -> list[str]:
             values = _category_codes(graph, values, column.categories)
         else:
             values = graph.Where(graph.IsInf(values), np.nan, values)
-            if column.kind == "number":
+            if column.kind == "number" and column.flag_of is None:
                 values = _with_gaps(graph, values, schema.missing)
         features.append(values)
         if column.parts:

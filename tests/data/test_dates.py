@@ -45,41 +45,60 @@ def days(iso):
     return (np.datetime64(iso) - np.datetime64("1970-01-01")) / np.timedelta64(1, "D")
 
 
-def test_dates_with_one_reading_are_days_since_1970():
-    expected = {
-        "2024-03-31": "2024-03-31",
-        "2024年3月5日": "2024-03-05",
-        "2024-03-31T13:05:09.5+02:00": "2024-03-31T13:05:09",
-        "Sun, 31 Mar 2024": "2024-03-31",
-        "January 2nd, 2024 12:30 am": "2024-01-02T00:30",
-        "5-Dec-68": "2068-12-05",
-        "5-Dec-69": "1969-12-05",
-        "5-Dec-99": "1999-12-05",
-        "0100-01-02": "0100-01-02",
-        "2024-03": "2024-03-01",
-        "12:15 pm": "1970-01-01T12:15",
-    }
-    for text, iso in expected.items():
-        assert dates.parse_date(text) == pytest.approx((days(iso), days(iso)), abs=1e-9), text
+def seconds(iso):
+    return np.datetime64(iso, "s").astype(int)
 
 
-def test_impossible_dates_and_versions_are_no_dates():
-    for text in ["2023-02-29", "13/13/2024", "25:00", "1.2.10", "soon"]:
-        assert dates.parse_date(text) is None, text
+@pytest.mark.parametrize(
+    ("text", "iso", "hours_ahead"),
+    [
+        ("2024-03-31", "2024-03-31", None),
+        ("2024/3/5", "2024-03-05", None),
+        ("2024年3月5日", "2024-03-05", None),
+        ("2024-03-31T13:05:09.5+02:00", "2024-03-31T13:05:09", 2),
+        ("2024-03-31T13:05Z", "2024-03-31T13:05", 0),
+        ("2024-03-31 13:05 -0330", "2024-03-31T13:05", -3.5),
+        ("2021/03/23 8:07:22 PM GMT+5:30", "2021-03-23T20:07:22", 5.5),
+        ("2021/03/23 8:07:22 PM EST", "2021-03-23T20:07:22", -5),
+        ("2021/03/23 8:07:22 AM IST", "2021-03-23T08:07:22", None),
+        ("2021-03-23 08:07+99:00", "2021-03-23T08:07", None),
+        ("Tue Feb 24 11:35:52 +0000 2015", "2015-02-24T11:35:52", 0),
+        ("31MAR24:10:00:00", "2024-03-31T10:00", None),
+        ("Sun, 31 Mar 2024", "2024-03-31", None),
+        ("January 2nd, 2024 12:30 am", "2024-01-02T00:30", None),
+        ("5-Dec-68", "2068-12-05", None),
+        ("5-Dec-69", "1969-12-05", None),
+        ("0100-01-02", "0100-01-02", None),
+        ("9999-12-31", "9999-12-31", None),
+        ("2024-03", "2024-03-01", None),
+        ("Dec-2011", "2011-12-01", None),
+        ("12:15 pm", "1970-01-01T12:15", None),
+        ("10:00-11:00", "1970-01-01T10:00", None),
+    ],
+)
+def test_a_date_with_one_reading_gives_its_clock_and_its_offset(text, iso, hours_ahead):
+    offset = np.nan if hours_ahead is None else 3600 * hours_ahead
+    assert_array_equal(np.ravel(dates.parse_dates([text])), [seconds(iso), seconds(iso), offset])
+
+
+def test_impossible_dates_versions_and_days_without_a_year_are_no_dates():
+    texts = ["2023-02-29", "2024-13-01", "13/13/2024", "25:00", "1.2.10", "1-2-3", "soon", ""]
+    texts += ["May", "Mar 5", "Dec-11", "market2020", "10-20", "10:00 2015", "12:30 min"]
+    assert not dates.parse_dates(texts).is_date.any()
 
 
 def test_the_first_date_with_one_possible_order_proves_it():
-    either, day_first, month_first = map(dates.parse_date, ["3/4/24", "31.3.2024", "3/31/24"])
-    assert either.under("day-first") == days("2024-04-03")
-    assert either.under("month-first") == either.under(None) == days("2024-03-04")
-    assert dates.proven_order([None, either]) is None
-    assert dates.proven_order([None, either, day_first, month_first]) == "day-first"
-    assert dates.proven_order([month_first]) == "month-first"
+    either = dates.parse_dates(["soon", "3/4/24"])
+    assert either.under("day-first")[1] == seconds("2024-04-03")
+    assert either.under("month-first")[1] == either.under(None)[1] == seconds("2024-03-04")
+    assert either.proven_order is None
+    assert dates.parse_dates(["soon", "3/4/24", "31.3.2024", "3/31/24"]).proven_order == "day-first"
+    assert dates.parse_dates(["3/31/24"]).proven_order == "month-first"
 
 
 def test_a_times_weekday_month_and_hour_equal_those_of_pandas():
     times = np.array(["2024-12-29T18:30:09", "NaT", "1969-01-31T01:00:00"], "datetime64[s]")
-    in_days = dates.days_of(times)
+    in_days = dates.seconds_of(times) / dates.SECONDS_PER_DAY
     assert_allclose(in_days, [days(time) for time in times], rtol=1e-12)
     assert_array_equal(dates.times_of(in_days), times)
     index = pd.DatetimeIndex(times)

@@ -55,15 +55,16 @@ def test_python_numbers_stay_numbers_but_booleans_and_mixtures_are_text():
 
 
 def test_integers_that_a_float_cannot_tell_apart_are_text():
-    assert cells_from_values([1, 2**53]).tolist() == [1, 2**53]
-    assert cells_from_values([1, -(2**53) - 2]).spellings == ["1", "-9007199254740994"]
+    assert cells_from_values([1, 2**53 - 1]).tolist() == [1, 2**53 - 1]
+    assert cells_from_values([1, -(2**53) - 1]).spellings == ["1", "-9007199254740993"]
     assert cells_from_values([0.5, 2**60]).tolist() == [0.5, 2**60]
 
 
-def test_times_keep_their_local_hour():
+def test_times_with_a_zone_are_spelt_out_with_it():
     zone = datetime.timezone(datetime.timedelta(hours=5))
     moment = datetime.datetime(2024, 3, 31, 23, 59, 58, tzinfo=zone)
-    times = cells_from_values([moment, None, datetime.date(2024, 1, 2)])
+    assert cells_from_values([moment]).spellings == ["2024-03-31 23:59:58+05:00"]
+    times = cells_from_values([moment.replace(tzinfo=None), None, datetime.date(2024, 1, 2)])
     assert holds_times(times)
     assert contents(as_text_column(times)) == ([0, -1, 1], ["2024-03-31T23:59:58", "2024-01-02"])
 

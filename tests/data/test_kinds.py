@@ -6,15 +6,14 @@ from decimal import Decimal
 import numpy as np
 import pandas as pd
 import polars as pl
-import pytest
 from helpers import dataset, table
 from numpy.testing import assert_allclose
 from sided_tables import NOISE, SIDE, fit_logistic, sided_table
 
-from mcs_cli import Ensemble, InputError, load
+from mcs_cli import Ensemble, load
 
 
-def test_units_infinities_bounds_and_codes():
+def test_units_infinities_and_codes():
     amounts = 1000 + 37.5 * np.arange(80)
     found = dataset(
         sided_table(
@@ -27,8 +26,6 @@ def test_units_infinities_bounds_and_codes():
     assert_allclose(found.rows.features.values[:, :2].T, [amounts, amounts])
     assert np.isnan(found.rows.features.values[0, 2])
     assert found.schema.nominal == ["ticket"]
-    with pytest.raises(InputError, match=r"'<0\.5' on line 2"):
-        dataset(sided_table(dose=["<0.5" if i % 3 == 0 else i / 7 for i in range(80)]))
 
 
 def test_a_dataframe_gets_the_kinds_that_its_file_does(mcs):

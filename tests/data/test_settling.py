@@ -100,7 +100,7 @@ def test_a_table_without_features_or_with_too_many_classes_is_refused():
         "t.csv: no feature column is left; in a spec's dataset, use `keep: [who]` if that is a "
         "feature, or add one"
     )
-    assert refusal(build, {"name": words(ROWS)}) == message
+    assert refusal(build, {"name": words(ROWS)}) == message.replace("who", "name")
     some_twice = sorted(words(22) * 2)
     assert refusal(build, {"who": some_twice + words(98)[22:]}) == message
     assert refusal(build, {"x": NOISE}, classes=1001).startswith("1,001 classes is over the limit")

@@ -1,6 +1,6 @@
 """Arrow's columns as ours, and ours as Arrow's."""
 
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 
 import numpy as np
@@ -29,7 +29,9 @@ def test_chunks_and_views_with_nulls_become_one_array():
         ([1.5, None], pa.float32(), [1.5, None]),
         ([2**53, None], pa.int64(), [2**53, None]),
         ([-(2**53) - 1, 1, None], pa.int64(), ["-9007199254740993", "1", None]),
-        ([2**63], pa.uint64(), [2.0**63]),
+        ([2**63], pa.uint64(), ["9223372036854775808"]),
+        ([Decimal(2**60), Decimal(2**60 + 1)], pa.decimal128(20), [str(2**60), str(2**60 + 1)]),
+        ([timedelta(hours=26), None], pa.duration("s"), [timedelta(hours=26), None]),
         ([Decimal("1.5")], pa.decimal128(3, 1), [1.5]),
         ([date(2024, 1, 31), None], pa.date32(), [datetime(2024, 1, 31), None]),
         ([NOON.replace(microsecond=5), None], pa.timestamp("us"), [NOON, None]),

@@ -1,6 +1,6 @@
 """DataFrames and records as frames and features."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import numpy as np
 import pandas as pd
@@ -55,6 +55,7 @@ def test_each_type_of_column_becomes_numbers_times_or_text():
             0: pd.array([1, None], "Int64"),
             "time": pd.to_datetime(["2024-01-31 12:00+02:00", None]),
             "wait": pd.to_timedelta([2, None], "min"),
+            "account": pd.array([2**53 + 1, None], "UInt64"),
             "objects": pd.Series([2.5, None], dtype=object),
             "words": ["a", None],
             "categories": pd.Categorical([7, None]),
@@ -64,7 +65,8 @@ def test_each_type_of_column_becomes_numbers_times_or_text():
     assert as_lists(frame) == {
         "0": [1, None],
         "time": [datetime(2024, 1, 31, 12), None],
-        "wait": [120, None],
+        "wait": [timedelta(minutes=2), None],
+        "account": ["9007199254740993", None],
         "objects": [2.5, None],
         "words": ["a", None],
         "categories": ["7", None],
