@@ -18,7 +18,7 @@ from mcs_cli.core.errors import InputError, unknown_name
 from mcs_cli.core.shell import quoted
 from mcs_cli.core.words import listing
 from mcs_cli.data.features import ClassList
-from mcs_cli.data.spelling import NULL_WORDS, match_spellings, natural_order, near_miss
+from mcs_cli.data.spelling import NULL_WORDS, match_spellings, natural_order, near_misses
 from mcs_cli.evidence.masses import Sets, bitmask
 
 log = logging.getLogger(__name__)
@@ -136,9 +136,9 @@ def _require_same_spelling(name: str, spelling: Spelling, new: list[str], known:
         )
 
     for label in new:
-        similar = near_miss(known, label)
-        if similar is not None:
-            raise misspelt(label, similar)
+        similar = near_misses(known, label)
+        if similar:
+            raise misspelt(label, similar[0])
     # Sharing no class is fine for masses on sets, and for two sources of one class each.
     has_sets = any(len(classes) > 1 for classes in spelling)
     shares_no_class = len(new) == len(_classes_in(spelling))
@@ -156,7 +156,7 @@ def _classes_only_in_labels(truth: Truth, known: list[str]) -> list[str]:
                 f"{truth.path} has the label {label!r}, which no file predicts; "
                 f"if those rows have no label, add {quoted('--missing', label)}"
             )
-        if near_miss(known, label):
+        if near_misses(known, label):
             raise unknown_name(f"class in {truth.path}:", label, known)
     if known and len(new) == len(true_classes):
         raise unknown_name(f"class in the labels, {truth.column!r} of {truth.path}:", new[0], known)

@@ -33,7 +33,7 @@ _ROWS = r"(oofs?|train|valid(ation)?|val|cv|holdout|test|sub(missions?)?|pred(ic
 _ROWS_WORD = re.compile(rf"(?i)(?<![a-z]){_ROWS}(?![a-z])")
 _NUMBERED_ROWS_WORD = re.compile(rf"(?i)(?<![a-z]){_ROWS}\d*(?![a-z])")
 # A file's suffix, which in a source's name may be followed by :column or #number.
-_SUFFIX = re.compile(r"(?i)\.[a-z]{2,7}(\.gz)?(?=$|[:#])")
+_SUFFIX = re.compile(r"(?i)\.[a-z]{2,7}(\.gz|\.zip)?(?=$|[:#])")
 
 
 @dataclass(frozen=True)

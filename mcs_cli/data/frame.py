@@ -2,6 +2,7 @@
 
 import datetime
 import numbers
+import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -17,6 +18,8 @@ from mcs_cli.data.zones import Zoning
 TIME = "datetime64[s]"
 DURATION = "timedelta64[us]"
 LARGEST_EXACT_INTEGER = 2**53  # in float64; longer ids are kept as text, so that they stay apart
+UNNAMED = "unnamed "  # with its number, the name of a column whose header cell is empty
+_UNNAMED_BY_PANDAS = re.compile(r"Unnamed: (\d{1,9})")
 
 
 @dataclass(frozen=True, eq=False)
@@ -209,4 +212,7 @@ class ColumnLookup:
 
 def _folded(name: str) -> str:
     """A name without what may differ between files: case, spacing and Unicode's variants."""
+    unnamed = _UNNAMED_BY_PANDAS.fullmatch(name)
+    if unnamed:  # pandas counts from 0, and we from 1
+        return f"{UNNAMED}{int(unnamed[1]) + 1}"
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

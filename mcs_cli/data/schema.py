@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from mcs_cli.core.arrays import Array, row_blocks
+from mcs_cli.core.arrays import Array, JsonDict, row_blocks
 from mcs_cli.core.words import listing
 from mcs_cli.data import dates
 from mcs_cli.data.features import Features
@@ -54,6 +54,8 @@ class Schema:
     identifier: str | None = None  # the unused column that names each row
     encoding: str | None = None  # of the training file's text, if it was set or guessed
     missing: list[str] = field(default_factory=list)  # words that the user calls missing
+    subheadings: list[list[str]] = field(default_factory=list)  # further rows of the file's header
+    layout: JsonDict = field(default_factory=dict)  # the user's settings that found its table
 
     @classmethod
     @functools.lru_cache(maxsize=8)

@@ -2,7 +2,7 @@
 
 import codecs
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -23,6 +23,9 @@ def _known_encoding(name: str) -> str:
 class Format(Strict):
     """How a file is laid out. None means: find out."""
 
+    # Only the header of a dataset may repeat a name, or go on over further rows.
+    is_of_dataset: ClassVar[bool] = False
+
     encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
     separator: Literal[",", ";", "|", "tab", "whitespace"] | None = None
     decimal: Literal[".", ","] | None = None
@@ -35,6 +38,8 @@ class Format(Strict):
 
 class DataSource(Format):
     """A dataset's entry in a spec. docs/data-files.md explains each key."""
+
+    is_of_dataset: ClassVar[bool] = True
 
     name: Text | None = None  # a bundled dataset, or what to call a file
     path: Text | None = None
@@ -71,5 +76,5 @@ class DataSource(Format):
         """What tables call the dataset: its name, or else its file's stem."""
         if self.name:
             return self.name
-        file_name = Path(self.path or "").name.removesuffix(".gz")
+        file_name = Path(self.path or "").name.removesuffix(".gz").removesuffix(".zip")
         return Path(file_name).stem

@@ -143,13 +143,10 @@ class Vocabulary:
         return self._indices[key_of]
 
 
-def near_miss(known: Sequence[str], text: str) -> str | None:
-    """A known value that differs from the text only in punctuation that means nothing."""
+def near_misses(known: Sequence[str], text: str) -> list[str]:
+    """The known values that differ from the text at most in punctuation that means nothing."""
     key = _unpunctuated_key(text)
-    for value in known:
-        if _unpunctuated_key(value) == key:
-            return value
-    return None
+    return [value for value in known if _unpunctuated_key(value) == key]
 
 
 def lookalikes(spellings: Sequence[str]) -> tuple[int, int] | None:

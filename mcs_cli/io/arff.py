@@ -1,5 +1,6 @@
 """The header that Weka's ARFF and KEEL's .dat share, and their rows rewritten as plain CSV."""
 
+import itertools
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -21,6 +22,8 @@ _ATTRIBUTE = re.compile(rf"@attribute\s+(?P<name>{_QUOTED}|[^\s{{]+)\s*(?P<type>
 _KEEL_LIST = re.compile(r"@(?P<role>input|output)s?\s+(?P<names>.*)", re.IGNORECASE)
 _START = re.compile(rb"(?:\s|%.*\n)*+@(relation|attribute)", re.IGNORECASE)
 _BEYOND_CSV = re.compile(r"""['"{%]""")  # a quote, a sparse row or a comment
+
+QUOTED_QUESTION_MARK = "'?'"
 
 # An attribute's declared values: None for numbers, and an empty list for free text or dates.
 _Values = list[str] | None
@@ -150,9 +153,10 @@ def _as_csv(line: str, line_number: int, attributes: list[_Values]) -> str:
     else:
         cells = _cells(tokens)
     fields = []
-    for cell in cells:
+    for cell, values in itertools.zip_longest(cells, attributes[: len(cells)]):
+        is_undeclared_mark = cell == QUOTED_QUESTION_MARK and cell not in (values or ())
         escaped = cell.replace('"', '""')
-        fields.append("?" if cell == "<null>" else f'"{escaped}"')
+        fields.append("?" if cell == "<null>" or is_undeclared_mark else f'"{escaped}"')
     return ",".join(fields)
 
 
@@ -186,7 +190,9 @@ def _cells(tokens: list[str]) -> list[str]:
     """The values among a line's tokens, without their quotes."""
     cells = []
     for token in tokens:
-        if token != ",":
+        if token in ("'?'", '"?"'):  # a value, which keeps its quotes so as not to become a gap
+            cells.append(QUOTED_QUESTION_MARK)
+        elif token != ",":
             cells.append(_unquoted(token))
     return cells
 

@@ -23,6 +23,7 @@ from mcs_cli.data.kinds import SpellingOverrides
 from mcs_cli.data.schema import Schema, Warned, with_missing_emptied
 from mcs_cli.data.spelling import as_text
 from mcs_cli.data.zones import zoning_of
+from mcs_cli.io.sheet import distinct_names
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -67,7 +68,8 @@ def _is_record(row: object) -> bool:
 
 def frame_from_dataframe(table: AnyDataFrame) -> Frame:
     """A training table as a frame, which declares the columns that its types make nominal."""
-    series_by_name = {str(label): series for label, series in _as_pandas(table).items()}
+    columns = [series for _, series in _as_pandas(table).items()]
+    series_by_name = dict(zip(_names_of(table), columns, strict=True))
     frame = _frame_of(series_by_name)
     nominal = set()
     for name, series in series_by_name.items():
@@ -98,8 +100,7 @@ def features_from_dataframe(
     table: AnyDataFrame, schema: Schema, by_name: bool, warned: Warned
 ) -> Features:
     """The features of new rows. Their columns are found by name, or are training's in order."""
-    names = [str(label) for label in table.columns]
-    places = _find_columns(names, schema, by_name)
+    places = _find_columns(_names_of(table), schema, by_name)
     table = _as_pandas(table)
     if not len(table):
         raise InputError("X has no rows")
@@ -137,6 +138,10 @@ def _places_of(wanted: list[str], names: list[str]) -> list[int]:
     """Where each wanted name is among `names`. `list.index` would be slow on a wide table."""
     place_of = {name: place for place, name in enumerate(names)}
     return [place_of[name] for name in wanted]
+
+
+def _names_of(table: AnyDataFrame) -> list[str]:
+    return distinct_names([str(label) for label in table.columns])
 
 
 def _as_pandas(table: AnyDataFrame) -> "pd.DataFrame":

@@ -78,6 +78,7 @@ def open_delimited(path: Path, content: bytes, form: Format, expected: Expected 
         header_line=shape.header_line,
         separator=dialect.separator,
         decimal=form.decimal or shown_mark,
+        subheadings=shape.subheadings,
         declared=declared,
         notes=notes,
     )

@@ -1,25 +1,24 @@
 """Whether a table's top row is a header, and the column names that a header gives."""
 
 import re
-from collections import Counter
 
 from mcs_cli.core.advice import Choice, advise
 from mcs_cli.core.errors import InputError
-from mcs_cli.data.frame import ColumnLookup
+from mcs_cli.data.frame import UNNAMED, ColumnLookup
 from mcs_cli.data.numbers import parse_number
 from mcs_cli.data.roles import ID_NAME
 from mcs_cli.io.raw_rows import (
     RawRow,
     SampleColumn,
+    has_few_values,
     has_words_above_numbers,
     is_non_number,
     is_numeric,
     is_word,
 )
-from mcs_cli.io.sheet import UNNAMED, Expected
+from mcs_cli.io.sheet import Expected, distinct_names
 from mcs_cli.io.title_rows import MOST_TITLES
 
-ROWS_PER_LABEL = 5  # a column with at least this many rows for each value may be the labels
 JUDGED_FRACTIONS = 20  # cells that show a column to be one of probabilities
 
 _FRACTION = re.compile(r"0[.,]\d+")
@@ -30,8 +29,8 @@ def find_training_header(rows: list[RawRow], expected: Expected) -> int | None:
     """The position of the row that holds training's column names, whatever they look like."""
     if expected.header[:2] == ["1", "2"]:  # training had no header, so data could match its names
         return None
-    for position, row in enumerate(rows[:MOST_TITLES]):
-        lookup = ColumnLookup(row.cells, origin="")
+    for position, row in enumerate(rows[: expected.skipped + MOST_TITLES]):
+        lookup = ColumnLookup(distinct_names(row.cells), origin="")
         present = [name for name in expected.names if lookup.find(name)]
         if len(present) == len(expected.names):
             return position
@@ -103,15 +102,15 @@ def _are_classes_above_probabilities(top: list[str], columns: list[SampleColumn]
 def _has_category_of_its_column(top: list[str], columns: list[SampleColumn]) -> bool:
     """Whether a cell of the top row comes again below, in a column whose values repeat."""
     for cell, column in zip(top, columns, strict=True):
-        has_few_values = len(set(column)) < len(column) / 2
-        if has_few_values and cell in column:
+        mostly_repeats = len(set(column)) < len(column) / 2
+        if mostly_repeats and cell in column:
             return True
     return False
 
 
 def _stands_out_from_labels(cell: str, column: SampleColumn) -> bool:
     """Whether a cell is a word above a column of labels, and is none of those labels."""
-    could_be_labels = len(set(column)) <= max(2, len(column) / ROWS_PER_LABEL)
+    could_be_labels = len(set(column)) <= 2 or has_few_values(column)
     return could_be_labels and is_non_number(cell) and cell not in column
 
 
@@ -131,8 +130,10 @@ def _are_default_names(top: list[str]) -> bool:
     return filled in (positions, positions[:-1])
 
 
-def column_names(header: RawRow, width: int, columns: list[SampleColumn]) -> list[str]:
-    """A distinct name for each of the table's columns. A header that does not fit is refused."""
+def column_names(
+    header: RawRow, subheadings: list[list[str]], width: int, columns: list[SampleColumn]
+) -> list[str]:
+    """The name of each of the table's columns. A header that does not fit is refused."""
     cells = header.cells
     if len(cells) == width - 1 and columns:
         if not any(columns[-1]):
@@ -146,11 +147,8 @@ def column_names(header: RawRow, width: int, columns: list[SampleColumn]) -> lis
             f"{remedy}"
         )
 
-    names = []
-    for number, cell in enumerate(cells[:width], start=1):
-        name = " ".join(cell.split())
-        names.append(name or f"{UNNAMED}{number}")
-    commonest, count = Counter(names).most_common(1)[0]
-    if count > 1:
-        raise InputError(f"line {header.line} names the column {commonest!r} twice; rename one")
-    return names
+    names = [" ".join(cell.split()) for cell in cells[:width]]
+    for subheading in subheadings:  # below a heading that spans columns, it names all but the first
+        for place, cell in enumerate(subheading[:width]):
+            names[place] = names[place] or " ".join(cell.split())
+    return [name or f"{UNNAMED}{number}" for number, name in enumerate(names, start=1)]

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from mcs_cli.core.arrays import Array
+from mcs_cli.core.errors import InputError
 from mcs_cli.data.column_inference import infer_column
 from mcs_cli.data.copies import count_repeats
 from mcs_cli.data.dataset import Dataset
@@ -13,7 +14,7 @@ from mcs_cli.data.frame import ColumnLookup, Frame, TextColumn, as_text_column
 from mcs_cli.data.kinds import SpellingOverrides
 from mcs_cli.data.schema import with_missing_emptied
 from mcs_cli.data.source import DataSource
-from mcs_cli.data.spelling import match_spellings, near_miss
+from mcs_cli.data.spelling import match_spellings, near_misses
 from mcs_cli.io.sheet import Sheet
 from mcs_cli.io.training_table import labelled_rows
 
@@ -44,7 +45,7 @@ def with_test_rows(dataset: Dataset, training: Frame, sheet: Sheet, source: Data
         _require_new_groups(test, group, as_text_column(training.columns[dataset.group]))
     if source.time:
         _require_later_times(test, training, source.time, overrides)
-    _require_same_spelling(test, target, test_labels, dataset.class_list.names)
+    test_labels = _spelt_as_in_training(test, target, test_labels, dataset.class_list.names, notes)
 
     class_list, labels = _joint_classes(dataset, test_labels, notes)
     values = []
@@ -95,18 +96,34 @@ def _joint_classes(
     return ClassList.from_names(names_by_appearance, appearance_of_code[codes])
 
 
-def _require_same_spelling(
-    test: Frame, target: str, labels: TextColumn, classes: list[str]
-) -> None:
-    """Refuse a new class that is likely an old one misspelt: it is nearly one, or all are new."""
-    is_new = match_spellings(classes, labels.spellings) < 0
-    for place in np.flatnonzero(is_new).tolist():
-        similar = near_miss(classes, labels.spellings[place])
-        if similar or is_new.all():
-            raise test.error(
-                f"the target {test.describe_cell(target, labels, place)}, where training has "
-                f"{similar or classes[0]!r}; spell the classes alike"
-            )
+def _spelt_as_in_training(
+    test: Frame, target: str, labels: TextColumn, classes: list[str], notes: list[str]
+) -> TextColumn:
+    """The labels, with training's spelling for those that differ from it only in punctuation.
+
+    That is added to `notes`. It is refused unless the match is one to one, and so are labels that
+    are all new.
+    """
+    spellings = list(labels.spellings)
+    for place in np.flatnonzero(match_spellings(classes, spellings) < 0).tolist():
+        text = spellings[place]
+        similar = near_misses(classes, text)
+        if not similar:
+            continue
+        if len(similar) > 1 or len(near_misses(labels.spellings, text)) > 1:
+            raise _misspelt(test, target, labels, place, similar[0])
+        spellings[place] = similar[0]
+        notes.append(f"took the test file's class {text!r} for {similar[0]!r}")
+    if (match_spellings(classes, spellings) < 0).all():
+        raise _misspelt(test, target, labels, 0, classes[0])
+    return TextColumn(labels.codes, spellings)
+
+
+def _misspelt(test: Frame, target: str, labels: TextColumn, place: int, known: str) -> InputError:
+    return test.error(
+        f"the target {test.describe_cell(target, labels, place)}, where training has {known!r}; "
+        "spell the classes alike"
+    )
 
 
 def _require_new_groups(test: Frame, name: str, trained_groups: TextColumn) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from mcs_cli.core.arrays import Array
+from mcs_cli.core.errors import InputError
 from mcs_cli.data.frame import Frame
 from mcs_cli.data.kinds import SpellingOverrides
 from mcs_cli.data.schema import Schema, with_missing_emptied
@@ -16,6 +17,20 @@ MOST_ABSENT_NAMES = 10  # that a message lists
 
 def open_like_training(path: Path, form: Format, schema: Schema, classes: Sequence[str]) -> Sheet:
     """Open another file of a table, with its columns under the names that they had in training."""
+    try:
+        return _open_with_names(path, form, schema, classes)
+    except InputError as first_error:
+        # Training's own settings come second: on a clean file, its `skip` would lose rows.
+        if not schema.layout:
+            raise
+        given = form.model_dump(include=set(Format.model_fields), exclude_none=True)
+        try:
+            return _open_with_names(path, Format.parse(schema.layout | given), schema, classes)
+        except InputError:
+            raise first_error from None
+
+
+def _open_with_names(path: Path, form: Format, schema: Schema, classes: Sequence[str]) -> Sheet:
     sheet = open_sheet(path, form, _expectations(schema, classes))
     if not sheet.has_header:
         sheet.names = _names_by_width(sheet, schema)
@@ -59,7 +74,15 @@ def _expectations(schema: Schema, classes: Sequence[str]) -> Expected:
         decimal = "."
     else:
         decimal = None
-    return Expected(schema.names, schema.header, frozenset(words), schema.encoding, decimal)
+    return Expected(
+        schema.names,
+        schema.header,
+        frozenset(words),
+        schema.encoding,
+        decimal,
+        schema.subheadings,
+        skipped=Format.parse(schema.layout).skip or 0,
+    )
 
 
 def _names_by_width(sheet: Sheet, schema: Schema) -> list[str]:

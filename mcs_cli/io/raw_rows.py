@@ -14,6 +14,7 @@ from mcs_cli.data.spelling import MISSING_NUMBER
 
 JUDGED_CELLS = 100  # of a column, enough to tell whether it is numeric
 STRAY_WORD_SHARE = 0.2  # a column with fewer words than this is numeric
+ROWS_PER_VALUE = 5  # a column with at least so many rows for each value holds categories
 
 
 class RawRow(NamedTuple):
@@ -41,6 +42,11 @@ def is_numeric(column: Sequence[str], word_share: float = STRAY_WORD_SHARE) -> b
     filled = [cell for cell in column[:JUDGED_CELLS] if cell not in MISSING_NUMBER]
     words = [cell for cell in filled if is_word(cell)]
     return len(words) < word_share * len(filled)
+
+
+def has_few_values(column: SampleColumn) -> bool:
+    """Whether a column's values repeat as categories do."""
+    return len(set(column)) <= len(column) / ROWS_PER_VALUE
 
 
 def has_words_above_numbers(cells: list[str], numeric: list[bool]) -> bool:

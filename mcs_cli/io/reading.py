@@ -10,13 +10,12 @@ import numpy as np
 from mcs_cli.core import limits
 from mcs_cli.core.advice import overridden_by
 from mcs_cli.core.errors import InputError, describe_error
-from mcs_cli.core.files import unreadable
-from mcs_cli.core.spared_inputs import note_input
 from mcs_cli.data.frame import FormatDeclarations
 from mcs_cli.data.source import Format
-from mcs_cli.io import arff, text
+from mcs_cli.io import arff, pandas_formats, text
 from mcs_cli.io.delimited import open_delimited
 from mcs_cli.io.sheet import Expected, Sheet
+from mcs_cli.io.unpacking import unzip_table
 from mcs_cli.io.workbook import open_workbook
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -26,11 +25,7 @@ UNSUPPORTED = {
     ".mat": "a MATLAB file",
     ".rds": "an R file",
     ".rdata": "an R file",
-    ".sav": "an SPSS file",
-    ".dta": "a Stata file",
     ".pkl": "a pickle",
-    ".json": "JSON",
-    ".zip": "an archive",
 }
 _LIBSVM_START = re.compile(
     rb"(#.*\n)*+"  # comments
@@ -47,21 +42,36 @@ def suffix_of(path: Path) -> str:
 
 def open_sheet(path: Path, form: Format, expected: Expected | None = None) -> Sheet:
     """Open a table in any supported format. `expected` is for a file that is like training's."""
+    content = text.read_bytes(path)
+    if suffix_of(path) == ".zip":
+        member, content = unzip_table(content, path, form.sheet)
+        path = path / member  # messages name the table inside the archive
+        if form.sheet and form.sheet.endswith(member):
+            form = form.model_copy(update={"sheet": None})
+
     suffix = suffix_of(path)
     if suffix in UNSUPPORTED:
         raise InputError(
             f"{path} is {UNSUPPORTED[suffix]}, which mcs does not read; save it as CSV"
         )
     if suffix in PARQUET:
-        return _open_parquet(path)
-    content = text.read_bytes(path)
+        return _open_parquet(path, content)
     if suffix in WORKBOOKS:
         return open_workbook(path, content, form, expected)
+    if suffix in pandas_formats.STATISTICAL:
+        return pandas_formats.open_statistical(path, content, suffix)
+    return _open_text(path, content, form, expected)
 
+
+def _open_text(path: Path, content: bytes, form: Format, expected: Expected | None) -> Sheet:
+    """Open a table in any format that is text."""
+    suffix = suffix_of(path)
     training_encoding = expected.encoding if expected else None
     decoded = text.decode(content, path, form.encoding, training_encoding)
     if arff.is_arff(decoded.utf8):
         sheet = arff.open_arff(path, decoded.utf8)
+    elif pandas_formats.is_json(suffix, decoded.utf8):
+        sheet = pandas_formats.open_json(path, decoded.utf8)
     elif suffix in LIBSVM or _LIBSVM_START.match(decoded.utf8):
         sheet = _open_libsvm(path, decoded.utf8, expected)
     else:
@@ -76,17 +86,13 @@ def open_sheet(path: Path, form: Format, expected: Expected | None = None) -> Sh
     return sheet
 
 
-def _open_parquet(path: Path) -> Sheet:
+def _open_parquet(path: Path, content: bytes) -> Sheet:
     """A parquet file's table. Its dictionary columns, pandas' categoricals, are nominal."""
     import pyarrow as pa
     from pyarrow import parquet
 
-    if not path.is_file():
-        raise text.no_such_file(path)
     try:
-        table = parquet.ParquetFile(note_input(path)).read()
-    except PermissionError as error:
-        raise unreadable(path, error) from None
+        table = parquet.ParquetFile(pa.BufferReader(content)).read()
     except (pa.ArrowException, OSError) as error:
         raise InputError(
             f"{path} is not readable parquet ({describe_error(error)}); save it again"

@@ -1,18 +1,22 @@
 """Where a table starts among a file's rows: below its titles, with or without a header."""
 
-from dataclasses import dataclass, field
+from collections import Counter
+from dataclasses import dataclass, field, replace
 
 from mcs_cli.core.advice import overridden_by
 from mcs_cli.core.errors import InputError
+from mcs_cli.core.words import listing
 from mcs_cli.data.source import Format
 from mcs_cli.io import header_row
 from mcs_cli.io.raw_rows import RawRow, SampleColumn, columns_of, usual_width
-from mcs_cli.io.sheet import Expected
+from mcs_cli.io.sheet import Expected, distinct_names
+from mcs_cli.io.subheadings import count_subheadings
 from mcs_cli.io.title_rows import count_titles
 
 # The shape is guessed from a file's first rows: at most this many, and fewer if they are wide.
 SAMPLE_ROWS = 1000
 SAMPLE_CELLS = 10_000
+MOST_RENAMED = 4  # that a note lists
 _PAST_THE_END = 2**62  # the first line of data in a file that has none
 
 
@@ -25,6 +29,7 @@ class Shape:
     first_line: int
     columns: list[SampleColumn]  # a sample of the data; none if the sample has no whole row
     notes: list[str] = field(default_factory=list)  # what was guessed
+    subheadings: list[list[str]] = field(default_factory=list)  # the header's further rows
 
 
 def find_shape(sample: list[RawRow], form: Format, expected: Expected | None) -> Shape:
@@ -42,8 +47,9 @@ def find_shape(sample: list[RawRow], form: Format, expected: Expected | None) ->
         known_header = header_row.find_training_header(rows, expected)
     if known_header is not None:
         titles = known_header
-        # If the header is the wider, the short rows are refused later, each by its line.
-        width = max(usual_width(rows[titles:]), len(rows[titles].cells))
+        # If the header has the more names, the short rows are refused later, each by its line.
+        named = [number for number, cell in enumerate(rows[titles].cells, start=1) if cell]
+        width = max(usual_width(rows[titles:]), named[-1])
     else:
         width = usual_width(rows)
         titles = 0
@@ -54,16 +60,46 @@ def find_shape(sample: list[RawRow], form: Format, expected: Expected | None) ->
         notes.append(f"skipped {titles} title row(s)" + overridden_by("skip"))
 
     top = rows[titles]
-    columns_below = columns_of(rows[titles + 1 :], width)
-    if known_header is not None or _has_header(top, columns_below, form, expected):
-        names = header_row.column_names(top, width, columns_below)
-        return Shape(names, top.line, _line_after(top, sample), columns_below, notes)
+    below = rows[titles + 1 :]
+    if known_header is not None or _has_header(top, columns_of(below, width), form, expected):
+        is_dataset = form.is_of_dataset or expected is not None
+        subheadings = count_subheadings(below, width, expected) if is_dataset else 0
+        shape = _shape_below_header(rows[titles:], subheadings, width, sample)
+        names = distinct_names(shape.names)
+        notes += shape.notes + _notes_on_repeats(shape, names, are_allowed=is_dataset)
+        return replace(shape, names=names, notes=notes)
 
     if form.header is None and expected is None:
         notes.append("found no header, so columns are named 1, 2, ..." + overridden_by("header"))
     names = [str(number) for number in range(1, width + 1)]
     first_line = top.line if titles else sample[0].line  # rows of gaps above it are data too
     return Shape(names, 0, first_line, columns_of(rows[titles:], width), notes)
+
+
+def _shape_below_header(
+    rows: list[RawRow], subheading_count: int, width: int, sample: list[RawRow]
+) -> Shape:
+    """The shape of a table whose `rows` are its header, the header's further rows, and its data."""
+    header = rows[0]
+    subheadings = [row.cells for row in rows[1 : subheading_count + 1]]
+    columns = columns_of(rows[subheading_count + 1 :], width)
+    names = header_row.column_names(header, subheadings, width, columns)
+    first_line = _line_after(rows[subheading_count], sample)
+    notes = []
+    if subheadings:
+        notes.append(f"passed over {subheading_count} further row(s) of the header")
+    return Shape(names, header.line, first_line, columns, notes, subheadings)
+
+
+def _notes_on_repeats(shape: Shape, numbered: list[str], are_allowed: bool) -> list[str]:
+    """A note on the names that got a number, if any. Elsewhere a name stands for one thing."""
+    renamed = [repr(new) for old, new in zip(shape.names, numbered, strict=True) if new != old]
+    if not renamed:
+        return []
+    if not are_allowed:
+        name, _ = Counter(shape.names).most_common(1)[0]
+        raise InputError(f"line {shape.header_line} names the column {name!r} twice; rename one")
+    return [f"numbered the names that come again: {listing(renamed, MOST_RENAMED)}"]
 
 
 def _has_header(

@@ -1,6 +1,6 @@
 """What every format's reader gives: a table's names at once, and its cells when asked."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,6 +10,7 @@ import numpy as np
 
 from mcs_cli.core.errors import InputError
 from mcs_cli.data.frame import (
+    UNNAMED,
     Cells,
     ColumnLookup,
     FormatDeclarations,
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 Stored: TypeAlias = "Cells | pa.ChunkedArray"  # a column as its reader gives it
-UNNAMED = "unnamed "  # with its number, the name of a column whose header cell is empty
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,8 @@ class Expected:
     words: frozenset[str] = frozenset()  # categories and classes
     encoding: str | None = None
     decimal: str | None = None
+    subheadings: Sequence[list[str]] = ()  # the further rows of its header
+    skipped: int = 0  # the lines that the user skipped above that header
 
 
 @dataclass
@@ -50,6 +52,7 @@ class Sheet:
     separator: str = ","
     decimal: str | None = None  # the mark that was set, or that the file's numbers have shown
     encoding: str | None = None  # if it was set or guessed
+    subheadings: list[list[str]] = field(default_factory=list)  # the header's further rows
     declared: FormatDeclarations = field(default_factory=FormatDeclarations)
     notes: list[str] = field(default_factory=list)  # what the reader guessed or left out
 
@@ -104,6 +107,26 @@ class Sheet:
     def error(self, message: str) -> InputError:
         """An error that names the file."""
         return InputError(f"{self.path}: {message}")
+
+
+def distinct_names(names: Sequence[str]) -> list[str]:
+    """The names with each repeat numbered, as pandas numbers them.
+
+    >>> distinct_names(["a", "a", "a.1", "a"])
+    ['a', 'a.2', 'a.1', 'a.3']
+    """
+    taken = set(names)
+    last_number: dict[str, int] = {}
+    distinct = []
+    for name in names:
+        numbered = name
+        while name in last_number and numbered in taken:
+            last_number[name] += 1
+            numbered = f"{name}.{last_number[name]}"
+        last_number.setdefault(name, 0)
+        taken.add(numbered)
+        distinct.append(numbered)
+    return distinct
 
 
 def is_unnamed(name: str) -> bool:

@@ -1,7 +1,6 @@
 """A file's bytes, and bytes as text."""
 
 import errno
-import gzip
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +9,7 @@ from mcs_cli.core.advice import Choice, advise
 from mcs_cli.core.errors import InputError
 from mcs_cli.core.files import unreadable
 from mcs_cli.core.spared_inputs import note_input
+from mcs_cli.io.unpacking import gunzip
 
 UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 # No text holds a zero byte. UTF-16 shows one at once, and a binary file soon enough.
@@ -30,20 +30,22 @@ def read_bytes(path: Path) -> bytes:
     try:
         content = note_input(path).read_bytes()
         if path.suffix.lower() == ".gz":
-            return gzip.decompress(content)
+            return gunzip(content, path)
         return content
+    except InputError:
+        raise
     except (FileNotFoundError, ValueError):
-        raise no_such_file(path) from None
+        raise _no_such_file(path) from None
     except PermissionError as error:
         raise unreadable(path, error) from None
     except (OSError, EOFError, zlib.error) as error:
         if getattr(error, "errno", None) == errno.EINVAL:  # on Windows, a name with * or ?
-            raise no_such_file(path) from None
+            raise _no_such_file(path) from None
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"cannot read {path}: {reason}; check the file") from None
 
 
-def no_such_file(path: Path) -> InputError:
+def _no_such_file(path: Path) -> InputError:
     """The error for a path that names no file."""
     return InputError(f"there is no file {path}; check the path")
 

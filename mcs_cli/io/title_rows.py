@@ -11,6 +11,7 @@ from mcs_cli.io.raw_rows import (
     is_numeric,
     is_word,
 )
+from mcs_cli.io.subheadings import is_marked_by_survey_tool, is_unlike_data
 
 MOST_TITLES = 20  # a table is looked for among this many rows
 
@@ -32,10 +33,13 @@ def count_titles(rows: list[RawRow], width: int, every_row_counts: bool) -> int:
             return count
         if width == 2 and len(row.cells) == 2 and not row.cells[0]:
             return count  # the header of a pandas Series, whose index has no name
+        if is_marked_by_survey_tool(following.cells):
+            return count
         is_title = (
             _is_comment(row.cells, width)
             or _is_mostly_empty(row.cells, width, len(used_columns))
             or _is_set_apart(row, following, numeric)
+            or _has_fuller_header_below(rows[count:], width)
         )
         if not is_title:
             return count
@@ -68,6 +72,23 @@ def _is_mostly_empty(cells: list[str], width: int, used_width: int) -> bool:
     # A full row that starts with a gap and has several names is a header above an index.
     may_be_header = len(cells) == width and not cells[0] and len(filled) > 1
     return len(filled) <= used_width / 2 and not may_be_header
+
+
+def _has_fuller_header_below(rows: list[RawRow], width: int) -> bool:
+    """Whether the first row is a note: before any data comes a row that fills more cells."""
+    filled = _count_filled(rows[0])
+    if filled >= width:
+        return False
+    for position, row in enumerate(rows[1:MOST_TITLES], start=1):
+        if not is_unlike_data(row.cells, rows[position + 1 :], width):
+            return False
+        if _count_filled(row) > filled:
+            return True
+    return False
+
+
+def _count_filled(row: RawRow) -> int:
+    return len(row.cells) - row.cells.count("")
 
 
 def _is_set_apart(row: RawRow, following: RawRow, numeric: list[bool]) -> bool:

@@ -19,6 +19,8 @@ from mcs_cli.data.source import DataSource
 from mcs_cli.data.spelling import ERROR_CELLS, NULL_WORDS
 from mcs_cli.io.sheet import Sheet, is_unnamed
 
+TABLE_FINDERS = {"separator", "header", "skip", "sheet"}  # settings that say where a table lies
+
 
 @dataclass(frozen=True)
 class _NamedColumns:
@@ -57,7 +59,13 @@ def read_training_table(sheet: Sheet, source: DataSource) -> tuple[Dataset, Fram
     )
 
     schema = replace(
-        dataset.schema, header=sheet.names, target=target, encoding=sheet.encoding, missing=missing
+        dataset.schema,
+        header=sheet.names,
+        target=target,
+        encoding=sheet.encoding,
+        missing=missing,
+        subheadings=sheet.subheadings,
+        layout=source.model_dump(include=TABLE_FINDERS, exclude_none=True),
     )
     dropped = [name for name in present if name in named.dropped and name != target]
     dataset = replace(

@@ -3,9 +3,8 @@
 import io
 import re
 import zipfile
-from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from mcs_cli.core.advice import overridden_by
 from mcs_cli.core.errors import InputError, describe_error, unknown_name
@@ -13,14 +12,14 @@ from mcs_cli.data.frame import cells_from_values
 from mcs_cli.data.source import Format
 from mcs_cli.data.spelling import as_text
 from mcs_cli.io.footer_rows import TAIL_LINES, find_footer, footer_notes
+from mcs_cli.io.merged_cells import Grid, Worksheet, count_filled
 from mcs_cli.io.raw_rows import RawRow
 from mcs_cli.io.shape import SAMPLE_ROWS, find_shape
 from mcs_cli.io.sheet import Expected, Sheet, Stored, errors_naming
+from mcs_cli.io.unpacking import require_unpackable
 
 if TYPE_CHECKING:
     from python_calamine import CalamineWorkbook
-
-Grid = Sequence[Sequence[object]]  # a worksheet's values, row by row; an empty cell is ""
 
 # In an .xlsx file's XML: a cell that is not text, with a formula, and with no value after it.
 _FORMULA_WITHOUT_VALUE = re.compile(
@@ -32,28 +31,31 @@ _FORMULA_WITHOUT_VALUE = re.compile(
 
 def open_workbook(path: Path, content: bytes, form: Format, expected: Expected | None) -> Sheet:
     """The table on the worksheet that `form` names, or else on the largest visible one."""
-    grids = _read_worksheets(path, content, form.sheet)
-    title = max(grids, key=lambda title: _count_cells(grids[title]))
-    grid = grids[title]
+    worksheets = _read_worksheets(path, content, form.sheet)
+    title = max(worksheets, key=lambda title: _count_cells(worksheets[title].grid))
+    worksheet = worksheets[title]
+    grid = worksheet.grid
     _refuse_formulas_without_values(path, content, grid)
 
     skip = form.skip or 0
+    sample = _raw_rows(worksheet.filled(), skip, skip + SAMPLE_ROWS)
     with errors_naming(path):
-        shape = find_shape(_raw_rows(grid, skip, skip + SAMPLE_ROWS), form, expected)
+        shape = find_shape(sample, form, expected)
     start = shape.first_line - 1
     end = len(grid)
-    while end > start and _count_filled(grid[end - 1]) == 0:
+    while end > start and count_filled(grid[end - 1]) == 0:
         end -= 1
     tail = _raw_rows(grid, max(start, end - TAIL_LINES), end)
     footer = find_footer(tail, shape, expected)
 
     columns: list[Stored] = []
-    for column in zip(*grid[start : end - len(footer)], strict=True):
+    body = worksheet.filled(across_from=start)[start : end - len(footer)]
+    for column in zip(*body, strict=True):
         values = [None if cell == "" else cell for cell in column]
         columns.append(cells_from_values(values))
 
     notes = shape.notes + footer_notes(footer)
-    used_worksheets = [other for other in grids.values() if other]
+    used_worksheets = [other for other in worksheets.values() if other.grid]
     if len(used_worksheets) > 1:
         notes.append(f"read the sheet {title!r}" + overridden_by("sheet"))
     return Sheet(
@@ -63,40 +65,54 @@ def open_workbook(path: Path, content: bytes, form: Format, expected: Expected |
         describe_row=lambda row: f"line {shape.first_line + row}",
         header_line=shape.header_line,
         decimal=form.decimal,
+        subheadings=shape.subheadings,
         notes=notes,
     )
 
 
-def _read_worksheets(path: Path, content: bytes, requested: str | None) -> dict[str, Grid]:
+def _read_worksheets(path: Path, content: bytes, requested: str | None) -> dict[str, Worksheet]:
     """The requested worksheet, or else all visible ones, by their titles."""
     from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
-    grids: dict[str, Grid] = {}
+    worksheets = {}
     try:
+        _require_unpackable(path, content)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        has_merges = ".ods" not in path.name.lower()  # calamine does not read those of this format
         for metadata in book.sheets_metadata:
             if requested:
                 is_wanted = metadata.name == requested
             else:
                 is_wanted = metadata.visible == SheetVisibleEnum.Visible
             if is_wanted:
-                grids[metadata.name] = _read_grid(book, metadata.name)
+                worksheets[metadata.name] = _read_worksheet(book, metadata.name, has_merges)
+    except InputError:
+        raise
     except Exception as error:  # a damaged workbook fails in zip, XML or calamine itself
         raise InputError(
             f"{path} is not a readable workbook ({describe_error(error)}); save it again"
         ) from None
-    if not grids:
+    if not worksheets:
         raise unknown_name(f"sheet of {path}:", requested, book.sheet_names)
-    return grids
+    return worksheets
 
 
-def _read_grid(book: "CalamineWorkbook", title: str) -> Grid:
-    """A worksheet's values from cell A1 on, so that each row keeps its line."""
+def _require_unpackable(path: Path, content: bytes) -> None:
+    """Refuse a workbook that is too large. All formats but .xls are zip archives."""
+    if zipfile.is_zipfile(io.BytesIO(content)):
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            size = sum(member.file_size for member in archive.infolist())
+        require_unpackable(size, path, remedy="save its table as CSV")
+
+
+def _read_worksheet(book: "CalamineWorkbook", title: str, has_merges: bool) -> Worksheet:
     try:
-        worksheet = book.get_sheet_by_name(title, load_merged_cells=False)
+        worksheet = book.get_sheet_by_name(title, load_merged_cells=has_merges)
     except TypeError:  # calamine has this option from 0.12 on, and warns if it is left out
         worksheet = book.get_sheet_by_name(title)
-    return worksheet.to_python(skip_empty_area=False)
+    grid: list[Any] = worksheet.to_python(skip_empty_area=False)  # so that each row keeps its line
+    merged = worksheet.merged_cell_ranges if has_merges else None
+    return Worksheet(grid, merged or [])
 
 
 def _raw_rows(grid: Grid, start: int, end: int) -> list[RawRow]:
@@ -110,10 +126,6 @@ def _raw_rows(grid: Grid, start: int, end: int) -> list[RawRow]:
 
 def _count_cells(grid: Grid) -> int:
     return sum(len(row) for row in grid)
-
-
-def _count_filled(row: Sequence[object]) -> int:
-    return len(row) - row.count("")
 
 
 def _refuse_formulas_without_values(path: Path, content: bytes, grid: Grid) -> None:
@@ -139,7 +151,7 @@ def _refuse_formulas_without_values(path: Path, content: bytes, grid: Grid) -> N
 
 def _is_gap_in_data(grid: Grid, row: int, column: int) -> bool:
     """Whether a cell is empty in a row of data. A row of totals has at most its label filled."""
-    if row >= len(grid) or _count_filled(grid[row]) <= 1:
+    if row >= len(grid) or count_filled(grid[row]) <= 1:
         return False
     return column >= len(grid[row]) or grid[row][column] == ""
 

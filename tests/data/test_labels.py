@@ -19,9 +19,6 @@ def test_two_spellings_are_one_value_for_labels_and_categories(mcs):
     fit_logistic(mcs, sided_table(kind=np.array(["cat", "1"])[SIDE], flag=SIDE > 0))
     found = predictions(mcs, "kind,flag,noise\n CAT,FALSE,0\n1.0,TRUE,0\n")
     assert found.equals(predictions(mcs, "kind,flag,noise\ncat,False,0\n1,True,0\n"))
-    sided_table("test.csv", labels=np.array(["no.", "yes."])[SIDE])
-    with pytest.raises(InputError, match=r"'no\.'.*'no'"):
-        dataset(sided_table(), test="test.csv")
 
 
 def test_na_in_a_target_must_be_settled():

@@ -38,8 +38,8 @@ def test_the_closest_match_wins_and_two_candidates_are_no_match():
 
 def test_a_near_miss_differs_only_in_idle_punctuation():
     known = ["yes", "no-show"]
-    assert spelling.near_miss(known, "No_Show.") == "no-show"
-    assert spelling.near_miss(known, "no") is None
+    assert spelling.near_misses(known, "No_Show.") == ["no-show"]
+    assert spelling.near_misses(known, "no") == []
 
 
 def test_lookalikes_are_words_of_at_least_two_letters():

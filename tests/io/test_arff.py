@@ -63,3 +63,12 @@ def test_a_bare_value_may_hold_a_space():
 )
 def test_a_refusal_names_the_files_own_line(text, message):
     assert refusal(read, text, "t.arff").startswith(f"t.arff: {message}")
+
+
+def test_a_quoted_question_mark_is_a_value_only_where_it_is_declared():
+    header = "@relation r\n@attribute a {'?',T}\n@attribute b {F,T}\n@attribute c numeric\n@data\n"
+    assert read(header + "'?','?','?'\n?,T,1\nT,F,2\n", "t.arff") == {
+        "a": ["'?'", None, "T"],
+        "b": [None, "T", "F"],
+        "c": [None, 1, 2],
+    }

@@ -90,7 +90,7 @@ def test_a_row_is_like_trainings_if_under_half_of_it_is_new_words():
 
 def names_of(text, width):
     header, *rows = raw_rows(text)
-    return header_row.column_names(header, width, columns_of(rows, width))
+    return header_row.column_names(header, [], width, columns_of(rows, width))
 
 
 def test_names_are_tidied_and_those_that_lack_are_made_up():
@@ -106,4 +106,3 @@ def test_a_header_that_does_not_fit_is_refused():
     )
     assert "has 2 cells" in refusal(names_of, "x,y", 3)
     assert "has 4 cells" in refusal(names_of, "x,y,,z\n1,2", 2)
-    assert "line 1 names the column 'y' twice" in refusal(names_of, "x,y,y\n1,2,3", 3)

@@ -77,7 +77,7 @@ def test_new_classes_join_the_list_and_the_first_five_are_noted():
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
-        ("1,5,3,dog\n1,5,3,cat.", "the target 'y' has 'cat.' on line 3, where training has 'cat'"),
+        ("1,5,3,cat\n1,5,3,cat.", "the target 'y' has 'cat.' on line 3, where training has 'cat'"),
         ("1,5,3,hund", "the target 'y' has 'hund' on line 2, where training has 'cat'"),
         (
             "1,1.10,3,dog\n1,5,3,dog",
@@ -125,3 +125,12 @@ def test_rows_may_recur_up_to_twice_as_often_as_they_do_within_training():
     assert len(with_test(three_in_four, training)) == 20
     four_in_five = measurements([4, 5, 6, 7, 20], width=1)
     assert "4 of its 5 rows" in refusal(with_test, four_in_five, training)
+
+
+def test_labels_that_differ_in_punctuation_are_matched_only_one_to_one():
+    write("train.csv", "x,y\n1,<=9K\n2,>9K\n3,>9K\n")
+    found = dataset("train.csv", test=write("test.csv", "x,y\n4,>9K.\n5,<=9K.\n"))
+    assert (found.class_list.names, found.labels.tolist()) == (["<=9K", ">9K"], [0, 1, 1, 1, 0])
+    assert found.notes[0] == "took the test file's class '>9K.' for '>9K'"
+    with pytest.raises(InputError, match="spell the classes alike"):
+        dataset("train.csv", test=write("test.csv", "x,y\n4,>9K.\n5,>9K\n"))

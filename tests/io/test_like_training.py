@@ -1,6 +1,9 @@
 """Reading another file as its training file was read."""
 
+import pytest
+from helpers import write
 from numpy.testing import assert_array_equal
+from sided_tables import fit_logistic
 from small_sheets import as_lists, opened, refusal, saved_as
 
 from mcs_cli.data.kinds import Column
@@ -58,3 +61,17 @@ def test_trainings_missing_words_hold_beside_the_users_unless_the_user_wants_non
     assert_array_equal(read_like_training(frame, Format(missing=[]), SCHEMA)[0], [-9, 5])
     both = read_like_training(frame, Format(missing=["5"]), SCHEMA)[0]
     assert_array_equal(both, [float("nan")] * 2)
+
+
+@pytest.mark.parametrize(
+    ("header", "options"),
+    [("x,colour,y,\n", []), ("a,b,c\n" * 120 + "x,colour,y\n", ["--skip", 120])],
+)
+def test_predict_reads_the_training_file_without_its_options_and_a_clean_one_whole(
+    header, options, mcs
+):
+    rows = "".join(f"{row / 4},red,{'ab'[row % 2]}\n" for row in range(150))
+    fit_logistic(mcs, write("t.csv", header + rows), "--no-estimate", *options)
+    answers = mcs("predict", "m.mcs", "t.csv").out
+    assert answers == mcs("predict", "m.mcs", write("clean.csv", "x,colour,y\n" + rows)).out
+    assert answers.count("\n") == 151

@@ -45,7 +45,6 @@ def changed(row, cells):
         (lines(rows=[[*row[1:3], "a", row[0]] for row in ROWS]), "'kind' looks continuous"),
         (CLEAN.replace("狗", "猫"), "single class '猫'"),
         ("class,note\na,seen\nb,seen\na,seen\n", "'class' looks more like the classes"),
-        (CLEAN.replace("weight", "size"), "'size' twice"),
         (
             lines(";", rows=[[f"{i + 1},234", "1", *row[2:]] for i, row in enumerate(ROWS)]),
             "`decimal: .`",

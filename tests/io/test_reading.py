@@ -17,8 +17,8 @@ PARQUET = Path("t.parquet")
 
 def test_the_suffix_is_read_in_any_case_and_before_gz():
     assert suffix_of(Path("Table.v2.XLSX.gz")) == ".xlsx"
-    assert refusal(opened, "x,y\n1,2", "t.json") == (
-        "t.json is JSON, which mcs does not read; save it as CSV"
+    assert refusal(opened, "x,y\n1,2", "t.mat") == (
+        "t.mat is a MATLAB file, which mcs does not read; save it as CSV"
     )
 
 
@@ -40,7 +40,7 @@ def test_a_parquet_file_that_cannot_be_used_is_refused(monkeypatch):
     def locked(path):
         raise PermissionError("denied")
 
-    monkeypatch.setattr(parquet, "ParquetFile", locked)
+    monkeypatch.setattr(Path, "read_bytes", locked)
     assert "close any program that has it open" in refusal(open_sheet, PARQUET, Format())
 
 

@@ -1,0 +1,66 @@
+"""Further rows of a header, between the columns' names and the data: questions, or units."""
+
+from mcs_cli.data.spelling import MISSING_NUMBER
+from mcs_cli.io.raw_rows import RawRow, columns_of, has_few_values, is_numeric, is_word
+from mcs_cli.io.sheet import Expected
+
+MOST_SUBHEADINGS = 3
+FEWEST_SIGNS = 2  # cells; one alone may be a slip in a row of data
+
+_QUALTRICS_ID = '{"ImportId"'  # opens each cell of the last row of Qualtrics' header
+_SURVEYMONKEY_WORDS = ("Response", "Open-Ended Response")
+
+
+def count_subheadings(rows: list[RawRow], width: int, expected: Expected | None) -> int:
+    """How many of the rows below a header belong to it.
+
+    In a file to predict on, an odd row still needs an answer. So only those count that a survey
+    tool has marked, or that training had too.
+    """
+    count = 0
+    for position, row in enumerate(rows[:MOST_SUBHEADINGS]):
+        if is_marked_by_survey_tool(row.cells):
+            count = position + 1
+        elif count < position:  # a row of data has come, unless a mark further down says otherwise
+            continue
+        elif expected is not None:
+            count += _repeats_a_subheading(row.cells, expected)
+        else:
+            count += is_unlike_data(row.cells, rows[position + 1 :], width)
+    return count
+
+
+def _repeats_a_subheading(cells: list[str], expected: Expected) -> bool:
+    """Whether a row is one of training's subheadings, if perhaps without some of its columns."""
+    texts = set(cells) - {""}
+    for subheading in expected.subheadings:
+        known = set(subheading) - {""}
+        if texts <= known and len(texts) > len(known) / 2:
+            return True
+    return False
+
+
+def is_marked_by_survey_tool(cells: list[str]) -> bool:
+    """Whether a row is one that Qualtrics or SurveyMonkey writes below the columns' names."""
+    if cells[0].startswith(_QUALTRICS_ID):
+        return True
+    signs = sum(cell in _SURVEYMONKEY_WORDS for cell in cells)
+    return not cells[0] and signs >= FEWEST_SIGNS
+
+
+def is_unlike_data(cells: list[str], below: list[RawRow], width: int) -> bool:
+    """Whether each cell that can be judged is a word above numbers, or a category of its own."""
+    signs = 0
+    for cell, column in zip(cells, columns_of(below, width), strict=False):
+        if cell in MISSING_NUMBER:
+            continue
+        if is_numeric(column):
+            is_unlike = is_word(cell)
+        elif has_few_values(column):
+            is_unlike = cell not in column
+        else:
+            continue
+        if not is_unlike:
+            return False
+        signs += 1
+    return signs >= FEWEST_SIGNS
