@@ -128,6 +128,12 @@ def selectors(design: _DesignFlags, running: flags.RunningFlags) -> int:
 
 @compare.command()
 @click.argument("file", type=flags.FILE)
+@click.option(
+    "--columns",
+    metavar="DATASET,METHOD,SCORE",
+    callback=flags.three_columns,
+    help="The columns of a table that has a row for each score.",
+)
 @click.option("--lower-is-better", is_flag=True, help="The scores are errors or losses.")
 @click.option("--out", type=flags.FOLDER, help="Write the diagram and report.html here.")
 @flags.output_format
@@ -136,6 +142,7 @@ def selectors(design: _DesignFlags, running: flags.RunningFlags) -> int:
 @flags.layout
 def scores(
     file: Path,
+    columns: list[str],
     lower_is_better: bool,
     out: Path | None,
     output_format: str,
@@ -146,14 +153,15 @@ def scores(
     """Rank and test a table of scores: datasets down and methods across, or a row for each score.
 
     \b
-    Example:
+    Examples:
       mcs compare scores table.csv --baseline C4.5 --out results/table
+      mcs compare scores runs.csv --columns task,model,f1
     """
     from mcs_cli.report.document import Document
     from mcs_cli.report.imported_scores import read_scores
     from mcs_cli.results.folder import ResultFolder
 
-    results = read_scores(file, layout.as_format(), lower_is_better, statistics.as_spec())
+    results = read_scores(file, layout.as_format(), lower_is_better, statistics.as_spec(), columns)
     if out is not None:
         ResultFolder(out).check_figures()
     report = Document(results)

@@ -170,6 +170,16 @@ def expand_wildcards(
     return tuple(paths)
 
 
+def three_columns(ctx: click.Context, param: click.Parameter, text: str | None) -> list[str]:
+    """Split the names of three different columns at their commas."""
+    if text is None:
+        return []
+    names = [name.strip() for name in text.split(",")]
+    if len(names) != 3 or len(set(names) - {""}) != 3:
+        raise click.BadParameter(f"name three different columns, as {param.metavar}")
+    return names
+
+
 def _load_plugins(ctx: click.Context, param: click.Parameter, paths: tuple[Path, ...]) -> None:
     from mcs_cli.registry.plugins import load_file
 

@@ -3,20 +3,27 @@
 import itertools
 import logging
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 from mcs_cli.core.arrays import JsonDict
 from mcs_cli.core.errors import unknown_name
-from mcs_cli.data.frame import Frame, gap_mask
+from mcs_cli.data.frame import ColumnLookup, Frame, gap_mask
 from mcs_cli.data.source import Format
 from mcs_cli.io.reading import open_sheet
 from mcs_cli.io.sheet import is_unnamed
 from mcs_cli.registry import catalog
 from mcs_cli.registry.components import component_of_kind
 from mcs_cli.report.document import SUMMARY_COLUMNS, TRIAL_KEY_COLUMNS
-from mcs_cli.report.score_layouts import DATASET_COLUMN, METHOD_COLUMN, Scores, extract_scores
+from mcs_cli.report.score_layouts import (
+    DATASET_COLUMN,
+    METHOD_COLUMN,
+    KeyColumns,
+    Scores,
+    extract_scores,
+)
 from mcs_cli.results.header import HEADER, DatasetInfo, MethodInfo, Record, Scale, new_header
 from mcs_cli.results.results import Results
 
@@ -29,18 +36,29 @@ ORACLE_OF_A_RUN = re.compile(r"(.* )?oracle( \(.*\))?|.*[( ]fusion=oracle[,)].*"
 LARGEST_FRACTION = 1.5  # larger scores are taken for percentages, of which a point is 1
 
 
-def read_scores(path: Path, form: Format, lower_is_better: bool, presentation: JsonDict) -> Results:
+def read_scores(
+    path: Path,
+    form: Format,
+    lower_is_better: bool,
+    presentation: JsonDict,
+    long_columns: Sequence[str] = (),
+) -> Results:
     """A table of scores as the results of a run with one trial of each method on each dataset.
 
     `presentation` holds those keys of a spec that the command's flags set, such as `baseline`.
+    `long_columns` may name the columns of the datasets, the methods and the scores.
     """
-    frame = _read_table(path, form)
+    frame = _read_table(path, form, name_columns=long_columns[:2])
+    keys = None
+    if long_columns:
+        lookup = ColumnLookup(frame.columns, frame.origin)
+        keys = KeyColumns(*map(lookup.require, long_columns))
     columns = []
     for name, cells in frame.columns.items():
         is_blank = is_unnamed(name) and gap_mask(cells).all()
         if not is_blank:
             columns.append(name)
-    scores, metric = extract_scores(frame, columns, form)
+    scores, metric = extract_scores(frame, columns, form, keys)
 
     datasets, methods = _datasets_and_methods(frame, scores)
     if "baseline" in presentation and presentation["baseline"] not in methods:
@@ -61,15 +79,15 @@ def read_scores(path: Path, form: Format, lower_is_better: bool, presentation: J
     return Results(header, records)
 
 
-def _read_table(path: Path, form: Format) -> Frame:
+def _read_table(path: Path, form: Format, name_columns: Sequence[str]) -> Frame:
     """A file's table without its empty rows. It has a header, unless the user says otherwise."""
     has_header = form.header is not False
     sheet = open_sheet(path, form.model_copy(update={"header": has_header}))
-    name_columns = []  # read as text, even where the names look like numbers
+    as_text = list(name_columns)  # even where the names look like numbers
     for name in sheet.names:
         if DATASET_COLUMN.fullmatch(name) or METHOD_COLUMN.fullmatch(name):
-            name_columns.append(name)
-    frame = sheet.read(name_columns)
+            as_text.append(name)
+    frame = sheet.read(as_text)
     for note in sheet.notes:
         log.info(f"{path}: {note}.")
     is_gap = [gap_mask(cells) for cells in frame.columns.values()]  # (column, row)

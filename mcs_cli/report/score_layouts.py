@@ -7,10 +7,12 @@ long table has a row for each score, with one column that names the dataset and 
 import logging
 import re
 from collections import defaultdict
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from mcs_cli.core.advice import Choice, Interface, advise, advising_for
 from mcs_cli.core.arrays import Array
 from mcs_cli.core.words import listing, without_formula_guard
 from mcs_cli.data.frame import Frame, TextColumn, as_text_column
@@ -19,6 +21,8 @@ from mcs_cli.data.numbers import parse_number
 from mcs_cli.data.roles import ID_NAME
 from mcs_cli.data.source import Format
 from mcs_cli.io.sheet import is_unnamed
+from mcs_cli.registry import catalog
+from mcs_cli.report.document import TRIAL_KEY_COLUMNS
 
 log = logging.getLogger(__name__)
 
@@ -34,6 +38,15 @@ REPLICATE_COLUMN = re.compile(
     r"(?i)(cv[ _-]?)?(repeat|repetition|rep|replicate|resample|fold|split|trial|run|seed|iteration)"
     r"([ _-]?(id|no|nr|number|index))?"
 )
+SCORE_COLUMN = re.compile(r"(?i).*(score|result|value|mean|acc|err|loss|f1|auc|kappa|mcc).*")
+TIME_COLUMN = re.compile(r"(?i).*(time|duration|seconds|elapsed).*")
+MOST_SCORE_COLUMNS = 4  # that a message offers
+# A mean with its spread or its rank after it, and perhaps a test's mark: 87.4 ± 2.1, or 88.4(3.3)*.
+_MEAN_AND_MORE = re.compile(
+    r"\$?(?P<mean>[-+]?[\d.,]+ ?%?) ?"
+    r"((±|\+/?-|\$?\\pm\$?) ?[\d.,]+ ?%?|[(\[]±? ?[\d.,]+ ?%?[)\]])\$?"
+    r" ?[*•◦∘●○†‡v+-]{0,3}"
+)
 
 Scores = dict[tuple[str, str], float]  # by dataset and method
 
@@ -43,11 +56,17 @@ class KeyColumns(NamedTuple):
 
     dataset: str
     method: str
+    score: str | None = None  # if the user has named it
 
 
-def extract_scores(frame: Frame, names: list[str], form: Format) -> tuple[Scores, str | None]:
-    """The scores in a table's named columns, and the name of their metric if the table is long."""
-    keys = _key_columns(frame, names)
+def extract_scores(
+    frame: Frame, names: list[str], form: Format, keys: KeyColumns | None = None
+) -> tuple[Scores, str | None]:
+    """The scores in a table's named columns, and the name of their metric if the table is long.
+
+    Without the user's `keys`, the layout is found from the table.
+    """
+    keys = keys or _key_columns(frame, names)
     if keys is None:
         return _wide_scores(frame, names, form), None
     return _long_scores(frame, names, keys, form)
@@ -91,6 +110,13 @@ def _wide_scores(frame: Frame, names: list[str], form: Format) -> Scores:
     else:
         row_names = [str(row + 1) for row in range(len(frame))]
         score_columns = names
+
+    for name in score_columns:
+        if _holds_names(frame.columns[name]):
+            raise frame.error(
+                f"{name!r} holds words, and no scores; if the table has a row for each score, name "
+                "its columns with --columns DATASET,METHOD,SCORE, or else remove that column"
+            )
 
     if not rows_are_methods:  # a method may well be called "mean"
         frame, row_names = _without_summary_rows(frame, row_names)
@@ -145,10 +171,14 @@ def _long_scores(
     Rows that a column such as `fold` tells apart are averaged. If there is a column `metric`, only
     the rows of its first metric count.
     """
-    replicate_columns = [name for name in names if REPLICATE_COLUMN.fullmatch(name)]
-    score_column = _score_column(frame, names, [*keys, "metric", *replicate_columns])
+    replicate_columns = []
+    for name in names:
+        if REPLICATE_COLUMN.fullmatch(name) and name not in keys:
+            replicate_columns.append(name)
+    others = [name for name in names if name not in (*keys, "metric", *replicate_columns)]
+    score_column = keys.score or _score_column(frame, others, keys)
     metric = score_column
-    if "metric" in names:
+    if "metric" in names and "metric" not in keys:
         metrics = _read_names(frame, "metric")
         metric = metrics[0]
         frame = frame.rows(np.flatnonzero(np.array(metrics) == metric))
@@ -172,12 +202,27 @@ def _long_scores(
     return means, metric
 
 
-def _score_column(frame: Frame, names: list[str], key_names: list[str]) -> str:
-    """The first column of a long table that has no other purpose."""
-    for name in names:
-        if not (name in key_names or STATISTIC_COLUMN.fullmatch(name) or is_unnamed(name)):
-            return name
-    raise frame.error("it has no column of scores; add one")
+def _score_column(frame: Frame, others: list[str], keys: KeyColumns) -> str:
+    """The first of a long table's other columns that may hold scores, if that is beyond doubt."""
+    numeric = []
+    for name in others:
+        is_other_use = STATISTIC_COLUMN.fullmatch(name) or is_unnamed(name)
+        if not is_other_use and not _holds_names(frame.columns[name]):
+            numeric.append(name)
+    if not numeric:
+        raise frame.error("it has no column of scores; add one")
+    candidates = [name for name in numeric if not TIME_COLUMN.fullmatch(name)] or numeric
+
+    first = candidates[0]
+    is_of_a_run = list(frame.columns)[: len(TRIAL_KEY_COLUMNS)] == TRIAL_KEY_COLUMNS
+    is_named_score = first in catalog.CATALOG["metric"] or SCORE_COLUMN.fullmatch(first)
+    if len(candidates) == 1 or is_of_a_run or is_named_score:
+        return first
+
+    choices = []
+    for name in candidates[:MOST_SCORE_COLUMNS]:
+        choices.append(Choice("columns", f"{keys.dataset},{keys.method},{name}"))
+    raise frame.error(f"several of its columns may be the scores; {advise(*choices)}")
 
 
 def _subjects_of_rows(
@@ -207,8 +252,14 @@ def _holds_names(cells: Array | TextColumn) -> bool:
     """Whether a column is of text, and most of its distinct values are not written numbers."""
     if not isinstance(cells, TextColumn):
         return False
-    numbers = [text for text in cells.spellings if parse_number(text)]
+    numbers = [text for text in cells.spellings if parse_number(_mean_in(text))]
     return len(numbers) < len(cells.spellings) / 2
+
+
+def _mean_in(text: str) -> str:
+    """A cell without the spread that follows its mean, if it has one."""
+    parts = _MEAN_AND_MORE.fullmatch(text)
+    return parts["mean"].strip() if parts else text
 
 
 def _read_names(frame: Frame, name: str) -> list[str]:
@@ -224,10 +275,14 @@ def _read_numbers(frame: Frame, name: str, form: Format) -> Array:
     """A column as numbers, which may all end in %. A missing one is refused."""
     cells = frame.columns[name]
     unit = ""
-    if isinstance(cells, TextColumn) and all(text.endswith("%") for text in cells.spellings):
-        unit = "%"
+    if isinstance(cells, TextColumn):
+        means = [_mean_in(text) for text in cells.spellings]
+        frame = replace(frame, columns={name: TextColumn(cells.codes, means)})
+        if all(text.endswith("%") for text in means):
+            unit = "%"
     column = Column(name, decimal=frame.decimal, unit=unit)
-    values = column.read(frame, SpellingOverrides(form.decimal))
+    with advising_for(Interface(options=["decimal"])):  # to call a cell missing would not help
+        values = column.read(frame, SpellingOverrides(form.decimal))
     has_score = np.isfinite(values)
     if not has_score.all():
         place = frame.describe_row(int(has_score.argmin()))

@@ -1,5 +1,6 @@
 """Scores are found in wide and in long tables, whatever their headings."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -94,3 +95,55 @@ def test_a_long_tables_scores_are_its_first_other_column_in_its_first_metric(cap
 def test_a_table_with_a_gap_a_repeat_or_mixed_units_is_refused(rows, message):
     with pytest.raises(InputError, match=message):
         scores_in(rows)
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "{} ± 2.1",
+        "{}(3.3)",
+        "{} +/- 2",
+        "${} \\pm 2.1$",
+        "{} (2)",
+        "{}% ± 1%",
+        "{}±0.4 •",
+        "{} [1.5]",
+    ],
+)
+def test_a_mean_is_read_without_its_spread(cell):
+    first, second = cell.format(87.4), cell.format(-9)
+    write("t.csv", f"set,a,b\nu,{first},{second}\nv,{second},{first}\n")
+    records = read_scores(Path("t.csv"), Format(), False, {}).records
+    assert [record["scores"]["score"] for record in records] == [87.4, -9, -9, 87.4]
+
+
+def long_table(header):
+    """Six rows, in which `b` is ahead by the fourth column and `a` by the fifth."""
+    rows = [f"{name},old,{task},{n},{9 - n}" for task in "uvw" for n, name in enumerate("ab")]
+    return write("t.csv", "\n".join([header, *rows]))
+
+
+def winner(mcs, *options):
+    first_row = mcs("compare", "scores", "t.csv", *options).out.splitlines()[4]
+    return first_row.split()[0]
+
+
+def test_further_columns_of_a_long_table_are_passed_over_or_told_apart_by_the_user(mcs):
+    long_table("model,archive,task,accuracy,size")
+    assert winner(mcs) == "b"
+    long_table("model,archive,task,train_time,gain")
+    assert winner(mcs) == "a"
+
+    long_table("model,archive,task,gain,size")
+    error = mcs("compare", "scores", "t.csv", status=2).err
+    choices = re.findall("`([^`]+)`", error)
+    assert choices == ["--columns task,model,gain", "--columns task,model,size"]
+    assert [winner(mcs, *choice.split()) for choice in choices] == ["b", "a"]
+
+
+def test_columns_of_any_names_are_given_by_the_option(mcs):
+    long_table("who,archive,where,gain,size")
+    assert "--columns DATASET,METHOD,SCORE" in mcs("compare", "scores", "t.csv", status=2).err
+    assert winner(mcs, "--columns", "where, who, GAIN") == "b"
+    for text, message in {"a,b": "three different", "where,who,gian": "mean 'gain'"}.items():
+        assert message in mcs("compare", "scores", "t.csv", "--columns", text, status=2).err
