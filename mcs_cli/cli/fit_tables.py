@@ -63,7 +63,10 @@ def _estimate_table(name: str, estimate: Estimate) -> Table:
     if any(performance.lacks_a_class for performance in lines.values()):
         notes.append("Some folds lack a class, so scores without a spread are of the pooled rows.")
     design = "validation forward in time" if estimate.is_timed else "cross-validation"
-    title = f"Estimate for {name} by {estimate.folds}-fold {design}: mean ± std"
+    title = (
+        f"Estimate for {name} by {estimate.folds}-fold {design}, "
+        f"predicting {estimate.dataset.target!r}: mean ± std"
+    )
     return Table(title, ["Dataset", *headings], rows, notes=[" ".join(notes)])
 
 

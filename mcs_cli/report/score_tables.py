@@ -15,6 +15,7 @@ from mcs_cli.results.results import Results
 
 MOST_METHODS_ACROSS = 10  # with more methods than this, they go down the page
 MOST_DATASETS_WITH_STD = 3  # more columns than this have no room for standard deviations
+MOST_TARGETS = 3  # that a title names
 
 # What fits a screen, in the ranking that `mcs compare` prints.
 SCREEN_ROWS = 32
@@ -257,6 +258,25 @@ def _title(comparison: Comparison, title: str | None, with_std: bool) -> str:
         measure += ", mean"
         if with_std:
             measure += " ± std"
+    targets = _targets_of_users_files(comparison)
+    if targets:
+        measure += f", predicting {listing(targets, MOST_TARGETS)}"
     if title:
         return f"{title}: {measure}"
     return measure[0].upper() + measure[1:]
+
+
+def _targets_of_users_files(comparison: Comparison) -> list[str]:
+    """The quoted names of the columns that are predicted. A bundled dataset's is always `class`."""
+    results = comparison.results
+    entries = results.header["spec"].get("dataset", [])
+    from_files = set()
+    for name, entry in zip(results.datasets, entries, strict=False):
+        if "path" in entry or "target" in entry:
+            from_files.add(name)
+    targets = []
+    for name in comparison.datasets:
+        target = results.datasets[name].get("target")
+        if name in from_files and target and repr(target) not in targets:
+            targets.append(repr(target))
+    return targets

@@ -19,6 +19,7 @@ PERFORMANCE = Performance([ACCURACY], None, 1.0, 0.7, lacks_a_class=False)
 @pytest.fixture
 def estimate():
     dataset = MagicMock(labels=np.array([0, 1, 1, 1, 2]), group=None, repeated_rows=1200)
+    dataset.target = "y"
     dataset.name = "mine"
     dataset.rows.copies = None
     dataset.__len__.return_value = 5
@@ -34,7 +35,7 @@ def described(estimate=None, weights=None, members_trained=2, sentences=()):
 
 def test_an_estimate_has_the_mean_and_the_sample_deviation_and_an_assurance(estimate):
     assert described(estimate).splitlines() == [
-        "Estimate for Mine by 3-fold cross-validation: mean ± std",
+        "Estimate for Mine by 3-fold cross-validation, predicting 'y': mean ± std",
         "",
         "Dataset   accuracy (%)",
         "-------  -------------",
@@ -69,7 +70,10 @@ def test_twins_times_groups_copies_costs_and_abstentions_are_all_told(estimate):
         cautions=["a leak"],
     )
     title, table, notes = described(estimate).split("\n\n")
-    assert title == "Estimate for Mine by 3-fold validation forward in time: mean ± std"
+    assert (
+        title
+        == "Estimate for Mine by 3-fold validation forward in time, predicting 'y': mean ± std"
+    )
     header, _, first_line, second_line = map(flat, table.splitlines())
     assert header == (
         "Dataset accuracy (%) expected cost coverage of answers (%) accuracy if answered (%)"

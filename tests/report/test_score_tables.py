@@ -1,5 +1,6 @@
 """The tables of scores: methods across, methods down, by a swept value, and on a screen."""
 
+from helpers import write
 from reported import (
     ACCURACY,
     LOSS,
@@ -153,3 +154,11 @@ def test_of_more_than_13_columns_a_screen_keeps_the_summaries_and_explains_no_si
     assert brief.notes[0] == "Over a, b, c, d, e, f, g, h, i and j; --details shows each."
     assert brief.notes[1] == "Pool: trees for A."
     assert brief.notes[2].startswith("Friedman")
+
+
+def test_the_title_names_what_is_predicted_in_a_users_files(mcs):
+    write("a.csv", "x,left\n" + "1,a\n2,b\n3,a\n" * 4)
+    write("b.csv", "x,fate\n" + "1,a\n2,b\n3,a\n" * 4)
+    spec = write("s.yaml", "{dataset: [iris, a.csv, b.csv], member: c45, protocol: holdout}")
+    title = mcs("run", spec, "--repeats", 1).out.splitlines()[0]
+    assert title == "Accuracy (%), predicting 'left' and 'fate'"
