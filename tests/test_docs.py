@@ -116,6 +116,7 @@ LIMITS = {
     "POOL_SIZE": "Members in a pool",
     "TRIALS": "Trials (",
     "ARRAY_CELLS": "Outputs in one trial",
+    "UNPACKED_BYTES": "Bytes that a gzip file",
     "TABLE_CELLS": "Cells of a LIBSVM file",
     "CLASSES": "Classes |",
     "SVM_CLASSES": "Classes for `svm`",
