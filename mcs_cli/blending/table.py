@@ -12,11 +12,10 @@ import pyarrow as pa
 from mcs_cli.blending import column_names
 from mcs_cli.blending.array_files import ARRAY_SUFFIXES, open_arrays
 from mcs_cli.core.arrays import Array
-from mcs_cli.core.errors import InputError
 from mcs_cli.core.words import without_formula_guard
 from mcs_cli.data.frame import Cells, ColumnLookup, Frame, TextColumn, as_text_column, gap_mask
 from mcs_cli.data.kinds import Column, SpellingOverrides
-from mcs_cli.data.numbers import parse_number
+from mcs_cli.data.numbers import is_number_or_boolean, is_plain_number, parse_number
 from mcs_cli.data.roles import ID_NAME
 from mcs_cli.data.source import Format
 from mcs_cli.data.spelling import MISSING_NUMBER
@@ -80,7 +79,7 @@ class PredictionTable:
         for text in cells.spellings[:SAMPLE_SIZE]:
             if text in MISSING_NUMBER:
                 continue
-            if _is_number(text):
+            if is_plain_number(text):
                 numbers += 1
             else:
                 words += 1
@@ -106,7 +105,7 @@ class PredictionTable:
         """A column as classes. Among numbers or booleans, NA and its kin are gaps."""
         words = as_text_column(self.frame.columns[name]).without(self.layout.missing or ())
         filled = words.without(MISSING_NUMBER)
-        if all(_is_number_or_boolean(text) for text in filled.spellings):
+        if all(is_number_or_boolean(text) for text in filled.spellings):
             words = filled
         spellings = []
         for text in words.spellings:
@@ -127,14 +126,7 @@ class PredictionTable:
         in_percent = any("%" in text for text in words.spellings[:SAMPLE_SIZE])
         if in_percent:
             column = replace(column, unit="%")
-        try:
-            values = column.read(frame, overrides)
-        except InputError:  # its advice for a stray word is meant for training tables
-            for code, text in enumerate(words.spellings):
-                if not _is_number(text):
-                    where = frame.describe_cell(name, words, code)
-                    raise frame.error(f"{where}; mend it, or list it with --missing") from None
-            raise
+        values = column.read(frame, overrides)
         return values / 100 if in_percent else values
 
 
@@ -228,16 +220,6 @@ def _could_be_ids(cells: Cells) -> bool:
     if cells.dtype.kind != "f" or (cells % 1).any() or cells.max() <= 1:  # 0 and 1 are labels
         return False
     return len(np.unique(cells)) == len(cells)
-
-
-def _is_number(text: str) -> bool:
-    """Whether a text is a plain number or a percentage."""
-    number = parse_number(text)
-    return number is not None and number.unit in ("", "%")
-
-
-def _is_number_or_boolean(text: str) -> bool:
-    return _is_number(text) or text.lower() in ("true", "false")
 
 
 def _is_fraction(text: str) -> bool:

@@ -25,7 +25,7 @@ def data() -> None:
 @click.option("--format", "output_format", type=click.Choice(["table", "json"]), default="table")
 @flags.columns
 def show(dataset: str, output_format: str, columns: flags.ColumnFlags) -> None:
-    """Show what is read from a file or a named dataset.
+    """Show what is read from a dataset: each column's kind and role, and why.
 
     \b
     Examples:
@@ -34,13 +34,14 @@ def show(dataset: str, output_format: str, columns: flags.ColumnFlags) -> None:
     """
     from mcs_cli.data.source import DataSource
     from mcs_cli.io.loading import load
-    from mcs_cli.report.data_tables import describe_dataset
+    from mcs_cli.report.data_tables import describe_columns, describe_dataset
     from mcs_cli.report.formats import as_text
 
     source = DataSource.parse(flags.dataset_entry(dataset) | columns.as_spec())
     loaded = load(source)
     if output_format == "json":
-        output.emit([json.dumps(loaded.summary(), indent=2, ensure_ascii=False), "\n"])
+        description = {**loaded.summary(), "columns": describe_columns(loaded)}
+        output.emit([json.dumps(description, indent=2, ensure_ascii=False), "\n"])
         return
     credit = None if source.path else bundled.credit(dataset)
     texts = [as_text(table, output.width()) for table in describe_dataset(loaded, credit)]

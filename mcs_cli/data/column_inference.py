@@ -5,13 +5,21 @@ word, where the alternative would be to turn every value into a category in sile
 """
 
 import re
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 
 from mcs_cli.core.arrays import Array
 from mcs_cli.data import dates, measures, zones
-from mcs_cli.data.frame import LARGEST_EXACT_INTEGER, Frame, TextColumn, as_text_column, holds_times
+from mcs_cli.data.frame import (
+    LARGEST_EXACT_INTEGER,
+    Cells,
+    Frame,
+    TextColumn,
+    as_text_column,
+    holds_times,
+)
 from mcs_cli.data.kinds import Column, SpellingOverrides, read_times
 from mcs_cli.data.numbers import CURRENCIES, ParsedNumber, proven_mark
 from mcs_cli.data.spelling import ERROR_CELLS, NO_MEASURE
@@ -63,6 +71,33 @@ def as_categories(name: str, frame: Frame) -> tuple[Column, Array]:
     return Column(name, "category", words.spellings), codes
 
 
+def reason_for_kind(column: Column) -> str:
+    """What an inferred column's cells were seen to be, in a few words."""
+    if column.kind == "category":
+        return "words or codes"
+    signs = [f"{column.kind}s"]
+    if column.kind == "number" and column.decimal == ",":
+        signs.append("decimal comma")
+    if column.has_bounds:
+        signs.append("bounds flagged")
+    if column.order:
+        signs.append(column.order)
+    if column.zone:
+        signs.append(f"zone {column.zone}")
+    return ", ".join(signs)
+
+
+def kind_at_a_glance(cells: Cells) -> str:
+    """The kind of most of a column's first values, for a column that is not read."""
+    if not isinstance(cells, TextColumn):
+        return "date" if holds_times(cells) else "number"
+    texts = [text for text in cells.spellings[:GLANCE] if text not in NO_MEASURE]
+    if sum(map(dates.looks_like_date, texts)) > len(texts) / 2:
+        return "date"
+    numbers = [text for text in texts if measures.parse_measure(text)]
+    return "number" if len(numbers) > len(texts) / 2 else "category"
+
+
 def _usual_range(values: Array) -> list[float] | None:
     """The lowest and the highest value once the extremes are set aside; None if all are missing."""
     stride = len(values) // RANGE_SAMPLE_ROWS + 1
@@ -99,22 +134,23 @@ def _as_numbers(
 
     numbers = []
     strays = []
-    number_rows = stray_rows = rows_without_unit = 0
+    rows_in_unit: Counter[str] = Counter()
+    stray_rows = 0
     for text, number, rows in zip(words.spellings, parsed, words.counts().tolist(), strict=True):
         if number is None or (units_are_codes and number.unit):
             strays.append(text)
             stray_rows += rows
         else:
             numbers.append(number)
-            number_rows += rows
-            if not number.unit:
-                rows_without_unit += rows
+            rows_in_unit[number.unit] += rows
+    number_rows = rows_in_unit.total()
     if strays and not _are_slips(strays, stray_rows, numbers, number_rows):
         return None
     if _are_long_codes(words, numbers):
         return None
 
-    unit = _first_unit(numbers)
+    rows_without_unit = rows_in_unit.pop("", 0)
+    unit = max(rows_in_unit, key=rows_in_unit.__getitem__, default="")
     is_mostly_bare = rows_without_unit > (number_rows + stray_rows) / 2
     if is_mostly_bare and unit not in CURRENCIES:
         unit = ""  # so that a stray 12x is refused
@@ -153,10 +189,10 @@ def _are_slips(
         return True
     if len(numbers) <= FEW_SPELLINGS:
         return False
-    # Whole numbers beside the likes of A17 and C85 are codes too.
+    # Whole numbers beside the likes of A17 and C are codes too.
     are_whole = all(number.point == number.comma for number in numbers)
-    with_digits = [text for text in strays if re.search(r"\d", text)]
-    are_codes = are_whole and len(with_digits) > 1
+    like_codes = [text for text in strays if re.search(r"\d|^[A-Z]$", text)]
+    are_codes = are_whole and len(like_codes) > 1
     return are_minority and not are_codes
 
 
@@ -167,14 +203,6 @@ def _are_long_codes(words: TextColumn, numbers: list[ParsedNumber]) -> bool:
     values = np.array([number.point for number in numbers], float)
     long_values = values[values >= LARGEST_EXACT_INTEGER]
     return len(np.unique(long_values)) < len(long_values)
-
-
-def _first_unit(numbers: list[ParsedNumber]) -> str:
-    """The unit of the first number that has one, or else an empty string."""
-    for number in numbers:
-        if number.unit:
-            return number.unit
-    return ""
 
 
 def _as_dates(name: str, words: TextColumn) -> Column | None:

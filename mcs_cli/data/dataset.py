@@ -4,7 +4,7 @@ import functools
 import hashlib
 import logging
 from dataclasses import dataclass, field, replace
-from typing import TypedDict
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 
@@ -22,6 +22,15 @@ log = logging.getLogger(__name__)
 
 FEWEST_NAMED_ROWS = 3  # a model keeps no category that fewer rows have, as it may be a person
 MOST_NAMED = 4  # columns in a caution
+
+
+class ColumnUse(NamedTuple):
+    """What became of one of a table's columns, and why."""
+
+    name: str
+    kind: str  # number, date or category
+    role: str  # feature, target, id, group, time, weight or not used
+    reason: str
 
 
 class Summary(TypedDict):
@@ -59,6 +68,8 @@ class Dataset:
     test_rows: int = 0  # with a fixed test file, its rows are the last ones
     unused: list[str] = field(default_factory=list)  # columns that were read and set aside
     notes: list[str] = field(default_factory=list)  # what the reader guessed or left out
+    uses: list[ColumnUse] = field(default_factory=list)  # of all columns, in the table's order
+    row_names: list[Array] = field(default_factory=list)  # left-out ids that tell cases apart
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -100,7 +111,12 @@ class Dataset:
 
     @functools.cached_property
     def twins(self) -> Array | None:
-        """A code for each row that rows with the same features share, if there are any."""
+        """A code for each row that rows with the same features share, if there are any.
+
+        Rows that chance has made alike are no twins if an id or a text tells them apart.
+        """
+        if self.row_names and self.rows.copies is None:
+            return find_twins([*self.values, *self.row_names])
         return find_twins(self.values)
 
     @property
@@ -139,6 +155,7 @@ class Dataset:
         return replace(
             self,
             values=[values[rows] for values in self.values],
+            row_names=[codes[rows] for codes in self.row_names],
             labels=self.labels[rows],
             groups=take_rows(self.groups, rows),
             weights=take_rows(self.weights, rows),

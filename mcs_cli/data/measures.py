@@ -5,7 +5,7 @@ import re
 
 from mcs_cli.data.numbers import ParsedNumber, parse_number
 
-SECONDS = "s"  # the unit of a column of durations
+SECONDS = "seconds"  # the unit of a column of durations
 
 _BOUND = re.compile(
     r"(?P<below>^(?:[<≤]=?|less than|under|below|up to) ?|(?<=\d) (?:or less|or fewer|and under))"
@@ -20,7 +20,7 @@ _YEAR = 365.25 * _DAY
 # For time, mass and length: each unit's size, by its name in the singular.
 _UNIT_SIZES: tuple[dict[str, float], ...] = (
     {
-        "ms": 0.001, SECONDS: 1, "sec": 1, "second": 1, "min": 60, "minute": 60,
+        "ms": 0.001, "s": 1, "sec": 1, "second": 1, "min": 60, "minute": 60,
         "h": 3600, "hr": 3600, "hour": 3600, "day": _DAY, "wk": 7 * _DAY, "week": 7 * _DAY,
         "mo": _YEAR / 12, "month": _YEAR / 12, "yr": _YEAR, "year": _YEAR,
     },

@@ -106,6 +106,17 @@ def parse_number(text: str) -> ParsedNumber | None:
     return ParsedNumber(point, comma, unit=(before + after).strip(" -"))
 
 
+def is_plain_number(text: str) -> bool:
+    """Whether a text is a number without a unit, or a percentage."""
+    number = parse_number(text)
+    return number is not None and number.unit in ("", "%")
+
+
+def is_number_or_boolean(text: str) -> bool:
+    """Whether a text is a label beside which NA can only be a gap."""
+    return is_plain_number(text) or text.lower() in ("true", "false")
+
+
 def proven_mark(numbers: Iterable[ParsedNumber | None]) -> str | None:
     """The decimal mark that more of the numbers prove, or None if none proves either."""
     marks = [number.mark for number in numbers if number]

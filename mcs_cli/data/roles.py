@@ -1,73 +1,86 @@
-"""What a column is for: the target, an id, a group of rows, or a feature.
+"""What a column is for: an id, a group of rows, or a feature.
 
 Files are often sorted by class, so an id that is taken for a feature gives the label away.
 """
 
 import re
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from mcs_cli.core.advice import Choice, advise
 from mcs_cli.core.arrays import Array
 from mcs_cli.data.column_inference import GLANCE
-from mcs_cli.data.frame import Cells, Frame, TextColumn, as_text_column
-from mcs_cli.data.giveaways import are_whole, could_name_groups, rows_share_labels
+from mcs_cli.data.giveaways import (
+    are_whole,
+    could_name_groups,
+    counts_rows,
+    decides_label,
+    rows_share_labels,
+)
 from mcs_cli.data.kinds import Column
-from mcs_cli.data.numbers import parse_number
-from mcs_cli.data.spelling import lookalikes
 
 ID_NAME = re.compile(
     r"(?i:(.*[ _.-])?(id|uuid|guid)"
     r"|(row[ _.-]?)?(idx|index|key)"
     r"|row[ _.-]?names?"
     r"|(row|case|sample|record|serial|patient|subject)?[ _.-]?(no\.?|nr|number|id)"
+    r"|(employee|customer|client|account|member|invoice|roll)[ _.-]?(no\.?|nr|num|number)"
     r"|row|#|unnamed.*|__index_level_0__|编号|序号)"
     r"|.*[a-z](Id|ID)"  # here case counts: PassengerId, but not "acid"
     r"|(?i:id[ _.-].*)"
 )
-# Names that mark a column as the target wherever it stands.
-_TARGET_NAME = re.compile(
-    r"(?i)(class|label|target|diagnosis|outcome|survived|species|churn)(es|s)?"
-    r"([ _.-]?(label|class|name|variable))?"
+# Names that mark an id only if the column rises down the file.
+_SERIAL_NAME = re.compile(
+    r"(?i:(.*[ _.-])?(no\.?|nr|num|number|code|seq|ref|ticket|invoice|order|receipt|serial))"
+    r"|.*[a-z](No|Nr|Num|Number|Code|Seq|Ref)"
 )
-# Names that are good enough for a column that stands last.
-_MAY_BE_TARGET = re.compile(
-    rf"{_TARGET_NAME.pattern}|y|kind|type|category|result|.*[ _.-](class|label|target)"
-)
-# A "category" is a feature that must be read as categories, though it may hold numbers.
-Role = Literal["feature", "category", "id", "group"]
 
-MOSTLY_DISTINCT = 0.8  # with more distinct values for each row than this, a column is an id
+FEWEST_LEARNABLE_ROWS = 3  # a value of fewer rows teaches nothing, and no model keeps it
+# A column is an id if less than this share of its rows have a value that could teach anything.
+LEARNABLE_SHARE = 0.01
+LEARNABLE_SHARE_OF_NAMED_ID = 0.5
 FEWEST_IDS = 20  # with fewer values, an id must be named like one
 FEWEST_NAMED_IDS = 5  # with fewer, a column is a category though it is named like an id
 FEWEST_GROUPS = 10  # for a column of words; with fewer it is a category that decides the label
 GROUPS_PER_CLASS = 2  # with fewer, no class could have a group on both sides of a split
 COUNTER_SPAN = 1.1  # row numbers span at most this many times the rows, as a few may be gone
 SMALLEST_SERIAL = 1000  # distinct numbers from here up, in an unnamed first column, are serials
+CHANCE_REPEATS = 9  # an amount would repeat so often by chance, where a counter never does
+RISING_SHARE = 0.75  # of the steps down a file, where an amount has half
 
-MANY_CLASSES = 10  # more values than this are one sign that a column is not the classes
-# Fewer rows for each value are another sign. Numbers are the likelier to be measurements.
-ROWS_PER_NUMBERED_CLASS = 4
-ROWS_PER_NAMED_CLASS = 2
+
+class Role(NamedTuple):
+    """What a column is for, and the sign that shows it."""
+
+    # A "category" is a feature that must be read as categories, though it may hold numbers.
+    name: Literal["feature", "category", "id", "group", "empty"]
+    reason: str = ""
+
+
+FEATURE = Role("feature")
+GROUP = Role("group", "each value has one label")
 
 
 def role_of(column: Column, values: Array, labels: Array, unnamed_first: bool) -> Role:
     """A column's role by its name and values. `unnamed_first`: it opens a file with no header."""
-    first_values = values[:GLANCE]
-    if column.kind == "date" or _has_fractions(first_values):
-        return "feature"
+    if column.kind == "date" or _has_fractions(values[:GLANCE]):
+        return FEATURE
     if ID_NAME.fullmatch(column.name):
         return _role_of_named_id(values, labels)
 
+    if column.categories is not None:
+        if len(column.categories) >= FEWEST_IDS and _learnable_share(values) < LEARNABLE_SHARE:
+            return Role("id", "values hardly repeat")
+    elif _numbers_the_rows(column, values, labels, unnamed_first):
+        return Role("id", "numbers the rows")
+    return FEATURE
+
+
+def names_cases(column: Column, values: Array) -> bool:
+    """Whether an id belongs to the cases. A row number does not: a copy would get a new one."""
     if column.kind == "category":
-        distinct = len(column.categories or ())
-        filled_rows = int(np.count_nonzero(~np.isnan(values)))
-        is_id = distinct >= FEWEST_IDS and distinct > MOSTLY_DISTINCT * filled_rows
-    else:
-        starts_distinct = len(np.unique(first_values)) == len(first_values)
-        is_id = starts_distinct and _are_serial_numbers(values, unnamed_first)
-    return "id" if is_id else "feature"
+        return True
+    return bool(np.nanmax(values) - np.nanmin(values) >= COUNTER_SPAN * len(values))
 
 
 def names_groups(column: Column, values: Array, labels: Array) -> bool:
@@ -91,116 +104,49 @@ def _has_fractions(values: Array) -> bool:
     return bool((values > np.floor(values)).any())
 
 
+def _learnable_share(values: Array) -> float:
+    """The share of the filled rows whose value enough other rows have too."""
+    _, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    return float(counts[counts >= FEWEST_LEARNABLE_ROWS].sum() / counts.sum())
+
+
 def _role_of_named_id(values: Array, labels: Array) -> Role:
     """The role of a column that is named like an id. Its numbers are never amounts."""
-    known = values[~np.isnan(values)]
-    distinct = len(np.unique(known))
-    if distinct < FEWEST_NAMED_IDS:
-        return "category"
-    classes = labels.max() + 1
-    if distinct > classes and rows_share_labels(values, labels, fewest_chances=0):
-        return "group"
-    if distinct > MOSTLY_DISTINCT * len(known):
-        return "id"
-    return "category"
+    distinct = len(np.unique(values[~np.isnan(values)]))
+    if distinct >= FEWEST_NAMED_IDS:
+        classes = labels.max() + 1
+        if distinct > classes and rows_share_labels(values, labels, fewest_chances=0):
+            return GROUP
+        if _learnable_share(values) < LEARNABLE_SHARE_OF_NAMED_ID:
+            return Role("id", "named like an id")
+    return Role("category", "named like an id, but repeats")
 
 
-def _are_serial_numbers(values: Array, unnamed_first: bool) -> bool:
-    """Whether the values are distinct whole numbers that lie close together or step evenly."""
+def _numbers_the_rows(column: Column, values: Array, labels: Array, unnamed_first: bool) -> bool:
+    """Whether a column of numbers holds serial numbers, and not amounts."""
+    first_values = values[:GLANCE]
+    if len(np.unique(first_values)) < len(first_values) / 2:  # which spares most columns a sort
+        return False
     known = values[~np.isnan(values)]
     distinct = np.unique(known)
-    if len(distinct) < max(FEWEST_IDS, len(known)) or not are_whole(distinct):
+    if len(distinct) < FEWEST_IDS or not are_whole(distinct):
         return False
-    lie_close = np.ptp(distinct) < COUNTER_SPAN * len(known)
-    if lie_close or np.ptp(np.diff(known)) == 0:
+    steps = np.diff(known)
+    never_repeat = len(distinct) == len(known)
+
+    # UCI's files open with serials, of which a few may come twice or be out of order.
+    if unnamed_first and distinct[0] >= SMALLEST_SERIAL:
+        seldom_repeat = _learnable_share(known) < LEARNABLE_SHARE_OF_NAMED_ID
+        if never_repeat or (seldom_repeat and np.mean(steps >= 0) >= RISING_SHARE):
+            return True
+    if not never_repeat:
+        return False
+    span = np.ptp(distinct)
+    if span < COUNTER_SPAN * len(known) or np.ptp(steps) == 0:
         return True
-    return bool(unnamed_first and distinct[0] >= SMALLEST_SERIAL)
 
-
-def default_target(frame: Frame, candidates: list[str]) -> str:
-    """The last of the candidate columns. If another looks more like the classes, it is an error."""
-    *others, last = candidates
-    if not frame.has_header:
-        rivals = _rivals_by_content(frame, candidates)
-    elif _MAY_BE_TARGET.fullmatch(last):
-        rivals = []
-    else:
-        rivals = [name for name in others if _TARGET_NAME.fullmatch(name)]
-
-    for rival in rivals:
-        if not _why_not_classes(as_text_column(frame.columns[rival])):
-            remedy = advise(Choice("target", rival), Choice("target", last))
-            raise frame.error(
-                f"the last column is {last!r}, but {rival!r} looks more like the classes; {remedy}"
-            )
-    return last
-
-
-def _rivals_by_content(frame: Frame, candidates: list[str]) -> list[str]:
-    """The first or second column, if it alone is the wordiest: labels often lead or follow ids."""
-    wordiness = [_wordiness(frame.columns[name]) for name in candidates]
-    most = max(wordiness)
-    place = wordiness.index(most)
-    is_last = place == len(candidates) - 1
-    if wordiness.count(most) == 1 and place < 2 and not is_last:
-        return [candidates[place]]
-    return []
-
-
-def _wordiness(cells: Cells) -> int:
-    """A column's rank: 0 for numbers, 1 for single letters and 2 for words."""
-    if not isinstance(cells, TextColumn):
-        return 0
-    lengths = [len(text) for text in cells.spellings[:GLANCE] if not parse_number(text)]
-    longest = max(lengths, default=0)
-    return min(longest, 2)
-
-
-def check_target(frame: Frame, name: str, labels: TextColumn, declared_nominal: bool) -> None:
-    """Refuse a target with one class and, unless it is declared nominal, one that looks wrong."""
-    other_target = Choice("target", condition="to name the class column")
-    if len(labels.spellings) < 2:
-        remedy = advise(other_target)
-        raise frame.error(
-            f"the target {name!r} has the single class {labels.spellings[0]!r}; {remedy}"
-        )
-    if declared_nominal:
-        return
-
-    appearance = _why_not_classes(labels)
-    if appearance:
-        remedy = advise(other_target, Choice("nominal", [name], "if these are its classes"))
-        raise frame.error(
-            f"the target {name!r} looks {appearance} ({len(labels.spellings):,} values in "
-            f"{len(labels):,} rows); {remedy}"
-        )
-    pair = lookalikes(labels.spellings)
-    if pair:
-        earlier, later = pair
-        two_classes = Choice("nominal", [name], "if they are two classes")
-        remedy = advise(two_classes, otherwise="spell them alike")
-        raise frame.error(
-            f"the target {frame.describe_cell(name, labels, later)} beside "
-            f"{labels.spellings[earlier]!r}; {remedy}"
-        )
-
-
-def _why_not_classes(labels: TextColumn) -> str | None:
-    """How a column looks if it does not look like classes: "continuous" or "like an id".
-
-    It takes two of three signs: fractions, many values, and few rows for each value.
-    """
-    first_spellings = labels.spellings[:GLANCE]
-    numbers = [number for number in map(parse_number, first_spellings) if number]
-    is_numeric = len(numbers) == len(first_spellings)
-    has_fractions = False
-    if is_numeric:
-        values = [number.under(number.mark) or 0 for number in numbers]
-        has_fractions = any(value % 1 for value in values)
-
-    distinct = len(labels.spellings)
-    rows_per_class = ROWS_PER_NUMBERED_CLASS if is_numeric else ROWS_PER_NAMED_CLASS
-    signs = [has_fractions, distinct > MANY_CLASSES, distinct > len(labels) / rows_per_class]
-    if signs.count(True) < 2:
-        return None
-    return "continuous" if is_numeric else "like an id"
+    # A file may be sorted by a real amount. If that decides the label, the user is asked.
+    if not counts_rows(column, values) or decides_label(column, values, labels):
+        return False
+    repeats_by_chance = len(known) ** 2 / (2 * span)
+    return bool(repeats_by_chance > CHANCE_REPEATS or _SERIAL_NAME.fullmatch(column.name))

@@ -11,15 +11,17 @@ from mcs_cli.core.arrays import Array
 from mcs_cli.core.errors import InputError
 from mcs_cli.core.words import listing
 from mcs_cli.data import roles
-from mcs_cli.data.column_inference import GLANCE, as_categories, infer_column
+from mcs_cli.data.column_inference import GLANCE, as_categories, infer_column, reason_for_kind
 from mcs_cli.data.copies import find_copies, first_of_each
-from mcs_cli.data.dataset import Dataset
+from mcs_cli.data.dataset import ColumnUse, Dataset
 from mcs_cli.data.features import ClassList
 from mcs_cli.data.frame import Frame, TextColumn, as_text_column
 from mcs_cli.data.giveaways import counts_rows, decides_label
 from mcs_cli.data.kinds import Column, SpellingOverrides
 from mcs_cli.data.schema import Schema
 from mcs_cli.data.spelling import ERROR_CELLS, NOTED_GAPS, lookalikes
+
+_EMPTY = roles.Role("empty", "holds nothing")
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class _SettledColumn:
 
     column: Column
     values: Array
-    role: roles.Role | None  # None if it holds nothing
+    role: roles.Role
 
     @property
     def name(self) -> str:
@@ -72,7 +74,7 @@ def build_dataset(
     group = None if declared.has_groups else _coarsest_group(columns)
     ids = _with_role(columns, "id") + _with_role(columns, "group")
     identifiers = [settled.name for settled in ids if settled is not group]
-    empty = [settled.name for settled in _with_role(columns, None)]
+    empty = [settled.name for settled in _with_role(columns, "empty")]
     notes += _notes_on_unused(group, identifiers, empty)
     if group is not None:
         identifiers.append(group.name)
@@ -81,12 +83,30 @@ def build_dataset(
     features += _flags_of_bounds(features, frame, overrides)
     schema = Schema([feature.column for feature in features], identifier=identifier)
     values = [feature.values for feature in features]
+    row_names = [named.values for named in ids if roles.names_cases(named.column, named.values)]
     dataset = Dataset(
-        frame.origin, schema, values, labels, class_list, unused=identifiers + empty, notes=notes
+        frame.origin,
+        schema,
+        values,
+        labels,
+        class_list,
+        unused=identifiers + empty,
+        notes=notes,
+        uses=[_use_of(settled, group) for settled in columns],
+        row_names=row_names,
     )
     if group is None:
         return dataset
     return replace(dataset, group=group.name, groups=_group_codes(group.values))
+
+
+def _use_of(settled: _SettledColumn, group: _SettledColumn | None) -> ColumnUse:
+    """What `mcs data show` says of a column. Only one column can be the group."""
+    role: str = settled.role.name
+    if role == "empty" or (role == "group" and settled is not group):
+        role = "not used"
+    reason = settled.role.reason or reason_for_kind(settled.column)
+    return ColumnUse(settled.name, settled.column.kind, role, reason)
 
 
 def _flags_of_bounds(
@@ -97,19 +117,19 @@ def _flags_of_bounds(
     for feature in features:
         if feature.column.has_bounds:
             flag = Column(f"{feature.name} (bound)", flag_of=feature.name)
-            flags.append(_SettledColumn(flag, flag.read(frame, overrides), "feature"))
+            flags.append(_SettledColumn(flag, flag.read(frame, overrides), roles.FEATURE))
     return flags
 
 
 def _no_features(frame: Frame, columns: list[_SettledColumn]) -> InputError:
     """The error for a table whose every column looks like an id, or is empty."""
-    filled = [settled.name for settled in columns if settled.role is not None]
+    filled = [settled.name for settled in columns if settled.role != _EMPTY]
     choices = [Choice("keep", [name], "if that is a feature") for name in filled[:1]]
     return frame.error(f"no feature column is left; {advise(*choices, otherwise='add one')}")
 
 
-def _with_role(columns: list[_SettledColumn], role: roles.Role | None) -> list[_SettledColumn]:
-    return [settled for settled in columns if settled.role == role]
+def _with_role(columns: list[_SettledColumn], role: str) -> list[_SettledColumn]:
+    return [settled for settled in columns if settled.role.name == role]
 
 
 def _coarsest_group(columns: list[_SettledColumn]) -> _SettledColumn | None:
@@ -140,15 +160,17 @@ def _settle_column(
 
     # The first value nearly always spares a look at the rest.
     if not np.isfinite(values[0]) and not np.isfinite(values).any():
-        return _SettledColumn(column, values, None)
+        return _SettledColumn(column, values, _EMPTY)
+    if name in declared.nominal and is_kept:
+        return _SettledColumn(column, values, roles.Role("feature", "declared nominal"))
     if is_kept:
-        return _SettledColumn(column, values, "feature")
+        return _SettledColumn(column, values, roles.Role("feature", "you kept it"))
 
     unnamed_first = not frame.has_header and name == next(iter(frame.columns))
     role = roles.role_of(column, values, labels, unnamed_first)
-    if role == "category":
+    if role.name == "category":
         column, values = as_categories(name, frame)
-        role = "feature"
+        role = role._replace(name="feature")
     return _SettledColumn(column, values, role)
 
 
@@ -157,7 +179,7 @@ def _mark_groups(columns: list[_SettledColumn], labels: Array, declared: UserDec
     features = _with_role(columns, "feature")
     candidates = []
     for settled in columns:
-        if declared.vouch_for(settled.name) or settled.role not in ("feature", "id"):
+        if declared.vouch_for(settled.name) or settled.role.name not in ("feature", "id"):
             continue
         if roles.names_groups(settled.column, settled.values, labels):
             candidates.append(settled)
@@ -170,7 +192,7 @@ def _mark_groups(columns: list[_SettledColumn], labels: Array, declared: UserDec
     originals = slice(None) if copies is None else first_of_each(copies)
     for candidate in candidates:
         if roles.names_groups(candidate.column, candidate.values[originals], labels[originals]):
-            candidate.role = "group"
+            candidate.role = roles.GROUP
 
 
 def _refuse_counter(

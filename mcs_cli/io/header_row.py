@@ -58,13 +58,14 @@ def looks_like_header(top: list[str], columns: list[SampleColumn]) -> bool:
     numeric = [is_numeric(column) for column in columns]
     if has_words_above_numbers(top, numeric):
         return True
-    if len(top) == 2 and not top[0] and _are_row_names(columns[0]):
+    if not top[0] and len(top) == 2 and _are_row_names(columns[0]):
         return True  # a pandas Series, which may be named by a number
     if _names_id_column(top[0], columns[0], numeric[0]):
         return True
     if _are_classes_above_probabilities(top, columns):
         return True
-    if not any(numeric):
+    beside_index = numeric if top[0] else numeric[1:]  # R and pandas give an index no name
+    if not any(beside_index):
         return not _has_category_of_its_column(top, columns)
 
     # What remains is numbers above numbers, which is data unless they look like names.

@@ -60,6 +60,7 @@ def with_test_rows(dataset: Dataset, training: Frame, sheet: Sheet, source: Data
         weights=_padded(dataset.weights, len(test)),
         times=_padded(dataset.times, len(test)),
         test_rows=len(test),
+        row_names=[],  # the test file need not have them
         notes=notes,
     )
     return _without_copies_of_test_rows(joined, test)

@@ -7,12 +7,13 @@ import numpy as np
 
 from mcs_cli.core.advice import Choice, advise
 from mcs_cli.core.arrays import Array
-from mcs_cli.data import roles
-from mcs_cli.data.column_inference import infer_column
-from mcs_cli.data.dataset import Dataset
+from mcs_cli.data import targets
+from mcs_cli.data.column_inference import GLANCE, infer_column, kind_at_a_glance
+from mcs_cli.data.dataset import ColumnUse, Dataset
 from mcs_cli.data.features import ClassList
 from mcs_cli.data.frame import Frame, TextColumn, as_text_column, gap_mask
 from mcs_cli.data.kinds import SpellingOverrides
+from mcs_cli.data.numbers import is_number_or_boolean
 from mcs_cli.data.schema import with_missing_emptied
 from mcs_cli.data.settling import UserDeclarations, build_dataset
 from mcs_cli.data.source import DataSource
@@ -49,7 +50,7 @@ def read_training_table(sheet: Sheet, source: DataSource) -> tuple[Dataset, Fram
     frame, labels = labelled_rows(frame, target, source, notes)
     if named.weight:
         frame, labels = _rows_with_weight(frame, labels, named.weight, overrides, notes)
-    roles.check_target(frame, target, labels, declared_nominal=target in named.nominal)
+    targets.check_target(frame, target, labels, declared_nominal=target in named.nominal)
     class_list, codes = ClassList.from_names(labels.spellings, labels.codes, source.positive)
 
     features = {name: frame.columns[name] for name in candidates if name != target}
@@ -75,6 +76,7 @@ def read_training_table(sheet: Sheet, source: DataSource) -> tuple[Dataset, Fram
         target=target,
         unused=dropped + dataset.unused,
         notes=notes + dataset.notes,
+        uses=_uses(frame, present, dataset.uses, replace(named, target=target), source),
     )
     if named.group:
         dataset = replace(dataset, group=named.group, groups=_read_groups(frame, named.group))
@@ -83,6 +85,49 @@ def read_training_table(sheet: Sheet, source: DataSource) -> tuple[Dataset, Fram
     if named.weight:
         dataset = replace(dataset, weights=_read_weights(frame, named.weight, overrides))
     return dataset, frame
+
+
+def _uses(
+    frame: Frame,
+    names: list[str],
+    settled: list[ColumnUse],
+    named: _NamedColumns,
+    source: DataSource,
+) -> list[ColumnUse]:
+    """What became of each of these columns. `settled` has those that might have been features."""
+    use_of = {use.name: use for use in settled}
+    uses = []
+    for name in names:
+        use = use_of.get(name)
+        if name == named.target:
+            use = ColumnUse(name, "category", "target", _reason_for_target(frame, source))
+        elif use is None:
+            kind = kind_at_a_glance(frame.columns[name])
+            use = ColumnUse(name, kind, *_role_of_dropped(name, frame, named))
+        elif name == named.time:
+            role = "time, feature" if use.role == "feature" else "time"
+            use = use._replace(role=role, reason=f"you named it; {use.reason}")
+        uses.append(use)
+    return uses
+
+
+def _reason_for_target(frame: Frame, source: DataSource) -> str:
+    if source.target:
+        return "you named it"
+    return "the file declares it" if frame.declared.target else "the last column"
+
+
+def _role_of_dropped(name: str, frame: Frame, named: _NamedColumns) -> tuple[str, str]:
+    """The role of a column that was set aside before it was read, and the reason."""
+    if name == named.group:
+        return "group", "you named it"
+    if name == named.weight:
+        return "weight", "the file declares it" if name == frame.declared.weight else "you named it"
+    if name == named.time:
+        return "time", "you named it"
+    if name in frame.declared.unused:
+        return "not used", "the file declares it"
+    return "not used", "you dropped it"
 
 
 def _find_named_columns(sheet: Sheet, source: DataSource) -> _NamedColumns:
@@ -142,7 +187,7 @@ def _choose_target(frame: Frame, candidates: list[str], named: _NamedColumns) ->
     if named.target:
         return named.target
     without_time = [name for name in candidates if name != named.time]
-    return roles.default_target(frame, without_time)
+    return targets.default_target(frame, without_time, named.nominal)
 
 
 def labelled_rows(
@@ -151,7 +196,7 @@ def labelled_rows(
     """The rows that have a label, and their labels. What is left out is added to `notes`."""
     labels = as_text_column(frame.columns[target]).without(ERROR_CELLS)
     if source.missing is None:
-        _refuse_doubtful_labels(frame, target, labels)
+        labels = _without_null_words(frame, target, labels)
     is_unlabelled = gap_mask(labels)
     if is_unlabelled.all():
         remedy = advise(Choice("target", condition="to name the class column"))
@@ -174,8 +219,11 @@ def labelled_rows(
     return frame.rows(kept), labels[kept].merged()
 
 
-def _refuse_doubtful_labels(frame: Frame, target: str, labels: TextColumn) -> None:
-    """Refuse a label such as NA, which may be a gap or a class."""
+def _without_null_words(frame: Frame, target: str, labels: TextColumn) -> TextColumn:
+    """The labels with a gap for NA and its kin. Among words it may be a class, and is refused."""
+    filled = labels.without(NULL_WORDS)
+    if all(map(is_number_or_boolean, filled.spellings[:GLANCE])):
+        return filled
     for place, text in enumerate(labels.spellings):
         if text in NULL_WORDS:
             remedy = advise(
@@ -183,6 +231,7 @@ def _refuse_doubtful_labels(frame: Frame, target: str, labels: TextColumn) -> No
                 Choice("missing", [], "if it is a class"),
             )
             raise frame.error(f"the target {frame.describe_cell(target, labels, place)}; {remedy}")
+    return labels
 
 
 def _rows_with_weight(

@@ -23,19 +23,29 @@ def describe_dataset(dataset: Dataset, credit: str | None) -> list[Table]:
     return [_column_table(dataset, title), _class_table(dataset, summary["classes"], credit)]
 
 
+def describe_columns(dataset: Dataset) -> list[dict[str, str]]:
+    """Each column's name, kind and role, and the reason for them."""
+    columns = []
+    for use in dataset.uses:
+        kind = "nominal" if use.kind == "category" else use.kind
+        columns.append({"name": use.name, "kind": kind, "role": use.role, "why": use.reason})
+    return columns
+
+
 def _column_table(dataset: Dataset, title: str) -> Table:
-    rows = []
+    contents = {}
     for column, values, missing_count in zip(
         dataset.schema.columns, dataset.values, dataset.gap_counts, strict=True
     ):
-        kind = "nominal" if column.kind == "category" else column.kind
         if missing_count:
             values = values[np.isfinite(values)]
-        rows.append(text_row(column.name, kind, _values_in_words(column, values), missing_count))
-    for name in dataset.unused:
-        role = "group" if name == dataset.group else "not used"
-        rows.append(text_row(name, role, "", ""))
-    return Table(title, ["Column", "Kind", "Values", "Missing"], rows, label_columns=3)
+        contents[column.name] = (_values_in_words(column, values), missing_count)
+
+    rows = []
+    for about in describe_columns(dataset):
+        rows.append(text_row(*about.values(), *contents.get(about["name"], ("", ""))))
+    header = ["Column", "Kind", "Role", "Why", "Values", "Missing"]
+    return Table(title, header, rows, label_columns=5)
 
 
 def _class_table(dataset: Dataset, class_sizes: dict[str, int], credit: str | None) -> Table:

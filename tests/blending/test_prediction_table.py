@@ -136,7 +136,7 @@ def test_numbers_are_read_with_their_gaps_and_percent_signs():
 def test_a_stray_word_among_numbers_is_named():
     message = refusal(of_columns(p="0.5,0.25,high").numbers, "p")
     assert "'high' on line 4" in message
-    assert message.endswith("; mend it, or list it with --missing")
+    assert "`missing: [high]` if that is a gap" in message
 
 
 def test_numbers_with_both_decimal_marks_are_refused_for_that():

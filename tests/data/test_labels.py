@@ -35,3 +35,9 @@ def test_a_label_in_another_case_is_not_silently_another_class():
     with pytest.raises(InputError, match=r"'Yes\.' on line 5 beside 'yes'"):
         dataset("t.csv")
     assert len(dataset("t.csv", nominal="y").class_list) == 3
+
+
+def test_na_among_numbered_classes_can_only_be_a_gap():
+    found = dataset(sided_table(labels=["0", "1", "NA", "1"] * 20))
+    assert (len(found), found.class_list.names) == (60, ["0", "1"])
+    assert found.notes[0].startswith("left out 20 row(s) without a label")

@@ -62,15 +62,15 @@ def test_a_model_tells_a_bound_from_its_number(mcs):
     assert predictions(mcs, "20,0\n")["prediction"].tolist() == ["no"]
 
 
-def test_units_of_one_quantity_are_converted_to_the_first():
+def test_units_of_one_quantity_are_converted_to_the_commonest():
     ages = ["1 year", "6 months", "10+ years", "< 1 Year"] + [f"{n} years" for n in range(2, 10)]
     column, values = infer(ages)
-    assert column.unit == "year"
+    assert column.unit == "years"
     assert_allclose(values, [1, 0.5, 10, 1, *range(2, 10)])
-    _, kilos = infer(["2kg", "1lb"] + [f"{text}g" for text in PLAIN])
-    assert_allclose(kilos[:3], [2, 0.45359237, 0.03])
+    _, grams = infer(["2kg", "1lb"] + [f"{text}g" for text in PLAIN])
+    assert_allclose(grams[:3], [2000, 453.59237, 30])
     assert infer(["1 room"] + [f"{text} rooms" for text in PLAIN])[1][:2].tolist() == [1, 30]
-    assert "where its numbers are in 'year'" in refusal(read, column, ["3 kg"])
+    assert "where its numbers are in 'years'" in refusal(read, column, ["3 kg"])
 
 
 def test_durations_are_seconds_in_every_spelling():

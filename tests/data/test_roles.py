@@ -6,12 +6,11 @@ import pytest
 from helpers import blobs, dataset, write, write_rows
 from noise_tables import NOISE_ROWS, fit, noise, saved
 from sided_tables import NOISE, sided_table
-from small_frames import frame_of, refusal, words
+from small_frames import words
 
 from mcs_cli import InputError
-from mcs_cli.data.frame import as_text_column
 from mcs_cli.data.kinds import Column
-from mcs_cli.data.roles import check_target, default_target, names_groups, role_of
+from mcs_cli.data.roles import names_groups, role_of
 
 
 @pytest.mark.parametrize("spelling", ["P{:03d}", "{}", "7{}"])
@@ -83,7 +82,7 @@ def role(values, name="x", kind="number", labels=None, unnamed_first=False):
     if labels is None:
         labels = np.arange(len(values)) % 2
     categories = words(int(np.nanmax(values)) + 1) if kind == "category" else None
-    return role_of(Column(name, kind, categories), values, np.array(labels), unnamed_first)
+    return role_of(Column(name, kind, categories), values, np.array(labels), unnamed_first).name
 
 
 def test_dates_and_fractions_are_features_whatever_their_name():
@@ -91,30 +90,69 @@ def test_dates_and_fractions_are_features_whatever_their_name():
     assert role([0.5, *range(30)], "id") == "feature"
 
 
-def test_a_column_named_like_an_id_is_one_if_over_four_fifths_of_its_values_differ():
+def test_a_column_named_like_an_id_is_one_unless_half_its_rows_have_a_value_of_three_rows():
     assert role([0, 1, 2, 3, 4, np.nan, np.nan], "id") == "id"
     assert role([0, 1, 2, 3], "id") == "category"
-    assert role([0, 0, *range(1, 9)], "id") == "id"
-    assert role([0, 0, 1, 1, *range(2, 8)], "id") == "category"
+    assert role([0, 0, 0, 1, 1, 1, *range(2, 9)], "id") == "id"
+    assert role([0, 0, 0, 1, 1, 1, *range(2, 8)], "id") == "category"
 
 
 def test_a_named_id_whose_rows_share_labels_is_a_group_if_it_has_more_values_than_classes():
     values = np.arange(5).repeat(2)
     assert role(values, "id", labels=values % 4) == "group"
-    assert role(values, "id", labels=values) == "category"
+    assert role(values, "id", labels=values) == "id"
     assert role([0, 0, 1, 1, 2, 3, 4], "id", labels=[0, 0, 1, 1, 0, 1, 0]) == "group"
 
 
-def test_twenty_words_are_an_id_if_over_four_fifths_of_the_filled_rows_differ():
-    assert role([*range(20), 0, 1, 2, 3, np.nan], kind="category") == "id"
-    assert role([*range(20), 0, 1, 2, 3, 4], kind="category") == "feature"
+def test_twenty_words_are_an_id_if_next_to_none_of_them_come_three_times():
+    assert role([*range(20), *range(20), np.nan], kind="category") == "id"
+    assert role([*range(299), 0, 0], kind="category") == "id"
+    assert role([*range(298), 0, 0], kind="category") == "feature"
     assert role(range(19), kind="category") == "feature"
+
+
+@pytest.mark.parametrize("name", ["street", "street_id"])
+@pytest.mark.parametrize("repeated", [1, 7, 70])
+def test_the_share_of_distinct_values_has_no_edge_at_four_fifths(name, repeated):
+    labels = np.random.default_rng(0).integers(2, size=300)
+    found = set()
+    for distinct in (237, 243):
+        codes = [*range(distinct), *np.arange(300 - distinct) % repeated]
+        found.add(role(codes, name, "category", labels))
+    assert len(found) == 1
+
+
+def test_rising_numbers_are_an_id_by_their_name_or_if_an_amount_would_have_repeated():
+    steps = np.random.default_rng(0).integers(1, 4, 100)
+    assert role(steps.cumsum()) == "id"
+    assert role(steps.cumsum() ** 2) == "feature"
+    for name in ("EmployeeNumber", "TicketNo", "invoice", "part code"):
+        assert role(steps.cumsum() ** 2, name) == "id"
+    assert role((steps.cumsum() ** 2).reshape(10, 10).T.ravel(), "wave number") == "feature"
+    assert role(steps.cumsum(), labels=np.arange(100) // 50) == "feature"  # to be refused
+
+
+def test_serials_that_open_a_file_without_a_header_may_repeat_if_they_mostly_rise():
+    serials = 1000 + np.arange(60) ** 2 // 20
+    assert role(serials, unnamed_first=True) == "id"
+    assert role(np.random.default_rng(0).permutation(serials), unnamed_first=True) == "feature"
+
+
+def test_rows_that_an_id_tells_apart_are_no_duplicates_unless_it_only_numbers_them():
+    named = pd.DataFrame({"who": words(300), "x": np.arange(300) % 3, "label": np.arange(300) % 2})
+    assert dataset(saved(named)).repeated_rows == 0
+    assert dataset(saved(named.assign(who=range(300)))).repeated_rows == 297
 
 
 def test_twenty_distinct_whole_numbers_are_an_id_if_they_lie_close_or_step_evenly():
     for values in ([*range(19), 21, np.nan], range(0, 140, 7)):
         assert role(values) == "id"
-    for values in (range(19), [*range(19), 22], [*range(250), 7], [*range(250), 250.5]):
+    for values in (
+        range(19),
+        [*range(9), 22, *range(9, 19)],
+        [*range(250), 7],
+        [*range(250), 250.5],
+    ):
         assert role(values) == "feature"
 
 
@@ -140,58 +178,3 @@ def test_groups_take_ten_words_or_twenty_whole_numbers_and_two_for_each_class():
     assert not is_group_column(20, "date")
     assert is_group_column(12, "category", classes=6)
     assert not is_group_column(11, "category", classes=6)
-
-
-def target(columns, has_header=True):
-    return default_target(frame_of(columns, has_header=has_header), list(columns))
-
-
-def test_the_last_column_is_the_target_unless_another_is_named_and_filled_like_one():
-    classes = [0, 1] * 10
-    assert target({"class": classes, "type": classes}) == "type"
-    assert target({"class": range(20), "a": classes, "b": classes}) == "b"
-    assert refusal(target, {"a": classes, "Survived": classes, "b": classes}) == (
-        "t.csv: the last column is 'b', but 'Survived' looks more like the classes; "
-        "in a spec's dataset, use `target: Survived`, or `target: b`"
-    )
-
-
-def test_without_a_header_the_one_wordiest_column_is_a_rival_if_it_is_first_or_second():
-    cells = {"n": [0, 1], "t": ["10", "11"], "l": ["a", "b"], "w": ["a", "no"], "W": ["yes", "no"]}
-
-    def last_of(layout):
-        columns = {str(place): cells[kind] for place, kind in enumerate(layout, start=1)}
-        return target(columns, has_header=False)
-
-    for layout in ["nnn", "nw", "nnwn", "Wnw", "lnw", "tn"]:
-        assert last_of(layout) == str(len(layout)), layout
-    for layout, rival in {"ln": "1", "lt": "1", "nwl": "2", "wnnn": "1"}.items():
-        assert f"but '{rival}' looks more" in refusal(last_of, layout), layout
-
-
-def check(labels, declared_nominal=False):
-    frame = frame_of({"y": labels})
-    check_target(frame, "y", as_text_column(frame.columns["y"]), declared_nominal)
-
-
-def test_a_single_class_is_refused_even_if_it_is_declared():
-    assert refusal(check, ["a", "a"], declared_nominal=True) == (
-        "t.csv: the target 'y' has the single class 'a'; "
-        "in a spec's dataset, use `target` to name the class column"
-    )
-
-
-@pytest.mark.parametrize(
-    ("refused", "accepted", "appearance"),
-    [
-        ([*range(11)] + [0] * 32, [*range(11)] + [0] * 33, "continuous (11 values in 43 rows)"),
-        (range(11), range(10), "continuous (11 values in 11 rows)"),
-        (words(11) + ["wa"] * 10, words(11) + ["wa"] * 11, "like an id (11 values in 21 rows)"),
-        ([0.5] + [0] * 6, [0.5] + [0] * 7, "continuous (2 values in 7 rows)"),
-        (["0,5", "1"], ["0,5", "x"], "continuous (2 values in 2 rows)"),
-    ],
-)
-def test_two_of_fractions_many_values_and_few_rows_refuse_a_target(refused, accepted, appearance):
-    assert f"the target 'y' looks {appearance};" in refusal(check, refused)
-    check(refused, declared_nominal=True)
-    check(accepted)

@@ -84,10 +84,10 @@ def test_infinite_values_lookalikes_and_units_are_noted():
 
 
 def test_a_counter_is_refused_only_if_it_decides_the_label_and_is_not_vouched_for():
-    columns = {"ticket": ROW**2}
-    assert "'ticket' runs through the rows like a counter" in refusal(build, columns, ROW // 60)
-    assert build(columns, ROW // 60, time="ticket").schema.names == ["ticket"]
-    assert build(columns).schema.names == ["ticket"]
+    columns = {"pay": ROW**2}
+    assert "'pay' runs through the rows like a counter" in refusal(build, columns, ROW // 60)
+    assert build(columns, ROW // 60, time="pay").schema.names == ["pay"]
+    assert build(columns).schema.names == ["pay"]
     assert build({"copy": LABELS}).schema.names == ["copy"]
 
 

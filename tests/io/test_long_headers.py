@@ -82,3 +82,9 @@ def test_merged_cells_are_filled_but_a_merged_title_or_note_stays_one():
     found = dataset("t.xlsx")
     assert found.schema.header == ["site", "width", "height", "state"]
     assert cells(found)[1:] == ([[0, 0, 1, 0], [1.5, 3, 5, 7], [2, 3, 6, 8]], [0, 1, 0, 1])
+
+
+@pytest.mark.parametrize("index", [range(1, 31), range(0, 90, 3)])
+def test_a_header_above_an_index_and_nothing_but_words_is_found(index):
+    rows = "".join(f"{number},{'NSEW'[number % 4]},{'yn'[number % 2]}\n" for number in index)
+    assert opened(",gate,back\n" + rows).names == ["unnamed 1", "gate", "back"]

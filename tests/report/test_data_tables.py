@@ -1,7 +1,11 @@
 """The tables of `mcs data show`."""
 
+import json
+
+import numpy as np
 from helpers import dataset, write
 from reported import lines_of
+from sided_tables import NOISE, sided_table
 
 from mcs_cli.report.data_tables import describe_dataset
 
@@ -21,15 +25,16 @@ def test_each_column_and_each_class_has_a_row():
     columns, classes = describe_dataset(data, credit=None)
     assert columns.title == "t: 6 rows, 6 features (2 nominal), 1 missing values"
     assert lines_of(columns) == [
-        "Column|Kind|Values|Missing",
-        "size|number|-2 to 7|1",
-        "five|nominal|a, b, c, d and e|0",
-        "six|nominal|a, b, c, d, e and 1 more|0",
-        "day|date|2024-01-31 to 2024-03-01|0",
-        "site|group||",
-        "remark|not used||",
+        "Column|Kind|Role|Why|Values|Missing",
+        "size|number|feature|numbers|-2 to 7|1",
+        "five|nominal|feature|words or codes|a, b, c, d and e|0",
+        "six|nominal|feature|words or codes|a, b, c, d, e and 1 more|0",
+        "day|date|feature|dates|2024-01-31 to 2024-03-01|0",
+        "site|nominal|group|you named it||",
+        "remark|nominal|not used|you dropped it||",
+        "label|nominal|target|you named it||",
     ]
-    assert columns.label_columns == 3
+    assert columns.label_columns == 5
     assert classes.title == "Target 'label': 2 classes"
     assert lines_of(classes) == ["Class|Rows|%", "no|2|33.3", "yes|4|66.7"]
 
@@ -42,3 +47,35 @@ def test_the_notes_give_the_credit_the_cautions_and_the_duplicates():
     assert cautions
     assert cautions == [f"Caution: {caution}." for caution in data.cautions]
     assert duplicates == "36 row(s) are duplicates of others in every feature."
+
+
+def test_json_gives_each_columns_kind_and_role_and_the_reason(mcs):
+    row = np.arange(80)
+    sided_table(
+        n=row,
+        shop_id=row % 7,
+        who=[f"p{number % 20}" for number in row],
+        seen=[f"{number % 28 + 1}/3/2024 10:00 EST" for number in row],
+        dose=["<2,5"] + [f"{number},5" for number in row[1:]],
+        stage=row % 3,
+        visit=row + 5,
+        mass=NOISE**2,
+        old="2020-01-01",
+        void=None,
+    )
+    options = "--nominal stage --keep visit --time seen --weight mass --drop old --format json"
+    columns = json.loads(mcs("data", "show", "t.csv", *options.split()).out)["columns"]
+    assert ["|".join(column.values()) for column in columns] == [
+        "n|number|id|numbers the rows",
+        "shop_id|nominal|feature|named like an id, but repeats",
+        "who|nominal|group|each value has one label",
+        "seen|date|time, feature|you named it; dates, day-first, zone -05:00",
+        "dose|number|feature|numbers, decimal comma, bounds flagged",
+        "stage|nominal|feature|declared nominal",
+        "visit|number|feature|you kept it",
+        "mass|number|weight|you named it",
+        "old|date|not used|you dropped it",
+        "void|number|not used|holds nothing",
+        "noise|number|feature|numbers",
+        "y|nominal|target|the last column",
+    ]
