@@ -31,6 +31,8 @@ DATE_SHARE = 0.8  # of the first spellings, for a column to be one of dates
 RANGE_SAMPLE_ROWS = 2000  # enough to find the range of the usual values
 ROWS_PER_UNUSUAL = 50  # one value in this many, at each end, lies outside that range
 
+_DATE_NAME = re.compile(r"(?i:(?<![a-z])(date|datum|datetime|timestamp)(?![a-z]))|[a-z]Date|日期")
+
 
 def infer_column(name: str, frame: Frame, overrides: SpellingOverrides) -> tuple[Column, Array]:
     """A training column's kind and spelling, and its values as `Column.read` gives them."""
@@ -45,7 +47,7 @@ def infer_column(name: str, frame: Frame, overrides: SpellingOverrides) -> tuple
         )
         if column is None:
             return as_categories(name, frame)
-    elif holds_times(cells):
+    elif holds_times(cells) or _are_serial_dates(name, cells):
         column = Column(name, "date", decimal=mark)
     elif cells.dtype.kind == "m":
         column = Column(name, "number", decimal=mark, unit=measures.SECONDS)
@@ -107,6 +109,13 @@ def _usual_range(values: Array) -> list[float] | None:
         return None
     unusual = len(sample) // ROWS_PER_UNUSUAL
     return [float(sample[unusual]), float(sample[-1 - unusual])]
+
+
+def _are_serial_dates(name: str, numbers: Array) -> bool:
+    """Whether a column that is named like a date has lost its format in a spreadsheet."""
+    if numbers.dtype.kind != "f" or not _DATE_NAME.search(name):
+        return False
+    return dates.SPREADSHEET_DAYS.fits(numbers) and not np.isnan(numbers).all()
 
 
 def _as_durations(name: str, words: TextColumn) -> Column | None:

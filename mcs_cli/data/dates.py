@@ -48,6 +48,28 @@ _SHORT_YEAR = re.compile(r"(\d\d?/\d\d?/|\d\d\D\d\d\D|(?=.*[a-z]).*\d.*\D)(\d\d)
 _OPEN_ORDER = re.compile(r"(\d\d?)\W+(\d\d?)\W+(\d{4})")
 
 
+class _Count(NamedTuple):
+    """A way to write a time as a number, which is known by the range of its usual values."""
+
+    lowest: float
+    highest: float
+    seconds_per_unit: float
+    value_in_1970: float = 0
+    offset: float = 0  # from UTC; NaN if it counts on the local clock
+
+    def fits(self, numbers: Array) -> bool:
+        """Whether all the numbers but the gaps lie in its range."""
+        return not ((numbers < self.lowest) | (numbers > self.highest)).any()
+
+
+SPREADSHEET_DAYS = _Count(25_569, 60_000, SECONDS_PER_DAY, 25_569, math.nan)  # 1970 to 2064
+_COUNTS = (
+    SPREADSHEET_DAYS,
+    _Count(3e8, 3e9, 1),  # Unix time, from 1979 to 2065
+    _Count(3e11, 3e12, 0.001),  # and in milliseconds, as JavaScript and pandas' JSON have it
+)
+
+
 class ParsedDates(NamedTuple):
     """Each cell's seconds since 1970 under each order; NaN where it is no date under that order."""
 
@@ -137,6 +159,15 @@ def _seconds(text: str) -> float:
         return pd.Timestamp(text).timestamp()
     except ValueError:
         return math.nan
+
+
+def counted_seconds(numbers: Array) -> tuple[Array, float] | None:
+    """The seconds since 1970 and the offset of times that are written as numbers, if they are."""
+    for count in _COUNTS:
+        if count.fits(numbers):
+            seconds = (numbers - count.value_in_1970) * count.seconds_per_unit
+            return np.rint(seconds), count.offset
+    return None
 
 
 def seconds_of(times: Array) -> Array:

@@ -16,7 +16,7 @@ from mcs_cli.core.arrays import Array
 from mcs_cli.core.errors import InputError
 from mcs_cli.data import dates, measures, zones
 from mcs_cli.data.dates import Order
-from mcs_cli.data.frame import Cells, Frame, TextColumn, as_text_column
+from mcs_cli.data.frame import Cells, Frame, TextColumn, as_text_column, holds_times
 from mcs_cli.data.numbers import CURRENCIES, ParsedNumber, proven_mark
 from mcs_cli.data.spelling import NO_MEASURE, Vocabulary
 
@@ -83,7 +83,8 @@ class Column:
         if cells.dtype.kind == "f":
             return cells
 
-        _refuse_type("M", self, frame, cells)
+        if holds_times(cells) and not np.isnan(cells).all():
+            raise frame.error(f"{self.name!r} held numbers in training; give it as it was")
         units_per_second = measures.conversion(measures.SECONDS, self.unit) or 1
         return dates.seconds_of(cells) * units_per_second
 
@@ -92,12 +93,6 @@ class Column:
         if self.zone is None:
             return self.read(frame, overrides)
         return replace(self, zone=zones.without_summer_time(self.zone)).read(frame, overrides)
-
-
-def _refuse_type(dtype_kind: str, column: Column, frame: Frame, cells: Array) -> None:
-    """Refuse times for a column of numbers, or numbers for one of dates, unless all are gaps."""
-    if cells.dtype.kind == dtype_kind and not np.isnan(cells).all():
-        raise frame.error(f"{column.name!r} held {column.kind}s in training; give it as it was")
 
 
 def _read_flags(cells: Cells) -> Array:
@@ -214,10 +209,7 @@ def read_times(column: Column, frame: Frame, overrides: SpellingOverrides) -> Ti
     cells = frame.columns[column.name]
     order = overrides.dates or column.order
     if not isinstance(cells, TextColumn):
-        _refuse_type("f", column, frame, cells)
-        clocks = cells if cells.dtype.kind == "f" else dates.seconds_of(cells)
-        zoning = frame.zonings.get(column.name) or zones.Zoning(np.full(len(cells), np.nan))
-        return Times(clocks, zoning, order)
+        return Times(*_stored_times(column.name, cells, frame), order)
 
     words = cells.without(NO_MEASURE)
     parsed = dates.parse_dates(words.spellings)
@@ -227,6 +219,18 @@ def read_times(column: Column, frame: Frame, overrides: SpellingOverrides) -> Ti
     _require_order(order, parsed, column, frame, words)
     zoning = zones.Zoning(words.by_row(parsed.offsets))
     return Times(words.by_row(parsed.under(order)), zoning, order)
+
+
+def _stored_times(name: str, cells: Array, frame: Frame) -> tuple[Array, zones.Zoning]:
+    """The clocks and the zoning of times that are stored as such, or as numbers."""
+    no_zone = zones.Zoning(np.full(len(cells), np.nan))
+    if cells.dtype.kind != "f":
+        return dates.seconds_of(cells), frame.zonings.get(name, no_zone)
+    counted = dates.counted_seconds(cells)
+    if counted is None:
+        raise frame.error(f"{name!r} held dates in training, and has numbers; write them as dates")
+    seconds, offset = counted
+    return seconds, zones.Zoning(np.full(len(cells), offset))
 
 
 def _require_order(

@@ -23,7 +23,7 @@ def _known_encoding(name: str) -> str:
 class Format(Strict):
     """How a file is laid out. None means: find out."""
 
-    # Only the header of a dataset may repeat a name, or go on over further rows.
+    # Only the header of a dataset may repeat a name, or go on over rows that look like no data.
     is_of_dataset: ClassVar[bool] = False
 
     encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None

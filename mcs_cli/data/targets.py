@@ -8,6 +8,7 @@ from mcs_cli.core.advice import Choice, advise
 from mcs_cli.data.column_inference import GLANCE
 from mcs_cli.data.frame import Cells, Frame, TextColumn, as_text_column
 from mcs_cli.data.numbers import parse_number
+from mcs_cli.data.roles import ID_NAME
 from mcs_cli.data.spelling import MISSING_NUMBER, lookalikes
 
 # These patterns match a name as `_in_words` spells it.
@@ -26,6 +27,7 @@ _OUTCOME_WORD = re.compile(
     r"\b(default|status|fraud|spam|exited|response|deposit|subscribed|approved|purchased|income"
     r"|risk|disease|died|death|decision|digit|letter|cluster)"
 )
+_REMARK_NAME = re.compile(r"(remark|comment|note)s?")
 _WHOLE_NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.0+)?")
 
 MANY_CLASSES = 10  # more values than this are one sign that a column is not the classes
@@ -38,7 +40,7 @@ MOST_LIKELY_COLUMNS = 4  # that a message offers
 
 
 def default_target(frame: Frame, candidates: list[str], nominal: frozenset[str]) -> str:
-    """The last of the candidate columns. If another is as likely to be the classes, it is an error.
+    """The last of the candidate columns, unless only another can be meant. A doubt is an error.
 
     `nominal` has the columns that are declared to hold categories.
     """
@@ -49,6 +51,9 @@ def default_target(frame: Frame, candidates: list[str], nominal: frozenset[str])
         rivals = _rivals_by_content(frame, candidates)
     rivals = [name for name in rivals if not _why_not_classes(_sample_of(frame, name))]
 
+    has_one_named_rival = len(rivals) == 1 and _TARGET_NAME.fullmatch(_in_words(rivals[0]))
+    if has_one_named_rival and last not in nominal and _is_no_target(frame, last):
+        return rivals[0]
     if rivals:
         problem = f"the last column is {last!r}, but {rivals[0]!r} looks more like the classes"
     elif last not in nominal and _looks_like_count(frame, last):
@@ -97,6 +102,17 @@ def _wordiness(cells: Cells) -> int:
     lengths = [len(text) for text in cells.spellings[:GLANCE] if not parse_number(text)]
     longest = max(lengths, default=0)
     return min(longest, 2)
+
+
+def _is_no_target(frame: Frame, name: str) -> bool:
+    """Whether a column is an id, a remark, a constant or a measurement. A count may be classes."""
+    if ID_NAME.fullmatch(name) or _REMARK_NAME.fullmatch(_in_words(name)):
+        return True
+    labels = _sample_of(frame, name).without(MISSING_NUMBER)
+    if len(labels.spellings) < 2:
+        return True
+    are_whole = all(map(_WHOLE_NUMBER.fullmatch, labels.spellings))
+    return not are_whole and _why_not_classes(labels) is not None
 
 
 def _looks_like_count(frame: Frame, name: str) -> bool:

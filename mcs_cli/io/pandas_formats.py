@@ -67,13 +67,18 @@ def _read_json(content: bytes) -> "pd.DataFrame":
     except json.JSONDecodeError as error:
         if error.msg != "Extra data":
             raise
-        document = [json.loads(line) for line in content.splitlines() if line.strip()]
+        lines = [line for line in content.split(b"\n") if line.strip()]
+        document = json.loads(b"[" + b",\n".join(lines) + b"]")
 
     names = None
     if isinstance(document, dict):
         names = document.get("columns") if "data" in document else None
         document = _rows_in(document)
     table = pd.DataFrame(document, columns=names, dtype=object)
+    if isinstance(document, list) and document and isinstance(document[0], dict):
+        # The fullest record gives the order, so that a key which the first lacks is not put last.
+        order = dict.fromkeys([*max(document, key=len), *table.columns])
+        table = table.reindex(columns=list(order))
     return _flattened(table)
 
 

@@ -63,7 +63,7 @@ def find_shape(sample: list[RawRow], form: Format, expected: Expected | None) ->
     below = rows[titles + 1 :]
     if known_header is not None or _has_header(top, columns_of(below, width), form, expected):
         is_dataset = form.is_of_dataset or expected is not None
-        subheadings = count_subheadings(below, width, expected) if is_dataset else 0
+        subheadings = count_subheadings(below, width, form, expected)
         shape = _shape_below_header(rows[titles:], subheadings, width, sample)
         names = distinct_names(shape.names)
         notes += shape.notes + _notes_on_repeats(shape, names, are_allowed=is_dataset)

@@ -1,5 +1,8 @@
 """Further rows of a header, between the columns' names and the data: questions, or units."""
 
+import re
+
+from mcs_cli.data.source import Format
 from mcs_cli.data.spelling import MISSING_NUMBER
 from mcs_cli.io.raw_rows import RawRow, columns_of, has_few_values, is_numeric, is_word
 from mcs_cli.io.sheet import Expected
@@ -9,13 +12,16 @@ FEWEST_SIGNS = 2  # cells; one alone may be a slip in a row of data
 
 _QUALTRICS_ID = '{"ImportId"'  # opens each cell of the last row of Qualtrics' header
 _SURVEYMONKEY_WORDS = ("Response", "Open-Ended Response")
+_UNIT = re.compile(r"-+|\(\D+\d?\)|\[\D+\d?\]")  # in brackets, or a dash for none
 
 
-def count_subheadings(rows: list[RawRow], width: int, expected: Expected | None) -> int:
+def count_subheadings(
+    rows: list[RawRow], width: int, form: Format, expected: Expected | None
+) -> int:
     """How many of the rows below a header belong to it.
 
-    In a file to predict on, an odd row still needs an answer. So only those count that a survey
-    tool has marked, or that training had too.
+    Only in a training file is it enough that a row is unlike the others. Elsewhere an odd row needs
+    an answer, so it must be marked as a subheading, or be one that training had.
     """
     count = 0
     for position, row in enumerate(rows[:MOST_SUBHEADINGS]):
@@ -23,11 +29,18 @@ def count_subheadings(rows: list[RawRow], width: int, expected: Expected | None)
             count = position + 1
         elif count < position:  # a row of data has come, unless a mark further down says otherwise
             continue
+        elif _holds_units(row.cells):
+            count += 1
         elif expected is not None:
             count += _repeats_a_subheading(row.cells, expected)
-        else:
+        elif form.is_of_dataset:
             count += is_unlike_data(row.cells, rows[position + 1 :], width)
     return count
+
+
+def _holds_units(cells: list[str]) -> bool:
+    """Whether a row has only units. Single dashes in every cell may be a row of gaps."""
+    return set(cells) != {"-"} and all(_UNIT.fullmatch(cell) for cell in cells if cell)
 
 
 def _repeats_a_subheading(cells: list[str], expected: Expected) -> bool:

@@ -69,7 +69,7 @@ def decode(
         except UnicodeError:
             raise _not_text(path, encoding or training_encoding) from None
     if b"\0" in content[:BINARY_SAMPLE_BYTES]:
-        raise _not_text(path, encoding or training_encoding)
+        raise _not_text(path, encoding or training_encoding, ", as it holds a zero byte")
 
     if b"\r" in content:
         content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
@@ -92,6 +92,6 @@ def _detect_encoding(content: bytes, training_encoding: str | None) -> str | Non
     return detection["encoding"]
 
 
-def _not_text(path: Path, encoding: str | None) -> InputError:
+def _not_text(path: Path, encoding: str | None, sign: str = "") -> InputError:
     remedy = advise(Choice("encoding"), otherwise="save it in UTF-8 or as .xlsx")
-    return InputError(f"{path} is not text in {encoding or 'a known encoding'}; {remedy}")
+    return InputError(f"{path} is not text in {encoding or 'a known encoding'}{sign}; {remedy}")

@@ -1,6 +1,6 @@
 """A sheet as a dataset to train on: its target, groups, times and weights, and its features."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from mcs_cli.core.advice import Choice, advise
 from mcs_cli.core.arrays import Array
 from mcs_cli.data import targets
-from mcs_cli.data.column_inference import GLANCE, infer_column, kind_at_a_glance
+from mcs_cli.data.column_inference import GLANCE, infer_column
 from mcs_cli.data.dataset import ColumnUse, Dataset
 from mcs_cli.data.features import ClassList
 from mcs_cli.data.frame import Frame, TextColumn, as_text_column, gap_mask
@@ -18,33 +18,25 @@ from mcs_cli.data.schema import with_missing_emptied
 from mcs_cli.data.settling import UserDeclarations, build_dataset
 from mcs_cli.data.source import DataSource
 from mcs_cli.data.spelling import ERROR_CELLS, NULL_WORDS
+from mcs_cli.io.named_columns import NamedColumns, find_named_columns, reason_for_role
 from mcs_cli.io.sheet import Sheet, is_unnamed
 
 TABLE_FINDERS = {"separator", "header", "skip", "sheet"}  # settings that say where a table lies
 
 
-@dataclass(frozen=True)
-class _NamedColumns:
-    """The columns to which the user or the file's format gives a role, as the sheet spells them."""
-
-    target: str | None
-    group: str | None
-    time: str | None
-    weight: str | None
-    kept: frozenset[str]
-    nominal: frozenset[str]
-    dropped: frozenset[str]  # those that are no features, the group and the weight among them
-
-
 def read_training_table(sheet: Sheet, source: DataSource) -> tuple[Dataset, Frame]:
     """The sheet's dataset, and the frame of those of its rows that the dataset has."""
-    named = _find_named_columns(sheet, source)
+    named = find_named_columns(sheet, source)
     missing = source.missing or []
     overrides = SpellingOverrides(source.decimal, source.dates)
-    frame = with_missing_emptied(sheet.read(_text_columns(sheet, named)), missing)
+    text_columns = _text_columns(sheet, named)
+    frame = with_missing_emptied(sheet.read(text_columns), missing)
     present = [name for name in frame.columns if not _is_padding(frame, name)]
     candidates = [name for name in present if name not in named.dropped]
-    target = _choose_target(frame, candidates, named)
+    target_use = _choose_target(frame, candidates, named)
+    target = target_use.name
+    if target not in text_columns:  # it may have been parsed, and 01 is another class than 1
+        frame = with_missing_emptied(sheet.read([*text_columns, target]), missing)
 
     notes = list(sheet.notes)
     frame, labels = labelled_rows(frame, target, source, notes)
@@ -76,7 +68,7 @@ def read_training_table(sheet: Sheet, source: DataSource) -> tuple[Dataset, Fram
         target=target,
         unused=dropped + dataset.unused,
         notes=notes + dataset.notes,
-        uses=_uses(frame, present, dataset.uses, replace(named, target=target), source),
+        uses=named.uses(frame, present, [*dataset.uses, target_use]),
     )
     if named.group:
         dataset = replace(dataset, group=named.group, groups=_read_groups(frame, named.group))
@@ -87,76 +79,7 @@ def read_training_table(sheet: Sheet, source: DataSource) -> tuple[Dataset, Fram
     return dataset, frame
 
 
-def _uses(
-    frame: Frame,
-    names: list[str],
-    settled: list[ColumnUse],
-    named: _NamedColumns,
-    source: DataSource,
-) -> list[ColumnUse]:
-    """What became of each of these columns. `settled` has those that might have been features."""
-    use_of = {use.name: use for use in settled}
-    uses = []
-    for name in names:
-        use = use_of.get(name)
-        if name == named.target:
-            use = ColumnUse(name, "category", "target", _reason_for_target(frame, source))
-        elif use is None:
-            kind = kind_at_a_glance(frame.columns[name])
-            use = ColumnUse(name, kind, *_role_of_dropped(name, frame, named))
-        elif name == named.time:
-            role = "time, feature" if use.role == "feature" else "time"
-            use = use._replace(role=role, reason=f"you named it; {use.reason}")
-        uses.append(use)
-    return uses
-
-
-def _reason_for_target(frame: Frame, source: DataSource) -> str:
-    if source.target:
-        return "you named it"
-    return "the file declares it" if frame.declared.target else "the last column"
-
-
-def _role_of_dropped(name: str, frame: Frame, named: _NamedColumns) -> tuple[str, str]:
-    """The role of a column that was set aside before it was read, and the reason."""
-    if name == named.group:
-        return "group", "you named it"
-    if name == named.weight:
-        return "weight", "the file declares it" if name == frame.declared.weight else "you named it"
-    if name == named.time:
-        return "time", "you named it"
-    if name in frame.declared.unused:
-        return "not used", "the file declares it"
-    return "not used", "you dropped it"
-
-
-def _find_named_columns(sheet: Sheet, source: DataSource) -> _NamedColumns:
-    """Look up every column that is named. The user's word comes before the format's."""
-    lookup = sheet.lookup()
-
-    def find(name: str | None) -> str | None:
-        return lookup.require(name) if name else None
-
-    def find_all(names: list[str]) -> frozenset[str]:
-        return frozenset(map(lookup.require, names))
-
-    target = find(source.target or sheet.declared.target)
-    group = find(source.group)
-    time = find(source.time)
-    weight = find(source.weight or sheet.declared.weight)
-    kept = find_all(source.keep + source.nominal)
-    nominal = sheet.declared.nominal | find_all(source.nominal)
-
-    dropped = set(find_all(source.drop))
-    dropped |= sheet.declared.unused - kept
-    if group:
-        dropped.add(group)
-    if weight:
-        dropped.add(weight)
-    return _NamedColumns(target, group, time, weight, kept, nominal, frozenset(dropped))
-
-
-def _text_columns(sheet: Sheet, named: _NamedColumns) -> list[str]:
+def _text_columns(sheet: Sheet, named: NamedColumns) -> list[str]:
     """The columns whose spelling matters, so that 01 and 1 must not be parsed into one number."""
     names = list(named.nominal)
     if named.group:
@@ -176,7 +99,7 @@ def _is_padding(frame: Frame, name: str) -> bool:
     return is_unnamed(name) and bool(gap_mask(frame.columns[name]).all())
 
 
-def _choose_target(frame: Frame, candidates: list[str], named: _NamedColumns) -> str:
+def _choose_target(frame: Frame, candidates: list[str], named: NamedColumns) -> ColumnUse:
     """The named target, or else the default among the candidates. A feature must remain."""
     columns = set(candidates)
     if named.target:
@@ -185,9 +108,12 @@ def _choose_target(frame: Frame, candidates: list[str], named: _NamedColumns) ->
         remedy = "drop fewer columns" if named.dropped else advise(Choice("separator"))
         raise frame.error(f"it needs a feature column and a label column; {remedy}")
     if named.target:
-        return named.target
+        reason = reason_for_role(named.target, frame.declared.target)
+        return ColumnUse(named.target, "category", "target", reason)
     without_time = [name for name in candidates if name != named.time]
-    return targets.default_target(frame, without_time, named.nominal)
+    target = targets.default_target(frame, without_time, named.nominal)
+    reason = "the last column" if target == without_time[-1] else "named like the classes"
+    return ColumnUse(target, "category", "target", reason)
 
 
 def labelled_rows(

@@ -39,7 +39,7 @@ def test_times_and_numbers_do_not_stand_in_for_each_other_unless_all_are_missing
     day = datetime.date(1970, 1, 3)
     assert_array_equal(read(DATE, [day, None]), [2, np.nan])
     assert_array_equal(read(DATE, [None]), [np.nan])
-    assert refusal(read, DATE, [1, None]) == "t.csv: 'x' held dates in training; give it as it was"
+    assert refusal(read, DATE, [1, None]).endswith("and has numbers; write them as dates")
     assert "held numbers in training" in refusal(read, NUMBER, [day])
 
 

@@ -8,9 +8,11 @@ import pytest
 from helpers import dataset, write
 from numpy.testing import assert_allclose, assert_array_equal
 from sided_tables import sided_table
+from small_frames import frame_of
 
 from mcs_cli import InputError, run
 from mcs_cli.data import dates
+from mcs_cli.data.kinds import Column, SpellingOverrides
 
 
 @pytest.mark.parametrize(
@@ -104,3 +106,18 @@ def test_a_times_weekday_month_and_hour_equal_those_of_pandas():
     index = pd.DatetimeIndex(times)
     hours = index.hour + index.minute / 60 + index.second / 3600
     assert_allclose(dates.calendar_parts(in_days), [index.day_of_week, index.month, hours])
+
+
+def test_a_spreadsheets_serials_are_dates_under_a_name_that_says_so():
+    serials = 45_382.25 + np.arange(80) % 9  # from 2024-03-31 06:00
+    found = dataset(sided_table(OrderDate=serials, update=serials, due_date=serials / 1000))
+    assert [column.kind for column in found.schema.columns] == ["date"] + ["number"] * 3
+    assert found.values[0][0] == days("2024-03-31T06:00")
+
+
+@pytest.mark.parametrize(
+    ("number", "hour"), [(45_382.25, 6), (1_711_864_800, 8), (1_711_864_800_000, 8)]
+)
+def test_a_column_of_dates_takes_serials_as_local_and_unix_times_as_utc(number, hour):
+    found = Column("x", "date", zone="+02:00").read(frame_of({"x": [number]}), SpellingOverrides())
+    assert found[0] == days(f"2024-03-31T{hour:02}:00")

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from helpers import dataset, write
 from small_frames import frame_of, refusal, words
 
 from mcs_cli.data.frame import as_text_column
@@ -105,3 +106,18 @@ def test_a_continuous_target_is_refused_with_the_likely_columns():
     frame = frame_of({"left": TWO, "pay": np.arange(200) / 3})
     message = refusal(check_target, frame, "pay", as_text_column(frame.columns["pay"]), False)
     assert message.endswith("use `target: left`, or `nominal: [pay]` if these are its classes")
+
+
+@pytest.mark.parametrize(
+    "last", [{"id": range(200)}, {"Remarks": TWO}, {"b": [1] * 200}, {"b": np.arange(200) / 3}]
+)
+def test_the_one_named_column_is_taken_where_the_last_cannot_be_meant(last):
+    assert target({"diagnosis": TWO, "a": TWO, **last}) == "diagnosis"
+    assert "looks more like" in refusal(target, {"diagnosis": TWO, "label": TWO, **last})
+    assert "looks more like" in refusal(target, {"status": TWO, **last})
+
+
+def test_a_target_that_is_found_by_name_keeps_the_spelling_of_its_classes():
+    found = dataset(write("t.csv", "label,x\n" + "".join(f"{n % 2}1,{n}.5\n" for n in range(40))))
+    assert found.class_list.names == ["01", "11"]
+    assert found.uses[0].reason == "named like the classes"

@@ -44,7 +44,7 @@ def changed(row, cells):
         (changed(5, ["1", "2", '"red', "猫"]), "line 7"),
         (lines(rows=[[*row[1:3], "a", row[0]] for row in ROWS]), "'kind' looks continuous"),
         (CLEAN.replace("狗", "猫"), "single class '猫'"),
-        ("class,note\na,seen\nb,seen\na,seen\n", "'class' looks more like the classes"),
+        ("class,state\na,seen\nb,seen\na,new\n", "'class' looks more like the classes"),
         (
             lines(";", rows=[[f"{i + 1},234", "1", *row[2:]] for i, row in enumerate(ROWS)]),
             "`decimal: .`",

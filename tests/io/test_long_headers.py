@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 from helpers import dataset, table, write
 from sided_tables import fit_logistic
-from small_sheets import opened, refusal
+from small_sheets import opened, read, refusal
 
 HEADER = "age,weight,gate,back\n"
 ROWS = "".join(f"{20 + n % 7},{60 + n / 4},{'NSE'[n % 3]},{'yn'[n % 2]}\n" for n in range(30))
@@ -88,3 +88,13 @@ def test_merged_cells_are_filled_but_a_merged_title_or_note_stays_one():
 def test_a_header_above_an_index_and_nothing_but_words_is_found(index):
     rows = "".join(f"{number},{'NSEW'[number % 4]},{'yn'[number % 2]}\n" for number in index)
     assert opened(",gate,back\n" + rows).names == ["unnamed 1", "gate", "back"]
+
+
+@pytest.mark.parametrize("units", [",-,-", "-,(kg),[m2]", "---,---,---"])
+def test_a_row_that_is_marked_as_units_is_passed_over_in_any_table(units):
+    assert read(f"id,a,b\n{units}\n1,2,3\n") == {"id": [1], "a": [2], "b": [3]}
+
+
+@pytest.mark.parametrize("row", ["-,-,-", ",(5),(6)"])
+def test_gaps_and_negative_amounts_are_no_units(row):
+    assert len(read(f"id,a,b\n{row}\n1,2,3\n")["id"]) == 2

@@ -74,3 +74,7 @@ def test_without_the_extra_an_spss_file_names_it(monkeypatch):
 @pytest.mark.parametrize("suffix", [".dta", ".sas7bdat", ".xpt"])
 def test_a_damaged_file_is_refused(suffix):
     assert f"t{suffix} is not a readable S" in refusal(opened, "x,y\n1,2\n", f"t{suffix}")
+
+
+def test_a_key_that_the_first_record_lacks_is_not_put_last():
+    assert opened('[{"y": "a"}, {"x": 1, "y": "b"}]', "t.json").names == ["x", "y"]
