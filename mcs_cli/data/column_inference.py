@@ -20,7 +20,7 @@ from mcs_cli.data.frame import (
     as_text_column,
     holds_times,
 )
-from mcs_cli.data.kinds import Column, SpellingOverrides, read_times
+from mcs_cli.data.kinds import Column, SpellingOverrides, read_numbers, read_times
 from mcs_cli.data.numbers import CURRENCIES, ParsedNumber, proven_mark
 from mcs_cli.data.spelling import ERROR_CELLS, NO_MEASURE
 
@@ -37,27 +37,37 @@ _DATE_NAME = re.compile(r"(?i:(?<![a-z])(date|datum|datetime|timestamp)(?![a-z])
 def infer_column(name: str, frame: Frame, overrides: SpellingOverrides) -> tuple[Column, Array]:
     """A training column's kind and spelling, and its values as `Column.read` gives them."""
     cells = frame.columns[name]
-    mark = overrides.decimal or frame.decimal
     if isinstance(cells, TextColumn):
-        words = cells.without(NO_MEASURE)
-        column = (
-            _as_durations(name, words)
-            or _as_numbers(name, frame, words, overrides)
-            or _as_dates(name, words)
-        )
-        if column is None:
-            return as_categories(name, frame)
-    elif holds_times(cells) or _are_serial_dates(name, cells):
-        column = Column(name, "date", decimal=mark)
-    elif cells.dtype.kind == "m":
-        column = Column(name, "number", decimal=mark, unit=measures.SECONDS)
-    else:
-        column = Column(name, "number", decimal=mark)
+        return _infer_from_text(name, frame, cells.without(NO_MEASURE), overrides)
+    mark = overrides.decimal or frame.decimal
+    if holds_times(cells) or _are_serial_dates(name, cells):
+        return _with_times(Column(name, "date", decimal=mark), frame, overrides)
+    unit = measures.SECONDS if cells.dtype.kind == "m" else ""
+    column = Column(name, "number", decimal=mark, unit=unit)
+    return _with_usual_range(column, column.read(frame, overrides))
 
-    if column.kind == "number":
-        values = column.read(frame, overrides)
-        return replace(column, usual=_usual_range(values)), values
 
+def _infer_from_text(
+    name: str, frame: Frame, words: TextColumn, overrides: SpellingOverrides
+) -> tuple[Column, Array]:
+    """`infer_column` for a column of text, whose `words` are without the gaps."""
+    first_spellings = words.spellings[:GLANCE]
+    if _are_durations(words):
+        column = Column(name, "number", unit=measures.SECONDS)
+        return _with_usual_range(column, column.read(frame, overrides))
+    if not first_spellings or any(measures.parse_all(first_spellings)):
+        parsed = measures.parse_all(words.spellings)
+        numeric = _as_numbers(name, frame, words, parsed, overrides)
+        if numeric is not None:
+            values = read_numbers(numeric, frame, words, parsed, overrides)
+            return _with_usual_range(numeric, values)
+    if dates.parse_dates(first_spellings).is_date.mean() >= DATE_SHARE:
+        return _with_times(Column(name, "date"), frame, overrides)
+    return as_categories(name, frame)
+
+
+def _with_times(column: Column, frame: Frame, overrides: SpellingOverrides) -> tuple[Column, Array]:
+    """A column of dates with its order, its zone and its parts settled, and its values."""
     times = read_times(column, frame, overrides)
     zone = zones.settle_zone(times.clocks, times.zoning)
     days = times.days_in(zone)
@@ -100,15 +110,15 @@ def kind_at_a_glance(cells: Cells) -> str:
     return "number" if len(numbers) > len(texts) / 2 else "category"
 
 
-def _usual_range(values: Array) -> list[float] | None:
-    """The lowest and the highest value once the extremes are set aside; None if all are missing."""
+def _with_usual_range(column: Column, values: Array) -> tuple[Column, Array]:
+    """A column of numbers with its range once the extremes are set aside, and its values."""
     stride = len(values) // RANGE_SAMPLE_ROWS + 1
     sample = np.sort(values[::stride])
     sample = sample[np.isfinite(sample)]
     if not len(sample):
-        return None
+        return column, values
     unusual = len(sample) // ROWS_PER_UNUSUAL
-    return [float(sample[unusual]), float(sample[-1 - unusual])]
+    return replace(column, usual=[float(sample[unusual]), float(sample[-1 - unusual])]), values
 
 
 def _are_serial_dates(name: str, numbers: Array) -> bool:
@@ -118,27 +128,27 @@ def _are_serial_dates(name: str, numbers: Array) -> bool:
     return dates.SPREADSHEET_DAYS.fits(numbers) and not np.isnan(numbers).all()
 
 
-def _as_durations(name: str, words: TextColumn) -> Column | None:
-    """A column of seconds, if the text is lengths of time that a clock could not all show."""
-    if not any(":" in text for text in words.spellings[:GLANCE]):
-        return None
+def _are_durations(words: TextColumn) -> bool:
+    """Whether the text is lengths of time, of which a clock could not show them all."""
+    first_spellings = words.spellings[:GLANCE]
+    if not any(":" in text for text in first_spellings):
+        return False
     if not any(map(measures.is_duration, words.spellings)):
-        return None
-    if not all(map(measures.parse_duration, words.spellings[:GLANCE])):
-        return None
-    return Column(name, "number", unit=measures.SECONDS)
+        return False
+    return all(measures.parse_all(first_spellings, measures.SECONDS))
 
 
 def _as_numbers(
-    name: str, frame: Frame, words: TextColumn, overrides: SpellingOverrides
+    name: str,
+    frame: Frame,
+    words: TextColumn,
+    parsed: list[ParsedNumber | None],
+    overrides: SpellingOverrides,
 ) -> Column | None:
     """A column of numbers with its decimal mark and unit, or None if the text is not numbers."""
-    if words.spellings and not any(map(measures.parse_measure, words.spellings[:GLANCE])):
-        return None
     has_bounds = measures.has_bound(words.spellings)
     if has_bounds and len(words.spellings) <= FEW_SPELLINGS:
         return None  # levels, of which the last is open: 2, 3, 4 and 5more
-    parsed = [measures.parse_measure(text) for text in words.spellings]
     units_are_codes = _units_are_code_letters(words.spellings, parsed)
 
     numbers = []
@@ -212,11 +222,3 @@ def _are_long_codes(words: TextColumn, numbers: list[ParsedNumber]) -> bool:
     values = np.array([number.point for number in numbers], float)
     long_values = values[values >= LARGEST_EXACT_INTEGER]
     return len(np.unique(long_values)) < len(long_values)
-
-
-def _as_dates(name: str, words: TextColumn) -> Column | None:
-    """A column of dates, or None if the text is not dates."""
-    parsed = dates.parse_dates(words.spellings[:GLANCE])
-    if parsed.is_date.mean() < DATE_SHARE:
-        return None
-    return Column(name, "date")

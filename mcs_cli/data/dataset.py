@@ -115,9 +115,10 @@ class Dataset:
 
         Rows that chance has made alike are no twins if an id or a text tells them apart.
         """
-        if self.row_names and self.rows.copies is None:
-            return find_twins([*self.values, *self.row_names])
-        return find_twins(self.values)
+        twins = find_twins(self.values)
+        if twins is None or not self.row_names or self.rows.copies is not None:
+            return twins
+        return find_twins([twins, *self.row_names])
 
     @property
     def repeated_rows(self) -> int:

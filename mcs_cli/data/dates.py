@@ -5,6 +5,8 @@ few distinct parts, and whole cells would meet pandas' guesses: it swaps a day a
 not fit, takes a missing day and the century from today, and reverses the sign of GMT+5:30.
 """
 
+import contextlib
+import datetime
 import functools
 import math
 import re
@@ -21,6 +23,7 @@ PARTS = ("weekday", "month", "hour")  # inputs beside the time itself, which is 
 
 SECONDS_PER_DAY = 86_400
 _HALF_DAY = SECONDS_PER_DAY / 2
+_EPOCH = datetime.datetime(1970, 1, 1)
 _EPOCH_WEEKDAY = 3  # a Thursday, with Monday as 0
 _LAST_YEAR_OF_2000S = 68  # of two-digit years, as in POSIX: 68 is 2068, and 69 is 1969
 
@@ -153,6 +156,8 @@ def _read_clock(clock: str, half: str) -> float:
 
 def _seconds(text: str) -> float:
     """The seconds since 1970 of a time that has one reading, or NaN if there is no such time."""
+    with contextlib.suppress(ValueError):  # ISO needs no pandas, which takes 0.2 s to import
+        return (datetime.datetime.fromisoformat(text) - _EPOCH).total_seconds()
     import pandas as pd
 
     try:

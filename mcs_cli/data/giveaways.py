@@ -7,9 +7,11 @@ test compares how many neighbours differ with how many would by chance.
 import numpy as np
 
 from mcs_cli.core.arrays import Array
+from mcs_cli.data.copies import count_repeats
 from mcs_cli.data.kinds import Column
 
 SAMPLE_ROWS = 2000  # enough to clear an ordinary column
+LARGE_SAMPLE_ROWS = 30_000  # and one of so many values that few meet in the smaller sample
 FEWEST_CHANCES = 10  # unless chance would have this many neighbours differ, nothing is shown
 GROUP_SLACK = 0.1  # a group's rows may differ in label this often, as a share of chance
 DECIDING_SLACK = 0.03  # and so may the neighbours under a column that decides the label
@@ -21,11 +23,15 @@ COUNTER_FILLED = 0.9  # a counter has a value in at least this share of the rows
 
 def rows_share_labels(values: Array, labels: Array, fewest_chances: float = FEWEST_CHANCES) -> bool:
     """Whether rows with the same value nearly always have the same label."""
-    if len(values) > SAMPLE_ROWS:  # a sample, with twice the slack, clears most columns quickly
-        sample = _sample_rows(len(values))
+    for size in (SAMPLE_ROWS, LARGE_SAMPLE_ROWS):  # with twice the slack, these clear most columns
+        if len(values) <= size:
+            break
+        sample = _sample_rows(len(values), size)
         differing, by_chance = _disagreements(values[sample], labels[sample])
         if differing > max(FEWEST_CHANCES, 2 * GROUP_SLACK * by_chance):
             return False
+    if count_repeats(values) == 0:
+        return False
     differing, by_chance = _disagreements(values, labels)
     return by_chance > fewest_chances and differing <= GROUP_SLACK * by_chance
 
@@ -82,9 +88,9 @@ def are_whole(values: Array) -> bool:
     return bool(np.isfinite(values).all() and (values == np.floor(values)).all())
 
 
-def _sample_rows(rows: int) -> Array:
-    """Up to SAMPLE_ROWS positions, spread evenly over the table."""
-    return np.linspace(0, rows - 1, min(rows, SAMPLE_ROWS)).astype(int)
+def _sample_rows(rows: int, size: int = SAMPLE_ROWS) -> Array:
+    """Up to `size` positions, spread evenly over the table."""
+    return np.linspace(0, rows - 1, min(rows, size)).astype(int)
 
 
 def _rows_by_value(values: Array) -> Array:

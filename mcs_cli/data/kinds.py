@@ -79,7 +79,9 @@ class Column:
         if self.kind == "date":
             return read_times(self, frame, overrides).days_in(self.zone)
         if isinstance(cells, TextColumn):
-            return _read_numbers(self, frame, cells.without(NO_MEASURE), overrides)
+            words = cells.without(NO_MEASURE)
+            parsed = measures.parse_all(words.spellings, self.unit)
+            return read_numbers(self, frame, words, parsed, overrides)
         if cells.dtype.kind == "f":
             return cells
 
@@ -102,11 +104,15 @@ def _read_flags(cells: Cells) -> Array:
     return cells.by_row([measures.side_of_bound(text) for text in cells.spellings], empty=0.0)
 
 
-def _read_numbers(
-    column: Column, frame: Frame, words: TextColumn, overrides: SpellingOverrides
+def read_numbers(
+    column: Column,
+    frame: Frame,
+    words: TextColumn,
+    parsed: list[ParsedNumber | None],
+    overrides: SpellingOverrides,
 ) -> Array:
-    """Each row's number, from text. A cell whose value would be a guess is refused."""
-    numbers = _parse_numbers(column, frame, words)
+    """Each row's number, from its parsed spelling. A cell whose value is a guess is refused."""
+    numbers = _in_columns_unit(parsed, column, frame, words)
     mark = overrides.decimal or column.decimal or proven_mark(numbers) or frame.decimal
 
     # Cells may contradict what training showed, but not each other or the user's setting.
@@ -128,14 +134,12 @@ def _read_numbers(
     return words.by_row(np.array(values, float))
 
 
-def _parse_numbers(column: Column, frame: Frame, words: TextColumn) -> list[ParsedNumber]:
+def _in_columns_unit(
+    parsed: list[ParsedNumber | None], column: Column, frame: Frame, words: TextColumn
+) -> list[ParsedNumber]:
     """The number of each spelling, in the column's unit. Anything else is refused."""
-    parse = measures.parse_measure
-    if measures.conversion(measures.SECONDS, column.unit):
-        parse = measures.parse_duration
     numbers = []
-    for place, text in enumerate(words.spellings):
-        number = parse(text)
+    for place, number in enumerate(parsed):
         if number is None:
             raise _stray_error(column, frame, words, place)
         # A spreadsheet may put a currency sign on numbers that had none in training.

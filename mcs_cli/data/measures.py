@@ -42,6 +42,12 @@ def parse_measure(text: str) -> ParsedNumber | None:
     return parse_number(bare) if bounds else number
 
 
+def parse_all(texts: list[str], unit: str = "") -> list[ParsedNumber | None]:
+    """Parse a column's cells. Under a unit of time, they may be written as on a clock."""
+    parse = parse_duration if conversion(SECONDS, unit) else parse_measure
+    return [parse(text) for text in texts]
+
+
 def side_of_bound(text: str) -> int:
     """Where the true value lies: -1 below the cell's number, 1 above it, and 0 at it."""
     bound = _BOUND.search(text)
