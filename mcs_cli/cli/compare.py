@@ -8,7 +8,6 @@ import click
 
 from mcs_cli.cli import flags, output
 from mcs_cli.cli.run import run_and_print, start_workers
-from mcs_cli.core.advice import Interface, advising_for
 
 log = logging.getLogger(__name__)
 
@@ -178,6 +177,7 @@ def _compare(
     """Run and print the comparison of "rules", "members", "pools" or "selectors"."""
     start_workers(running)
     from mcs_cli.api.compare import comparison_spec
+    from mcs_cli.core.advice import Interface, advising_for
 
     stages = {
         "member": design.member,

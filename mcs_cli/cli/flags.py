@@ -15,7 +15,6 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 import click
 
 from mcs_cli.core import limits
-from mcs_cli.core.advice import NO_SETTINGS, Interface, advising_for
 from mcs_cli.core.errors import InputError
 from mcs_cli.registry import catalog
 
@@ -351,6 +350,7 @@ class DecidingFlags(NamedTuple):
 
 def _parse_costs(text: str) -> object:
     """The costs that the text spells out in YAML, or else those in the file that it names."""
+    from mcs_cli.core.advice import NO_SETTINGS, advising_for
     from mcs_cli.experiment.spec_file import parse
     from mcs_cli.io.cost_file import read_costs
 
@@ -403,6 +403,8 @@ def _advising_own_options(command: Callback) -> Callback:
 
     @functools.wraps(command)
     def call_advising(**values: object) -> object:
+        from mcs_cli.core.advice import Interface, advising_for
+
         parameters = click.get_current_context().command.params
         options = [str(parameter.name) for parameter in parameters]
         with advising_for(Interface(options)):
