@@ -15,13 +15,15 @@ from mcs_cli.data.spelling import MISSING_NUMBER, lookalikes
 # Names that mark a column as the target wherever it stands.
 _TARGET_NAME = re.compile(
     r"(class|survived|species)(es)?( ?(label|name|variable))?"
-    r"|(.* )?(label|target|diagnosis|outcome|churn|attrition)(s|ed)?"
+    r"|(\w+ )?(label|target|diagnosis|outcome|churn|attrition)(s|ed)?"
     r"( ?(label|class|name|variable|flag))?"
 )
 # Names that often mark it, and sometimes a feature.
 _LIKELY_NAME = re.compile(r"default|status|(is )?(fraud|spam)|exited|(.* )?(loan|survival) status")
 # Names that are good enough for a column that stands last.
-_LAST_NAME = re.compile(rf"{_TARGET_NAME.pattern}|y|kind|type|category|result|.* class")
+_LAST_NAME = re.compile(
+    rf"{_TARGET_NAME.pattern}|y|kind|type|category|result|.* (class|label|target)"
+)
 # Words for an outcome. A last column with one of them is likelier than those that often mark it.
 _OUTCOME_WORD = re.compile(
     r"\b(default|status|fraud|spam|exited|response|deposit|subscribed|approved|purchased|income"
@@ -35,6 +37,7 @@ MANY_CLASSES = 10  # more values than this are one sign that a column is not the
 ROWS_PER_NUMBERED_CLASS = 4
 ROWS_PER_NAMED_CLASS = 2
 EVEN_CLASSES = 1.2  # sizes that differ by no more than this factor were chosen, and are no count's
+MOST_UNNAMED_CLASSES = 30  # more whole numbers are doubted even if no other column could be meant
 SAMPLE_ROWS = 2000  # enough to see whether a column could be the classes
 MOST_LIKELY_COLUMNS = 4  # that a message offers
 
@@ -51,27 +54,40 @@ def default_target(frame: Frame, candidates: list[str], nominal: frozenset[str])
         rivals = _rivals_by_content(frame, candidates)
     rivals = [name for name in rivals if not _why_not_classes(_sample_of(frame, name))]
 
-    has_one_named_rival = len(rivals) == 1 and _TARGET_NAME.fullmatch(_in_words(rivals[0]))
-    if has_one_named_rival and last not in nominal and _is_no_target(frame, last):
+    if (
+        len(rivals) == 1
+        and _is_plainly_named(rivals[0])
+        and last not in nominal
+        and _is_no_target(frame, last)
+    ):
         return rivals[0]
     if rivals:
         problem = f"the last column is {last!r}, but {rivals[0]!r} looks more like the classes"
     elif last not in nominal and _looks_like_count(frame, last):
         problem = f"the last column, {last!r}, looks more like a count than like the classes"
         rivals = _likely_targets(frame, others)
-    if not rivals:
+        if not rivals and len(_sample_of(frame, last).spellings) <= MOST_UNNAMED_CLASSES:
+            return last
+    else:
         return last
 
     choices = [Choice("target", name) for name in rivals[:MOST_LIKELY_COLUMNS]]
     if last in nominal or not _why_not_classes(as_text_column(frame.columns[last])):
         choices.append(Choice("target", last))
-    raise frame.error(f"{problem}; {advise(*choices)}")
+    otherwise = "" if rivals else "name another column"
+    raise frame.error(f"{problem}; {advise(*choices, otherwise=otherwise)}")
 
 
 def _in_words(name: str) -> str:
     """A column's name as words in lower case: LoanStatus and LOAN_STATUS are "loan status"."""
     parted = re.sub(r"(?<=[a-z])(?=[A-Z])|[_.-]", " ", name)
     return " ".join(parted.lower().split())
+
+
+def _is_plainly_named(name: str) -> bool:
+    """Whether a name is a word for the target and no more, as `label` is and `old label` is not."""
+    words = _in_words(name)
+    return " " not in words and bool(_TARGET_NAME.fullmatch(words))
 
 
 def _rivals_by_name(others: list[str], last: str) -> list[str]:

@@ -76,10 +76,11 @@ def _is_footer_row(
     if len(cells) < width:
         return is_lone_word or opens_with_phrase
 
-    # A full row of one word may be data with gaps, so it takes a further sign.
-    if not is_lone_word or filled[0] >= width:
+    # A full row with a few words may be data with gaps, so it takes a further sign.
+    has_few_words = novel == filled and len(filled) <= width / 2
+    if not has_few_words or filled[-1] >= width:
         return False
-    return numeric[filled[0]] or (is_set_apart and opens_with_phrase)
+    return any(numeric[place] for place in filled) or (is_set_apart and opens_with_phrase)
 
 
 def footer_notes(footer: Sequence[RawRow]) -> list[str]:

@@ -62,18 +62,22 @@ def is_marked_by_survey_tool(cells: list[str]) -> bool:
 
 
 def is_unlike_data(cells: list[str], below: list[RawRow], width: int) -> bool:
-    """Whether each cell that can be judged is a word above numbers, or a category of its own."""
-    signs = 0
-    for cell, column in zip(cells, columns_of(below, width), strict=False):
+    """Whether several cells of a row are unlike their columns below, and none is like its own."""
+    likeness = likeness_to_columns(cells, below, width)
+    return len(likeness) >= FEWEST_SIGNS and not any(likeness)
+
+
+def likeness_to_columns(cells: list[str], below: list[RawRow], width: int) -> list[bool]:
+    """For each cell that can be judged: is it a number above numbers, or a category that recurs?"""
+    full_rows = [row for row in below if row.cells.count("") < width / 2]  # and no notes
+    likeness = []
+    for cell, column in zip(cells, columns_of(full_rows or below, width), strict=False):
         if cell in MISSING_NUMBER:
             continue
         if is_numeric(column):
-            is_unlike = is_word(cell)
+            likeness.append(not is_word(cell))
         elif has_few_values(column):
-            is_unlike = cell not in column
-        else:
-            continue
-        if not is_unlike:
-            return False
-        signs += 1
-    return signs >= FEWEST_SIGNS
+            likeness.append(cell in column)
+        if likeness[-1:] == [True]:
+            break  # one such cell makes it data
+    return likeness

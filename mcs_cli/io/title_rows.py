@@ -11,7 +11,7 @@ from mcs_cli.io.raw_rows import (
     is_numeric,
     is_word,
 )
-from mcs_cli.io.subheadings import is_marked_by_survey_tool, is_unlike_data
+from mcs_cli.io.subheadings import is_marked_by_survey_tool, is_unlike_data, likeness_to_columns
 
 MOST_TITLES = 20  # a table is looked for among this many rows
 
@@ -80,9 +80,10 @@ def _has_fuller_header_below(rows: list[RawRow], width: int) -> bool:
     if filled >= width:
         return False
     for position, row in enumerate(rows[1:MOST_TITLES], start=1):
-        if not is_unlike_data(row.cells, rows[position + 1 :], width):
+        below = rows[position + 1 :]
+        if any(likeness_to_columns(row.cells, below, width)):
             return False
-        if _count_filled(row) > filled:
+        if _count_filled(row) > filled and is_unlike_data(row.cells, below, width):
             return True
     return False
 

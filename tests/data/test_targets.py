@@ -99,6 +99,9 @@ def test_many_numbered_classes_pass_if_named_or_even_or_without_a_rival():
     assert target({"sex": TWO, "class": COUNT}) == "class"
     assert target({"sex": TWO, "vowel": np.arange(200) % 20}) == "vowel"
     assert target({"size": COUNT + 0.5, "tumour": COUNT}) == "tumour"
+    assert "like a count" in refusal(
+        target, {"size": COUNT + 0.5, "n": COUNT * 3 + np.arange(200) % 3}
+    )
     assert target({"sex": TWO, "grade": COUNT % 10}) == "grade"
 
 
@@ -115,6 +118,7 @@ def test_the_one_named_column_is_taken_where_the_last_cannot_be_meant(last):
     assert target({"diagnosis": TWO, "a": TWO, **last}) == "diagnosis"
     assert "looks more like" in refusal(target, {"diagnosis": TWO, "label": TWO, **last})
     assert "looks more like" in refusal(target, {"status": TWO, **last})
+    assert "looks more like" in refusal(target, {"first diagnosis": TWO, **last})
 
 
 def test_a_target_that_is_found_by_name_keeps_the_spelling_of_its_classes():

@@ -98,3 +98,10 @@ def test_a_row_that_is_marked_as_units_is_passed_over_in_any_table(units):
 @pytest.mark.parametrize("row", ["-,-,-", ",(5),(6)"])
 def test_gaps_and_negative_amounts_are_no_units(row):
     assert len(read(f"id,a,b\n{row}\n1,2,3\n")["id"]) == 2
+
+
+def test_scattered_notes_above_and_below_a_short_table_are_passed_over():
+    above = "Ward,,,,,\nkept,by,the,,night,nurse\nsee,also,,,,overleaf\n"
+    rows = "".join(f"p{n},{'abc'[n % 3]},{n + 50},{n % 2},{n / 2},2020-01-1{n}\n" for n in range(9))
+    sheet = opened(above + "who,job,age,kids,dose,seen\n" + rows + ",,checked by,Ann,,\n,,,,,end\n")
+    assert (sheet.names[0], len(sheet.read())) == ("who", 9)
