@@ -18,7 +18,7 @@ from mcs_cli.data import dates, measures, zones
 from mcs_cli.data.dates import Order
 from mcs_cli.data.frame import Cells, Frame, TextColumn, as_text_column, holds_times
 from mcs_cli.data.numbers import CURRENCIES, ParsedNumber, proven_mark
-from mcs_cli.data.spelling import NO_MEASURE, Vocabulary
+from mcs_cli.data.spelling import NO_MEASURE, Vocabulary, rounded_code
 
 LONGEST_MARKER = 40  # characters; a longer cell is no way to write a gap
 # The separator that spreadsheets write beside each decimal mark.
@@ -48,6 +48,7 @@ class Column:
     zone: str | None = None  # on whose clock its times are read; without one, each on its own
     has_bounds: bool = False  # such as <0.5; another column then flags them
     flag_of: str | None = None  # the column whose bounds this one flags, as -1, 0 or 1
+    rounds_codes: bool = False  # as a model of format 2 did, whose long codes had been floats
 
     @property
     def source(self) -> str:
@@ -72,7 +73,10 @@ class Column:
         cells = frame.columns[self.source]
         if self.categories is not None:
             words = as_text_column(cells)
-            codes = self._vocabulary.match(words.spellings)
+            spellings = words.spellings
+            if self.rounds_codes:
+                spellings = [rounded_code(text) for text in spellings]
+            codes = self._vocabulary.match(spellings)
             return words.by_row(np.where(codes < 0, np.nan, codes))
         if self.flag_of is not None:
             return _read_flags(cells)

@@ -57,6 +57,11 @@ def as_text(value: object) -> str:
     return str(value).strip()
 
 
+def rounded_code(text: str) -> str:
+    """A whole number as it is spelt once it has been a float. Any other text stays as it is."""
+    return as_text(float(text)) if text.isdecimal() else text
+
+
 def _strict_key(text: str) -> str:
     """A key shared by spellings that are one value even in one column: 1 and 1.0, TRUE and True."""
     text = " ".join(unicodedata.normalize("NFC", text).split())

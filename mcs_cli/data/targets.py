@@ -54,12 +54,8 @@ def default_target(frame: Frame, candidates: list[str], nominal: frozenset[str])
         rivals = _rivals_by_content(frame, candidates)
     rivals = [name for name in rivals if not _why_not_classes(_sample_of(frame, name))]
 
-    if (
-        len(rivals) == 1
-        and _is_plainly_named(rivals[0])
-        and last not in nominal
-        and _is_no_target(frame, last)
-    ):
+    has_one_plain_rival = len(rivals) == 1 and _is_plainly_named(rivals[0])
+    if has_one_plain_rival and last not in nominal and _is_no_target(frame, last):
         return rivals[0]
     if rivals:
         problem = f"the last column is {last!r}, but {rivals[0]!r} looks more like the classes"

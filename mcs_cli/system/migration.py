@@ -9,8 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mcs_cli.core.arrays import Array, JsonDict
+from mcs_cli.data.frame import LARGEST_EXACT_INTEGER
 from mcs_cli.data.kinds import Column
 from mcs_cli.data.schema import Schema
+from mcs_cli.data.spelling import rounded_code
 from mcs_cli.members.trees import LEAF, Trees, block_starts, join_trees
 
 WORD_BITS = 32  # a tree keeps sets of categories as bits, in words of this size
@@ -32,7 +34,19 @@ def _from_format_2(old: JsonDict) -> JsonDict:
         states["decide"] = {key: states["decide"]}
     if steps["fusion"]["name"] == "stacking":
         states["fusion"] = {"net": states["fusion"], "on_logs": False}
-    return old | {"states": states}
+    new = old | {"states": states}
+    if "schema" in old:  # a blend has none
+        columns = [_with_rounding(column) for column in old["schema"]["columns"]]
+        new["schema"] = old["schema"] | {"columns": columns}
+    return new
+
+
+def _with_rounding(column: JsonDict) -> JsonDict:
+    """A column that goes on rounding its codes, if they came as integers too long for a float."""
+    codes = [text for text in column["categories"] or () if text.isdecimal()]
+    has_long_codes = any(float(code) > LARGEST_EXACT_INTEGER for code in codes)
+    were_rounded = has_long_codes and all(rounded_code(code) == code for code in codes)
+    return column | {"rounds_codes": were_rounded}
 
 
 class _Format1System(NamedTuple):

@@ -7,6 +7,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal, assert_equal
 
 from mcs_cli.data.features import Features
+from mcs_cli.data.frame import Frame, cells_from_values
+from mcs_cli.data.kinds import Column, SpellingOverrides
 from mcs_cli.members.trees import check_trees, leaf_sums
 from mcs_cli.system.migration import upgrade
 
@@ -168,3 +170,13 @@ def test_the_bare_states_of_format_2_get_their_keys(rule, decider, expected):
     steps = {"fusion": {"name": rule}, "decide": {"name": decider}}
     old = {"format": 2, "steps": steps, "states": {"fusion": "F", "decide": "D"}}
     assert upgrade(old) == old | {"states": expected}
+
+
+@pytest.mark.parametrize(("last", "codes"), [(2**61, [0, 1]), (2**61 + 1, [np.nan, 1])])
+def test_long_codes_that_had_been_floats_are_still_matched_as_floats(last, codes):
+    old = {"name": "shop", "kind": "category", "categories": [str(2**60), str(last)]}
+    steps = {"fusion": {"name": "mean"}}
+    content = upgrade({"format": 2, "steps": steps, "states": {}, "schema": {"columns": [old]}})
+    column = Column(**content["schema"]["columns"][0])
+    frame = Frame({"shop": cells_from_values([2**60 + 1, 2**61 + 1])}, "X")
+    assert_array_equal(column.read(frame, SpellingOverrides()), codes)
