@@ -119,6 +119,28 @@ class Probe(GaussianNB):
     def predict_proba(self, x):
         return super().predict_proba(x) * (np.nan if self.fault == "nan" and self.unlucky_ else 1)
 """
+# The same as a function. A new process starts a second sooner without scikit-learn.
+LIGHT_PROBE = """
+import os, sys, time, warnings
+import numpy as np
+from mcs_cli import member
+
+@member("probe")
+def probe(features, truth, fault="", pause=0.0):
+    with open("fits.log", "a") as log:
+        log.write(f"{os.getpid()}\\n")
+    if "pytest" not in sys.modules:  # only a process that a test will stop need be slow
+        time.sleep(pause)
+    is_unlucky = len(truth) % 2 == 0
+    if fault == "warn":
+        warnings.warn("the probe is uneasy")
+        print("chatter")
+    if fault == "raise" and is_unlucky:
+        raise RuntimeError("the probe broke")
+    if fault == "die" and is_unlucky:
+        os._exit(3)
+    return np.exp(features[:, :3]) * (np.nan if fault == "nan" and is_unlucky else 1)
+"""
 # iris in four folds trains on 112 rows twice and on 113 twice, so a fault strikes half the trials.
 FOUR_FOLDS = "dataset: iris\nprotocol: {name: kfold, folds: 4}\n"
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from helpers import FOUR_FOLDS, GEOMETRIC, PROBE, write
+from helpers import FOUR_FOLDS, GEOMETRIC, LIGHT_PROBE, write
 from test_faults import wait_until
 
 from mcs_cli.experiment import environment
@@ -43,7 +43,7 @@ class Cluster:
 def cluster():
     """Its processes run in another folder, where they can reach none of the test's files."""
     Path("elsewhere").mkdir()
-    write("probe.py", PROBE + GEOMETRIC)
+    write("probe.py", LIGHT_PROBE + GEOMETRIC)
 
     def launch(role, *options):
         command = [
@@ -100,9 +100,9 @@ def test_scores_equal_a_local_runs_though_a_worker_is_killed(cluster, mcs, monke
     write(
         "spec.yaml",
         """
-        dataset: [iris, glass]
+        dataset: [iris, seeds]
         metrics: [accuracy, log-loss]
-        member: [{name: probe.Probe, pause: 0.05}, bp]
+        member: [{name: probe, pause: 0.05}, bp]
         fusion: [geometric, dempster]
     """,
     )
@@ -119,7 +119,7 @@ def test_scores_equal_a_local_runs_though_a_worker_is_killed(cluster, mcs, monke
     )
     assert "a worker has mcs-cli version" in refused.err
 
-    write("spec.yaml", FOUR_FOLDS + "member: {name: probe.Probe, fault: die}")
+    write("spec.yaml", FOUR_FOLDS + "member: {name: probe, fault: die}")
     doomed = start(cluster, "--patience", "1")
     assert "has had no worker" in doomed.communicate(timeout=120)[1]
     assert doomed.returncode == 2

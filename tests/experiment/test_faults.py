@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from helpers import FOUR_FOLDS, PROBE, ROOT, fits, table, write
+from helpers import FOUR_FOLDS, LIGHT_PROBE, ROOT, fits, table, write
 
 from mcs_cli.cli.main import STOPPED
 
@@ -26,7 +26,7 @@ COMMAND = [
     "--jobs",
     "2",
 ]
-SLOW = "dataset: iris\nprotocol: {name: kfold, folds: 16}\nmember: {name: probe.Probe, pause: 0.1}"
+SLOW = "dataset: iris\nprotocol: {name: kfold, folds: 16}\nmember: {name: probe, pause: 0.1}"
 
 
 WINDOWS = sys.platform == "win32"
@@ -94,7 +94,7 @@ def alive(pid):
 
 @pytest.fixture(autouse=True)
 def probe():
-    write("probe.py", PROBE)
+    write("probe.py", LIGHT_PROBE)
 
 
 @pytest.mark.parametrize("how", WAYS_TO_STOP)
@@ -126,7 +126,7 @@ def test_a_fault_fails_its_own_trials_alone(mcs, fault, reason, jobs):
     write(
         "spec.yaml",
         FOUR_FOLDS + "methods:\n  Sound: {member: knn}\n"
-        f"  Faulty: {{member: {{name: probe.Probe, fault: {fault}}}}}",
+        f"  Faulty: {{member: {{name: probe, fault: {fault}}}}}",
     )
     done = mcs(*COMMAND[3:], "--jobs", jobs, status=1)
     assert "failed 2/4" in done.out
@@ -138,7 +138,7 @@ def test_a_fault_fails_its_own_trials_alone(mcs, fault, reason, jobs):
 
 
 def test_a_members_warning_is_shown_once_and_its_chatter_stays_out_of_the_results(process):
-    write("spec.yaml", FOUR_FOLDS + "member: {name: probe.Probe, fault: warn}")
+    write("spec.yaml", FOUR_FOLDS + "member: {name: probe, fault: warn}")
     for run in ("fresh", "stored"):
         done = process(*COMMAND[3:], "--jobs", 1 if run == "stored" else 2)
         assert done.err.count("the probe is uneasy") == 1

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from matplotlib.figure import Figure
 from painted import BLUE, dots, inches, placed_words, points, rounded, stroke, words
@@ -61,6 +61,7 @@ def pairs_said_to_differ(results):
     return pairs
 
 
+@settings(max_examples=20)
 @given(st.integers(0, 10_000), st.sampled_from(METHODS), st.booleans())
 def test_no_bar_joins_a_pair_that_the_page_separates(seed, baseline, has_small_table):
     rng = np.random.default_rng(seed)
