@@ -1,5 +1,6 @@
 """Numbers as people write them: with either decimal mark, grouped digits, or a unit."""
 
+import functools
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -75,6 +76,7 @@ class ParsedNumber(NamedTuple):
         return ParsedNumber(point, comma)
 
 
+@functools.lru_cache(maxsize=2**14)  # each guess at a file's layout looks at the same first cells
 def parse_number(text: str) -> ParsedNumber | None:
     """Parse a cell as a number. Returns None if the cell is not one.
 
