@@ -41,8 +41,7 @@ def open_delimited(path: Path, content: bytes, form: Format, expected: Expected 
     notes = shape.notes + footer_notes(footer)
 
     spellings = [set(column) - MISSING_NUMBER for column in shape.columns]
-    all_spellings = itertools.chain.from_iterable(spellings)
-    shown_mark = proven_mark(map(parse_number, all_spellings))
+    shown_mark = _shown_mark(list(itertools.chain.from_iterable(spellings)))
     training_mark = expected.decimal if expected else None
     mark = form.decimal or training_mark or shown_mark
     if shown_mark == "," and not form.decimal and not expected:
@@ -82,6 +81,17 @@ def open_delimited(path: Path, content: bytes, form: Format, expected: Expected 
         declared=declared,
         notes=notes,
     )
+
+
+def _shown_mark(cells: list[str]) -> str | None:
+    """The decimal mark that more of the cells prove, if any does."""
+    if any("," in cell or cell.count(".") > 1 for cell in cells):
+        return proven_mark(map(parse_number, cells))
+    for cell in cells:  # none can prove a comma, so the first proof will do
+        number = parse_number(cell)
+        if number and number.mark:
+            return number.mark
+    return None
 
 
 def _plain_number(mark: str) -> re.Pattern[str]:
