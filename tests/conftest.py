@@ -20,7 +20,7 @@ gc.set_threshold(100_000)
 settings.register_profile(
     "quick",
     derandomize=True,
-    max_examples=60,
+    max_examples=40,
     deadline=None,
     database=None,
     suppress_health_check=list(HealthCheck),

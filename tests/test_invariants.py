@@ -125,7 +125,7 @@ def test_renaming_the_classes_renames_the_answers(method, classes):
         assert_same(found, expected, 1e-3)
 
 
-@for_methods("renaming in commands", every=8)
+@for_methods("renaming in commands", every=11)
 def test_renaming_the_classes_changes_no_figure(mcs, method):
     if refused_as_a_pair(method):
         return

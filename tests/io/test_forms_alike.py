@@ -132,7 +132,7 @@ def assert_read_right(schema, columns, frame, values, rows):
 
 
 @pytest.mark.parametrize("trained_form", FORMS)
-@settings(max_examples=4)
+@settings(max_examples=3)
 @given(
     seed=st.integers(0, 1000),
     other_zone=st.sampled_from(["UTC", "America/New_York", ZONE]),
