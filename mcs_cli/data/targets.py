@@ -27,8 +27,9 @@ _LAST_NAME = re.compile(
 # Words for an outcome. A last column with one of them is likelier than those that often mark it.
 _OUTCOME_WORD = re.compile(
     r"\b(default|status|fraud|spam|exited|response|deposit|subscribed|approved|purchased|income"
-    r"|risk|disease|died|death|decision|digit|letter|cluster)"
+    r"|risk|disease|died|death|decision)"
 )
+_NUMBERED_CLASSES = re.compile(r"digit|letter|cluster|subject|activity")  # of which there are many
 _REMARK_NAME = re.compile(r"(remark|comment|note)s?")
 _WHOLE_NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.0+)?")
 
@@ -49,7 +50,7 @@ def default_target(frame: Frame, candidates: list[str], nominal: frozenset[str])
     """
     *others, last = candidates
     if frame.has_header:
-        rivals = _rivals_by_name(others, last)
+        rivals = _rivals_by_name(frame, others, last)
     else:
         rivals = _rivals_by_content(frame, candidates)
     rivals = [name for name in rivals if not _why_not_classes(_sample_of(frame, name))]
@@ -86,12 +87,13 @@ def _is_plainly_named(name: str) -> bool:
     return " " not in words and bool(_TARGET_NAME.fullmatch(words))
 
 
-def _rivals_by_name(others: list[str], last: str) -> list[str]:
+def _rivals_by_name(frame: Frame, others: list[str], last: str) -> list[str]:
     """The other columns whose names suggest the classes more than the last one's does."""
     if _LAST_NAME.fullmatch(_in_words(last)):
         return []
     rivals = [name for name in others if _TARGET_NAME.fullmatch(_in_words(name))]
-    if not _OUTCOME_WORD.search(_in_words(last)):
+    is_outcome = _OUTCOME_WORD.search(_in_words(last))
+    if not is_outcome or len(_sample_of(frame, last).spellings) > MANY_CLASSES:
         rivals += [name for name in others if _LIKELY_NAME.fullmatch(_in_words(name))]
     return rivals
 
@@ -120,7 +122,7 @@ def _is_no_target(frame: Frame, name: str) -> bool:
     """Whether a column is an id, a remark, a constant or a measurement. A count may be classes."""
     if ID_NAME.fullmatch(name) or _REMARK_NAME.fullmatch(_in_words(name)):
         return True
-    labels = _sample_of(frame, name).without(MISSING_NUMBER)
+    labels = as_text_column(frame.columns[name]).without(MISSING_NUMBER)
     if len(labels.spellings) < 2:
         return True
     are_whole = all(map(_WHOLE_NUMBER.fullmatch, labels.spellings))
@@ -130,7 +132,7 @@ def _is_no_target(frame: Frame, name: str) -> bool:
 def _looks_like_count(frame: Frame, name: str) -> bool:
     """Whether a column has many whole numbers, unevenly often, and is not named like classes."""
     words = _in_words(name)
-    if _LAST_NAME.fullmatch(words) or _OUTCOME_WORD.search(words):
+    if _LAST_NAME.fullmatch(words) or _NUMBERED_CLASSES.fullmatch(words):
         return False
     labels = as_text_column(frame.columns[name]).without(MISSING_NUMBER)
     if len(labels.spellings) <= MANY_CLASSES:

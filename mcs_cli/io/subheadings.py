@@ -29,7 +29,7 @@ def count_subheadings(
             count = position + 1
         elif count < position:  # a row of data has come, unless a mark further down says otherwise
             continue
-        elif _holds_units(row.cells):
+        elif _holds_units(row.cells) and not _holds_units(rows[-1].cells):  # data may look so too
             count += 1
         elif expected is not None:
             count += _repeats_a_subheading(row.cells, expected)

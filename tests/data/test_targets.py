@@ -82,6 +82,7 @@ def test_a_column_that_is_named_like_the_classes_is_offered_wherever_it_stands(n
 def test_names_that_features_often_have_are_no_rivals():
     assert target({"marital-status": TWO, "work_class": TWO, "Pclass": TWO, "b": TWO}) == "b"
     assert target({"default": TWO, "deposit": TWO}) == "deposit"
+    assert "`target: default`" in refusal(target, {"default": TWO, "income": COUNT})
     assert "`target: label`" in refusal(target, {"label": TWO, "deposit": TWO})
 
 
@@ -97,6 +98,7 @@ def test_a_count_is_refused_beside_the_columns_that_may_be_the_classes():
 
 def test_many_numbered_classes_pass_if_named_or_even_or_without_a_rival():
     assert target({"sex": TWO, "class": COUNT}) == "class"
+    assert target({"sex": TWO, "letter": COUNT}) == "letter"
     assert target({"sex": TWO, "vowel": np.arange(200) % 20}) == "vowel"
     assert target({"size": COUNT + 0.5, "tumour": COUNT}) == "tumour"
     assert "like a count" in refusal(
@@ -119,6 +121,10 @@ def test_the_one_named_column_is_taken_where_the_last_cannot_be_meant(last):
     assert "looks more like" in refusal(target, {"diagnosis": TWO, "label": TWO, **last})
     assert "looks more like" in refusal(target, {"status": TWO, **last})
     assert "looks more like" in refusal(target, {"first diagnosis": TWO, **last})
+
+
+def test_a_last_column_with_one_rare_row_is_no_constant():
+    assert "looks more like" in refusal(target, {"label": TWO * 50, "b": [0] * 9999 + [1]})
 
 
 def test_a_target_that_is_found_by_name_keeps_the_spelling_of_its_classes():

@@ -105,3 +105,7 @@ def test_scattered_notes_above_and_below_a_short_table_are_passed_over():
     rows = "".join(f"p{n},{'abc'[n % 3]},{n + 50},{n % 2},{n / 2},2020-01-1{n}\n" for n in range(9))
     sheet = opened(above + "who,job,age,kids,dose,seen\n" + rows + ",,checked by,Ann,,\n,,,,,end\n")
     assert (sheet.names[0], len(sheet.read())) == ("who", 9)
+
+
+def test_answers_in_brackets_are_no_units():
+    assert read("a,b\n(x),(y)\n(y),(y)\n") == {"a": ["(x)", "(y)"], "b": ["(y)", "(y)"]}
