@@ -20,7 +20,9 @@ from mcs_cli.data.frame import Cells, Frame, TextColumn, as_text_column, holds_t
 from mcs_cli.data.numbers import CURRENCIES, ParsedNumber, proven_mark
 from mcs_cli.data.spelling import NO_MEASURE, Vocabulary, rounded_code
 
-LONGEST_MARKER = 40  # characters; a longer cell is no way to write a gap
+# More stray spellings than this, or longer ones, are no way to write a gap.
+MOST_MARKERS = 4
+LONGEST_MARKER = 40
 # The separator that spreadsheets write beside each decimal mark.
 _USUAL_SEPARATOR = {".": ",", ",": ";"}
 
@@ -143,19 +145,31 @@ def _in_columns_unit(
 ) -> list[ParsedNumber]:
     """The number of each spelling, in the column's unit. Anything else is refused."""
     numbers = []
+    strays = []
     for place, number in enumerate(parsed):
+        if number is not None and number.unit not in ("", column.unit):
+            number = _converted(number, column.unit)
         if number is None:
-            raise _stray_error(column, frame, words, place)
-        # A spreadsheet may put a currency sign on numbers that had none in training.
-        is_formatted_money = not column.unit and number.unit in CURRENCIES
-        if number.unit and number.unit != column.unit and not is_formatted_money:
-            factor = measures.conversion(number.unit, column.unit)
-            if factor is None:
-                unit = f"in {column.unit!r}" if column.unit else "without a unit"
-                raise _stray_error(column, frame, words, place, f", where its numbers are {unit}")
-            number = number.times(factor)
-        numbers.append(number)
-    return numbers
+            strays.append(place)
+        else:
+            numbers.append(number)
+    if not strays:
+        return numbers
+
+    detail = ""
+    if parsed[strays[0]] is not None:
+        unit = f"in {column.unit!r}" if column.unit else "without a unit"
+        detail = f", where its numbers are {unit}"
+    raise _stray_error(column, frame, words, strays, detail)
+
+
+def _converted(number: ParsedNumber, unit: str) -> ParsedNumber | None:
+    """A number in another unit than its own, or None if it does not convert."""
+    # A spreadsheet may put a currency sign on numbers that had none in training.
+    if not unit and number.unit in CURRENCIES:
+        return number
+    factor = measures.conversion(number.unit, unit)
+    return None if factor is None else number.times(factor)
 
 
 def _require_mark(
@@ -222,7 +236,7 @@ def read_times(column: Column, frame: Frame, overrides: SpellingOverrides) -> Ti
     words = cells.without(NO_MEASURE)
     parsed = dates.parse_dates(words.spellings)
     if not parsed.is_date.all():
-        raise _stray_error(column, frame, words, int(parsed.is_date.argmin()))
+        raise _stray_error(column, frame, words, np.flatnonzero(~parsed.is_date).tolist())
     order = order or parsed.proven_order
     _require_order(order, parsed, column, frame, words)
     zoning = zones.Zoning(words.by_row(parsed.offsets))
@@ -262,17 +276,17 @@ def _require_order(
 
 
 def _stray_error(
-    column: Column, frame: Frame, words: TextColumn, place: int, detail: str = ""
+    column: Column, frame: Frame, words: TextColumn, places: list[int], detail: str = ""
 ) -> InputError:
-    """An error for a cell that is not of its column's kind."""
+    """An error for the spellings at these places, which are not of their column's kind."""
     choices = []
-    text = words.spellings[place]
-    if len(text) <= LONGEST_MARKER:
-        choices.append(Choice("missing", [text], "if that is a gap"))
+    texts = [words.spellings[place] for place in places]
+    if len(texts) <= MOST_MARKERS and max(map(len, texts)) <= LONGEST_MARKER:
+        choices.append(Choice("missing", texts, "if that is a gap"))
     choices.append(Choice("nominal", [column.name], "to read the column as categories"))
     choices.append(Choice("drop", [column.name]))
     remedy = advise(*choices, otherwise="mend it")
-    return _cell_error(column, frame, words, place, f"{detail}; {remedy}")
+    return _cell_error(column, frame, words, places[0], f"{detail}; {remedy}")
 
 
 def _cell_error(

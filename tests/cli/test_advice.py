@@ -47,6 +47,8 @@ DOUBTS = {
     "the order of dates": (lambda: sided_table(day=OPEN_DATES), 2),
     "the decimal mark": (with_semicolons, 2),
     "a word among numbers": (lambda: sided_table(**{"the dose": WITH_A_WORD}), 3),
+    "two words": (lambda: sided_table(x=["tbd", "late", *NOISE[2:]]), 3),
+    "many words": (lambda: sided_table(x=[*"uvwxyz", *NOISE[6:]]), 2),
     "a word among dates": (lambda: sided_table(day=["soon", *OPEN_DATES[:78], "13/1/2024"]), 3),
     "another unit": (lambda: sided_table(m=["3 km"] + [f"{n % 17} kg" for n in ROW[1:]]), 3),
     "NA as a label": (lambda: sided_table(labels=["a", "b", "NA", "b"] * 20), 2),
