@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mcs_cli.core.errors import InputError, describe_error
+from mcs_cli.data.frame import UNNAMED
 from mcs_cli.io.dataframes import cells_of_series
 from mcs_cli.io.sheet import Sheet, Stored, distinct_names
 
@@ -51,7 +52,10 @@ def _open(path: Path, content: bytes, what: str, read: Callable[[bytes], "pd.Dat
     if table.empty:
         raise InputError(f"{path}: it holds no rows; check the file")
     columns: list[Stored] = [cells_of_series(series) for _, series in table.items()]
-    names = distinct_names([str(label) for label in table.columns])
+    names = []
+    for number, label in enumerate(table.columns, start=1):
+        names.append(str(label) or f"{UNNAMED}{number}")
+    names = distinct_names(names)
     has_header = names != [str(place) for place in range(len(names))]
     if not has_header:  # rows that are lists have pandas' numbers, from 0
         names = [str(place + 1) for place in range(len(names))]

@@ -29,6 +29,7 @@ def test_json_lines_are_known_by_their_look(name):
 def test_json_may_hold_lists_of_columns_lists_of_cells_or_one_record():
     assert read(json.dumps(COLUMNS), "t.json") == COLUMNS
     assert read('{"x": 1, "y": "a"}', "t.json") == {"x": [1], "y": ["a"]}
+    assert read('{"": 1}', "t.json") == {"unnamed 1": [1]}
     assert read("[[1, 2], [3, 4]]", "t.json") == {"1": [1, 3], "2": [2, 4]}
     assert not opened("[[1, 2], [3, 4]]", "t.json").has_header
 
