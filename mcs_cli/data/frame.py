@@ -83,7 +83,7 @@ def cells_from_values(values: Sequence[object] | Array) -> Cells:
     types: set[type] = set(map(type, values)) - {type(None)}
     if bool not in types and all(issubclass(kind, numbers.Real | Decimal) for kind in types):
         floats = np.array(values, float)
-        if float in types or not (np.abs(floats) >= LARGEST_EXACT_INTEGER).any():
+        if float in types or not has_long_integers(floats):
             return floats
     elif all(issubclass(kind, datetime.timedelta) for kind in types):
         return np.array(values, DURATION)
@@ -98,6 +98,11 @@ def cells_from_values(values: Sequence[object] | Array) -> Cells:
         text = "" if value is None else as_text(value)
         codes.append(code_of_text.setdefault(text, len(code_of_text)))
     return TextColumn.of(np.array(codes), code_of_text)
+
+
+def has_long_integers(floats: Array) -> bool:
+    """Whether some of these floats, which were integers, may have been rounded."""
+    return bool((np.abs(floats) >= LARGEST_EXACT_INTEGER).any())
 
 
 def holds_times(cells: Array) -> bool:

@@ -8,11 +8,11 @@ import pyarrow as pa
 from mcs_cli.core.arrays import Array
 from mcs_cli.data.frame import (
     DURATION,
-    LARGEST_EXACT_INTEGER,
     TIME,
     Cells,
     TextColumn,
     cells_from_values,
+    has_long_integers,
 )
 
 _NOT_A_TIME = np.iinfo(np.int64).min  # the bits of NumPy's NaT
@@ -44,29 +44,37 @@ def cells_from_arrow(column: pa.ChunkedArray | pa.Array) -> Cells:
         return np.full(len(column), np.nan)
     if pa.types.is_float64(kind):
         return to_numpy(column, np.float64, np.nan)
-    if pa.types.is_int64(kind):
-        integers = to_numpy(column, np.int64)  # a NaN among them would round them already
-        if (np.abs(integers) > LARGEST_EXACT_INTEGER).any():
-            return _words_of(column.cast(pa.string()))
-        if column.null_count:
-            return to_numpy(column, np.int64, np.nan)
-        return integers.astype(float)
-    if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind):
-        floats = to_numpy(column.cast(pa.float64(), safe=False), np.float64, np.nan)
-        if not pa.types.is_floating(kind) and (np.abs(floats) >= LARGEST_EXACT_INTEGER).any():
-            return _words_of(column.cast(pa.string()))
-        return floats
-    if has_zone(column):
-        return column.to_pandas().dt.tz_localize(None).to_numpy().astype(TIME)
+    if pa.types.is_floating(kind):
+        return cells_from_arrow(column.cast(pa.float64()))
+    if pa.types.is_integer(kind) or pa.types.is_decimal(kind):
+        return _exact_numbers(column)
     if pa.types.is_date(kind) or pa.types.is_timestamp(kind):
-        seconds = column.cast(pa.timestamp("s"), safe=False)
-        return to_numpy(seconds, np.int64, _NOT_A_TIME).view(TIME)
+        return _clock_times(column)
     if pa.types.is_duration(kind):
         microseconds = column.cast(pa.duration("us"), safe=False)
         return to_numpy(microseconds, np.int64, _NOT_A_TIME).view(DURATION)
     if pa.types.is_string(kind) or pa.types.is_large_string(kind):
         return _words_of(column)
     return cells_from_values(column.to_pylist())
+
+
+def _exact_numbers(column: pa.ChunkedArray | pa.Array) -> Cells:
+    """Integers or decimals as floats, or as text if some are too long for a float."""
+    if pa.types.is_int64(column.type):  # the usual type is spared the import that a cast needs
+        floats = to_numpy(column, np.int64, np.nan).astype(float, copy=False)
+    else:
+        floats = to_numpy(column.cast(pa.float64(), safe=False), np.float64, np.nan)
+    if has_long_integers(floats):
+        return _words_of(column.cast(pa.string()))
+    return floats
+
+
+def _clock_times(column: pa.ChunkedArray | pa.Array) -> Array:
+    """Dates or times as their own zone's clock shows them. Arrow holds zoned ones in UTC."""
+    if has_zone(column):
+        return column.to_pandas().dt.tz_localize(None).to_numpy().astype(TIME)
+    seconds = column.cast(pa.timestamp("s"), safe=False)
+    return to_numpy(seconds, np.int64, _NOT_A_TIME).view(TIME)
 
 
 def has_zone(column: pa.ChunkedArray | pa.Array) -> bool:

@@ -10,7 +10,6 @@ from mcs_cli.core.errors import InputError
 from mcs_cli.data.features import Features
 from mcs_cli.data.frame import (
     DURATION,
-    LARGEST_EXACT_INTEGER,
     TIME,
     Cells,
     ColumnLookup,
@@ -18,6 +17,7 @@ from mcs_cli.data.frame import (
     Frame,
     TextColumn,
     cells_from_values,
+    has_long_integers,
 )
 from mcs_cli.data.kinds import SpellingOverrides
 from mcs_cli.data.schema import Schema, Warned, with_missing_emptied
@@ -157,7 +157,7 @@ def cells_of_series(series: "pd.Series") -> Cells:
         return series.to_numpy(DURATION, na_value=np.timedelta64("NaT", "us"))
     if kind in "fiu":
         floats = np.array(series.to_numpy(float, na_value=np.nan))
-        if kind == "f" or not (np.abs(floats) >= LARGEST_EXACT_INTEGER).any():
+        if kind == "f" or not has_long_integers(floats):
             return floats
 
     # Objects may be anything, and only the distinct ones need a look.

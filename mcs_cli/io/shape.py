@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from mcs_cli.core.advice import overridden_by
 from mcs_cli.core.errors import InputError
@@ -32,6 +33,14 @@ class Shape:
     subheadings: list[list[str]] = field(default_factory=list)  # the header's further rows
 
 
+class _Top(NamedTuple):
+    """Where a table starts, and how many columns it has."""
+
+    titles: int  # the rows above it
+    width: int
+    is_known_header: bool = False
+
+
 def find_shape(sample: list[RawRow], form: Format, expected: Expected | None) -> Shape:
     """Work out a table's shape from the first rows of its file.
 
@@ -42,26 +51,14 @@ def find_shape(sample: list[RawRow], form: Format, expected: Expected | None) ->
     if not rows:
         raise InputError("it holds no rows; check the file")
 
-    known_header = None
-    if expected is not None and form.header is not False:
-        known_header = header_row.find_training_header(rows, expected)
-    if known_header is not None:
-        titles = known_header
-        # If the header has the more names, the short rows are refused later, each by its line.
-        named = [number for number, cell in enumerate(rows[titles].cells, start=1) if cell]
-        width = max(usual_width(rows[titles:]), named[-1])
-    else:
-        width = usual_width(rows)
-        titles = 0
-        if form.skip is None:
-            titles = count_titles(rows, width, every_row_counts=expected is not None)
+    titles, width, is_known_header = _find_top(rows, form, expected)
     notes = []
     if titles:
         notes.append(f"skipped {titles} title row(s)" + overridden_by("skip"))
 
     top = rows[titles]
     below = rows[titles + 1 :]
-    if known_header is not None or _has_header(top, columns_of(below, width), form, expected):
+    if is_known_header or _has_header(top, columns_of(below, width), form, expected):
         is_dataset = form.is_of_dataset or expected is not None
         subheadings = count_subheadings(below, width, form, expected)
         shape = _shape_below_header(rows[titles:], subheadings, width, sample)
@@ -74,6 +71,22 @@ def find_shape(sample: list[RawRow], form: Format, expected: Expected | None) ->
     names = [str(number) for number in range(1, width + 1)]
     first_line = top.line if titles else sample[0].line  # rows of gaps above it are data too
     return Shape(names, 0, first_line, columns_of(rows[titles:], width), notes)
+
+
+def _find_top(rows: list[RawRow], form: Format, expected: Expected | None) -> _Top:
+    """The table's top row: training's header if that is there, or the first below any titles."""
+    if expected is not None and form.header is not False:
+        position = header_row.find_training_header(rows, expected)
+        if position is not None:
+            # If the header has the more names, the short rows are refused later, each by its line.
+            named = [number for number, cell in enumerate(rows[position].cells, start=1) if cell]
+            width = max(usual_width(rows[position:]), named[-1])
+            return _Top(position, width, is_known_header=True)
+
+    width = usual_width(rows)
+    if form.skip is not None:
+        return _Top(0, width)
+    return _Top(count_titles(rows, width, every_row_counts=expected is not None), width)
 
 
 def _shape_below_header(

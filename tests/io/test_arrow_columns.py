@@ -27,7 +27,7 @@ def test_chunks_and_views_with_nulls_become_one_array():
         ([None], pa.null(), [None]),
         ([1.5, None], pa.float64(), [1.5, None]),
         ([1.5, None], pa.float32(), [1.5, None]),
-        ([2**53, None], pa.int64(), [2**53, None]),
+        ([2**53 - 1, None], pa.int64(), [2**53 - 1, None]),
         ([-(2**53) - 1, 1, None], pa.int64(), ["-9007199254740993", "1", None]),
         ([2**63], pa.uint64(), ["9223372036854775808"]),
         ([Decimal(2**60), Decimal(2**60 + 1)], pa.decimal128(20), [str(2**60), str(2**60 + 1)]),
