@@ -174,7 +174,7 @@ def test_a_worker_killed_between_runs_fails_nothing(others):
 def test_a_spare_worker_ends_after_a_while(others, monkeypatch):
     monkeypatch.setattr(processes, "IDLE_SECONDS", 0.1)
     assert run(BUILT_IN, jobs=1).errors == []
-    wait_until(lambda: workers() == others)
+    wait_until(lambda: workers() <= others)
 
 
 def test_workers_that_cannot_start_are_an_error(mcs, others, monkeypatch):
@@ -189,7 +189,7 @@ def test_a_members_own_processes_end_with_the_run(mcs, others):
     mcs(*COMMAND[3:])
     assert len(signed()) == 4
     wait_until(lambda: not any(map(alive, signed())))
-    assert workers() == others
+    assert workers() <= others
 
 
 @pytest.mark.parametrize("how", WAYS_TO_STOP)

@@ -136,7 +136,7 @@ def test_further_columns_of_a_long_table_are_passed_over_or_told_apart_by_the_us
 
     long_table("model,archive,task,gain,size")
     error = mcs("compare", "scores", "t.csv", status=2).err
-    choices = re.findall("`([^`]+)`", error)
+    choices = re.findall("`([^`]+)`", error.replace('"', ""))  # Windows' shells need quotes
     assert choices == ["--columns task,model,gain", "--columns task,model,size"]
     assert [winner(mcs, *choice.split()) for choice in choices] == ["b", "a"]
 
