@@ -188,13 +188,16 @@ class Frame:
 
 
 class ColumnLookup:
-    """Finds a column by its name, or else by the only name that differs just in case or spaces."""
+    """Finds a column by its name, or else by the only name that differs just in case or spaces.
 
-    def __init__(self, names: Iterable[str], origin: object) -> None:
+    A column that has one of the `taken` names never stands in for another.
+    """
+
+    def __init__(self, names: Iterable[str], origin: object, taken: Iterable[str] = ()) -> None:
         self.exact = dict.fromkeys(names)  # a set that keeps its order
         self.origin = origin
         self._by_folded: dict[str, str | None] = {}
-        for name in self.exact:
+        for name in self.exact.keys() - set(taken):
             folded = _folded(name)
             if folded in self._by_folded:
                 self._by_folded[folded] = None  # two candidates are no match
@@ -216,8 +219,9 @@ class ColumnLookup:
 
 
 def _folded(name: str) -> str:
-    """A name without what may differ between files: case, spacing and Unicode's variants."""
+    """A name without what may differ between files: case, spaces or underscores, and Unicode."""
     unnamed = _UNNAMED_BY_PANDAS.fullmatch(name)
     if unnamed:  # pandas counts from 0, and we from 1
         return f"{UNNAMED}{int(unnamed[1]) + 1}"
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    spaced = unicodedata.normalize("NFKC", name).replace("_", " ")
+    return " ".join(spaced.casefold().split())

@@ -121,7 +121,7 @@ def features_from_dataframe(
 def _find_columns(names: list[str], schema: Schema, by_name: bool) -> list[int]:
     """Where each of the schema's columns is in a table whose columns have these names."""
     if by_name:
-        lookup = ColumnLookup(names, "X")
+        lookup = ColumnLookup(names, "X", taken=schema.header)
         # Without a header, training had an array, whose made-up names a table need not have.
         if schema.header or all(lookup.find(name) for name in schema.names):
             names_in_table = [lookup.require(name) for name in schema.names]

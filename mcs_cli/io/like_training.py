@@ -5,7 +5,7 @@ from pathlib import Path
 
 from mcs_cli.core.arrays import Array
 from mcs_cli.core.errors import InputError
-from mcs_cli.data.frame import Frame
+from mcs_cli.data.frame import ColumnLookup, Frame
 from mcs_cli.data.kinds import SpellingOverrides
 from mcs_cli.data.schema import Schema, with_missing_emptied
 from mcs_cli.data.source import Format
@@ -35,7 +35,7 @@ def _open_with_names(path: Path, form: Format, schema: Schema, classes: Sequence
     if not sheet.has_header:
         sheet.names = _names_by_width(sheet, schema)
 
-    lookup = sheet.lookup()
+    lookup = ColumnLookup(sheet.names, sheet.path, taken=schema.header)
     name_in_file = {name: lookup.find(name) for name in schema.header or schema.names}
     absent = [name for name in schema.names if not name_in_file.get(name)]
     if absent:

@@ -6,6 +6,7 @@ from numpy.testing import assert_array_equal
 from sided_tables import fit_logistic
 from small_sheets import as_lists, opened, refusal, saved_as
 
+from mcs_cli import load
 from mcs_cli.data.kinds import Column
 from mcs_cli.data.schema import Schema
 from mcs_cli.data.source import Format
@@ -75,3 +76,15 @@ def test_predict_reads_the_training_file_without_its_options_and_a_clean_one_who
     answers = mcs("predict", "m.mcs", "t.csv").out
     assert answers == mcs("predict", "m.mcs", write("clean.csv", "x,colour,y\n" + rows)).out
     assert answers.count("\n") == 151
+
+
+def test_an_underscore_matches_a_space_but_no_column_stands_in_for_another(mcs):
+    rows = "".join(f"{row / 4},{row % 3},{'ab'[row % 2]}\n" for row in range(30))
+    fit_logistic(mcs, write("t.csv", "leaf_size,n,y\n" + rows), "--no-estimate")
+    spaced = write("new.csv", "Leaf Size,n,y\n" + rows)
+    assert mcs("predict", "m.mcs", spaced).out == mcs("predict", "m.mcs", "t.csv").out
+
+    fit_logistic(mcs, write("t.csv", "a_b,a b,y\n" + rows), "--no-estimate")
+    error = mcs("predict", "m.mcs", write("new.csv", "a_b\n1\n"), status=2).err
+    assert "lacks the column(s) 'a b'" in error
+    assert "'a b'" in refusal(load("m.mcs").predict, {"a_b": 1})
