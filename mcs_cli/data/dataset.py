@@ -16,11 +16,11 @@ from mcs_cli.data.copies import count_repeats, find_twins, first_of_each, has_no
 from mcs_cli.data.features import ClassList, LabelledRows, relative_weights
 from mcs_cli.data.folds import by_appearance
 from mcs_cli.data.giveaways import decides_label
+from mcs_cli.data.kinds import FEWEST_NAMED_ROWS
 from mcs_cli.data.schema import Schema
 
 log = logging.getLogger(__name__)
 
-FEWEST_NAMED_ROWS = 3  # a model keeps no category that fewer rows have, as it may be a person
 MOST_NAMED = 4  # columns in a caution
 
 

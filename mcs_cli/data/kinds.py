@@ -20,6 +20,7 @@ from mcs_cli.data.frame import Cells, Frame, TextColumn, as_text_column, holds_t
 from mcs_cli.data.numbers import CURRENCIES, ParsedNumber, proven_mark
 from mcs_cli.data.spelling import NO_MEASURE, Vocabulary, rounded_code
 
+FEWEST_NAMED_ROWS = 3  # a model keeps no category that fewer rows have, as it may be a person
 # More stray spellings than this, or longer ones, are no way to write a gap.
 MOST_MARKERS = 4
 LONGEST_MARKER = 40
@@ -74,12 +75,7 @@ class Column:
         """
         cells = frame.columns[self.source]
         if self.categories is not None:
-            words = as_text_column(cells)
-            spellings = words.spellings
-            if self.rounds_codes:
-                spellings = [rounded_code(text) for text in spellings]
-            codes = self._vocabulary.match(spellings)
-            return words.by_row(np.where(codes < 0, np.nan, codes))
+            return self._read_codes(as_text_column(cells))
         if self.flag_of is not None:
             return _read_flags(cells)
         if self.kind == "date":
@@ -90,7 +86,18 @@ class Column:
             return read_numbers(self, frame, words, parsed, overrides)
         if cells.dtype.kind == "f":
             return cells
+        return self._read_durations(cells, frame)
 
+    def _read_codes(self, words: TextColumn) -> Array:
+        """Each row's category as a code, or NaN if it is unknown."""
+        spellings = words.spellings
+        if self.rounds_codes:
+            spellings = [rounded_code(text) for text in spellings]
+        codes = self._vocabulary.match(spellings)
+        return words.by_row(np.where(codes < 0, np.nan, codes))
+
+    def _read_durations(self, cells: Array, frame: Frame) -> Array:
+        """Durations in the column's unit of time, or else in seconds. Dates are refused."""
         if holds_times(cells) and not np.isnan(cells).all():
             raise frame.error(f"{self.name!r} held numbers in training; give it as it was")
         units_per_second = measures.conversion(measures.SECONDS, self.unit) or 1

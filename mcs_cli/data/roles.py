@@ -17,7 +17,7 @@ from mcs_cli.data.giveaways import (
     decides_label,
     rows_share_labels,
 )
-from mcs_cli.data.kinds import Column
+from mcs_cli.data.kinds import FEWEST_NAMED_ROWS, Column
 
 ID_NAME = re.compile(
     r"(?i:(.*[ _.-])?(id|uuid|guid)"
@@ -35,8 +35,7 @@ _SERIAL_NAME = re.compile(
     r"|.*[a-z](No|Nr|Num|Number|Code|Seq|Ref)"
 )
 
-FEWEST_LEARNABLE_ROWS = 3  # a value of fewer rows teaches nothing, and no model keeps it
-# A column is an id if less than this share of its rows have a value that could teach anything.
+# A column is an id if less than this share of its rows have a value that a model would keep.
 LEARNABLE_SHARE = 0.01
 LEARNABLE_SHARE_OF_NAMED_ID = 0.5
 FEWEST_IDS = 20  # with fewer values, an id must be named like one
@@ -107,7 +106,7 @@ def _has_fractions(values: Array) -> bool:
 def _learnable_share(values: Array) -> float:
     """The share of the filled rows whose value enough other rows have too."""
     _, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-    return float(counts[counts >= FEWEST_LEARNABLE_ROWS].sum() / counts.sum())
+    return float(counts[counts >= FEWEST_NAMED_ROWS].sum() / counts.sum())
 
 
 def _role_of_named_id(values: Array, labels: Array) -> Role:
@@ -131,18 +130,15 @@ def _numbers_the_rows(column: Column, values: Array, labels: Array, unnamed_firs
     distinct = np.unique(known)
     if len(distinct) < FEWEST_IDS or not are_whole(distinct):
         return False
-    steps = np.diff(known)
-    never_repeat = len(distinct) == len(known)
-
-    # UCI's files open with serials, of which a few may come twice or be out of order.
-    if unnamed_first and distinct[0] >= SMALLEST_SERIAL:
-        seldom_repeat = _learnable_share(known) < LEARNABLE_SHARE_OF_NAMED_ID
-        if never_repeat or (seldom_repeat and np.mean(steps >= 0) >= RISING_SHARE):
-            return True
-    if not never_repeat:
+    if unnamed_first and _open_a_headerless_file(known, distinct):
+        return True
+    if len(distinct) < len(known):
         return False
+
     span = np.ptp(distinct)
-    if span < COUNTER_SPAN * len(known) or np.ptp(steps) == 0:
+    lie_close = span < COUNTER_SPAN * len(known)
+    step_evenly = np.ptp(np.diff(known)) == 0
+    if lie_close or step_evenly:
         return True
 
     # A file may be sorted by a real amount. If that decides the label, the user is asked.
@@ -150,3 +146,14 @@ def _numbers_the_rows(column: Column, values: Array, labels: Array, unnamed_firs
         return False
     repeats_by_chance = len(known) ** 2 / (2 * span)
     return bool(repeats_by_chance > CHANCE_REPEATS or _SERIAL_NAME.fullmatch(column.name))
+
+
+def _open_a_headerless_file(known: Array, distinct: Array) -> bool:
+    """Whether numbers are like the serials of UCI's files: a few may repeat or be out of order."""
+    if distinct[0] < SMALLEST_SERIAL:
+        return False
+    if len(distinct) == len(known):
+        return True
+    seldom_repeat = _learnable_share(known) < LEARNABLE_SHARE_OF_NAMED_ID
+    mostly_rise = np.mean(np.diff(known) >= 0) >= RISING_SHARE
+    return bool(seldom_repeat and mostly_rise)

@@ -123,9 +123,11 @@ def _flags_of_bounds(
 
 def _no_features(frame: Frame, columns: list[_SettledColumn]) -> InputError:
     """The error for a table whose every column looks like an id, or is empty."""
+    remedy = "add one"
     filled = [settled.name for settled in columns if settled.role != _EMPTY]
-    choices = [Choice("keep", [name], "if that is a feature") for name in filled[:1]]
-    return frame.error(f"no feature column is left; {advise(*choices, otherwise='add one')}")
+    if filled:
+        remedy = advise(Choice("keep", [filled[0]], "if that is a feature"), otherwise=remedy)
+    return frame.error(f"no feature column is left; {remedy}")
 
 
 def _with_role(columns: list[_SettledColumn], role: str) -> list[_SettledColumn]:

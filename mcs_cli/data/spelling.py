@@ -38,11 +38,12 @@ def _in_each_case(*words: str) -> frozenset[str]:
     return frozenset(spellings)
 
 
-# These are missing too among numbers or dates, but are unusual enough to be worth a note.
-NOTED_GAPS = ERROR_CELLS | _in_each_case(
+_GAP_WORDS = _in_each_case(
     "unknown", "missing", "none", "null", "nan", "na", "n/a", "n.a.", "n.d.", "not available",
     "not applicable", "not known", "not recorded", "not provided",
-) - MISSING_NUMBER  # fmt: skip
+)  # fmt: skip
+# These are missing too among numbers or dates, but are unusual enough to be worth a note.
+NOTED_GAPS = ERROR_CELLS | (_GAP_WORDS - MISSING_NUMBER)
 NO_MEASURE = MISSING_NUMBER | NOTED_GAPS
 
 

@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from mcs_cli.core.advice import Choice, advise
+from mcs_cli.core.errors import InputError
 from mcs_cli.data.column_inference import GLANCE
 from mcs_cli.data.frame import Cells, Frame, TextColumn, as_text_column
 from mcs_cli.data.numbers import parse_number
@@ -49,30 +50,42 @@ def default_target(frame: Frame, candidates: list[str], nominal: frozenset[str])
     `nominal` has the columns that are declared to hold categories.
     """
     *others, last = candidates
+    is_declared = last in nominal
+    rivals = _rivals(frame, candidates)
+    if rivals:
+        is_plain_choice = len(rivals) == 1 and _is_plainly_named(rivals[0])
+        if is_plain_choice and not is_declared and _is_no_target(frame, last):
+            return rivals[0]
+        problem = f"the last column is {last!r}, but {rivals[0]!r} looks more like the classes"
+        raise _doubt(frame, problem, rivals, last, nominal)
+
+    if not is_declared and _looks_like_count(frame, last):
+        likely = _likely_targets(frame, others)
+        if likely or len(_sample_of(frame, last).spellings) > MOST_UNNAMED_CLASSES:
+            problem = f"the last column, {last!r}, looks more like a count than like the classes"
+            raise _doubt(frame, problem, likely, last, nominal)
+    return last
+
+
+def _rivals(frame: Frame, candidates: list[str]) -> list[str]:
+    """The columns that could be the classes, and have a better claim than the last."""
+    *others, last = candidates
     if frame.has_header:
         rivals = _rivals_by_name(frame, others, last)
     else:
         rivals = _rivals_by_content(frame, candidates)
-    rivals = [name for name in rivals if not _why_not_classes(_sample_of(frame, name))]
+    return [name for name in rivals if not _why_not_classes(_sample_of(frame, name))]
 
-    has_one_plain_rival = len(rivals) == 1 and _is_plainly_named(rivals[0])
-    if has_one_plain_rival and last not in nominal and _is_no_target(frame, last):
-        return rivals[0]
-    if rivals:
-        problem = f"the last column is {last!r}, but {rivals[0]!r} looks more like the classes"
-    elif last not in nominal and _looks_like_count(frame, last):
-        problem = f"the last column, {last!r}, looks more like a count than like the classes"
-        rivals = _likely_targets(frame, others)
-        if not rivals and len(_sample_of(frame, last).spellings) <= MOST_UNNAMED_CLASSES:
-            return last
-    else:
-        return last
 
-    choices = [Choice("target", name) for name in rivals[:MOST_LIKELY_COLUMNS]]
+def _doubt(
+    frame: Frame, problem: str, likely: list[str], last: str, nominal: frozenset[str]
+) -> InputError:
+    """An error that offers the likely targets, and the last column if that would be accepted."""
+    choices = [Choice("target", name) for name in likely[:MOST_LIKELY_COLUMNS]]
     if last in nominal or not _why_not_classes(as_text_column(frame.columns[last])):
         choices.append(Choice("target", last))
-    otherwise = "" if rivals else "name another column"
-    raise frame.error(f"{problem}; {advise(*choices, otherwise=otherwise)}")
+    otherwise = "" if likely else "name another column"
+    return frame.error(f"{problem}; {advise(*choices, otherwise=otherwise)}")
 
 
 def _in_words(name: str) -> str:

@@ -1,6 +1,5 @@
 """The header that Weka's ARFF and KEEL's .dat share, and their rows rewritten as plain CSV."""
 
-import itertools
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -153,8 +152,9 @@ def _as_csv(line: str, line_number: int, attributes: list[_Values]) -> str:
     else:
         cells = _cells(tokens)
     fields = []
-    for cell, values in itertools.zip_longest(cells, attributes[: len(cells)]):
-        is_undeclared_mark = cell == QUOTED_QUESTION_MARK and cell not in (values or ())
+    for place, cell in enumerate(cells):
+        declared = attributes[place] if place < len(attributes) else None  # a row may be too long
+        is_undeclared_mark = cell == QUOTED_QUESTION_MARK and cell not in (declared or [])
         escaped = cell.replace('"', '""')
         fields.append("?" if cell == "<null>" or is_undeclared_mark else f'"{escaped}"')
     return ",".join(fields)

@@ -52,28 +52,33 @@ def _open(path: Path, content: bytes, what: str, read: Callable[[bytes], "pd.Dat
     if table.empty:
         raise InputError(f"{path}: it holds no rows; check the file")
     columns: list[Stored] = [cells_of_series(series) for _, series in table.items()]
+    labels = [str(label) for label in table.columns]
+    has_header = labels != [str(place) for place in range(len(labels))]  # pandas numbers bare lists
     names = []
-    for number, label in enumerate(table.columns, start=1):
-        names.append(str(label) or f"{UNNAMED}{number}")
-    names = distinct_names(names)
-    has_header = names != [str(place) for place in range(len(names))]
-    if not has_header:  # rows that are lists have pandas' numbers, from 0
-        names = [str(place + 1) for place in range(len(names))]
-    return Sheet(path, names, lambda as_text: columns, header_line=int(has_header))
+    for number, label in enumerate(labels, start=1):
+        if has_header:
+            names.append(label or f"{UNNAMED}{number}")
+        else:
+            names.append(str(number))
+    return Sheet(path, distinct_names(names), lambda as_text: columns, header_line=int(has_header))
+
+
+def _parse_json(content: bytes) -> Any:
+    """A JSON document, or the list of the documents on its lines."""
+    try:
+        return json.loads(content)
+    except json.JSONDecodeError as error:
+        if error.msg != "Extra data":
+            raise
+    lines = [line for line in content.split(b"\n") if line.strip()]
+    return json.loads(b"[" + b",\n".join(lines) + b"]")
 
 
 def _read_json(content: bytes) -> "pd.DataFrame":
     """Read JSON as it is. `read_json` would guess at dates, and round long ids beside a gap."""
     import pandas as pd
 
-    try:
-        document = json.loads(content)
-    except json.JSONDecodeError as error:
-        if error.msg != "Extra data":
-            raise
-        lines = [line for line in content.split(b"\n") if line.strip()]
-        document = json.loads(b"[" + b",\n".join(lines) + b"]")
-
+    document = _parse_json(content)
     names = None
     if isinstance(document, dict):
         names = document.get("columns") if "data" in document else None

@@ -56,6 +56,11 @@ def has_words_above_numbers(cells: list[str], numeric: list[bool]) -> bool:
     return len(words) > len(above_numbers) / 2
 
 
+def count_filled(cells: Sequence[object]) -> int:
+    """How many of a row's cells hold something."""
+    return len(cells) - cells.count("")
+
+
 def usual_width(rows: Sequence[RawRow]) -> int:
     """The commonest number of cells. A tie goes to the later rows, as titles come first."""
     widths = Counter(len(row.cells) for row in reversed(rows))

@@ -4,7 +4,14 @@ import re
 
 from mcs_cli.data.source import Format
 from mcs_cli.data.spelling import MISSING_NUMBER
-from mcs_cli.io.raw_rows import RawRow, columns_of, has_few_values, is_numeric, is_word
+from mcs_cli.io.raw_rows import (
+    RawRow,
+    columns_of,
+    count_filled,
+    has_few_values,
+    is_numeric,
+    is_word,
+)
 from mcs_cli.io.sheet import Expected
 
 MOST_SUBHEADINGS = 3
@@ -69,15 +76,18 @@ def is_unlike_data(cells: list[str], below: list[RawRow], width: int) -> bool:
 
 def likeness_to_columns(cells: list[str], below: list[RawRow], width: int) -> list[bool]:
     """For each cell that can be judged: is it a number above numbers, or a category that recurs?"""
-    full_rows = [row for row in below if row.cells.count("") < width / 2]  # and no notes
+    full_rows = [row for row in below if count_filled(row.cells) > width / 2]  # and no notes
     likeness = []
     for cell, column in zip(cells, columns_of(full_rows or below, width), strict=False):
         if cell in MISSING_NUMBER:
             continue
         if is_numeric(column):
-            likeness.append(not is_word(cell))
+            is_like = not is_word(cell)
         elif has_few_values(column):
-            likeness.append(cell in column)
-        if likeness[-1:] == [True]:
+            is_like = cell in column
+        else:
+            continue
+        likeness.append(is_like)
+        if is_like:
             break  # one such cell makes it data
     return likeness

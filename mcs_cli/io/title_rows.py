@@ -7,6 +7,7 @@ from mcs_cli.io.raw_rows import (
     JUDGED_CELLS,
     RawRow,
     columns_of,
+    count_filled,
     has_words_above_numbers,
     is_numeric,
     is_word,
@@ -76,20 +77,16 @@ def _is_mostly_empty(cells: list[str], width: int, used_width: int) -> bool:
 
 def _has_fuller_header_below(rows: list[RawRow], width: int) -> bool:
     """Whether the first row is a note: before any data comes a row that fills more cells."""
-    filled = _count_filled(rows[0])
+    filled = count_filled(rows[0].cells)
     if filled >= width:
         return False
     for position, row in enumerate(rows[1:MOST_TITLES], start=1):
         below = rows[position + 1 :]
         if any(likeness_to_columns(row.cells, below, width)):
             return False
-        if _count_filled(row) > filled and is_unlike_data(row.cells, below, width):
+        if count_filled(row.cells) > filled and is_unlike_data(row.cells, below, width):
             return True
     return False
-
-
-def _count_filled(row: RawRow) -> int:
-    return len(row.cells) - row.cells.count("")
 
 
 def _is_set_apart(row: RawRow, following: RawRow, numeric: list[bool]) -> bool:

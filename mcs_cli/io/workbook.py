@@ -12,8 +12,8 @@ from mcs_cli.data.frame import cells_from_values
 from mcs_cli.data.source import Format
 from mcs_cli.data.spelling import as_text
 from mcs_cli.io.footer_rows import TAIL_LINES, find_footer, footer_notes
-from mcs_cli.io.merged_cells import Grid, Worksheet, count_filled
-from mcs_cli.io.raw_rows import RawRow
+from mcs_cli.io.merged_cells import Grid, Worksheet
+from mcs_cli.io.raw_rows import RawRow, count_filled
 from mcs_cli.io.shape import SAMPLE_ROWS, find_shape
 from mcs_cli.io.sheet import Expected, Sheet, Stored, errors_naming
 from mcs_cli.io.unpacking import require_unpackable

@@ -43,7 +43,8 @@ def _column_table(dataset: Dataset, title: str) -> Table:
 
     rows = []
     for about in describe_columns(dataset):
-        rows.append(text_row(*about.values(), *contents.get(about["name"], ("", ""))))
+        shown_values, gaps = contents.get(about["name"], ("", ""))  # only features have these
+        rows.append(text_row(*about.values(), shown_values, gaps))
     header = ["Column", "Kind", "Role", "Why", "Values", "Missing"]
     return Table(title, header, rows, label_columns=5)
 

@@ -16,13 +16,14 @@ from mcs_cli.io.reading import open_sheet
 from mcs_cli.io.sheet import is_unnamed
 from mcs_cli.registry import catalog
 from mcs_cli.registry.components import component_of_kind
-from mcs_cli.report.document import SUMMARY_COLUMNS, TRIAL_KEY_COLUMNS
+from mcs_cli.report.document import SUMMARY_COLUMNS
 from mcs_cli.report.score_layouts import (
     DATASET_COLUMN,
     METHOD_COLUMN,
     KeyColumns,
     Scores,
     extract_scores,
+    is_trials_file,
 )
 from mcs_cli.results.header import HEADER, DatasetInfo, MethodInfo, Record, Scale, new_header
 from mcs_cli.results.results import Results
@@ -127,8 +128,7 @@ def _scale_of_scores(metric: str | None, lower_is_better: bool) -> Scale:
 def _find_oracles(path: Path, columns: list[str], methods: list[str]) -> list[str]:
     """The methods that saw the test labels: as a run's own folder records, or else by name."""
     is_summary_file = columns == SUMMARY_COLUMNS
-    is_trials_file = columns[: len(TRIAL_KEY_COLUMNS)] == TRIAL_KEY_COLUMNS
-    is_of_a_run = is_summary_file or is_trials_file
+    is_of_a_run = is_summary_file or is_trials_file(columns)
     if is_of_a_run and (path.parent / HEADER).is_file():
         recorded = Results.without_records(path.parent).methods
         if all(name in recorded for name in methods):

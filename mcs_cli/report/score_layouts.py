@@ -72,6 +72,11 @@ def extract_scores(
     return _long_scores(frame, names, keys, form)
 
 
+def is_trials_file(names: list[str]) -> bool:
+    """Whether a table has the columns of a run's trials.csv."""
+    return names[: len(TRIAL_KEY_COLUMNS)] == TRIAL_KEY_COLUMNS
+
+
 def _key_columns(frame: Frame, names: list[str]) -> KeyColumns | None:
     """The columns of datasets and of methods, or None if the table is wide."""
     text_columns = [name for name in names if _holds_names(frame.columns[name])]
@@ -214,9 +219,8 @@ def _score_column(frame: Frame, others: list[str], keys: KeyColumns) -> str:
     candidates = [name for name in numeric if not TIME_COLUMN.fullmatch(name)] or numeric
 
     first = candidates[0]
-    is_of_a_run = list(frame.columns)[: len(TRIAL_KEY_COLUMNS)] == TRIAL_KEY_COLUMNS
     is_named_score = first in catalog.CATALOG["metric"] or SCORE_COLUMN.fullmatch(first)
-    if len(candidates) == 1 or is_of_a_run or is_named_score:
+    if len(candidates) == 1 or is_trials_file(list(frame.columns)) or is_named_score:
         return first
 
     choices = []
