@@ -45,6 +45,17 @@ def patients(rows=90, classes="abc", seed=0):
     return frame.assign(label=np.array([*classes])[codes])
 
 
+def with_measures(frame):
+    """The table with times in a zone, durations and bounds, each of which bears on the label."""
+    hours = (frame["x0"] * 3).round()
+    doses = (frame["x1"] * 5).round().astype(int)
+    return frame.assign(
+        seen=pd.Timestamp("2024-03-01 12:00+09:00") + pd.to_timedelta(hours, "h"),
+        wait=pd.to_timedelta(hours.abs() * 7, "h"),
+        dose=doses.astype(str).mask(doses > 3, ">3"),
+    )
+
+
 def refused_as_a_pair(method):
     """Options that do not compose must be refused before any data is read."""
     try:
@@ -331,8 +342,8 @@ def test_fusing_noise_does_not_help(mcs, link, family):
 def test_a_row_gets_one_answer_however_it_is_asked(mcs, method):
     if refused_as_a_pair(method):
         return
-    model = fitted(method, patients())
-    new = patients(20, seed=1).drop(columns="label")
+    model = fitted(method, with_measures(patients()))
+    new = with_measures(patients(20, seed=1)).drop(columns="label")
     if model.system_.fitted.by_batch:
         with pytest.raises(InputError, match="cannot be saved"):
             model.save("m.mcs")
@@ -347,7 +358,7 @@ def test_a_row_gets_one_answer_however_it_is_asked(mcs, method):
     records = new[new.columns[::-1]].to_dict("records")
     assert_allclose(loaded.predict_proba(records), expected[list("abc")], atol=1e-6)
 
-    new.to_csv("new.csv", index=False)
+    new.assign(seen=new["seen"].dt.tz_convert("UTC")).to_csv("new.csv", index=False)
     printed = table(mcs("predict", "m.mcs", "new.csv").out)
     assert_array_equal(printed["prediction"], expected["answer"].mask(expected["silent"], ""))
 
