@@ -19,6 +19,7 @@ from mcs_cli.evaluation.metric import Counts
 from mcs_cli.registry.plugins import metric
 
 ECE_BINS = 15
+SURENESS_DECIMALS = 12  # scores that differ only beyond these are equal, but for rounding
 LEAST_SCORE = float(np.finfo(np.float64).eps)  # where scikit-learn's log-loss clips
 
 
@@ -143,6 +144,12 @@ def ece(truth: Array, scores: Array) -> float:
     return float(np.abs(bins.top_scores - bins.right).sum() / len(truth))
 
 
+@metric("aurc", better="lower")
+def aurc(truth: Array, predictions: Array, scores: Array) -> float:
+    """The area under the risk-coverage curve: the mean error as unsure rows are rejected."""
+    return float(selective_risks(truth, predictions, scores).mean())
+
+
 @metric("coverage", percent=True)
 def coverage(truth: Array, sets: Array) -> float:
     """The share of rows whose set holds the true class."""
@@ -193,6 +200,19 @@ def reliability(truth: Array, scores: Array) -> ReliabilityBins:
         top_scores=np.bincount(bins, weights=top_scores, minlength=ECE_BINS),
         right=np.bincount(bins, weights=is_right, minlength=ECE_BINS),
     )
+
+
+def selective_risks(truth: Array, predictions: Array, scores: Array) -> Array:
+    """The share of errors among the surest 1, 2, ... rows (Geifman et al. 2019).
+
+    A row is as sure as the score of its answer, and one without an answer comes last. Equally sure
+    rows share their errors evenly, so the order of the rows does not count.
+    """
+    sureness = scores[np.arange(len(truth)), predictions].round(SURENESS_DECIMALS)
+    sureness[predictions < 0] = -1
+    errors, right = threshold_counts(predictions != truth, sureness)
+    rows_kept = np.arange(1, len(truth) + 1)
+    return np.interp(rows_kept, errors + right, errors) / rows_kept
 
 
 def _area_under_roc(true_positives: Array, false_positives: Array) -> float:

@@ -269,6 +269,7 @@ CATALOG: dict[str, dict[str, Entry]] = {
         "log-loss": "evaluation.built_in_metrics:log_loss",
         "brier": "evaluation.built_in_metrics:brier",
         "ece": "evaluation.built_in_metrics:ece",
+        "aurc": "evaluation.built_in_metrics:aurc",
         "coverage": "evaluation.built_in_metrics:coverage",
         "set-size": "evaluation.built_in_metrics:set_size",
         "u65": "evaluation.built_in_metrics:u65",

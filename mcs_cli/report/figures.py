@@ -31,12 +31,14 @@ KINDS: dict[str, Painter] = {
     "roc": row_figures.paint_curves,
     "precision-recall": row_figures.paint_curves,
     "reliability": row_figures.paint_curves,
+    "reject": row_figures.paint_reject,
 }
 KIND_FOR_METRIC = {
     "roc-auc": "roc",
     "pr-auc": "precision-recall",
     "ece": "reliability",
     "brier": "reliability",
+    "aurc": "reject",
 }
 
 

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 from mcs_cli.core.arrays import Array, one_hot
 from mcs_cli.core.errors import InputError
-from mcs_cli.evaluation.built_in_metrics import reliability, threshold_counts
+from mcs_cli.evaluation.built_in_metrics import reliability, selective_risks, threshold_counts
 from mcs_cli.evaluation.metric import Answers
 from mcs_cli.report.canvas import (
     PAGE_WIDTH,
@@ -117,6 +117,39 @@ def paint_curves(canvas: Figure, comparison: Comparison, figure: FigureSpec) -> 
     return title
 
 
+def paint_reject(canvas: Figure, comparison: Comparison, figure: FigureSpec) -> str | None:
+    """Paint the accuracy on the surest rows against their share, with a panel for each dataset."""
+    trials_by_dataset = _answers_of_trials(comparison, scores_needed_by="the reject figure")
+    methods = comparison.competitors
+    if not trials_by_dataset or not methods:
+        return None
+
+    panels = add_panels(canvas, list(trials_by_dataset))
+    for axes, trials_by_method in zip(panels, trials_by_dataset.values(), strict=True):
+        handles = []
+        for method, colour in zip(methods, colours(len(methods)), strict=True):
+            coverage, accuracy = 100 * _reject_curve(trials_by_method.get(method, []))
+            handles += axes.plot(coverage, accuracy, color=colour, linewidth=1)
+        axes.set_xlim(0, 100)
+    name_axes(canvas, "coverage: the share of rows answered, surest first (%)", "accuracy (%)")
+    add_legend(canvas, handles, methods)
+    return "Accuracy against coverage, as the mean of the trials; aurc is the area above a curve"
+
+
+def _reject_curve(trials: list[Answers]) -> Array:
+    """The trials' mean curve as (coverage or accuracy, point). Without trials it is empty."""
+    if not trials:
+        return np.zeros((2, 0))
+    points = min(MOST_POINTS, max(len(answers.truth) for answers in trials))
+    steps = np.arange(1, points + 1)
+    curves = []
+    for answers in trials:
+        risks = selective_risks(answers.truth, answers.predictions, answers.shares)
+        rows_kept = np.ceil(steps * len(risks) / points).astype(int)
+        curves.append(1 - risks[rows_kept - 1])
+    return np.array([steps / points, np.mean(curves, axis=0)])
+
+
 def _curve_points(kind: str, answers: Answers | None) -> Array:
     """A curve as (x or y, point). Without answers it is empty, and serves only the legend."""
     if answers is None:
@@ -154,6 +187,18 @@ def _joined_answers(
     comparison: Comparison, scores_needed_by: str | None
 ) -> dict[str, dict[str, Answers]]:
     """The answers of all trials together, by dataset and method. Empty if none were saved."""
+    joined: dict[str, dict[str, Answers]] = {}
+    for dataset, trials_by_method in _answers_of_trials(comparison, scores_needed_by).items():
+        joined[dataset] = {}
+        for method, trials in trials_by_method.items():
+            joined[dataset][method] = Answers.joined(trials)
+    return joined
+
+
+def _answers_of_trials(
+    comparison: Comparison, scores_needed_by: str | None
+) -> dict[str, dict[str, list[Answers]]]:
+    """Each trial's answers, by dataset and method. Empty if none were saved."""
     results = comparison.results
     if results.folder is None:
         return {}
@@ -163,12 +208,11 @@ def _joined_answers(
         logging.getLogger(__name__).warning(f"a figure is left out: {error}")
         return {}
 
-    joined: dict[str, dict[str, Answers]] = {}
+    trials: dict[str, dict[str, list[Answers]]] = {}
     for dataset in comparison.scored_datasets:
-        joined[dataset] = {}
+        trials[dataset] = {}
         for method in comparison.methods:
             cell = results.cells[dataset, method]
             if cell.status is None:
-                trials = [saved[TrialKey.of(record)] for record in cell.records]
-                joined[dataset][method] = Answers.joined(trials)
-    return joined
+                trials[dataset][method] = [saved[TrialKey.of(record)] for record in cell.records]
+    return trials

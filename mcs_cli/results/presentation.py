@@ -43,6 +43,7 @@ class FigureSpec(TableSpec):
         "roc",
         "precision-recall",
         "reliability",
+        "reject",
         "kappa-error",
         "simplex",
     ]

@@ -1,6 +1,7 @@
 """What metrics declare, and their values where scikit-learn is no reference."""
 
 import math
+from itertools import permutations
 
 import numpy as np
 import pytest
@@ -31,7 +32,7 @@ def test_what_each_metric_declares():
 
     of_counts = {"balanced-accuracy", "macro-f1", "f1", "precision", "recall", "g-mean"}
     of_curves = {"roc-auc", "pr-auc"}
-    losses = {"log-loss", "brier", "ece"}
+    losses = {"aurc", "log-loss", "brier", "ece"}
     costs = {"fit-time", "prediction-time", "model-size"}
     assert having("percent") == {"accuracy", "coverage", "u65", *of_counts}
     assert having("classwise") == {"mcc", "kappa", *of_counts, *of_curves}
@@ -132,3 +133,26 @@ def test_answers_that_are_cut_and_joined_keep_their_sets_and_their_positive_clas
     assert (swapped.truth.tolist(), swapped.predictions.tolist()) == ([1, 0], [-1, 1])
     assert swapped.scores.tolist() == swapped.sets.tolist() == [[0, 1], [1, 0]]
     assert Answers.joined([answers]).positive == 1
+
+
+def aurc_of(truth, predictions, sureness):
+    """The metric on two classes, where each row's answer has this score."""
+    scores = np.where(np.eye(2)[predictions], np.c_[sureness], 1 - np.c_[sureness])
+    return metric("aurc").score(Answers(np.array(truth), np.array(predictions), scores))
+
+
+def test_aurc_is_the_mean_error_of_the_surest_rows():
+    # Surest first, the rows are right, wrong, right and wrong.
+    found = aurc_of([0, 0, 1, 1], [1, 0, 0, 1], [0.8, 0.9, 0.6, 0.7])
+    assert found == pytest.approx(np.mean([0, 1 / 2, 1 / 3, 2 / 4]))
+    assert metric("aurc").better == "lower"
+
+
+def test_aurc_of_tied_rows_is_the_mean_over_their_orders():
+    truth = [0, 1, 0, 0]
+    by_order = [aurc_of(truth, [0] * 4, [0.9, *order]) for order in permutations([0.6, 0.7, 0.8])]
+    assert aurc_of(truth, [0] * 4, [0.9, 0.7, 0.7, 0.7]) == pytest.approx(np.mean(by_order))
+
+
+def test_aurc_takes_a_row_without_an_answer_last_and_as_wrong():
+    assert aurc_of([1, 0], [-1, 0], [0.99, 0.6]) == pytest.approx((0 + 1 / 2) / 2)

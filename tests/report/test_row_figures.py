@@ -20,6 +20,7 @@ from painted import (
 )
 from reported import ORACLE, by_dataset, results_of
 
+from mcs_cli.evaluation.built_in_metrics import aurc
 from mcs_cli.evaluation.metric import Answers
 from mcs_cli.report import row_figures
 from mcs_cli.results.header import TrialKey
@@ -150,3 +151,18 @@ def test_there_is_no_figure_without_saved_answers_or_of_oracles_alone(answered, 
     oracles_alone = answered(RANKED)
     oracles_alone.methods["A"].update(ORACLE)
     assert paint("roc", oracles_alone, methods=["A"])[1] is None
+
+
+def test_the_area_above_the_reject_curve_is_the_mean_aurc(answered):
+    folds = [
+        scored_for_class_1([1, 0, 1, 0], [0.9, 0.8, 0.7, 0.4]),
+        scored_for_class_1([0, 0, 1, 1], [0.9, 0.2, 0.7, 0.6]),
+    ]
+    canvas, title = paint("reject", answered(*folds))
+    coverage, accuracy = points(canvas.axes[0].lines[0])
+    assert coverage == [25, 50, 75, 100]
+    assert accuracy == rounded([50, 50, 200 / 3, 75])
+    areas = [aurc(fold.truth, fold.predictions, fold.scores) for fold in folds]
+    assert 1 - np.mean(accuracy) / 100 == pytest.approx(np.mean(areas), abs=1e-5)
+    assert legend_of(canvas) == ["A", "B"]
+    assert "aurc" in title
