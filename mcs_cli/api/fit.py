@@ -98,6 +98,8 @@ def fit(
     finished are kept.
     """
     check_savable(method)
+    if method.pool.grid and deadline < math.inf:
+        raise InputError("--time-limit and `tune` would each set the pool's members; remove one")
     dataset = dataset.without_rare_categories()
     method = adapt_to_dataset(method, dataset, train_rows=len(dataset), test_rows=0)
     warn_of_slow_members([method], dataset, len(dataset))
@@ -122,17 +124,16 @@ def fit(
             else:
                 log.info("There was no time left for the estimate.")
 
-    if not method.distil:
-        _log_tuning(system, pool)
+    _log_tuning(system)
     model = SavedModel(system, dataset.schema, as_plain(method.describe()))
     return Fit(model, estimate, len(members))
 
 
-def _log_tuning(system: System, pool: PoolFit) -> None:
-    """Log the options that tuning chose, if any member was tuned."""
-    choices = []
+def _log_tuning(system: System) -> None:
+    """Log the options that tuning chose, if anything was tuned."""
+    choices = list(system.tuned)
     for member in system.members:
-        choices.extend(chosen_options(pool, member))
+        choices.extend(chosen_options(system.kinds, member))
     distinct = list(dict.fromkeys(choices))
     if distinct:
         log.info(f"Tuning chose {'; '.join(distinct[:MOST_TUNED_SHOWN])}.")

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from mcs_cli.combine.decide import Costs, Decider
-from mcs_cli.combine.labelling import Decision, as_decision
+from mcs_cli.combine.labelling import Decision, answers_of, as_decision
 from mcs_cli.combine.rules.rule import Rule
 from mcs_cli.combine.step import Context, Step
 from mcs_cli.core.arrays import Array, JsonDict
@@ -58,8 +58,24 @@ class Combiner:
         last_stage = list(self.steps)[-1]
         if self.rule.upper_bound and last_stage != "fusion":
             raise InputError("nothing can follow the oracle, as it needs labels", "fusion")
-        if self.rule.gives_sets and self.decider and self.decider.coverage:
+        if self.gives_sets and any(decider.coverage for decider in self.possible("decide")):
             raise InputError("`dominance` and `coverage` both make sets; remove one", "decide")
+
+    def possible(self, stage: str) -> list[Any]:
+        """The step at a stage, or each that tuning may choose there. Empty if there is none."""
+        if stage not in self.steps:
+            return []
+        return [candidate.built for candidate in self.steps[stage].candidates]
+
+    @property
+    def gives_sets(self) -> bool:
+        """Whether the rule itself may answer with sets of classes."""
+        return any(rule.gives_sets for rule in self.possible("fusion"))
+
+    @property
+    def is_tuned(self) -> bool:
+        """Whether some step has options that are still to be chosen."""
+        return any(step.grid for step in self.steps.values())
 
     @property
     def rule(self) -> Rule[Any]:
@@ -78,7 +94,7 @@ class Combiner:
     @property
     def learns(self) -> bool:
         """Whether any step needs outputs on rows with known labels."""
-        return any(step.built.learns for step in self.steps.values())
+        return self.is_tuned or any(step.built.learns for step in self.steps.values())
 
     @property
     def _reads_features(self) -> bool:
@@ -108,7 +124,7 @@ class Combiner:
             _require_bare_name(metric)
             needs_thresholds = _needs_thresholds(metric)
             if self.rule.has_loss:
-                choices["fusion"] = self.steps["fusion"].with_checked_options({"loss": metric})
+                choices["fusion"] = self.steps["fusion"].with_fixed_options({"loss": metric})
             if needs_thresholds:
                 if "costs" in decide_options:
                     raise InputError(
@@ -129,7 +145,9 @@ class Combiner:
         if current is None:
             return options
         if options.keys().isdisjoint(ANSWER_OPTIONS):
-            return current.with_checked_options(options)
+            return current.with_fixed_options(options)
+        if current.grid:
+            raise InputError("`tune` and the option would each set the threshold; remove one")
         for_sets = {
             key: value for key, value in current.non_default_options().items() if key in SET_OPTIONS
         }
@@ -143,8 +161,9 @@ class Combiner:
 
     def check(self, members: int | None, class_list: ClassList) -> None:
         """Refuse, before any training, members or classes that some step cannot work on."""
-        for step in self.steps.values():
-            step.built.check(members, class_list)
+        for stage, step in self.steps.items():
+            for possible in self.possible(stage):
+                possible.check(members, class_list)
             members = step.built.members_after(members)
 
     def require_usable(self) -> None:
@@ -160,22 +179,17 @@ class Combiner:
         """
         self.require_usable()
         for step in self.steps.values():
-            if not step.built.reads_batch(labelled):
-                continue
-            if step.built.reads_batch(labelled=True):
-                remedy = "choose one that learns from labelled rows"
-            else:
-                remedy = "give it labelled rows with --labels"
-            raise InputError(
-                f"{step.label()} answers a row by the rows beside it, so it cannot be saved; "
-                f"{remedy}"
-            )
+            for candidate in step.candidates:
+                _require_rows_alone(candidate, labelled)
 
     def fit(self, known: OutOfFold | None, prior: Array, seed: int) -> "FittedCombiner":
         """Fit each step that learns to what the steps before it make of the known rows.
 
         `prior` counts the training rows of each class. `known` may be None if nothing learns.
         """
+        if self.is_tuned:
+            chosen, phrases = self._tune(known, seed)
+            return replace(chosen.fit(known, prior, seed), tuned=phrases)
         states: JsonDict = dict.fromkeys(self.steps)
         if known is None:
             return FittedCombiner(self, states, prior, seed)
@@ -196,6 +210,29 @@ class Combiner:
                 states[stage] = step.built.fit(training, Context(seed, stage, prior).rng)
             unapplied[stage] = step
         return FittedCombiner(self, states, prior, seed)
+
+    def _tune(self, known: OutOfFold | None, seed: int) -> tuple["Combiner", tuple[str, ...]]:
+        """The steps with their options chosen by cross-validation, and those choices in words.
+
+        Stages are tuned in turn, and one whose turn has not come has its first candidate. All work
+        on the same known outputs, so no member is trained again.
+        """
+        if known is None:
+            raise InputError("`tune` chooses on labelled rows; give some, or set the option")
+        folds = cut(known, FOLDS, derive_seed(seed, "tune"))
+        steps = {stage: step.candidates[0] for stage, step in self.steps.items()}
+        phrases = []
+        for stage, step in self.steps.items():
+            if not step.grid:
+                continue
+            best = 0
+            if folds:
+                rivals = [Combiner(steps | {stage: candidate}) for candidate in step.candidates]
+                answers = (answers_of(rival._held_out(known, seed, folds)) for rival in rivals)
+                best = step.tuned_by.built.position_of_best(answers)
+            steps[stage] = step.candidates[best]
+            phrases.append(step.choice_in_words(best))
+        return Combiner(steps), tuple(phrases)
 
     def _before(self, stage: str) -> "Combiner":
         """The steps that run before this stage."""
@@ -218,6 +255,10 @@ class Combiner:
         if not folds or not self.learns:
             fitted = self.fit(known, known.class_counts, seed)
             return known.with_outputs(fitted.decide(known.outputs, known.truth))
+        return self._held_out(known, seed, folds)
+
+    def _held_out(self, known: OutOfFold, seed: int, folds: Sequence[Fold]) -> OutOfFold:
+        """The rows that these folds hold out, each with its own fold's decision."""
         decisions = self.decide_folds(known, seed, folds)
         decision = Decision.joined(decisions, [fold.test for fold in folds])
         held_out_rows, _ = tested_rows(folds)
@@ -226,9 +267,9 @@ class Combiner:
     def decide_folds(self, known: OutOfFold, seed: int, folds: Sequence[Fold]) -> list[Decision]:
         """For each fold, the decision on its held-out rows by steps fitted to its other rows."""
         decisions = []
-        for training, held_out in self._split(known, folds):
+        for fold, (training, held_out) in zip(folds, self._split(known, folds), strict=True):
             fitted = self.fit(training, training.class_counts, seed)
-            decisions.append(fitted.decide(held_out))
+            decisions.append(fitted.decide(held_out, known.truth[fold.test]))
         return decisions
 
     def _split(
@@ -243,10 +284,15 @@ class Combiner:
             for fold in folds:
                 yield known.rows(fold.train), known.outputs.rows(fold.test)
 
-        if outputs.features is not None or outputs.supports.size > SHARED_CELLS:
+        cells = outputs.supports.size
+        if outputs.features is not None:
+            cells += outputs.features.values.size
+        if cells > SHARED_CELLS:
             return one_at_a_time()
         fold_keys = [(fold.train.tobytes(), fold.test.tobytes()) for fold in folds]
-        return outputs.cached(("folds", *fold_keys), lambda: list(one_at_a_time()))
+        return outputs.cached(
+            ("folds", self._reads_features, *fold_keys), lambda: list(one_at_a_time())
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -257,6 +303,7 @@ class FittedCombiner:
     states: JsonDict  # by stage; None for a step that has not been fitted
     prior: Array  # (class,): how many training rows each class has
     seed: int
+    tuned: tuple[str, ...] = ()  # what tuning chose, in words
 
     @property
     def by_batch(self) -> bool:
@@ -310,6 +357,18 @@ class FittedCombiner:
         if self.combiner.decider is None:
             return []
         return self.combiner.decider.in_words(self.states["decide"], class_list)
+
+
+def _require_rows_alone(step: Component[Step[Any]], labelled: bool) -> None:
+    if not step.built.reads_batch(labelled):
+        return
+    if step.built.reads_batch(labelled=True):
+        remedy = "choose one that learns from labelled rows"
+    else:
+        remedy = "give it labelled rows with --labels"
+    raise InputError(
+        f"{step.label()} answers a row by the rows beside it, so it cannot be saved; {remedy}"
+    )
 
 
 def _refuse_two_thresholds(decide: object) -> None:

@@ -2,7 +2,7 @@
 
 import functools
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, ClassVar, Literal, NamedTuple
 
@@ -13,6 +13,8 @@ from mcs_cli.core.arrays import Array, normalise, one_hot, take_rows
 from mcs_cli.core.errors import InputError
 from mcs_cli.registry.components import ComponentBase, component_of_kind
 from mcs_cli.registry.from_function import FromFunction
+
+MERIT_DECIMALS = 12  # scores that differ only beyond these are equal, but for rounding
 
 
 def _require_metric(name: str) -> str:
@@ -118,6 +120,11 @@ class Metric(ComponentBase, ABC):
 
     @abstractmethod
     def score(self, answers: Answers) -> float: ...
+
+    def position_of_best(self, candidates: Iterable[Answers]) -> int:
+        """Which candidate's answers score best. Of equals it is the first, and NaN is the worst."""
+        merits = [self.direction * self.score(answers) for answers in candidates]
+        return int(np.nan_to_num(merits, nan=-np.inf).round(MERIT_DECIMALS).argmax())
 
 
 class FunctionMetric(FromFunction, Metric):

@@ -2,14 +2,12 @@
 
 import secrets
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from mcs_cli.core.hashing import digest
 from mcs_cli.data.dataset import Dataset
-from mcs_cli.pools.pool import Pool
+from mcs_cli.pools.pool import without_size
 from mcs_cli.registry.components import Component, ComponentBase
-from mcs_cli.registry.from_function import FromFunction
 from mcs_cli.system.method import Method
 
 # This starts the key of what rests on code whose identity cannot be known. The store ignores such
@@ -33,7 +31,7 @@ def method_key(method: Method, dataset: Dataset, label_noise: float) -> str:
 
 def pool_key(method: Method, dataset: Dataset, label_noise: float) -> str:
     """A key for a method's members, on any split. Methods with the same key share them."""
-    return _key_of_parts([*method.members, _without_size(method.pool)], dataset, label_noise)
+    return _key_of_parts([*method.members, without_size(method.pool)], dataset, label_noise)
 
 
 def on_split(key: str, split_key: str) -> str:
@@ -41,17 +39,6 @@ def on_split(key: str, split_key: str) -> str:
     if key.startswith(UNSTORED):
         return key
     return digest(split_key, key)
-
-
-def _without_size(pool: Component[Pool]) -> Component[Pool]:
-    """The pool without its `size`, if a small one is the start of a large one."""
-    built = pool.built
-    if not built.shares_prefix:
-        return pool
-    if isinstance(built, FromFunction) and "size" in built.function_options:
-        return pool  # the function reads the size, so any member may depend on it
-    options = {key: value for key, value in pool.options.items() if key != "size"}
-    return replace(pool, options=options)
 
 
 def _key_of_parts(

@@ -38,6 +38,7 @@ class _Prediction(NamedTuple):
     predict_seconds: float
     model_bytes: int
     details: JsonDict
+    tuned: tuple[str, ...]
 
 
 class _PoolOutputs(NamedTuple):
@@ -87,7 +88,7 @@ class Trial:
 
         `truth`, their labels, reaches only the oracle and the description of the pool.
         """
-        size = method.size(self.test_features.width)
+        size = 0 if method.pool.grid else method.size(self.test_features.width)
         if method.combiner.learns and len(self.out_of_fold) < size:
             with _collecting_warnings(self.member_warnings):
                 self._extend_out_of_fold(size)
@@ -98,13 +99,13 @@ class Trial:
 
         method_warnings: list[str] = []
         with _collecting_warnings(method_warnings):
-            if method.distil:
-                prediction = self._distil(method, size)
+            if method.distil or method.pool.grid:
+                prediction = self._fit_whole_system(method, size, truth)
             else:
                 prediction = self._fuse(method, size, truth)
 
         decision = prediction.decision
-        tuned = []
+        tuned = list(prediction.tuned)
         for member in self.on_test_rows[:size]:
             tuned += member.get("tuned", [])
         details = {"tied": decision.tied, "conflicts": decision.conflicts, "tuned": tuned}
@@ -163,7 +164,7 @@ class Trial:
             entry = member_entry(output, member["weight"], fit_seconds)
             entry["bytes"] = _size_in_bytes(member)
             entry["seconds"] = predict_seconds
-            entry["tuned"] = chosen_options(pool, member)
+            entry["tuned"] = chosen_options(pool.kinds, member)
             self.on_test_rows.append(entry)
 
     def _seconds_to_fit_members(self, method: Method, size: int) -> float:
@@ -197,6 +198,7 @@ class Trial:
             predict_seconds=decided - fitted + members_seconds,
             model_bytes=_size_in_bytes(combiner.states) + members_bytes,
             details=details,
+            tuned=combiner.tuned,
         )
 
     def _test_outputs(self, size: int, truth: Array) -> _PoolOutputs:
@@ -212,13 +214,13 @@ class Trial:
             details["kappa_error"] = kappa_error(outputs.votes, truth)
         return _PoolOutputs(outputs, details)
 
-    def _distil(self, method: Method, size: int) -> _Prediction:
+    def _fit_whole_system(self, method: Method, size: int, truth: Array) -> _Prediction:
         """Distil the method's ensemble into one net, and let that predict the test rows."""
         self.pool.members(range(size))  # before the clock starts, as their time is counted apart
         started = time.perf_counter()
         system = System.fit(method, self.pool)
         fitted = time.perf_counter()
-        decision = system.predict(self.test_features)
+        decision = system.fitted.decide(system.outputs(self.test_features), truth)
         decided = time.perf_counter()
         return _Prediction(
             decision,
@@ -226,6 +228,7 @@ class Trial:
             predict_seconds=decided - fitted,
             model_bytes=_size_in_bytes(system.members),
             details={},
+            tuned=system.tuned,
         )
 
 

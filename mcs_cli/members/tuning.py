@@ -5,20 +5,19 @@ from typing import TypedDict
 
 import numpy as np
 
-from mcs_cli.core.arrays import Array, JsonDict
+from mcs_cli.core.arrays import Array
 from mcs_cli.data.features import Features
 from mcs_cli.data.folds import FOLDS, Fold, cut, tested_rows
 from mcs_cli.evaluation.metric import Answers, Metric
 from mcs_cli.evidence.masses import Masses, as_supports
 from mcs_cli.members.member import Member, Sample
 from mcs_cli.members.model import MemberComponent, Model, check_model, fit_model, predict_model
-from mcs_cli.registry.components import TUNED_BY, component
 
 
 class TunedState(TypedDict):
     """The best candidate, fitted to all training rows."""
 
-    chosen: int  # its place in `Tuned.grid_points`
+    chosen: int  # its place among the candidates
     model: Model
 
 
@@ -28,9 +27,8 @@ class Tuned(Member[TunedState]):
     most_levels = None  # each candidate prepares its own rows, without the fold that scores it
 
     def __init__(self, choice: MemberComponent) -> None:
-        self.grid_points: list[JsonDict] = choice.grid_points()
-        self.candidates = [choice.with_checked_options(point) for point in self.grid_points]
-        self.metric = component(Metric, choice.grid.get(TUNED_BY, "accuracy")).built
+        self.candidates = choice.candidates
+        self.metric: Metric = choice.tuned_by.built
         # The winner is not known yet, so this member needs whatever any candidate needs: the
         # max of flags is their `or`. Candidates are of one class, so they suit the same pool.
         for name in ("suited_pool", "keeps_rows", "wants_raw"):
@@ -66,14 +64,13 @@ class Tuned(Member[TunedState]):
         rows, order = tested_rows(folds)
         positive = sample.class_list.positive
 
-        merits = []
-        for candidate in self.candidates:
+        def answers_of(candidate: MemberComponent) -> Answers:
             by_fold = []
             for training, test in zip(training_parts, test_parts, strict=True):
                 model = fit_model(candidate, training)
                 output = predict_model(candidate, model, test, sample.classes)
                 by_fold.append(as_supports(output))
             scores = np.concatenate(by_fold)[order]
-            answers = Answers(sample.labels[rows], scores.argmax(axis=1), scores, positive)
-            merits.append(self.metric.direction * self.metric.score(answers))
-        return int(np.nan_to_num(merits, nan=-np.inf).argmax())
+            return Answers(sample.labels[rows], scores.argmax(axis=1), scores, positive)
+
+        return self.metric.position_of_best(map(answers_of, self.candidates))

@@ -15,7 +15,8 @@ from mcs_cli.data.features import ClassList, Columns, Features, LabelledRows
 from mcs_cli.evidence.masses import Masses, as_masses, as_supports, average
 from mcs_cli.members.member import Sample
 from mcs_cli.members.model import MemberComponent, Model, Projection, fit_model, predict_model
-from mcs_cli.registry.components import ComponentBase
+from mcs_cli.registry.components import Component, ComponentBase
+from mcs_cli.registry.from_function import FromFunction
 
 Size = Annotated[int, Ge(1), Le(limits.POOL_SIZE), "members; listed kinds take turns"]
 
@@ -116,6 +117,17 @@ class IndependentPool(Pool):
     def fit(self, trainer: Trainer) -> Iterable[FittedMember]:
         count = self.member_count(len(trainer.kinds), trainer.sample.features.width)
         return (self.fit_member(trainer, index) for index in range(count))
+
+
+def without_size(pool: Component[Pool]) -> Component[Pool]:
+    """The pool without its `size`, if a small one is the start of a large one."""
+    built = pool.built
+    if pool.grid or not built.shares_prefix:
+        return pool
+    if isinstance(built, FromFunction) and "size" in built.function_options:
+        return pool  # the function reads the size, so any member may depend on it
+    options = {key: value for key, value in pool.options.items() if key != "size"}
+    return replace(pool, options=options)
 
 
 def predict_member(

@@ -50,12 +50,15 @@ class Subspaces(IndependentPool):
             return max(len(block) for block in self.blocks)
         return self.block_size
 
-    def positions(self, names: list[str]) -> list[list[int]]:
-        """The listed blocks, with column names turned into positions among `names`."""
-        blocks = []
-        for block in self.blocks or []:
-            blocks.append([_column_position(column, names) for column in block])
-        return blocks
+    @staticmethod
+    def positions(blocks: ListedBlocks | None, names: list[str]) -> list[list[int]] | None:
+        """Listed blocks, with column names turned into positions among `names`."""
+        if blocks is None:
+            return None
+        positions = []
+        for block in blocks:
+            positions.append([_column_position(column, names) for column in block])
+        return positions
 
 
 def _column_position(column: int | str, names: list[str]) -> int:

@@ -19,10 +19,16 @@ from mcs_cli.data.folds import FOLDS, Fold, cut, is_timed, tested_rows
 from mcs_cli.evidence.masses import Masses, as_supports, stacked
 from mcs_cli.members.member import Sample
 from mcs_cli.members.model import MemberComponent
-from mcs_cli.members.tuning import Tuned
 from mcs_cli.pools.outputs import OutOfFold, Outputs
-from mcs_cli.pools.pool import FittedMember, IndependentPool, Pool, Trainer, predict_member
-from mcs_cli.registry.components import Component, short_text
+from mcs_cli.pools.pool import (
+    FittedMember,
+    IndependentPool,
+    Pool,
+    Trainer,
+    predict_member,
+    without_size,
+)
+from mcs_cli.registry.components import Component
 
 ALL_ROWS = -1  # in place of a fold's number: no row is held out
 
@@ -73,6 +79,8 @@ class PoolFit:
         self.mapper = mapper
         self.deadline = deadline
         self._component = pool
+        self._given_seed = seed
+        self._candidates: dict[str, PoolFit] = {}  # if the pool is tuned, by all but their sizes
 
         # By member:
         self.held_out: dict[int, HeldOut] = {}
@@ -97,6 +105,30 @@ class PoolFit:
     def for_rows(self, rows: LabelledRows) -> "PoolFit":
         """The same pool, unfitted, on other rows."""
         return PoolFit(self.kinds, self._component, rows, self.seed, self.mapper, self.deadline)
+
+    def of_candidate(self, candidate: Component[Pool]) -> "PoolFit":
+        """One candidate of a tuned pool, on the same rows and folds. Its members are kept."""
+        key = str(without_size(candidate))
+        if key not in self._candidates:
+            alike = [pool for pool in self._component.candidates if str(without_size(pool)) == key]
+            width = self.rows.features.width
+            largest = max(alike, key=lambda pool: pool.built.member_count(len(self.kinds), width))
+            self._candidates[key] = self._with_pool(largest)
+        return self._candidates[key]
+
+    def _with_pool(self, pool: Component[Pool]) -> "PoolFit":
+        other = PoolFit(self.kinds, pool, self.rows, self._given_seed, self.mapper, self.deadline)
+        other.folds = self.folds
+        return other
+
+    @property
+    def candidates_seconds(self) -> float:
+        """The time spent so far on fitting the members of a tuned pool's candidates."""
+        return sum(candidate._total_seconds for candidate in self._candidates.values())
+
+    @property
+    def _total_seconds(self) -> float:
+        return sum(self._seconds.values())
 
     @functools.cached_property
     def folds(self) -> list[Fold]:
@@ -321,16 +353,13 @@ def _join_folds(by_fold: Sequence[Array | Masses], row_order: Array) -> Array | 
     return supports.take(row_order, axis=0)
 
 
-def chosen_options(pool: PoolFit, member: FittedMember) -> list[str]:
+def chosen_options(kinds: Sequence[MemberComponent], member: FittedMember) -> list[str]:
     """The options that tuning chose for each of a member's models, such as "SVC: C=10"."""
-    kind = pool.kinds[member["kind"]]
-    if not isinstance(kind.built, Tuned):
+    kind = kinds[member["kind"]]
+    if not kind.grid:
         return []
-    short_name = kind.name.rpartition(".")[2]
     phrases = []
     for model in member["models"]:
         if model["state"]:
-            chosen = kind.built.grid_points[model["state"]["chosen"]]
-            options = ", ".join(f"{key}={short_text(value)}" for key, value in chosen.items())
-            phrases.append(f"{short_name}: {options}")
+            phrases.append(kind.choice_in_words(model["state"]["chosen"]))
     return phrases

@@ -15,10 +15,11 @@ from mcs_cli.registry import catalog, estimator_names, identity, plugins
 from mcs_cli.registry.from_function import wrap_function
 from mcs_cli.registry.options import REQUIRED, check_options, is_default, options_of
 
-# The keys that any member takes beside its options.
-TUNE = "tune"  # a grid of options to choose among by cross-validation
+# The keys that a choice takes beside its options.
+TUNE = "tune"  # at any stage, a grid of options to choose among by cross-validation
 TUNED_BY = "by"  # within that grid, the metric to choose by
-WHEN = "when"  # the sizes of table on which the member takes part
+WHEN = "when"  # of a member, the sizes of table on which it takes part
+TUNABLE_KINDS = ("member", "pool", *catalog.STEPS.values(), "distil")
 
 SizeRanges = dict[str, list[int | None]]  # "rows" and "classes": [least, most], None being open
 
@@ -60,7 +61,7 @@ class Component(Generic[K_co]):
     name: str  # in the catalog; for code that is not registered, "module.Name"
     options: JsonDict
     target: catalog.Target = field(compare=False, repr=False)
-    grid: JsonDict = field(default_factory=dict)  # a member's `tune`
+    grid: JsonDict = field(default_factory=dict)  # its `tune`
     when: SizeRanges = field(default_factory=dict)
 
     @property
@@ -74,10 +75,14 @@ class Component(Generic[K_co]):
     @functools.cached_property
     def users_searches(self) -> list[SearchWithCode]:
         """The searches of the user's that an option or the grid names."""
+        return [value for value in self._option_values() if isinstance(value, SearchWithCode)]
+
+    def _option_values(self) -> list[object]:
+        """The value of each option, and every value that the grid tries."""
         values = list(self.options.values())
         for axis in _axes(self.grid).values():
             values.extend(axis)
-        return [value for value in values if isinstance(value, SearchWithCode)]
+        return values
 
     @property
     def is_outside(self) -> bool:
@@ -86,9 +91,15 @@ class Component(Generic[K_co]):
 
     @functools.cached_property
     def built(self) -> K_co:
-        """An instance of the kind's base class, with these options."""
-        if self.grid:
+        """An instance of the kind's base class, with these options.
+
+        A member with a grid tunes itself. Any other stage is tuned by what fits it, and its first
+        candidate stands in until then.
+        """
+        if self.grid and self.kind == "member":
             instance = catalog.load(catalog.TUNED)(self)
+        elif self.grid:
+            instance = self.candidates[0].built
         elif self.is_outside:
             instance = catalog.load(catalog.OUTSIDE)(self.target, self.options)
         elif isinstance(self.target, type):
@@ -145,7 +156,7 @@ class Component(Generic[K_co]):
     def _users_metrics(self) -> list[catalog.Target]:
         """The code of each plug-in metric that an option or the grid names."""
         metrics = []
-        for value in [*self.options.values(), *self.grid.values()]:
+        for value in [*self._option_values(), self.grid.get(TUNED_BY)]:
             if isinstance(value, str):
                 entry = catalog.CATALOG["metric"].get(value)
                 if callable(entry):
@@ -154,7 +165,7 @@ class Component(Generic[K_co]):
 
     def label(self, *without: str) -> str:
         """The name for tables, with the options that differ from their defaults."""
-        options = self.non_default_options(*without)
+        options = self.non_default_options(*without, *_axes(self.grid))
         details = [f"{key}={short_text(value)}" for key, value in options.items()]
         if self.grid:
             details.append("tuned")
@@ -171,6 +182,35 @@ class Component(Generic[K_co]):
         axes = _axes(self.grid)
         combinations = itertools.product(*axes.values())
         return [dict(zip(axes, values, strict=True)) for values in combinations]
+
+    @property
+    def candidates(self) -> "list[Component[K_co]]":
+        """The component at each point of its grid. Without a grid it is its own only candidate."""
+        return self._at_grid_points if self.grid else [self]
+
+    @functools.cached_property
+    def _at_grid_points(self) -> "list[Component[K_co]]":
+        return [self.with_checked_options(point) for point in self.grid_points()]
+
+    @property
+    def tuned_by(self) -> "Component[Any]":
+        """The metric that chooses among the candidates."""
+        return component_of_kind("metric", self.grid.get(TUNED_BY, "accuracy"))
+
+    def choice_in_words(self, chosen: int) -> str:
+        """The candidate at this position, such as "SVC: C=10"."""
+        settings = []
+        for key, value in self.grid_points()[chosen].items():
+            settings.append(f"{key}={short_text(value)}")
+        short_name = self.name.rpartition(".")[2]
+        return f"{short_name}: {', '.join(settings)}"
+
+    def with_fixed_options(self, changes: JsonDict) -> "Component[K_co]":
+        """A copy with these options checked and changed, which still tunes the others."""
+        for key in changes:
+            if key in _axes(self.grid):
+                raise InputError(f"{key} of {self.name} is both set and tuned; remove one")
+        return replace(self, options=_checked_options(self, changes))
 
     def with_checked_options(self, point: JsonDict) -> "Component[K_co]":
         """A copy without a grid, and with these options checked and changed."""
@@ -233,22 +273,31 @@ def _with_defaults(kind: str, name: str) -> Component[Any]:
 
 
 def _from_mapping(kind: str, mapping: Mapping[str, object]) -> Component[Any]:
-    """The component for a mapping of `name`, options and, for a member, `tune` and `when`."""
+    """The component for a mapping of `name`, options, `tune` and, for a member, `when`."""
     options = dict(mapping)
     name = options.pop("name", _implied_name(kind, mapping))
-    grid = None
-    when = None
-    if kind == "member":
-        grid = options.pop(TUNE, None)
-        when = options.pop(WHEN, None)
-
     with under_keys("name"):
         chosen = _look_up(kind, name) if isinstance(name, str) else _from_python(kind, name)
-    chosen = replace(chosen, options=_checked_options(chosen, options), when=_checked_ranges(when))
+
+    if kind == "member":
+        chosen = replace(chosen, when=_checked_ranges(options.pop(WHEN, None)))
+    grid = options.pop(TUNE, None) if _takes_a_grid(chosen) else None
     if grid is None:
-        return chosen
+        return replace(chosen, options=_checked_options(chosen, options))
+
+    with under_keys(TUNE):
+        _check_grid(grid)
+    options = _first_values_of_required(chosen, grid) | options
+    chosen = replace(chosen, options=_checked_options(chosen, options))
     with under_keys(TUNE):
         return _with_grid(chosen, grid)
+
+
+def _takes_a_grid(chosen: Component[Any]) -> bool:
+    """Whether `tune` means a grid. Past the members, a plug-in may have an option of that name."""
+    if chosen.kind == "member":
+        return True
+    return chosen.kind in TUNABLE_KINDS and TUNE not in options_of(chosen.kind, chosen.target)
 
 
 def _implied_name(kind: str, options: Mapping[str, object]) -> str | None:
@@ -337,8 +386,8 @@ def _axes(grid: JsonDict) -> JsonDict:
     return {key: values for key, values in grid.items() if key != TUNED_BY}
 
 
-def _with_grid(member: Component[Any], grid: object) -> Component[Any]:
-    """The member with a `tune` grid, each of whose values has been checked."""
+def _check_grid(grid: object) -> None:
+    """Refuse a `tune` that is no grid, has too many points, or names no known metric."""
     if not isinstance(grid, dict):
         grid = {}  # which is refused below
     axes = _axes(grid)
@@ -346,15 +395,30 @@ def _with_grid(member: Component[Any], grid: object) -> Component[Any]:
         raise InputError("`tune` needs a list of values for each option, such as {C: [1, 10]}")
     points = math.prod(len(values) for values in axes.values())
     limits.require(points, limits.GRID_POINTS, "points in a grid", "tune over fewer values")
-
     component_of_kind("metric", grid.get(TUNED_BY, "accuracy"))  # which refuses an unknown one
+
+
+def _first_values_of_required(chosen: Component[Any], grid: Any) -> JsonDict:
+    """A value for each option that has no default and is left to the grid."""
+    if chosen.is_outside:
+        return {}
+    declared = options_of(chosen.kind, chosen.target)
+    first_values = {}
+    for key, values in _axes(grid).items():
+        if key in declared and declared[key].default is REQUIRED:
+            first_values[key] = values[0]
+    return first_values
+
+
+def _with_grid(chosen: Component[Any], grid: Any) -> Component[Any]:
+    """The component with a `tune` grid, each of whose values has been checked."""
     checked_grid = dict(grid)
-    for key, values in axes.items():
-        checked_grid[key] = [_checked_grid_value(member, key, value) for value in values]
-    return replace(member, grid=checked_grid)
+    for key, values in _axes(grid).items():
+        checked_grid[key] = [_checked_grid_value(chosen, key, value) for value in values]
+    return replace(chosen, grid=checked_grid)
 
 
-def _checked_grid_value(member: Component[Any], key: str, value: object) -> object:
+def _checked_grid_value(chosen: Component[Any], key: str, value: object) -> object:
     """Check a value in a grid. It stays as it was written, unless it must carry a user's code."""
-    checked = _checked_options(member, {key: value})[key]
+    checked = _checked_options(chosen, {key: value})[key]
     return checked if isinstance(checked, SearchWithCode) else value

@@ -4,7 +4,7 @@ Where a table's numbers also go into JSON or CSV, one function gathers them and 
 them out.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from typing import TypedDict
 
 import numpy as np
@@ -305,15 +305,25 @@ def tuning_table(results: Results) -> Table:
     rows = []
     for choices in tuning_choices(results):
         chosen = choices["chosen"]
-        fit_count = sum(chosen.values())
-        shares = []
-        for setting, count in chosen.items():
-            shares.append(f"{setting} ({count / fit_count:.0%})")
-        if len(shares) > MOST_SETTINGS:
-            shares = [*shares[:MOST_SETTINGS], "..."]
-        rows.append(text_row(choices["dataset"], choices["method"], "; ".join(shares)))
+        for shares in _shares_by_component(chosen):
+            if len(shares) > MOST_SETTINGS:
+                shares = [*shares[:MOST_SETTINGS], "..."]
+            rows.append(text_row(choices["dataset"], choices["method"], "; ".join(shares)))
     header = ["Dataset", "Method", "Setting (share of the fits)"]
     return Table("Chosen by tuning", header, rows, label_columns=len(header))
+
+
+def _shares_by_component(chosen: dict[str, int]) -> list[list[str]]:
+    """For each component that was tuned, its settings with their shares of its own fits."""
+    counts_of_component: dict[str, dict[str, int]] = defaultdict(dict)
+    for setting, count in chosen.items():
+        name, _, _ = setting.partition(": ")
+        counts_of_component[name][setting] = count
+    all_shares = []
+    for counts in counts_of_component.values():
+        fits = sum(counts.values())
+        all_shares.append([f"{setting} ({count / fits:.0%})" for setting, count in counts.items()])
+    return all_shares
 
 
 def pairwise_table(comparison: Comparison) -> Table:

@@ -161,6 +161,8 @@ def _combine(rule: RuleChoice, sources: list[Masses], frame: list[str]) -> Combi
     built = rule.built
     conflict = float(conjunctive.dempster(sources).conflict[0])
 
+    if rule.grid:
+        return Combination(label, count, conflict, why="cannot apply: `tune` needs labelled rows")
     try:
         combined = built.combine(sources, frame)
     except InputError as error:

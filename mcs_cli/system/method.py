@@ -45,7 +45,7 @@ class Method:
         with under_keys("distil"):
             if combiner.rule.upper_bound:
                 raise InputError("the oracle cannot be distilled, as it needs labels")
-            if combiner.rule.gives_sets:
+            if combiner.gives_sets:
                 raise InputError("a net has no masses for `dominance`; use `coverage` for sets")
             return cls(members, pool, combiner, component(Distillation, choices["distil"]))
 
@@ -67,8 +67,12 @@ class Method:
         return any(member.built.wants_raw for member in self.members)
 
     def size(self, width: int) -> int:
-        """How many members the pool has on a table with this many columns."""
-        return self.pool.built.member_count(len(self.members), width)
+        """How many members the pool has on a table with this many columns; if tuned, at most."""
+        return max(self._sizes(width))
+
+    def _sizes(self, width: int) -> list[int]:
+        kinds = len(self.members)
+        return [pool.built.member_count(kinds, width) for pool in self.pool.candidates]
 
     def for_dataset(self, columns: list[str], class_list: ClassList, rows: int) -> "Method":
         """The method for one dataset, checked against that dataset's size.
@@ -79,23 +83,20 @@ class Method:
         members = [member for member in self.members if member.applies_to(rows, len(class_list))]
         method = replace(self, members=tuple(members) or self.members[:1])
         method._check(len(columns), class_list)
-
-        positions_of_blocks = getattr(self.pool.built, "positions", None)
-        if positions_of_blocks is None or not self.pool.options.get("blocks"):
-            return method
-        return replace(method, pool=self.pool.with_options(blocks=positions_of_blocks(columns)))
+        return replace(method, pool=_with_positions_of_blocks(self.pool, columns))
 
     def _check(self, width: int, class_list: ClassList) -> None:
-        size = self.size(width)
-        limits.require(size, limits.POOL_SIZE, "members", "use a smaller pool")
         kinds = len(self.members)
-        if size < kinds:
-            raise InputError(f"a pool of {size} cannot hold {kinds} kinds; raise `size`")
-        self.combiner.check(size, class_list)
+        for size in dict.fromkeys(self._sizes(width)):
+            limits.require(size, limits.POOL_SIZE, "members", "use a smaller pool")
+            if size < kinds:
+                raise InputError(f"a pool of {size} cannot hold {kinds} kinds; raise `size`")
+            self.combiner.check(size, class_list)
         for member in self.members:
             member.built.check(width, len(class_list))
         if self.distil is not None:
-            self.distil.built.check(width, len(class_list))
+            for candidate in self.distil.candidates:
+                candidate.built.check(width, len(class_list))
 
     def describe(self, for_python: bool = False) -> JsonDict:
         """The method as a spec would give it, with every default written out.
@@ -114,6 +115,19 @@ class Method:
         for stage, part in self._after_members().items():
             stages[stage] = long_form(part)
         return stages
+
+
+def _with_positions_of_blocks(pool: Component[Pool], columns: list[str]) -> Component[Pool]:
+    """The pool, with positions for the names of columns in its `blocks` and in those it tries."""
+    positions = getattr(pool.built, "positions", None)
+    if positions is None:
+        return pool
+    if pool.options.get("blocks"):
+        pool = pool.with_options(blocks=positions(pool.options["blocks"], columns))
+    if "blocks" in pool.grid:
+        tried = [positions(blocks, columns) for blocks in pool.grid["blocks"]]
+        pool = replace(pool, grid=pool.grid | {"blocks": tried})
+    return pool
 
 
 def _checked_members(value: object) -> tuple[MemberComponent, ...]:

@@ -6,17 +6,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mcs_cli.combine.combiner import Combiner, FittedCombiner
-from mcs_cli.combine.labelling import Decision
+from mcs_cli.combine.labelling import Decision, answers_of
 from mcs_cli.core.arrays import row_blocks
 from mcs_cli.core.hashing import derive_seed, digest
 from mcs_cli.core.threads import Mapper, serial_map
 from mcs_cli.data.features import ClassList, Features
 from mcs_cli.data.folds import Fold, tested_rows
+from mcs_cli.evaluation.metric import Answers, Metric
 from mcs_cli.members.model import MemberComponent
 from mcs_cli.pools.outputs import OutOfFold, Outputs
 from mcs_cli.pools.pool import FittedMember, predict_member
 from mcs_cli.pools.training import PoolFit
 from mcs_cli.registry.components import component_of_kind
+from mcs_cli.system.distillation import Distillation
 from mcs_cli.system.method import Method
 
 # Many rows are predicted in blocks, so that the members' outputs stay within this many numbers.
@@ -35,10 +37,16 @@ class System:
     members: list[FittedMember]
     fitted: FittedCombiner
     class_list: ClassList
+    tuned: tuple[str, ...] = ()  # what tuning chose from the pool on, in words
 
     @classmethod
     def fit(cls, method: Method, pool: PoolFit, indices: list[int] | None = None) -> "System":
-        """Fit a method to the pool's rows, with all of its members or with those at `indices`."""
+        """Fit a method to the pool's rows, with all of its members or with those at `indices`.
+
+        A tuned pool has the members of its best candidate, whatever the `indices`.
+        """
+        if method.pool.grid:
+            return _with_best_pool(method, pool)
         if not indices:
             indices = list(range(method.size(pool.rows.features.width)))
         if method.distil:
@@ -46,7 +54,7 @@ class System:
         fitted = fit_combiner(method, pool, indices)
         kept, fitted = fitted.without_unused_members(len(indices))
         members = pool.members([indices[position] for position in kept])
-        return cls(method.members, members, fitted, pool.rows.class_list)
+        return cls(method.members, members, fitted, pool.rows.class_list, fitted.tuned)
 
     @property
     def wants_raw(self) -> bool:
@@ -125,19 +133,76 @@ def students_out_of_fold(method: Method, pool: PoolFit, indices: list[int]) -> O
     return pool.system_outputs[key]
 
 
+def _with_best_pool(method: Method, pool: PoolFit) -> System:
+    """The system on whichever candidate of a tuned pool leads to the best held-out answers."""
+    rivals = [replace(method, pool=candidate) for candidate in method.pool.candidates]
+
+    def held_out_answers(rival: Method) -> Answers:
+        indices = range(rival.size(pool.rows.features.width))
+        known = pool.of_candidate(rival.pool).out_of_fold(indices)
+        return answers_of(rival.combiner.cross_validate(known, pool.seed))
+
+    best = method.pool.tuned_by.built.position_of_best(map(held_out_answers, rivals))
+    system = System.fit(rivals[best], pool.of_candidate(rivals[best].pool))
+    return replace(system, tuned=(method.pool.choice_in_words(best), *system.tuned))
+
+
 def _distil(method: Method, pool: PoolFit, indices: list[int]) -> System:
     """A system of one net, trained to give the scores of the method's whole ensemble.
 
     Thresholds and sets are learned for the net itself, as its scores are not quite its teacher's.
     """
     assert method.distil is not None
-    ensemble = replace(method, combiner=method.combiner.without("decide"), distil=None)
-    teacher = System.fit(ensemble, pool, indices)
-    rng = np.random.default_rng(derive_seed(pool.seed, "distil"))
-    net = method.distil.built.fit(pool.rows, lambda rows: teacher.predict(rows).scores, rng)
+    teacher = _fit_teacher(method, pool, indices)
+    tuned = teacher.tuned
+    distil = method.distil
+    if distil.grid:
+        best = _best_distillation(method, pool, indices)
+        tuned += (distil.choice_in_words(best),)
+        distil = distil.candidates[best]
+    student = _fit_student(distil.built, teacher, pool)
 
-    steps = student_steps(method)
-    known = students_out_of_fold(method, pool, indices) if steps.learns else None
+    # The net abstains as the rule that tuning chose does.
+    rule = teacher.fitted.combiner.steps["fusion"]
+    chosen = replace(method, combiner=Combiner(method.combiner.steps | {"fusion": rule}))
+    steps = student_steps(chosen)
+    known = None
+    if steps.learns:
+        known = students_out_of_fold(method, pool, indices)
     fitted = steps.fit(known, pool.rows.class_counts, pool.seed)
+    return replace(student, fitted=fitted, tuned=tuned + fitted.tuned)
+
+
+def _fit_teacher(method: Method, pool: PoolFit, indices: list[int]) -> System:
+    ensemble = replace(method, combiner=method.combiner.without("decide"), distil=None)
+    return System.fit(ensemble, pool, indices)
+
+
+def _fit_student(distillation: Distillation, teacher: System, pool: PoolFit) -> System:
+    """A lone net that copies the teacher on the pool's rows, and answers by its top score."""
+    rng = np.random.default_rng(derive_seed(pool.seed, "distil"))
+    net = distillation.fit(pool.rows, lambda rows: teacher.predict(rows).scores, rng)
     member = FittedMember(kind=0, weight=1.0, hard=False, models=[net])
-    return System([component_of_kind("member", "bp")], [member], fitted, pool.rows.class_list)
+    top_score = Combiner.of({}).fit(None, pool.rows.class_counts, pool.seed)
+    return System([component_of_kind("member", "bp")], [member], top_score, pool.rows.class_list)
+
+
+def _best_distillation(method: Method, pool: PoolFit, indices: list[int]) -> int:
+    """The position of the candidate whose nets do best on rows that they and their teacher lack.
+
+    Each fold has one teacher, which all candidates copy.
+    """
+    assert method.distil is not None
+    if not len(pool.folds[0].train):  # nothing could be held out
+        return 0
+    candidates = method.distil.candidates
+    folds_of_candidate: list[list[Answers]] = [[] for _ in candidates]
+    for fold in pool.folds:
+        training, held_out = pool.rows.split(fold.train, fold.test)
+        fold_pool = pool.for_rows(training)
+        teacher = _fit_teacher(method, fold_pool, indices)
+        for candidate, answers in zip(candidates, folds_of_candidate, strict=True):
+            decision = _fit_student(candidate.built, teacher, fold_pool).predict(held_out)
+            answers.append(decision.to_answers(pool.rows.labels[fold.test]))
+    metric: Metric = method.distil.tuned_by.built
+    return metric.position_of_best(map(Answers.joined, folds_of_candidate))

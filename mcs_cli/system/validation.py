@@ -19,11 +19,13 @@ def reuses_folds(method: Method, pool: PoolFit) -> bool:
     A step that learns more than weights could find a fold's labels in its neighbours' outputs.
     """
     steps = method.combiner.steps
-    if "select" in steps or "correct" in steps or method.distil or method.pool.built.searches:
+    if "select" in steps or "correct" in steps or method.distil:
         return False
-    rule = method.combiner.rule
-    if rule.learns and not rule.only_weighs:
+    if method.pool.grid or method.pool.built.searches:  # their choice saw every fold's labels
         return False
+    for rule in method.combiner.possible("fusion"):
+        if rule.learns and not rule.only_weighs:
+            return False
     return pool.folds_cover_rows
 
 

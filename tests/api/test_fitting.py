@@ -110,5 +110,5 @@ def test_the_options_that_tuning_chose_are_told_once(fit, caplog):
 def test_at_most_ten_tuned_choices_are_told(monkeypatch, caplog):
     monkeypatch.setattr(fitting, "chosen_options", lambda pool, member: [member])
     with caplog.at_level("INFO", "mcs_cli"):
-        fitting._log_tuning(SimpleNamespace(members="abcdefghijk"), None)
+        fitting._log_tuning(SimpleNamespace(tuned="ab", kinds=[], members="cdefghijk"))
     assert caplog.messages == ["Tuning chose a; b; c; d; e; f; g; h; i; j."]

@@ -188,12 +188,12 @@ def test_folds_carry_features_only_for_steps_that_may_read_them(steps, has_featu
     assert (held_out.features is not None) == has_features
 
 
-def test_small_folds_without_features_are_shared_between_combiners():
+def test_small_folds_are_shared_between_combiners_that_read_the_same():
     folds = [Fold(np.arange(5), np.arange(5, 10))]
-    for known, is_shared in [(ten_rows(), True), (ten_rows(np.ones((10, 1))), False)]:
-        first = Combiner.of({"fusion": "ola"})._split(known, folds)
-        second = Combiner.of({"fusion": "bks"})._split(known, folds)
-        assert (first is second) == is_shared
+    known = ten_rows(np.ones((10, 1)))
+    first = Combiner.of({"fusion": "ola"})._split(known, folds)
+    assert Combiner.of({"fusion": "lca"})._split(known, folds) is first
+    assert Combiner.of({"fusion": "bks"})._split(known, folds) is not first
 
 
 # The members are right on 2, 0, 1 and 2 of the rows.

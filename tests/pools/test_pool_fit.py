@@ -212,5 +212,5 @@ def test_the_options_that_tuning_chose_are_named_for_each_model():
     pool = pool_on(ROWS, member={"name": name, "tune": {"alpha": [1, 10]}})
     models = [{"state": {"chosen": 1}}, {"state": None}, {"state": {"chosen": 0}}]
     member = {"kind": 0, "models": models}
-    assert chosen_options(pool, member) == ["BernoulliNB: alpha=10", "BernoulliNB: alpha=1"]
-    assert chosen_options(pool_on(ROWS), member) == []
+    assert chosen_options(pool.kinds, member) == ["BernoulliNB: alpha=10", "BernoulliNB: alpha=1"]
+    assert chosen_options(pool_on(ROWS).kinds, member) == []

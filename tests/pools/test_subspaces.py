@@ -53,12 +53,12 @@ def test_each_listed_block_gets_one_member_of_each_kind():
 
 def test_listed_columns_are_names_or_positions_that_exist():
     names = ["size", "weight", "age"]
-    assert Subspaces(blocks=[["age", 0], [2]]).positions(names) == [[2, 0], [2]]
-    assert Subspaces().positions(names) == []
+    assert Subspaces.positions([["age", 0], [2]], names) == [[2, 0], [2]]
+    assert Subspaces.positions(None, names) is None
     with pytest.raises(InputError, match="`blocks` has column 3; use 0 to 2"):
-        Subspaces(blocks=[[3]]).positions(names)
+        Subspaces.positions([[3]], names)
     with pytest.raises(InputError, match="did you mean 'weight'"):
-        Subspaces(blocks=[["wieght"]]).positions(names)
+        Subspaces.positions([["wieght"]], names)
 
 
 def test_the_bounds_of_the_options():

@@ -131,8 +131,8 @@ def test_what_is_no_component_of_the_kind_is_refused():
     assert error.where == ("name",)
     assert str(refusal("pool", "sklearn.svm.SVC")).startswith("unknown pool")
     assert str(refusal("member", "kmn")).startswith("unknown member")
-    for key in ("tune", "when"):
-        assert "unknown option" in str(refusal("pool", {"name": "bagging", key: {}}))
+    assert "unknown option" in str(refusal("pool", {"name": "bagging", "when": {}}))
+    assert "unknown option" in str(refusal("protocol", {"name": "kfold", "tune": {}}))
 
 
 def test_installed_plug_ins_are_loaded_for_a_missing_name_and_for_a_list_of_names(monkeypatch):
