@@ -4,7 +4,8 @@ title: Dynamic selection from 100 bagged perceptrons
 dataset:
   [australian, balance-scale, breast-cancer, car, glass, hayes-roth, pima, seeds, sonar, vehicle,
    vowel, wdbc]
-protocol: {name: holdout, test: 0.25, repeats: 5}   # papers use 20 repeats
+# Half the rows train the pool, a quarter measure its competence, and a quarter test.
+protocol: {name: holdout, test: 0.25, validation: 0.25, repeats: 20}
 member: perceptron
 pool: {name: bagging, size: 100}
 fusion:

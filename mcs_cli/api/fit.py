@@ -14,10 +14,14 @@ from mcs_cli.core.threads import Mapper
 from mcs_cli.core.words import listing
 from mcs_cli.data.dataset import Dataset
 from mcs_cli.data.source import DataSource
+from mcs_cli.evaluation.protocols import Protocol
+from mcs_cli.evaluation.treatment import Treatment
 from mcs_cli.experiment.plan import adapt_to_dataset, warn_of_slow_members
-from mcs_cli.experiment.spec import Experiment
+from mcs_cli.experiment.spec import Experiment, name_across_levels
 from mcs_cli.io.loading import load
 from mcs_cli.pools.training import PoolFit, chosen_options
+from mcs_cli.pools.validated import ValidatedPoolFit, validation_fold
+from mcs_cli.registry.components import component
 from mcs_cli.registry.estimator_names import as_plain
 from mcs_cli.system.method import Method
 from mcs_cli.system.model_file import SavedModel, check_savable
@@ -39,15 +43,25 @@ class Fit:
 
 def choose_method(experiment: Experiment, name: str | None) -> tuple[str, Method]:
     """The name and the method of the spec's method called `name`, or else of its only one."""
-    variants = experiment.variants
+    methods: dict[str, Method] = {}  # a condition changes no method, so each is listed once
+    for title, variant in experiment.variants.items():
+        methods.setdefault(name_across_levels(title, variant), variant.method)
     if name is None:
-        names = list(variants)
+        names = list(methods)
         if len(names) > 1:
             raise InputError(f"the spec has the methods {listing(names)}; choose one with --method")
         name = names[0]
-    elif name not in variants:
-        raise unknown_name("method", name, variants)
-    return name, variants[name].method
+    if name in methods:
+        return name, methods[name]
+    if name in experiment.variants:
+        return name, experiment.variants[name].method
+    raise unknown_name("method", name, methods)
+
+
+def validation_share(experiment: Experiment) -> float:
+    """The share of rows that the spec's protocol holds out for the steps."""
+    protocols = experiment.protocols or [component(Protocol, experiment.spec.protocol)]
+    return Treatment.of(protocols[0]).validation
 
 
 def adapt_method(
@@ -90,12 +104,13 @@ def fit(
     mapper: Mapper,
     metrics: list[str] | None,
     deadline: float = math.inf,
+    validation: float = 0.0,
 ) -> Fit:
     """Fit a method to all rows of a dataset, and estimate how it will do on new ones.
 
     `name` is what errors call the method. `metrics` are estimated beside the usual ones, and with
     None there is no estimate. At the `deadline`, by `time.monotonic`, the members that have
-    finished are kept.
+    finished are kept. `validation` is a share of the rows to hold out for steps that learn.
     """
     check_savable(method)
     if method.pool.grid and deadline < math.inf:
@@ -105,6 +120,10 @@ def fit(
     warn_of_slow_members([method], dataset, len(dataset))
     rows = dataset.rows_for(method.wants_raw)
     pool = PoolFit(method.members, method.pool, rows, seed, mapper, deadline)
+    if validation and method.combiner.learns:
+        fold = validation_fold(rows, validation, seed)
+        pool = ValidatedPoolFit(method.members, method.pool, rows, fold, seed, mapper, deadline)
+        log.info(f"The steps learn from {len(fold.test):,} rows that the members do not train on.")
     size = method.size(len(dataset.schema.inputs))
 
     with blaming(f"{name} on {dataset.name}", "check its options"):

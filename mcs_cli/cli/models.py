@@ -87,7 +87,10 @@ def fit(
     with threads(jobs or -1, interruptible=True) as mapper, output.progress_bar(0, " fits") as bar:
         log.info(f"Fitting {name}...")
         mapper = output.with_progress(mapper, bar)
-        fitted = fitting.fit(name_mid_sentence, chosen, dataset, seed, mapper, metrics, deadline)
+        validation = fitting.validation_share(experiment)
+        fitted = fitting.fit(
+            name_mid_sentence, chosen, dataset, seed, mapper, metrics, deadline, validation
+        )
 
     fitted.model.save(out)
     output.emit(describe_fit(name_mid_sentence, fitted, output.width()))

@@ -30,6 +30,7 @@ def report(
     from mcs_cli.report.document import Document
     from mcs_cli.results.folder import ResultFolder
     from mcs_cli.results.header import HEADER, UNFINISHED
+    from mcs_cli.results.levels import name_across_levels
     from mcs_cli.results.metric_values import with_metrics
     from mcs_cli.results.results import Results
 
@@ -39,8 +40,9 @@ def report(
     if metrics:
         results = with_metrics(results, metrics)
     statistics = showing.statistics
-    if statistics.baseline is not None and statistics.baseline not in results.methods:
-        raise unknown_name("baseline", statistics.baseline, results.methods)
+    names = [name_across_levels(about) for about in results.methods.values()]
+    if statistics.baseline not in (None, *names, *results.methods):
+        raise unknown_name("baseline", statistics.baseline, names)
     results.presentation = results.presentation.model_copy(update=statistics.as_spec())
     if results.folder == folder and (folder / UNFINISHED / HEADER).is_file():
         log.info(f"A later, unfinished run is in {folder / UNFINISHED}.")

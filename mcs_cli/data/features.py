@@ -234,18 +234,24 @@ class LabelledRows:
     def class_counts(self) -> Array:
         return np.bincount(self.labels, minlength=self.classes)
 
+    def rows(self, index: Array) -> "LabelledRows":
+        """The rows at these positions. Their categories keep their codes."""
+        return self._with_features(self.features.rows(index), index)
+
     def split(self, train: Array, test: Array) -> tuple["LabelledRows", Features]:
         """The training part with its labels, and the test part without."""
         training_features, test_features = self.features.split(train, test)
-        training = LabelledRows(
-            training_features,
-            self.labels[train],
+        return self._with_features(training_features, train), test_features
+
+    def _with_features(self, features: Features, index: Array) -> "LabelledRows":
+        return LabelledRows(
+            features,
+            self.labels[index],
             self.class_list,
-            groups=take_rows(self.groups, train),
-            weights=relative_weights(take_rows(self.weights, train)),
-            times=take_rows(self.times, train),
+            groups=take_rows(self.groups, index),
+            weights=relative_weights(take_rows(self.weights, index)),
+            times=take_rows(self.times, index),
         )
-        return training, test_features
 
 
 def relative_weights(weights: Array | None) -> Array | None:

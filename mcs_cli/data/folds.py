@@ -99,6 +99,41 @@ def hold_out(rows: Rows, count: int, seed: int) -> Fold:
     return Fold(places[~_related(counted, test)], places[test])
 
 
+def hold_out_for_validation(rows: Rows, count: int, seed: int) -> Fold:
+    """One fold of about `count` rows: the latest if the rows have times, and else random ones."""
+    if not is_timed(rows):
+        return hold_out(rows, count, seed)
+    assert rows.times is not None
+    second_time = np.unique(rows.times)[1]  # the first is always left to train on
+    start = max(np.sort(rows.times)[-count], second_time)
+    is_held_out = rows.times >= start
+    return Fold(np.flatnonzero(~_related(rows, is_held_out)), np.flatnonzero(is_held_out))
+
+
+def subsample(rows: Rows, share: float, seed: int) -> Array:
+    """The positions of a random share of the rows, with every class and with whole groups.
+
+    With the same seed, a greater share has the same rows and more.
+    """
+    rng = np.random.default_rng(seed)
+    labels = by_appearance(rows.labels)
+    # A row is kept once the share passes its threshold. Each class spreads its own evenly.
+    if rows.groups is None:
+        class_sizes = np.bincount(labels)
+        class_starts = class_sizes.cumsum() - class_sizes
+        ranks = _shuffled_by_class(labels, rng).argsort() - class_starts[labels]
+        thresholds = (ranks + rng.random(len(labels))) / class_sizes[labels]
+    else:
+        _, group_of_row = np.unique(rows.groups, return_inverse=True)
+        thresholds = rng.random(group_of_row.max() + 1)[group_of_row]
+
+    count = max(1, round(share * len(labels)))
+    is_kept = thresholds <= np.sort(thresholds)[count - 1]
+    for label in np.setdiff1d(labels, labels[is_kept]):
+        is_kept |= thresholds == thresholds[labels == label].min()
+    return np.flatnonzero(is_kept)
+
+
 def with_every_class(folds: Sequence[Fold], rows: Rows) -> list[Fold]:
     """Folds for a learner that needs all classes: a class that training lacks is moved there."""
     places, _ = _without_weightless(rows)

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from typing import Annotated, Literal
 
 import numpy as np
@@ -10,7 +9,7 @@ from annotated_types import Ge, Le, Lt
 from numpy.typing import ArrayLike
 
 from mcs_cli.core.arrays import Array
-from mcs_cli.core.bounds import Count, Fraction, Share
+from mcs_cli.core.bounds import Count, Fraction, Portion, Share
 from mcs_cli.core.errors import InputError
 from mcs_cli.core.words import counted
 from mcs_cli.data.copies import find_twins
@@ -36,6 +35,8 @@ class Protocol(ComponentBase, ABC):
 
     repeats: Repeats = 1
     label_noise: Annotated[Share, Lt(1), "the share of training labels to change at random"] = 0.0
+    validation: Annotated[Share, Lt(1), "the share of all rows to hold out for the steps"] = 0.0
+    train: Annotated[Portion, "the share of the training rows that the members get"] = 1.0
 
     @abstractmethod
     def split(self, rows: LabelledRows, seed: int) -> Iterable[SplitMasks]:
@@ -207,22 +208,6 @@ class FixedTest(Protocol):
 
     def in_words(self) -> str:
         return f"a fixed test file, {counted(self.repeats, 'repeat')}"
-
-
-def with_noise(rows: LabelledRows, share: float, seed: int) -> LabelledRows:
-    """The rows with a share of their labels changed, each to a random other class.
-
-    With the same seed, a greater share makes the same changes and more.
-    """
-    rng = np.random.default_rng(seed)
-    count = len(rows.labels)
-    is_changed = rng.permutation(count) < round(share * count)
-    shifts = rng.integers(1, rows.classes, count)
-
-    # Labels move along the classes in order of appearance, so that spelling has no effect.
-    positions = rows.class_list.appearance_ranks[rows.labels]
-    other_labels = rows.class_list.by_appearance[(positions + shifts) % rows.classes]
-    return replace(rows, labels=np.where(is_changed, other_labels, rows.labels))
 
 
 def _as_masks(fold: Fold, rows: LabelledRows) -> SplitMasks:

@@ -9,6 +9,8 @@ import secrets
 import threading
 import time
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
 
 import cloudpickle
 from threadpoolctl import threadpool_limits
@@ -30,23 +32,23 @@ CLOSE_SECONDS = 2
 POLL_SECONDS = 1  # how long to wait for a task before looking whether any worker is left
 RECOUNT_SECONDS = 0.5  # counting the workers is a call to the scheduler, so it is done sparingly
 
-# On a worker: each run's work by the run's name, pickled until it is first needed.
-_runs: dict[str, bytes | SharedWork] = {}
+# On a worker: each run's work and each dataset in use, by name, pickled until it is first needed.
+_delivered: dict[str, Any] = {}
 _one_at_a_time = threading.Lock()  # warning filters belong to the whole process
 
 
 class _Delivery(distributed.WorkerPlugin):
-    """Hands the datasets and methods once to every worker, also to one that joins later."""
+    """Hands the methods, or a dataset, once to every worker, also to one that joins later."""
 
-    def __init__(self, name: str, work: bytes) -> None:
+    def __init__(self, name: str, content: bytes) -> None:
         self.name = name
-        self.work = work
+        self.content = content
 
     def setup(self, worker: distributed.Worker) -> None:
-        _runs[self.name] = self.work
+        _delivered[self.name] = self.content
 
     def teardown(self, worker: distributed.Worker) -> None:
-        _runs.pop(self.name, None)
+        _delivered.pop(self.name, None)
 
 
 class ClusterWorkers:
@@ -63,6 +65,7 @@ class ClusterWorkers:
         self.name = f"mcs-{secrets.token_hex(8)}"
         self.versions = _required_versions(work)
         self.running: dict[distributed.Future, Task] = {}
+        self.delivered_cases: set[int] = set()  # those whose datasets the workers have
         self.worker_count = 0
         self.counted_at = 0.0
         with self._scheduler_errors():
@@ -83,8 +86,25 @@ class ClusterWorkers:
     def submit(self, task: Task) -> None:
         with self._scheduler_errors():
             self._count_workers()
-            future = self.client.submit(_run, self.name, self.versions, task, pure=False)
+            if task.case_index not in self.delivered_cases:
+                self._deliver_dataset(task)
+            sent = task.without_dataset()
+            future = self.client.submit(_run, self.name, self.versions, sent, pure=False)
         self.running[future] = task
+
+    def _deliver_dataset(self, task: Task) -> None:
+        """Hand a task's dataset to the workers, and take back those that are done with."""
+        in_use = {running.case_index for running in self.running.values()}
+        self._take_back(self.delivered_cases - in_use)
+        name = _dataset_name(self.name, task.case_index)
+        content = cloudpickle.dumps(task.with_bare_dataset().dataset)
+        self.client.register_plugin(_Delivery(name, content))
+        self.delivered_cases.add(task.case_index)
+
+    def _take_back(self, cases: set[int]) -> None:
+        for case_index in cases:
+            self.client.unregister_worker_plugin(_dataset_name(self.name, case_index))
+        self.delivered_cases = self.delivered_cases - cases
 
     def collect(self) -> tuple[Task, TaskResult]:
         with self._scheduler_errors():
@@ -98,6 +118,7 @@ class ClusterWorkers:
     def close(self) -> None:
         with contextlib.suppress(Exception):  # the scheduler may be gone
             if self.client.status == "running":
+                self._take_back(self.delivered_cases)
                 self.client.unregister_worker_plugin(self.name)
         with contextlib.suppress(Exception):
             self.client.close(timeout=CLOSE_SECONDS)
@@ -167,19 +188,21 @@ def _run(run_name: str, versions: dict[str, str], task: Task) -> TaskResult:
     """On a worker: run one task of the work that was delivered under this name."""
     _check_versions(versions)
     with _one_at_a_time:
-        work = _unpickled_work(run_name)
+        work = _unpickled(run_name)
+        dataset = _unpickled(_dataset_name(run_name, task.case_index))
         _prepare_process()
-        return run_task(work, task)
+        return run_task(work, replace(task, dataset=dataset))
 
 
-def _unpickled_work(run_name: str) -> SharedWork:
-    """On a worker: a run's work, which is unpickled once."""
-    delivered = _runs[run_name]
-    if not isinstance(delivered, bytes):
-        return delivered
-    work: SharedWork = cloudpickle.loads(delivered)
-    _runs[run_name] = work
-    return work
+def _dataset_name(run_name: str, case_index: int) -> str:
+    return f"{run_name}-{case_index}"
+
+
+def _unpickled(name: str) -> Any:
+    """On a worker: what was delivered under this name, which is unpickled once."""
+    if isinstance(_delivered[name], bytes):
+        _delivered[name] = cloudpickle.loads(_delivered[name])
+    return _delivered[name]
 
 
 @functools.cache

@@ -12,6 +12,7 @@ from mcs_cli.experiment.spec import Spec
 from mcs_cli.experiment.spec_file import SpecFile
 from mcs_cli.registry.catalog import USERS_FAMILY
 from mcs_cli.registry.components import component_of_kind, names_needing_no_options
+from mcs_cli.results.conditions import is_condition
 from mcs_cli.system.method import STAGES
 
 # The keys that a comparison takes from a spec, besides its stages.
@@ -89,7 +90,11 @@ def _shared_settings(file: SpecFile, bundled: SpecFile) -> JsonDict:
     data.setdefault("dataset", bundled.data["dataset"])
 
     stages = [stage for stage in STAGES if stage != "distil"]
-    return {key: data[key] for key in (*DESIGN_KEYS, *stages) if key in data}
+    shared = {key: data[key] for key in (*DESIGN_KEYS, *stages) if key in data}
+    conditions = {key: values for key, values in (spec.sweep or {}).items() if is_condition(key)}
+    if conditions:
+        shared["sweep"] = conditions
+    return shared
 
 
 def _apply_held_choices(data: JsonDict, what: str, choices: ChoicesByStage) -> None:

@@ -1,25 +1,18 @@
 """The description of a run that is saved with its results. Its paths are relative if possible."""
 
-import math
 from pathlib import Path
-from typing import cast
 
 from mcs_cli.core.arrays import JsonDict
 from mcs_cli.core.locations import relative_path
 from mcs_cli.core.words import listing
-from mcs_cli.data.dataset import Dataset
 from mcs_cli.experiment import convergence, environment
-from mcs_cli.experiment.plan import Case, Plan
-from mcs_cli.experiment.spec import DatasetEntry, Spec, Variant
+from mcs_cli.experiment.plan import Plan
+from mcs_cli.experiment.spec import DatasetEntry, Variant
 from mcs_cli.registry import plugins
 from mcs_cli.registry.estimator_names import as_plain
-from mcs_cli.results.header import DatasetInfo, Header, MethodInfo, Scale, ScatterPoints, new_header
+from mcs_cli.results.header import Header, MethodInfo, Scale, new_header
 from mcs_cli.results.presentation import Presentation
 from mcs_cli.system.method import Method
-
-# The most of a dataset that is saved for a scatter figure.
-PLOTTED_ROWS = 1000
-PLOTTED_COLUMNS = 8
 
 
 def describe_run(plan: Plan, out: Path | None) -> Header:
@@ -35,7 +28,7 @@ def describe_run(plan: Plan, out: Path | None) -> Header:
     header = new_header(
         _resolved_spec(plan, out),
         scales,
-        _about_datasets(plan),
+        plan.about,
         methods,
         versions,
         dict(plugins.files),
@@ -64,75 +57,6 @@ def mismatches(earlier: Header, now: Header) -> list[str]:
         if dataset.get("digest") != earlier_digests.get(dataset["name"]):
             phrases.append(f"the data of {dataset['name']} has changed")
     return phrases
-
-
-def _about_datasets(plan: Plan) -> list[DatasetInfo]:
-    """The description of each dataset in the spec's order, whether or not it is available."""
-    spec = plan.experiment.spec
-    plotted = _plotted_datasets(spec)
-    by_name = {}
-    for name, reason in plan.unavailable.items():
-        by_name[name] = DatasetInfo(name=name, unavailable=reason)
-    for case in plan.cases:
-        dataset = case.dataset
-        about = _about_case(case)
-        if dataset.name in plotted and dataset.rows.features.width > 1:
-            about["points"] = _plotted_points(dataset)
-        by_name[dataset.name] = about
-    return [by_name[entry.title] for entry in spec.dataset]
-
-
-def _about_case(case: Case) -> DatasetInfo:
-    """A dataset's summary, with how its rows are split."""
-    dataset = case.dataset
-    train_rows, test_rows = case.sizes.mean(axis=0).tolist()
-    about = {
-        **dataset.summary(),
-        "cautions": dataset.cautions + case.cautions,
-        "digest": dataset.digest,
-        "protocol": case.protocol.describe(),
-        "design": _design_in_words(case),
-        "trials": case.split_count,
-        "train_rows": round(train_rows),
-        "test_rows": round(test_rows),
-        "test_over_train": test_rows / train_rows,
-        "skipped": case.skipped,
-    }
-    return cast(DatasetInfo, about)  # mypy cannot unpack one TypedDict into one with more keys
-
-
-def _design_in_words(case: Case) -> str:
-    protocol = case.protocol.built
-    design = protocol.in_words()
-    if protocol.label_noise:
-        design += f", with {protocol.label_noise:.0%} of training labels changed"
-    if case.protocol.options.get("copies") == "together":
-        design += ", with equal rows kept together"
-    return design
-
-
-def _plotted_datasets(spec: Spec) -> set[str]:
-    """The datasets that scatter figures show: the first that each names, or the spec's first."""
-    names = set()
-    for figure in spec.figures:
-        if figure.kind != "scatter":
-            continue
-        if figure.datasets:
-            names.add(figure.datasets[0])
-        else:
-            names.add(spec.dataset[0].title)
-    return names
-
-
-def _plotted_points(dataset: Dataset) -> ScatterPoints:
-    """The first columns and the labels of evenly spaced rows, for a scatter figure."""
-    step = math.ceil(len(dataset) / PLOTTED_ROWS)
-    names = dataset.schema.inputs[:PLOTTED_COLUMNS]
-    columns = dataset.rows.features.values[::step, :PLOTTED_COLUMNS].T.tolist()
-    return {
-        "columns": dict(zip(names, columns, strict=True)),
-        "labels": dataset.labels[::step].tolist(),
-    }
 
 
 def _about_method(name: str, variant: Variant) -> MethodInfo:
@@ -182,13 +106,9 @@ def _resolved_spec(plan: Plan, out: Path | None) -> JsonDict:
 def _resolved_datasets(plan: Plan, out: Path | None) -> list[JsonDict]:
     """The spec's datasets, each with its protocol written out."""
     experiment = plan.experiment
-    cases = {case.dataset.name: case for case in plan.cases}
     datasets = []
     for entry, protocol in zip(experiment.spec.dataset, experiment.protocols, strict=True):
-        # The data may have settled an option. A test file's protocol is not one that a spec names.
-        case = cases.get(entry.title)
-        if case is not None and not case.dataset.test_rows:
-            protocol = case.protocol
+        protocol = plan.protocols.get(entry.title, protocol)
         fields = _with_relative_paths(entry, experiment.folder, out)
         fields["protocol"] = protocol.describe()
         datasets.append(fields)

@@ -8,7 +8,8 @@ from typing import cast
 import numpy as np
 
 from mcs_cli.evaluation.metric import Answers, Metric
-from mcs_cli.experiment.plan import Case, Plan, Split
+from mcs_cli.experiment.case import Case, Split
+from mcs_cli.experiment.plan import Plan
 from mcs_cli.experiment.store import Store
 from mcs_cli.experiment.store_entries import MethodEntry, PoolEntry
 from mcs_cli.experiment.tasks import Task
@@ -46,7 +47,7 @@ class SplitResults:
     def add(self, method: str, entry: MethodEntry) -> None:
         """Record a method's outputs, with its accuracy and its costs."""
         predictions = entry["labels"].astype(int)
-        positive = self.case.dataset.class_list.positive
+        positive = self.case.data.class_list.positive
         self.answers[method] = Answers(
             self.truth, predictions, entry["scores"], positive, entry["sets"]
         )
@@ -70,10 +71,11 @@ class SplitResults:
 
     def _start_record(self, method: str) -> Record:
         self.records[method] = Record(
-            dataset=self.case.dataset.name,
+            dataset=self.case.data.name,
             method=method,
             repeat=self.split.repeat,
             fold=self.split.fold,
+            split=self.split.rows_digest,
         )
         return self.records[method]
 
@@ -161,7 +163,7 @@ class Dispatcher:
         pool_keys = set()
         for name, keys in methods.items():
             pool_keys.add(keys.test)
-            if case.methods[name].combiner.learns:
+            if case.methods[name].combiner.learns or case.treatments[name].validation:
                 pool_keys.add(keys.out_of_fold)
 
         stored = {}
@@ -169,7 +171,7 @@ class Dispatcher:
             entry = self.store.load(key)
             if entry:
                 stored[key] = cast(PoolEntry, entry)
-        return Task(results.case_index, results.split, methods, stored)
+        return Task(results.case_index, results.split, methods, stored, case.dataset)
 
     def _collect(self, workers: Workers) -> None:
         """Wait for any one task, and store and record what it gave."""
@@ -209,7 +211,7 @@ def _task_groups(case: Case, names: list[str]) -> list[list[str]]:
         method = case.methods[name]
         built_in = all(member.built_in for member in method.members)
         if method.pool.built.searches and built_in:
-            groups[str(method.pool)].append(name)
+            groups[str((method.pool, case.treatments[name].of_training))].append(name)
         else:
-            groups[case.pool_keys[name]].append(name)
+            groups[case.method_keys[name].out_of_fold].append(name)
     return list(groups.values())

@@ -9,11 +9,12 @@ import numpy as np
 
 from mcs_cli.core import limits
 from mcs_cli.core.threads import cores
+from mcs_cli.experiment.case import Case
 from mcs_cli.experiment.description import describe_run, mismatches
 from mcs_cli.experiment.dispatch import Dispatcher, SplitResults, with_metrics
-from mcs_cli.experiment.plan import Case, Plan
+from mcs_cli.experiment.plan import Plan
 from mcs_cli.experiment.store import Store
-from mcs_cli.experiment.tasks import SharedWork
+from mcs_cli.experiment.tasks import CaseWork, SharedWork
 from mcs_cli.experiment.workers import LocalWorkers, Workers
 from mcs_cli.registry import catalog
 from mcs_cli.report.document import Document
@@ -87,7 +88,7 @@ def execute(
 
 def _write_split(folder: ResultFolder, results: SplitResults, records: list[Record]) -> None:
     test_rows = np.flatnonzero(results.split.is_test)
-    class_names = results.case.dataset.class_list.names
+    class_names = results.case.data.class_list.names
     folder.append(records, results.answers, test_rows, results.truth, class_names)
 
 
@@ -110,20 +111,21 @@ def _cluster_workers(plan: Plan, scheduler: str, patience: float) -> Workers:
 
 
 def _work(plan: Plan) -> SharedWork:
-    """The cases, with those of the user's metrics that an option or a grid names."""
+    """The cases' methods, with those of the user's metrics that an option or a grid names."""
     # As text, so that a name is found however deep it lies.
     all_options = str([(part.options, part.grid) for part in plan.experiment.parts])
     metrics = {}
     for name, code in catalog.CATALOG["metric"].items():
         if not catalog.is_built_in("metric", name) and repr(name) in all_options:
             metrics[name] = code
-    return SharedWork(plan.cases, metrics)
+    cases = [CaseWork(case.methods, case.treatments) for case in plan.cases]
+    return SharedWork(cases, metrics)
 
 
 def _is_small(case: Case) -> bool:
     """Whether a dataset's trials are too small to exhaust the memory."""
-    rows = len(case.dataset)
-    columns = len(case.dataset.schema.inputs)
+    rows = case.data.rows
+    columns = case.data.width
     members = max(method.size(columns) for method in case.methods.values())
-    outputs = members * rows * len(case.dataset.class_list)
+    outputs = members * rows * len(case.data.class_list)
     return rows * columns <= SMALL_TABLE and outputs <= SMALL_OUTPUTS

@@ -1,245 +1,197 @@
-"""An experiment with its data loaded: what will be trained, on which splits, under which keys."""
+"""An experiment with its data checked: what will be trained, and on which splits."""
 
 import functools
 import logging
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
-import numpy as np
-
 from mcs_cli.core import limits
-from mcs_cli.core.arrays import Array
-from mcs_cli.core.errors import InputError, blaming
-from mcs_cli.core.hashing import derive_seed, digest
+from mcs_cli.core.arrays import JsonDict
+from mcs_cli.core.errors import InputError
 from mcs_cli.data.dataset import Dataset
-from mcs_cli.data.folds import is_timed
-from mcs_cli.evaluation.protocols import FixedTest, Protocol, Shuffled, SplitMasks
-from mcs_cli.experiment import environment, store_keys
-from mcs_cli.experiment.spec import DatasetEntry, Experiment
-from mcs_cli.experiment.store_keys import Keys
+from mcs_cli.evaluation.protocols import FixedTest, Protocol, Shuffled
+from mcs_cli.evaluation.treatment import Treatment
+from mcs_cli.experiment.case import Case
+from mcs_cli.experiment.dataset_info import Level, describe_dataset
+from mcs_cli.experiment.lazy_dataset import LazyDataset
+from mcs_cli.experiment.spec import DatasetEntry, Experiment, split_options, under_condition
 from mcs_cli.io import loading
 from mcs_cli.pools.pool import Pool
 from mcs_cli.registry.components import Component
+from mcs_cli.results.conditions import settings_in_words
+from mcs_cli.results.header import DatasetInfo
 from mcs_cli.system.method import Method
 
 log = logging.getLogger(__name__)
 
-MANY_TWINS = 0.25  # above this share, duplicate rows get a caution though chance may explain them
-
-
-@dataclass(frozen=True, eq=False)
-class Split:
-    """One division of a dataset into training rows and test rows."""
-
-    repeat: int
-    fold: int
-    is_train: Array  # for each row, whether it trains
-    is_test: Array  # and whether it tests
-    seed: int
-    key: str  # a digest of the code's versions, the data, these rows and the seed
-
-    @property
-    def is_first(self) -> bool:
-        return self.repeat == 0 and self.fold == 0
-
-
-@dataclass(frozen=True, eq=False)
-class Case:
-    """One dataset with its protocol and its methods. The dicts are by the methods' names."""
-
-    dataset: Dataset
-    protocol: Component[Protocol]
-    seed: int
-    methods: dict[str, Method] = field(default_factory=dict)
-    label_noise: dict[str, float] = field(default_factory=dict)  # a share of the training labels
-    skipped: dict[str, str] = field(default_factory=dict)  # why a method cannot run here
-
-    @functools.cached_property
-    def sizes(self) -> Array:
-        """The counts of training rows and of test rows in the first repeat, as (split, 2)."""
-        sizes = []
-        for is_train, is_test in self._masks(repeat=0):
-            sizes.append((np.count_nonzero(is_train), np.count_nonzero(is_test)))
-        if not sizes:
-            raise InputError(f"the protocol {self.protocol.name} gave no split")
-        return np.array(sizes)
-
-    @property
-    def cautions(self) -> list[str]:
-        """What the protocol does not guard against in this dataset."""
-        dataset = self.dataset
-        protocol = self.protocol.built
-        if not isinstance(protocol, Shuffled):
-            return []
-        cautions = []
-        if is_timed(dataset.rows):
-            cautions.append(
-                f"{self.protocol.name} shuffles rows that have a `time`, so it trains on the "
-                "future; to test on later rows, use the protocol `forward`"
-            )
-        many_twins = dataset.has_notable_copies or dataset.repeated_rows > MANY_TWINS * len(dataset)
-        if many_twins and protocol.copies == "apart" and dataset.groups is None:
-            cautions.append(
-                f"{dataset.repeated_rows:,} of {len(dataset):,} rows are duplicates of others, so "
-                "test rows have twins in training; if they are copies and not new cases, the "
-                "scores are too high, so give the protocol `copies: together`"
-            )
-        return cautions
-
-    @property
-    def split_count(self) -> int:
-        """The number of splits in all repeats together."""
-        return self.protocol.built.repeats * len(self.sizes)
-
-    @property
-    def trial_count(self) -> int:
-        """The number of trials, each of which is one pool on one split."""
-        return self.split_count * self.count_pools(self.methods)
-
-    def count_pools(self, names: Iterable[str]) -> int:
-        """How many different pools the methods of these names have."""
-        return len({self.pool_keys[name] for name in names})
-
-    @functools.cached_property
-    def method_keys(self) -> dict[str, str]:
-        """The key of each whole method, before it is narrowed to a split."""
-        keys = {}
-        for name, method in self.methods.items():
-            keys[name] = store_keys.method_key(method, self.dataset, self.label_noise[name])
-        return keys
-
-    @functools.cached_property
-    def pool_keys(self) -> dict[str, str]:
-        """The key of each method's pool. Methods with the same key share their members."""
-        keys = {}
-        for name, method in self.methods.items():
-            keys[name] = store_keys.pool_key(method, self.dataset, self.label_noise[name])
-        return keys
-
-    def keys(self, split: Split, name: str) -> Keys:
-        """The store's keys for one method on one split."""
-        method = store_keys.on_split(self.method_keys[name], split.key)
-        pool = store_keys.on_split(self.pool_keys[name], split.key)
-        return Keys(method, test=f"{pool}-test", out_of_fold=f"{pool}-folds")
-
-    def splits(self) -> Iterator[Split]:
-        """Every split of every repeat, in order."""
-        class_order = self.dataset.class_list.by_appearance.tolist()
-        code_and_data = digest(environment.versions(), self.dataset.digest, class_order)
-        for repeat in range(self.protocol.built.repeats):
-            fold = 0
-            for is_train, is_test in self._masks(repeat):
-                seed = derive_seed(self._seed_of(repeat), fold)
-                rows = np.packbits([is_train, is_test]).tobytes().hex()
-                key = digest(code_and_data, rows, seed)
-                yield Split(repeat, fold, is_train, is_test, seed, key)
-                fold += 1
-            if fold != len(self.sizes):
-                raise InputError(f"{self.protocol.name} must give as many splits in every repeat")
-
-    def _seed_of(self, repeat: int) -> int:
-        """A repeat's seed. More repeats, noisier labels or a longer test file do not change it."""
-        ignored = ["repeats", "label_noise"]
-        if self.protocol.target is FixedTest:
-            ignored.append("rows")
-        options = self.protocol.non_default_options(*ignored)
-        return derive_seed(self.seed, digest(self.protocol.name, options), repeat)
-
-    def _masks(self, repeat: int) -> Iterator[SplitMasks]:
-        """One repeat's splits, each of them checked, since the protocol may be a user's."""
-        with blaming(f"the protocol {self.protocol.name}"):
-            masks = self.protocol.built.split(self.dataset.rows, self._seed_of(repeat))
-            for is_train, is_test in masks:
-                if (is_train & is_test).any() or not is_train.any() or not is_test.any():
-                    raise InputError("a split needs training rows and other rows to test on")
-                yield is_train, is_test
+# Datasets stay in memory up to this many values in all, and so does the first. Each of the others
+# is read again when its turn comes.
+KEPT_CELLS = 2_000_000
 
 
 @dataclass(frozen=True)
 class Plan:
-    """An experiment, with a case for each of its datasets that is available."""
+    """An experiment, with the cases of those of its datasets that are available."""
 
     experiment: Experiment
-    cases: list[Case]
-    unavailable: dict[str, str]  # datasets that have not been fetched, and how to get them
+    cases: list[Case] = field(default_factory=list)
+    about: list[DatasetInfo] = field(default_factory=list)  # each of the spec's datasets
+    # By dataset, the spec's protocol with any options that the data have settled.
+    protocols: dict[str, Component[Protocol]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, experiment: Experiment, skip_unfit: bool = False) -> "Plan":
-        """Load the datasets, and check every method against each.
+        """Read the datasets one at a time, and check every method against each.
 
-        With `skip_unfit`, a method that cannot run on a dataset is skipped and not refused.
+        All that is wrong with the datasets is refused at once. With `skip_unfit`, a method that
+        cannot run on a dataset is skipped and not refused.
         """
         spec = experiment.spec
         if not spec.dataset:
             raise InputError("the spec names no `dataset`; add one, such as `dataset: seeds`")
-        cases = []
-        unavailable = {}
-        entries = zip(spec.dataset, experiment.protocols, experiment.pools, strict=True)
-        for entry, protocol, pool in entries:
+        plan = cls(experiment)
+        errors = []
+        for index, entry in enumerate(spec.dataset):
             try:
-                dataset = loading.load(entry, experiment.folder)
+                plan._add_dataset(index, skip_unfit)
             except loading.NotFetchedError as error:
-                unavailable[entry.title] = str(error)
-                continue
-            case = Case(dataset, _protocol_for(dataset, entry, protocol, experiment), spec.seed)
-            _add_methods(case, experiment, pool, skip_unfit)
-            cases.append(case)
+                plan.about.append(DatasetInfo(name=entry.title, unavailable=str(error)))
+            except InputError as error:
+                errors.append(str(error))  # its traceback would keep the data in memory
+        if errors:
+            raise _all_at_once(errors, len(spec.dataset))
 
-        if not cases:
-            raise InputError("; ".join(unavailable.values()))
-        trials = sum(case.trial_count for case in cases)
+        if not plan.cases:
+            raise InputError("; ".join(about["unavailable"] for about in plan.about))
+        trials = sum(case.trial_count for case in plan.cases)
         limits.require(trials, limits.TRIALS, "trials", "use fewer repeats, datasets or pools")
-        return cls(experiment, cases, unavailable)
+        return plan
+
+    def _add_dataset(self, index: int, skip_unfit: bool) -> None:
+        """Read the spec's dataset at this position, and add its cases and its description."""
+        experiment = self.experiment
+        entry = experiment.spec.dataset[index]
+        dataset = loading.load(entry, experiment.folder)
+        named_protocol = _settled_protocol(dataset, entry, experiment.protocols[index], experiment)
+        protocol = _own_splits(dataset, named_protocol, experiment.repeats) or named_protocol
+
+        cases, levels = _cases_and_levels(self._held(dataset, entry), protocol, experiment)
+        skipped = _add_methods(levels, experiment, experiment.pools[index], skip_unfit)
+        self.cases.extend(case for case in cases if case.methods)
+        self.about.append(describe_dataset(dataset, protocol, levels, skipped, experiment.spec))
+        self.protocols[dataset.name] = named_protocol
+
+    def _held(self, dataset: Dataset, entry: DatasetEntry) -> LazyDataset:
+        """The dataset, kept in memory if there is room for it."""
+        earlier = {case.data for case in self.cases}
+        cells = sum(data.rows * data.width for data in earlier) + dataset.rows.features.values.size
+        if not earlier or cells <= KEPT_CELLS:
+            return LazyDataset(dataset)
+        read_again = functools.partial(loading.load_quietly, entry, self.experiment.folder)
+        return LazyDataset(dataset, read_again)
 
 
-def _protocol_for(
+def _all_at_once(errors: list[str], datasets: int) -> InputError:
+    if len(errors) == 1:
+        return InputError(errors[0])
+    lines = [f"{len(errors):,} of the {datasets:,} datasets cannot be used:", *errors]
+    return InputError("\n  ".join(lines))
+
+
+def _settled_protocol(
     dataset: Dataset, entry: DatasetEntry, protocol: Component[Protocol], experiment: Experiment
 ) -> Component[Protocol]:
-    """The spec's protocol, unless the dataset has a test file or copies that call for another."""
-    if dataset.test_rows:
-        options = {
-            "repeats": experiment.repeats or 1,
-            "label_noise": protocol.built.label_noise,
-            "rows": dataset.test_rows,
-        }
-        return Component("protocol", "fixed", options, FixedTest)
-    if experiment.spec.names_protocol(entry):
+    """The spec's protocol. If the spec names none, it keeps the dataset's copies together."""
+    if experiment.spec.names_protocol(entry) or dataset.test_rows:
         return protocol
     if dataset.has_notable_copies and isinstance(protocol.built, Shuffled):
         return protocol.with_options(copies="together")
     return protocol
 
 
-def _add_methods(
-    case: Case, experiment: Experiment, own_pool: Component[Pool] | None, skip_unfit: bool
-) -> None:
-    """Give a case the experiment's methods. `own_pool`, the dataset's, replaces its namesakes."""
-    dataset = case.dataset
-    try:
-        train_rows, test_rows = case.sizes.max(axis=0).tolist()
-    except InputError as error:
-        raise InputError(f"{dataset.name}: {error}") from None
+def _own_splits(
+    dataset: Dataset, protocol: Component[Protocol], repeats: int | None
+) -> Component[Protocol] | None:
+    """The protocol of a dataset that brings its own splits, with the treatment of the spec's."""
+    options: JsonDict = {"repeats": repeats or 1, **Treatment.of(protocol)._asdict()}
+    if dataset.test_rows:
+        return Component("protocol", "fixed", options | {"rows": dataset.test_rows}, FixedTest)
+    return None
 
+
+def _cases_and_levels(
+    data: LazyDataset, protocol: Component[Protocol], experiment: Experiment
+) -> tuple[list[Case], list[Level]]:
+    """A level for each of the experiment's conditions, and a case for each way that they split."""
+    cases: list[Case] = []
+    levels: list[Level] = []
+    for variant in experiment.variants.values():
+        condition = variant.condition
+        if any(level.condition == condition for level in levels):
+            continue
+        try:
+            swept = _swept_protocol(protocol, condition)
+            alike = [case for case in cases if split_options(case.protocol) == split_options(swept)]
+            case = alike[0] if alike else Case(data, swept, experiment.spec.seed)
+            _check_validation(case, Treatment.of(swept))
+        except InputError as error:
+            where = f" at {settings_in_words(condition)}" if condition else ""
+            raise InputError(f"{data.name}{where}: {error}") from None
+        if not alike:
+            cases.append(case)
+        levels.append(Level(condition, swept, case))
+    return cases, levels
+
+
+def _swept_protocol(protocol: Component[Protocol], condition: JsonDict) -> Component[Protocol]:
+    if protocol.target is FixedTest and condition.keys() - {"repeats", *Treatment._fields}:
+        raise InputError("it brings its own splits, which no sweep can move; remove one")
+    return under_condition(protocol, condition)
+
+
+def _check_validation(case: Case, treatment: Treatment) -> None:
+    fewest_train_rows = int(case.sizes[:, 0].min())
+    validation_rows = treatment.validation_rows(case.data.rows)
+    if validation_rows >= fewest_train_rows:
+        raise InputError(
+            f"`validation` takes {validation_rows:,} of all {case.data.rows:,} rows, and a split "
+            f"has only {fewest_train_rows:,} to train on; set it lower"
+        )
+
+
+def _add_methods(
+    levels: list[Level], experiment: Experiment, own_pool: Component[Pool] | None, skip_unfit: bool
+) -> dict[str, str]:
+    """Give each method to its level's case, and return why any that are skipped cannot run.
+
+    `own_pool`, the dataset's, replaces its namesakes.
+    """
+    dataset = levels[0].case.dataset
+    skipped = {}
+    adapted = []
+    most_rows = 0
     for name, variant in experiment.variants.items():
+        level = next(level for level in levels if level.condition == variant.condition)
+        train_rows, test_rows = level.case.sizes.max(axis=0).tolist()
+        members_rows = level.treatment.members_rows(len(dataset), train_rows)
         method = variant.method
         if own_pool is not None and own_pool.name == method.pool.name:
             method = replace(method, pool=own_pool)
         try:
-            case.methods[name] = adapt_to_dataset(method, dataset, train_rows, test_rows)
+            method = adapt_to_dataset(method, dataset, members_rows, test_rows)
         except InputError as error:
             if not skip_unfit:
                 raise InputError(f"{name} on {dataset.name}: {error}") from None
-            case.skipped[name] = str(error)
+            skipped[name] = str(error)
             continue
-        noise = variant.label_noise  # which a sweep may set
-        if noise is None:
-            noise = case.protocol.built.label_noise
-        case.label_noise[name] = float(noise)
+        level.case.add(name, method, level.treatment)
+        adapted.append(method)
+        most_rows = max(most_rows, members_rows)
 
-    if not case.methods:
-        first_reason = next(iter(case.skipped.values()))
+    if not adapted:
+        first_reason = next(iter(skipped.values()))
         raise InputError(f"nothing can run on {dataset.name}: {first_reason}")
-    warn_of_slow_members(list(case.methods.values()), dataset, train_rows)
+    warn_of_slow_members(adapted, dataset, most_rows)
+    return skipped
 
 
 def adapt_to_dataset(method: Method, dataset: Dataset, train_rows: int, test_rows: int) -> Method:

@@ -9,6 +9,7 @@ import math
 import os
 import pickle
 import sys
+from dataclasses import replace
 from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING
 
@@ -20,12 +21,14 @@ from mcs_cli.core.arrays import keep_freed_memory
 from mcs_cli.experiment import lifetime
 
 if TYPE_CHECKING:
+    from mcs_cli.data.dataset import Dataset
     from mcs_cli.experiment.tasks import SharedWork, Task, TaskResult
 
 STDIN = 0
 STDOUT = 1
 STDERR = 2
 _received: list[bytes] = []  # the work of the current run, until a trial first needs it
+_datasets: dict[int, "Dataset"] = {}  # the one that was last sent, by its case's index
 
 
 class _Relay(logging.Handler):
@@ -81,6 +84,11 @@ def run(task: "Task") -> "TaskResult":
     """Run one task of the work that was last received."""
     from mcs_cli.experiment.tasks import run_task
 
+    if task.dataset is None:
+        task = replace(task, dataset=_datasets[task.case_index])
+    else:
+        _datasets.clear()
+        _datasets[task.case_index] = task.dataset
     try:
         # Trials already fill the cores, so a member's own `n_jobs` starts no more processes.
         with joblib.parallel_config(backend="sequential"):
@@ -93,6 +101,7 @@ def run(task: "Task") -> "TaskResult":
 def release() -> None:
     """Let go of a finished run's data, and of its folder, which Windows could not delete."""
     _received.clear()
+    _datasets.clear()
     _work.cache_clear()
     os.chdir(sys.prefix)
 

@@ -20,17 +20,18 @@ from mcs_cli.core.strict import Strict, as_list
 from mcs_cli.data.source import DataSource
 from mcs_cli.evaluation.metric import Metric
 from mcs_cli.evaluation.protocols import Protocol
+from mcs_cli.evaluation.treatment import treatment_options
 from mcs_cli.experiment.convergence import Convergence
 from mcs_cli.experiment.spec_file import SpecFile
 from mcs_cli.members.search.minimiser import Minimiser
 from mcs_cli.pools.pool import Pool
-from mcs_cli.registry.components import Component, component, component_of_kind, short_text
+from mcs_cli.registry.components import TUNE, Component, component, component_of_kind
+from mcs_cli.results.conditions import condition_of, is_condition, point_title, without_condition
 from mcs_cli.results.header import Header
 from mcs_cli.results.metric_values import metrics_by_name
 from mcs_cli.results.presentation import Presentation
 from mcs_cli.system.method import STAGES, Method
 
-NOISE_KEYS = ("protocol.label_noise", "label_noise")  # the two ways to sweep over label noise
 LISTABLE_STAGES = ("member", "fusion")
 
 # A model with one optional key for each stage. Their values are checked later, by the registry.
@@ -79,12 +80,9 @@ class Variant:
     values: JsonDict = field(default_factory=dict)  # what the sweep's keys are at that point
 
     @property
-    def label_noise(self) -> float | None:
-        """The share of training labels to change, if the sweep sets it."""
-        for key, value in self.values.items():
-            if key in NOISE_KEYS:
-                return value
-        return None
+    def condition(self) -> JsonDict:
+        """The options of the protocol that the sweep sets."""
+        return condition_of(self.values)
 
 
 @dataclass(frozen=True)
@@ -112,7 +110,9 @@ class Experiment:
             protocols, pools = _protocols_and_pools(spec, repeats)
             if file.earlier:  # the file is the resolved spec of an earlier run
                 _restore_sweeps(variants, file.earlier)
-                repeats = repeats or _repeats_on_test_files(file.earlier)
+            _check_conditions(spec, variants, protocols, repeats)
+            if file.earlier:
+                repeats = repeats or _repeats_on_own_splits(file.earlier)
             _check_names(spec, variants, searches)
             _check_test(spec, protocols)
         return cls(spec, file.path.parent, variants, metrics, protocols, pools, searches, repeats)
@@ -180,12 +180,62 @@ def _restore_sweeps(variants: dict[str, Variant], earlier: Header) -> None:
             variants[about["name"]] = Variant(method, about["sweep"], about["values"])
 
 
-def _repeats_on_test_files(earlier: Header) -> int | None:
-    """How often an earlier run repeated a dataset's own test file, which no spec key holds."""
+def _repeats_on_own_splits(earlier: Header) -> int | None:
+    """How often an earlier run repeated a dataset's own splits, which no spec key holds."""
     for about in earlier["datasets"]:
-        if "protocol" in about and about["protocol"].get("name") == "fixed":
+        protocol = about.get("protocol", {})
+        if protocol.get("name") == "fixed":
             return about["trials"]
     return None
+
+
+def under_condition(protocol: Component[Protocol], condition: JsonDict) -> Component[Protocol]:
+    """The protocol with the options that a sweep sets."""
+    if not condition:
+        return protocol
+    return protocol.with_checked_options(condition)
+
+
+def split_options(protocol: Component[Protocol]) -> JsonDict:
+    """The options that decide which rows are tested on. Protocols that share them split alike."""
+    treatment = treatment_options(protocol)
+    return {key: value for key, value in protocol.options.items() if key not in treatment}
+
+
+def _check_conditions(
+    spec: Spec,
+    variants: dict[str, Variant],
+    protocols: list[Component[Protocol]],
+    repeats: int | None,
+) -> None:
+    """Refuse a swept option that some dataset's protocol lacks, and claims across other splits."""
+    protocols = protocols or [component(Protocol, spec.protocol)]
+    splits_of_method = {}
+    for name, variant in variants.items():
+        if repeats and "repeats" in variant.condition:
+            raise InputError("--repeats and the sweep would each set the repeats; remove one")
+        try:
+            swept = [under_condition(protocol, variant.condition) for protocol in protocols]
+        except InputError as error:
+            raise InputError(str(error), *_place_of_sweep(spec, name)) from None
+        splits_of_method[name] = [split_options(protocol) for protocol in swept]
+
+    for index, claim in enumerate(spec.claims):
+        named = [name for name in (claim.method, *claim.beats) if name in variants]
+        if any(splits_of_method[name] != splits_of_method[named[0]] for name in named):
+            raise InputError(
+                "these methods are tested on different rows; name those of one level",
+                "claims",
+                index,
+            )
+
+
+def _place_of_sweep(spec: Spec, title: str) -> tuple[str, ...]:
+    """The keys that lead to the sweep which made the variant of this title."""
+    for name, choices in (spec.methods or {}).items():
+        if choices is not None and choices.sweep and title.startswith(f"{name} "):
+            return ("methods", name, "sweep")
+    return ("sweep",)
 
 
 def _check_names(
@@ -197,7 +247,15 @@ def _check_names(
         title, _count = Counter(titles).most_common(1)[0]
         raise InputError(f"two datasets are called {title!r}; give one a `name`", "dataset")
     sweeps = [variant.sweep for variant in variants.values() if variant.sweep is not None]
-    spec.check_names(titles, list(variants), sweeps, list(searches))
+    across_levels = [name_across_levels(name, variant) for name, variant in variants.items()]
+    spec.check_names(titles, list(variants), sweeps, list(searches), across_levels)
+
+
+def name_across_levels(name: str, variant: Variant) -> str:
+    """What a method is called whatever its condition, which is its name in each level's tables."""
+    if variant.sweep is None:
+        return name
+    return point_title(variant.sweep, without_condition(variant.values))
 
 
 def _check_test(spec: Spec, protocols: list[Component[Protocol]]) -> None:
@@ -218,6 +276,8 @@ def _variants(spec: Spec) -> dict[str, Variant]:
         if overrides is not None:
             for key in overrides.model_fields_set:
                 choices[key] = getattr(overrides, key)
+            if overrides.sweep:  # the study's conditions hold for this method too
+                choices["sweep"] = _swept_conditions(spec.sweep, overrides.sweep) | overrides.sweep
 
         location = ("methods", name) if name else ()
         with under_keys(*location):
@@ -227,6 +287,15 @@ def _variants(spec: Spec) -> dict[str, Variant]:
                 variants[title] = variant
                 limits.require(len(variants), limits.METHODS, "methods", "split the spec")
     return variants
+
+
+def _swept_conditions(sweep: JsonDict | None, besides: JsonDict) -> JsonDict:
+    """The keys of a sweep that are options of the protocol, less those that `besides` has too."""
+    conditions = {}
+    for key, values in (sweep or {}).items():
+        if is_condition(key) and condition_of({key: values}).keys() - condition_of(besides).keys():
+            conditions[key] = values
+    return conditions
 
 
 def _check_inherited(choices: JsonDict) -> None:
@@ -274,29 +343,27 @@ def _sweep_points(
     """A variant for each combination of a sweep's values, titled like `Mean (size=3)`."""
     for combination in itertools.product(*sweep.values()):
         values = dict(zip(sweep, combination, strict=True))
-        settings = []
-        for key, value in values.items():
-            option = key.rpartition(".")[2]
-            settings.append(f"{option}={short_text(value)}")
         try:
             swept = _with_values(method, values)
         except InputError as error:  # its place is in the sweep, not under the stage
             raise InputError(str(error), "sweep") from None
-        yield f"{title} ({', '.join(settings)})", Variant(swept, title, values)
+        yield point_title(title, values), Variant(swept, title, values)
 
 
 def _with_values(method: Method, values: JsonDict) -> Method:
     """The method with options such as `pool.size`, or whole stages, set to a sweep's values."""
     choices = method.describe(for_python=True)
-    for key, value in values.items():
+    for key, value in without_condition(values).items():
         stage, _, option = key.partition(".")
-        if key in NOISE_KEYS:  # no part of a method, so it is only checked here
-            component(Protocol, {"name": "kfold", "label_noise": value})
-        elif option and stage in choices:
+        if key == "protocol":
+            raise InputError("a sweep sets a protocol's options; name one, such as protocol.train")
+        if option and stage in choices:
             for choice in as_list(choices[stage]):
+                if option in choice.get(TUNE, ()):
+                    raise InputError(f"{key} is both swept and tuned; remove one")
                 choice[option] = value
         elif not option and stage in STAGES:
             choices[stage] = value
         else:
-            raise unknown_name("stage in a sweep:", stage, choices)
+            raise unknown_name("stage in a sweep:", stage, [*choices, "protocol"])
     return Method.of(choices)

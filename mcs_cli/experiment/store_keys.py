@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from mcs_cli.core.hashing import digest
 from mcs_cli.data.dataset import Dataset
+from mcs_cli.evaluation.treatment import Treatment
 from mcs_cli.pools.pool import without_size
 from mcs_cli.registry.components import Component, ComponentBase
 from mcs_cli.system.method import Method
@@ -17,32 +18,44 @@ _THIS_PROCESS = secrets.token_hex()
 
 
 class Keys(NamedTuple):
-    """Where the store keeps a method's outputs on one split, and those of its pool."""
+    """Where the store keeps a method's outputs and its pool's, and what shares their training."""
 
     method: str
-    test: str
-    out_of_fold: str
+    test: str  # the members' outputs on the test rows
+    out_of_fold: str  # methods with the same one share their members
+    fit: str  # methods with the same one differ only in how their test rows are spoilt
+
+    @classmethod
+    def of(cls, method: Method, dataset: Dataset, treatment: Treatment) -> "Keys":
+        """The keys of a method on any split of the dataset."""
+        fit = _key_of_parts(method.parts, dataset, treatment.of_training)
+        members = [*method.members, without_size(method.pool)]
+        pool = _key_of_parts(members, dataset, treatment.of_training)
+        return cls(
+            method=_narrowed(fit, treatment),
+            test=_narrowed(pool, treatment),
+            out_of_fold=pool,
+            fit=fit,
+        )
+
+    def on_split(self, split_key: str) -> "Keys":
+        """These keys, narrowed to one split."""
+        return Keys(
+            method=_narrowed(self.method, split_key),
+            test=_narrowed(self.test, split_key) + "-test",
+            out_of_fold=_narrowed(self.out_of_fold, split_key) + "-folds",
+            fit=self.fit,
+        )
 
 
-def method_key(method: Method, dataset: Dataset, label_noise: float) -> str:
-    """A key for a whole method, on any split of the dataset."""
-    return _key_of_parts(method.parts, dataset, label_noise)
-
-
-def pool_key(method: Method, dataset: Dataset, label_noise: float) -> str:
-    """A key for a method's members, on any split. Methods with the same key share them."""
-    return _key_of_parts([*method.members, without_size(method.pool)], dataset, label_noise)
-
-
-def on_split(key: str, split_key: str) -> str:
-    """A method's key or a pool's, narrowed to one split."""
-    if key.startswith(UNSTORED):
-        return key
-    return digest(split_key, key)
+def _narrowed(key: str, detail: object) -> str:
+    """A key that depends on one more detail. One that is not to be stored stays so."""
+    prefix = UNSTORED if key.startswith(UNSTORED) else ""
+    return prefix + digest(key, detail)
 
 
 def _key_of_parts(
-    parts: Sequence[Component[ComponentBase]], dataset: Dataset, label_noise: float
+    parts: Sequence[Component[ComponentBase]], dataset: Dataset, treatment: Treatment
 ) -> str:
     """A digest of the components, and of what they can read of a dataset besides its values."""
     identities = [part.identity() for part in parts]
@@ -50,7 +63,7 @@ def _key_of_parts(
         stand_ins = []
         for part, identity in zip(parts, identities, strict=True):
             stand_ins.append(_identity_in_this_process(part) if identity is None else identity)
-        return UNSTORED + digest(stand_ins, label_noise)
+        return UNSTORED + digest(stand_ins, treatment)
 
     # Only users' code and deciders can read the names of classes, columns and categories.
     names = None
@@ -58,7 +71,7 @@ def _key_of_parts(
         categories = [column.categories for column in dataset.schema.columns]
         names = [dataset.class_list.names, dataset.schema.names, categories]
     kinds = [part.kind for part in parts]
-    return digest(identities, kinds, label_noise, dataset.class_list.positive, names)
+    return digest(identities, kinds, treatment, dataset.class_list.positive, names)
 
 
 def _identity_in_this_process(part: Component[ComponentBase]) -> str:

@@ -5,10 +5,12 @@ import time
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
+from mcs_cli.combine.combiner import FittedCombiner
 from mcs_cli.combine.labelling import Decision
 from mcs_cli.core.arrays import Array, JsonDict
 from mcs_cli.core.errors import LONGEST_ERROR_TEXT
@@ -30,15 +32,22 @@ from mcs_cli.system.system import System, fit_combiner
 SCALAR_BYTES = 8  # what a lone number or word adds to a model's size
 
 
+class _Fit(NamedTuple):
+    """What a method has learned beyond its pool's members."""
+
+    key: str
+    learned: FittedCombiner | System  # a whole system, if it has other members than the pool's
+    seconds: float
+    warnings: list[str]
+
+
 class _Prediction(NamedTuple):
-    """A method's decision on the test rows, and what it cost once the members were fitted."""
+    """A method's decision on the test rows, and what that cost."""
 
     decision: Decision
-    fit_seconds: float
-    predict_seconds: float
+    seconds: float
     model_bytes: int
     details: JsonDict
-    tuned: tuple[str, ...]
 
 
 class _PoolOutputs(NamedTuple):
@@ -48,65 +57,62 @@ class _PoolOutputs(NamedTuple):
     details: JsonDict
 
 
+@dataclass(eq=False)
+class _TestedRows:
+    """The test rows, as they are or spoilt in one way, with the first members' outputs so far."""
+
+    features: Features
+    truth: Array  # which reaches only the oracle and the description of the pool
+    members: list[MemberEntry]
+    latest: _PoolOutputs | None = None  # kept for the next method of the same size
+
+
 class Trial:
     """One pool on one split, on which any number of methods can be run.
 
     It starts with the members' outputs that were stored, and fits more as methods ask for them.
+    `key` is that of the pool's out-of-fold outputs.
     """
 
     def __init__(
-        self,
-        pool: PoolFit,
-        test_features: Features,
-        keys: Keys,
-        stored: Mapping[str, PoolEntry],
-        is_first_split: bool,
+        self, pool: PoolFit, key: str, stored: Mapping[str, PoolEntry], is_first_split: bool
     ) -> None:
         self.pool = pool
-        self.test_features = test_features
-        self.keys = keys
+        self.key = key
         self.stored = stored
         self.is_first_split = is_first_split
-        self._latest: _PoolOutputs | None = None  # kept for the next method of the same size
+        self.member_warnings: list[str] = []
+        self.reads: dict[str, str] = {}
+        self._tested: dict[str, _TestedRows] = {}  # by the key of the members' outputs on them
+        self._latest_fit: _Fit | None = None
 
-        # The outputs of the pool's first members, so far.
-        self.on_test_rows = list(self._stored_members(keys.test))
-        self.out_of_fold = list(self._stored_members(keys.out_of_fold))
+        self.out_of_fold = self._take_stored(key)  # of the pool's first members, so far
         for index, entry in enumerate(self.out_of_fold):  # which the pool need not fit again
             output = member_output(entry, pool.rows.classes)
             pool.held_out[index] = HeldOut(output, entry["weight"])
 
-        self.member_warnings: list[str] = []
-        self.reads: dict[str, str] = {}
-        for key in (keys.test, keys.out_of_fold):
-            if key in stored:
-                self.member_warnings += stored[key]["warnings"]
-                self.reads.update(stored[key]["reads"])
+    def run(self, method: Method, keys: Keys, features: Features, truth: Array) -> MethodEntry:
+        """Fit a method's steps and predict the test rows, which have these features and labels."""
+        if keys.test not in self._tested:
+            self._tested[keys.test] = _TestedRows(features, truth, self._take_stored(keys.test))
+        tested = self._tested[keys.test]
+        # A tuned pool has no members of its own: its candidates have them.
+        size = 0 if method.pool.grid else method.size(features.width)
+        self._extend(method, size, tested)
 
-    def run(self, method: Method, truth: Array) -> MethodEntry:
-        """Fit a method's steps and predict the test rows.
-
-        `truth`, their labels, reaches only the oracle and the description of the pool.
-        """
-        size = 0 if method.pool.grid else method.size(self.test_features.width)
-        if method.combiner.learns and len(self.out_of_fold) < size:
-            with _collecting_warnings(self.member_warnings):
-                self._extend_out_of_fold(size)
-        if len(self.on_test_rows) < size:
-            with _collecting_warnings(self.member_warnings):
-                self._extend_on_test_rows(size)
-        members_seconds = self._seconds_to_fit_members(method, size)
-
-        method_warnings: list[str] = []
+        if self._latest_fit is None or self._latest_fit.key != keys.fit:
+            self._latest_fit = self._fit(method, size, keys.fit)
+        fit = self._latest_fit
+        method_warnings = list(fit.warnings)
         with _collecting_warnings(method_warnings):
-            if method.distil or method.pool.grid:
-                prediction = self._fit_whole_system(method, size, truth)
+            if isinstance(fit.learned, System):
+                prediction = _predict_by_system(fit.learned, tested)
             else:
-                prediction = self._fuse(method, size, truth)
+                prediction = self._fuse(fit.learned, size, tested)
 
         decision = prediction.decision
-        tuned = list(prediction.tuned)
-        for member in self.on_test_rows[:size]:
+        tuned = list(fit.learned.tuned)
+        for member in tested.members[:size]:
             tuned += member.get("tuned", [])
         details = {"tied": decision.tied, "conflicts": decision.conflicts, "tuned": tuned}
         return MethodEntry(
@@ -114,8 +120,8 @@ class Trial:
             scores=decision.scores,
             sets=decision.sets,
             costs={
-                "fit-time": prediction.fit_seconds + members_seconds,
-                "prediction-time": prediction.predict_seconds / len(truth),
+                "fit-time": fit.seconds + self._seconds_to_fit_members(method, size, tested),
+                "prediction-time": prediction.seconds / len(truth),
                 "model-size": prediction.model_bytes,
             },
             details=prediction.details | details,
@@ -125,25 +131,38 @@ class Trial:
 
     def new_entries(self) -> dict[str, PoolEntry]:
         """By key, the pool's test outputs and its out-of-fold outputs, if the store has fewer."""
-        members_by_key = {
-            self.keys.test: self.on_test_rows,
-            self.keys.out_of_fold: self.out_of_fold,
-        }
+        members_by_key = {key: tested.members for key, tested in self._tested.items()}
+        members_by_key[self.key] = self.out_of_fold
         entries = {}
         for key, members in members_by_key.items():
-            if len(members) > len(self._stored_members(key)):
+            stored_members = self.stored[key]["members"] if key in self.stored else []
+            if len(members) > len(stored_members):
                 entries[key] = PoolEntry(
                     members=members, warnings=self.member_warnings, reads=self.reads
                 )
         return entries
 
-    def _stored_members(self, key: str) -> list[MemberEntry]:
+    def _take_stored(self, key: str) -> list[MemberEntry]:
+        """The members' outputs that the store has under a key, whose warnings then hold here."""
         if key not in self.stored:
             return []
-        return self.stored[key]["members"]
+        entry = self.stored[key]
+        self.member_warnings += entry["warnings"]
+        self.reads.update(entry["reads"])
+        return list(entry["members"])
+
+    def _extend(self, method: Method, size: int, tested: _TestedRows) -> None:
+        """Fit members until the first `size` have all the outputs that a method needs."""
+        # Cheap held-out outputs are made at once, so that a rule added later trains nothing.
+        wants_held_out = method.combiner.learns or self.pool.holds_out_cheaply
+        if wants_held_out and len(self.out_of_fold) < size:
+            with _collecting_warnings(self.member_warnings):
+                self._extend_out_of_fold(size)
+        if len(tested.members) < size:
+            with _collecting_warnings(self.member_warnings):
+                self._extend_on_test_rows(size, tested)
 
     def _extend_out_of_fold(self, size: int) -> None:
-        """Fit members on the folds, until the first `size` have out-of-fold outputs."""
         pool = self.pool
         pool.out_of_fold(range(size))
         for index in range(len(self.out_of_fold), size):
@@ -151,13 +170,12 @@ class Trial:
             seconds_on_folds = pool.fit_seconds(index, on_folds=True)
             self.out_of_fold.append(member_entry(output, weight, seconds_on_folds))
 
-    def _extend_on_test_rows(self, size: int) -> None:
-        """Fit members, until the first `size` have outputs on the test rows."""
+    def _extend_on_test_rows(self, size: int, tested: _TestedRows) -> None:
         pool = self.pool
-        for index in range(len(self.on_test_rows), size):
+        for index in range(len(tested.members), size):
             (member,) = pool.members([index])
             started = time.perf_counter()
-            output = pool.predict(member, self.test_features)
+            output = pool.predict(member, tested.features)
             predict_seconds = time.perf_counter() - started
 
             fit_seconds = pool.fit_seconds(index, on_folds=pool.averages_folds)
@@ -165,71 +183,73 @@ class Trial:
             entry["bytes"] = _size_in_bytes(member)
             entry["seconds"] = predict_seconds
             entry["tuned"] = chosen_options(pool.kinds, member)
-            self.on_test_rows.append(entry)
+            tested.members.append(entry)
 
-    def _seconds_to_fit_members(self, method: Method, size: int) -> float:
+    def _seconds_to_fit_members(self, method: Method, size: int, tested: _TestedRows) -> float:
         """How long the members' fits that a method needs took, whichever method made them."""
+        if method.pool.grid:
+            return self.pool.candidates_seconds
         seconds = 0.0
         if method.combiner.learns or self.pool.averages_folds:
             seconds = sum(member["fit_seconds"] for member in self.out_of_fold[:size])
         if self.pool.averages_folds and seconds > 0:  # the same fits predict the test rows
             return seconds
-        return seconds + sum(member["fit_seconds"] for member in self.on_test_rows[:size])
+        return seconds + sum(member["fit_seconds"] for member in tested.members[:size])
 
-    def _fuse(self, method: Method, size: int, truth: Array) -> _Prediction:
-        """Fit the method's steps, and apply them to the members' test outputs."""
-        if self._latest is None or self._latest.outputs.members != size:
-            self._latest = self._test_outputs(size, truth)
-        outputs, details = self._latest
+    def _fit(self, method: Method, size: int, key: str) -> _Fit:
+        """Fit all of a method but its pool's members, whose time is counted apart."""
+        pool = self.pool
+        caught: list[str] = []
+        learned: FittedCombiner | System
+        with _collecting_warnings(caught):
+            if method.distil:  # the store may have the teacher's outputs, but never its members
+                pool.members(range(size))
+            started = time.perf_counter() - pool.candidates_seconds
+            if method.distil or method.pool.grid:
+                learned = System.fit(method, pool)
+            else:
+                learned = fit_combiner(method, pool, range(size))
+            seconds = time.perf_counter() - pool.candidates_seconds - started
+        return _Fit(key, learned, seconds, caught)
+
+    def _fuse(self, combiner: FittedCombiner, size: int, tested: _TestedRows) -> _Prediction:
+        """Apply fitted steps to the first members' test outputs."""
+        if tested.latest is None or tested.latest.outputs.members != size:
+            tested.latest = self._test_outputs(size, tested)
+        outputs, details = tested.latest
 
         started = time.perf_counter()
-        combiner = fit_combiner(method, self.pool, range(size))
-        fitted = time.perf_counter()
-        decision = combiner.decide(outputs, truth)
-        decided = time.perf_counter()
+        decision = combiner.decide(outputs, tested.truth)
+        seconds = time.perf_counter() - started
 
         # A member that the steps have dropped would not be part of a saved model.
         kept, _ = combiner.without_unused_members(size)
-        members_seconds = sum(self.on_test_rows[index]["seconds"] for index in kept)
-        members_bytes = sum(self.on_test_rows[index]["bytes"] for index in kept)
-        return _Prediction(
-            decision,
-            fit_seconds=fitted - started,
-            predict_seconds=decided - fitted + members_seconds,
-            model_bytes=_size_in_bytes(combiner.states) + members_bytes,
-            details=details,
-            tuned=combiner.tuned,
-        )
+        members_seconds = sum(tested.members[index]["seconds"] for index in kept)
+        members_bytes = sum(tested.members[index]["bytes"] for index in kept)
+        model_bytes = _size_in_bytes(combiner.states) + members_bytes
+        return _Prediction(decision, seconds + members_seconds, model_bytes, details)
 
-    def _test_outputs(self, size: int, truth: Array) -> _PoolOutputs:
+    def _test_outputs(self, size: int, tested: _TestedRows) -> _PoolOutputs:
         """Join the first members' test outputs, and measure their accuracy and diversity."""
         class_list = self.pool.rows.class_list
-        members = self.on_test_rows[:size]
+        members = tested.members[:size]
         by_member = [member_output(member, len(class_list)) for member in members]
         weights = [member["weight"] for member in members]
-        outputs = Outputs.of(by_member, class_list, self.test_features, weights)
+        outputs = Outputs.of(by_member, class_list, tested.features, weights)
 
-        details: JsonDict = {"pool": describe_pool(outputs.votes == truth)}
+        details: JsonDict = {"pool": describe_pool(outputs.votes == tested.truth)}
         if self.is_first_split:
-            details["kappa_error"] = kappa_error(outputs.votes, truth)
+            details["kappa_error"] = kappa_error(outputs.votes, tested.truth)
         return _PoolOutputs(outputs, details)
 
-    def _fit_whole_system(self, method: Method, size: int, truth: Array) -> _Prediction:
-        """Distil the method's ensemble into one net, and let that predict the test rows."""
-        self.pool.members(range(size))  # before the clock starts, as their time is counted apart
-        started = time.perf_counter()
-        system = System.fit(method, self.pool)
-        fitted = time.perf_counter()
-        decision = system.fitted.decide(system.outputs(self.test_features), truth)
-        decided = time.perf_counter()
-        return _Prediction(
-            decision,
-            fit_seconds=fitted - started,
-            predict_seconds=decided - fitted,
-            model_bytes=_size_in_bytes(system.members),
-            details={},
-            tuned=system.tuned,
-        )
+
+def _predict_by_system(system: System, tested: _TestedRows) -> _Prediction:
+    """Let a distilled net, or the members of a tuned pool, predict the test rows."""
+    started = time.perf_counter()
+    decision = system.fitted.decide(system.outputs(tested.features), tested.truth)
+    seconds = time.perf_counter() - started
+    model_bytes = _size_in_bytes([system.members, system.fitted.states])
+    return _Prediction(decision, seconds, model_bytes, details={})
 
 
 def _size_in_bytes(state: object) -> int:

@@ -58,6 +58,16 @@ class _Worker:
     ready: Future[None]  # done once it has the run's work
     process: processes.WorkerProcess | None = None  # None for a thread of the caller
     tasks: deque[tuple[Task, Future[TaskResult]]] = field(default_factory=deque)
+    case_index: int | None = None  # of the dataset that it was last sent
+
+    def send(self, task: Task) -> Future[TaskResult]:
+        """Queue a task. A process is sent a dataset once, and keeps it until it gets the next."""
+        if self.process is None:
+            return self.start(task)
+        if task.case_index == self.case_index:
+            return self.start(task.without_dataset())
+        self.case_index = task.case_index
+        return self.start(task.with_bare_dataset())
 
     @property
     def next_future(self) -> Future[TaskResult] | Future[None] | None:
@@ -144,7 +154,7 @@ class LocalWorkers:
             if worker.queue_length() >= room:
                 break
             try:
-                future = worker.start(self.backlog[0])
+                future = worker.send(self.backlog[0])
             except BrokenExecutor:
                 ready.remove(worker)
                 if not worker.tasks:  # otherwise `collect` finds which of them it died on

@@ -29,15 +29,20 @@ class NotFetchedError(InputError):
 
 def load(source: DataSource, folder: Path = Path()) -> Dataset:
     """Read a dataset, whose paths are relative to `folder`. What a user's file held is logged."""
+    dataset = load_quietly(source, folder)
+    if source.path is not None:
+        log.info(_describe(dataset, source.path))
+        for caution in dataset.cautions:
+            log.warning(f"in {dataset.name}, {caution}")
+    return dataset
+
+
+def load_quietly(source: DataSource, folder: Path) -> Dataset:
+    """Read a dataset without a word, as when it has been read before."""
     if source.path is None:
         source = _with_bundled_settings(source)
         return _read_dataset(_open_named(source), source, folder)
-
-    dataset = _read_dataset(open_sheet(folder / source.path, source), source, folder)
-    log.info(_describe(dataset, source.path))
-    for caution in dataset.cautions:
-        log.warning(f"in {dataset.name}, {caution}")
-    return dataset
+    return _read_dataset(open_sheet(folder / source.path, source), source, folder)
 
 
 def _read_dataset(sheet: Sheet, source: DataSource, folder: Path) -> Dataset:

@@ -6,7 +6,7 @@ import math
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -61,6 +61,8 @@ class PoolFit:
     to give out-of-fold outputs. `mapper` may share those fits among threads, and `deadline` is a
     time on `time.monotonic()`.
     """
+
+    holds_out_cheaply: ClassVar[bool] = False  # whether held-out outputs take no further fit
 
     def __init__(
         self,
@@ -181,7 +183,7 @@ class PoolFit:
 
         missing = [index for index in indices if index not in self.held_out]
         self._hold_out(missing)
-        tested, _ = tested_rows(self.folds)
+        tested = self._held_out_rows()
         features = self.rows.features
         if len(tested) < len(features):
             features = features.rows(tested)
@@ -210,6 +212,10 @@ class PoolFit:
             if time.monotonic() > self.deadline:
                 break
         return finished
+
+    def _held_out_rows(self) -> Array:
+        tested, _ = tested_rows(self.folds)
+        return tested
 
     def _fit_on_all_rows(self, indices: list[int]) -> None:
         self._prepare_trainer(ALL_ROWS)

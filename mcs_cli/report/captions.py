@@ -1,7 +1,7 @@
 """The sentences around a table: what was run, which tests were used, and what to beware of."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from mcs_cli.core.words import counted, listing
 from mcs_cli.evaluation import paired
@@ -25,7 +25,7 @@ NO_TEST = "none"
 def caption(comparison: Comparison) -> list[str]:
     """The notes that a table's reader needs. `result_warnings` has those for its author."""
     notes = describe_setup(comparison)
-    notes += _explain_marks(comparison)
+    notes += explain_marks(comparison, comparison.baseline)
     notes += describe_rank_tests(comparison)
     notes += _explain_missing_scores(comparison)
     if comparison.baseline and comparison.testable_ranking is not None:
@@ -53,8 +53,11 @@ def describe_setup(comparison: Comparison) -> list[str]:
     return notes
 
 
-def methods_paragraph(comparison: Comparison) -> str:
-    """The experiment's design and tests, as a paper's section on methods would state them."""
+def methods_paragraph(comparison: Comparison, levels: Sequence[str] = ()) -> str:
+    """The experiment's design and tests, as a paper's section on methods would state them.
+
+    `levels` are those of a swept protocol in words, and the comparison is then of the first.
+    """
     results = comparison.results
     datasets = comparison.scored_datasets
     sentences = [
@@ -68,8 +71,10 @@ def methods_paragraph(comparison: Comparison) -> str:
         sentences.append(
             f"Splits were drawn from seed {seed} and the same for all methods. "
             "All preprocessing was fitted on training rows only. Rules that learn were trained on "
-            "five-fold out-of-fold outputs within the training rows."
+            f"{_outputs_for_learning(results)}."
         )
+    if levels:
+        sentences.append(f"Methods were compared within each of these levels: {'; '.join(levels)}.")
     tests = sorted(_group_by(datasets, comparison.paired_test_on))
     if comparison.baseline and tests and results.presentation.test != "bayesian":
         test_names = [paired.TEST_NAMES[test] for test in tests]
@@ -77,9 +82,28 @@ def methods_paragraph(comparison: Comparison) -> str:
             f"On each dataset, methods were tested against {comparison.baseline} by "
             f"{listing(test_names)}, with Holm's adjustment, at α = {comparison.alpha:g}."
         )
-    sentences += describe_rank_tests(comparison)
+    if not levels:
+        sentences += describe_rank_tests(comparison)
     sentences.append(f"The results were computed with mcs {results.header['versions']['mcs-cli']}.")
     return " ".join(sentences)
+
+
+def _outputs_for_learning(results: Results) -> str:
+    out_of_fold = "five-fold out-of-fold outputs within the training rows"
+    held_out = "the members' outputs on validation rows"
+    shares = []
+    for about in results.datasets.values():
+        if "protocol" in about:
+            shares.append(about["protocol"].get("validation"))
+    for run in results.sources:
+        for method in run.methods:
+            if "validation" in run.condition(method):
+                shares.append(run.condition(method)["validation"])
+    if not any(shares):
+        return out_of_fold
+    if all(shares):
+        return held_out
+    return f"{held_out} where the protocol has any, and otherwise on {out_of_fold}"
 
 
 def result_warnings(results: Results) -> list[str]:
@@ -126,9 +150,11 @@ def _learned_nothing(cell: Cell) -> bool:
     return right_by_majority > 0 and right_by_majority >= cell.total("right")
 
 
-def _explain_marks(comparison: Comparison) -> list[str]:
-    """A note on the + and - signs, for each test that some dataset gets."""
-    baseline = comparison.baseline
+def explain_marks(comparison: Comparison, baseline: str | None) -> list[str]:
+    """A note on the + and - signs against a baseline, for each test that some dataset gets."""
+    wanted = comparison.results.presentation.baseline
+    if wanted is not None and wanted not in comparison.results.methods and baseline is None:
+        return [f"Nothing is tested against {wanted}, which was not run at this level."]
     if baseline is None or not comparison.results.was_trained:
         return []
     datasets_of_test = _group_by(

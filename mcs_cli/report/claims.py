@@ -176,7 +176,7 @@ def _log_cost_ratios(
     """The logarithm of the rival's cost over the method's, on each split."""
     costs = comparison.cell(dataset, method).values(comparison.metric)
     rival_costs = comparison.cell(dataset, rival).values(comparison.metric)
-    test_over_train = comparison.results.datasets[dataset]["test_over_train"]
+    test_over_train = comparison.about(dataset)["test_over_train"]
     return paired.SplitValues(np.log(rival_costs / costs), test_over_train)
 
 

@@ -11,6 +11,7 @@ from mcs_cli.core.errors import InputError
 from mcs_cli.evaluation import bayesian, paired
 from mcs_cli.evaluation.ranking import Ranking, without_rounding_noise
 from mcs_cli.results.cell import Cell
+from mcs_cli.results.header import DatasetInfo
 from mcs_cli.results.presentation import TableSpec
 from mcs_cli.results.results import Results
 
@@ -65,6 +66,10 @@ class Comparison:
             self._cells[dataset, method] = cell.for_metric(self.metric)
         return self._cells[dataset, method]
 
+    def about(self, dataset: str) -> DatasetInfo:
+        """A dataset's description, with the splits that the methods were run on."""
+        return self.results.as_split_for(dataset, self.methods[0])
+
     def signed_mean(self, dataset: str, method: str) -> float:
         """A method's mean score on a dataset, negated if lower is better."""
         return self.scale.direction * self.cell(dataset, method).mean(self.metric)
@@ -117,7 +122,7 @@ class Comparison:
 
     def paired_test_on(self, dataset: str) -> str | None:
         """The name of the paired test for a dataset, or None if it has no resampled splits."""
-        about = self.results.datasets[dataset]
+        about = self.about(dataset)
         protocol = about.get("protocol", {}).get("name", "fixed")
         if protocol == "fixed" or about["trials"] < 2:
             return None
@@ -167,9 +172,18 @@ class Comparison:
             values = values - self.cell(dataset, rival).values_for_tests(self.metric)
         return paired.SplitValues(
             self.scale.direction * values,
-            self.results.datasets[dataset]["test_over_train"],
+            self.about(dataset)["test_over_train"],
             self._rows_behind_score(dataset),
         )
+
+    def interval(self, dataset: str, method: str) -> tuple[float, float]:
+        """The ends of the 95% interval of a method's mean score. One split gives infinite ends."""
+        sample = self.split_values(dataset, method, rival=None)
+        # The floor that a number of rows sets is for differences, and not for scores.
+        interval = paired.mean_interval([sample._replace(rows=np.inf)], exact=True)
+        half_width = interval.high - interval.mean
+        mean = self.cell(dataset, method).mean(self.metric)
+        return mean - half_width, mean + half_width
 
     def leads_over_baseline(self, method: str) -> Array:
         """By how much a method's mean score is better than the baseline's, on each dataset."""
@@ -214,7 +228,7 @@ class Comparison:
 
         They bound how certain a difference can be, however many splits reuse them.
         """
-        about = self.results.datasets[dataset]
+        about = self.about(dataset)
         if not self.scale.percent or "rows" not in about:
             return np.inf
         rows: float = min(about["rows"], about["test_rows"] * about["trials"])

@@ -2,20 +2,22 @@
 
 import json
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict
 from typing import TypedDict
 
 from mcs_cli.report import captions, detail_tables, formats
 from mcs_cli.report.claims import judge
 from mcs_cli.report.comparison import Comparison
-from mcs_cli.report.json_statistics import JsonObject, statistics_of
+from mcs_cli.report.json_statistics import JsonObject, averages_of, statistics_of
 from mcs_cli.report.latex import as_latex
+from mcs_cli.report.level_tables import across_levels
 from mcs_cli.report.published_tables import claim_table, published_table
 from mcs_cli.report.rank_sentences import conclusion
 from mcs_cli.report.score_tables import score_table, screen_ranking, table_views
 from mcs_cli.report.table import Table
 from mcs_cli.results.header import TrialKey
+from mcs_cli.results.levels import Level, baseline_across_levels, has_levels, split_by_level
 from mcs_cli.results.presentation import TIMED, TableSpec
 from mcs_cli.results.results import Results
 
@@ -41,14 +43,37 @@ TRIAL_KEY_COLUMNS = list(TrialKey._fields)  # in trials.csv, a column for each m
 class Document:
     """The report on some results.
 
-    `score_tables` holds its tables of scores. `comparison` is of all methods on all datasets, in
-    the first metric.
+    `score_tables` holds its tables of scores. If the protocol is swept, methods are marked, ranked
+    and tested within each of the `levels`.
     """
 
     def __init__(self, results: Results) -> None:
         self.results = results
-        self.comparison = Comparison(results, TableSpec())
-        self.score_tables = [score_table(results, view) for view in table_views(results)]
+        self.levels = split_by_level(results)
+        self.score_tables: list[Table] = []
+        for view in table_views(results):
+            if view.at:  # its columns are the levels, if it runs along them
+                self.score_tables.append(score_table(results, view))
+            else:
+                self.score_tables += self._of_view(view, score_table)
+
+    def _of_view(
+        self, view: TableSpec, table_of: Callable[[Results, TableSpec], Table]
+    ) -> list[Table]:
+        """The table of a view, across the levels that have any of its methods."""
+
+        def of_level(level: Level) -> Table | None:
+            narrowed = level.narrowed(view)
+            return None if narrowed is None else table_of(level.results, narrowed)
+
+        return across_levels(self.levels, of_level)
+
+    def _of_all_methods(self, table_of: Callable[[Comparison], Table]) -> list[Table]:
+        """A table on all methods and datasets in the first metric, across the levels."""
+        return self._of_view(TableSpec(), lambda results, view: table_of(Comparison(results, view)))
+
+    def _of_levels(self, table_of: Callable[[Results], Table]) -> list[Table]:
+        return across_levels(self.levels, lambda level: table_of(level.results))
 
     def tables(self, details: bool = False, timed: bool = False) -> list[Table]:
         """The report's tables that have any rows, the scores first.
@@ -56,27 +81,30 @@ class Document:
         `timed` adds what was measured with a clock, and so differs from run to run.
         """
         results = self.results
-        has_few_methods = len(results.methods) <= MOST_PAIRED
-        tables = [
-            *self.score_tables,
-            detail_tables.tuning_table(results),
-            detail_tables.undecided_table(
-                results, _tabulated_methods(results), only_abstaining=not details
-            ),
-        ]
+        has_few_methods = all(len(level.results.methods) <= MOST_PAIRED for level in self.levels)
+        tables = list(self.score_tables)
+        tables += self._of_levels(detail_tables.tuning_table)
+        tables += across_levels(self.levels, lambda level: _undecided_table(level, details))
         if results.presentation.published:
             tables.append(published_table(results))
         tables.append(claim_table(results, timed))
         if results.presentation.test == "bayesian" or (details and has_few_methods):
-            tables.append(detail_tables.bayesian_table(self.comparison))
+            tables += self._of_all_methods(detail_tables.bayesian_table)
         if details:
             if timed or has_few_methods:
-                tables.append(detail_tables.pairwise_table(self.comparison))
-            tables.append(detail_tables.pool_table(results))
-            tables.append(detail_tables.dataset_table(results))
+                tables += self._of_all_methods(detail_tables.pairwise_table)
+            tables += self._of_levels(detail_tables.pool_table)
+            tables += self._of_levels(detail_tables.dataset_table)
         if timed:
-            tables.append(detail_tables.cost_table(results))
+            tables += self._of_levels(detail_tables.cost_table)
         return [table for table in tables if table.rows]
+
+    def methods_paragraph(self) -> str:
+        """The experiment's design and tests, as a paper's section on methods would state them."""
+        first = Comparison(self.levels[0].results, TableSpec())
+        if not has_levels(self.results):
+            return captions.methods_paragraph(first)
+        return captions.methods_paragraph(first, [level.in_words for level in self.levels])
 
     def render(
         self, form: str, details: bool = False, width: int = 100, timed: bool = False
@@ -85,7 +113,10 @@ class Document:
         if form == "csv":
             return formats.as_csv(summary_rows(self.results), SUMMARY_COLUMNS)
         if form == "json":
-            return json.dumps(_json_report(self.results), indent=2, ensure_ascii=False) + "\n"
+            return (
+                json.dumps(_json_report(self.results, self.levels), indent=2, ensure_ascii=False)
+                + "\n"
+            )
         text = render_tables(self.tables(details, timed), form, width)
         if form == "markdown" and details:
             text += _warnings_as_markdown(self.results)
@@ -96,19 +127,28 @@ class Document:
 
         `every_row` keeps every method's row, and `details` prints the full tables instead.
         """
-        results = self.results
+
+        def ranking(results: Results, view: TableSpec) -> Table:
+            return screen_ranking(Comparison(results, view), every_row)
+
         tables = self.tables(details)
         if not details:
-            # The tables of scores come first, and each gives way to its ranking.
-            for index, view in enumerate(table_views(results)):
-                tables[index] = screen_ranking(Comparison(results, view), every_row)
-            if len(results.datasets) <= MOST_POOL_ROWS:
-                pool_table = detail_tables.pool_table(results)
-                if 0 < len(pool_table.rows) <= MOST_POOL_ROWS:
-                    tables.append(pool_table)
+            # The tables of scores come first, and give way to their rankings.
+            rankings = []
+            for view in table_views(self.results):
+                rankings += self._of_view(view, ranking)
+            tables[: len(self.score_tables)] = rankings
+            if len(self.results.datasets) <= MOST_POOL_ROWS:
+                for pool_table in self._of_levels(detail_tables.pool_table):
+                    if len(pool_table.rows) <= MOST_POOL_ROWS:
+                        tables.append(pool_table)
         text = render_tables(tables, "table", width)
-        ending = conclusion(self.comparison)
-        if ending is not None:
+        for level in self.levels:
+            ending = conclusion(Comparison(level.results, TableSpec()))
+            if ending is None:
+                continue
+            if level.condition:
+                ending = ending.replace("Conclusion", f"Conclusion at {level.in_words}", 1)
             text += f"\n{textwrap.fill(ending, width, break_on_hyphens=False)}\n"
         return text
 
@@ -173,34 +213,55 @@ def _trial_columns(results: Results) -> list[str]:
     return TRIAL_KEY_COLUMNS + results.presentation.metrics
 
 
-def _tabulated_methods(results: Results) -> list[str]:
-    """The methods that the tables of scores show, those of sweeps aside, each once."""
+def _undecided_table(level: Level, details: bool) -> Table:
+    """The ties and abstentions of those methods that the tables of scores show, sweeps aside."""
     methods: list[str] = []
-    for view in table_views(results):
-        if not view.at:
-            methods += view.methods or results.methods
-    return list(dict.fromkeys(methods))
+    for view in table_views(level.results):
+        narrowed = level.narrowed(view)
+        if narrowed is not None and not view.at:
+            methods += narrowed.methods or level.results.methods
+    distinct = list(dict.fromkeys(methods))
+    return detail_tables.undecided_table(level.results, distinct, only_abstaining=not details)
 
 
-def _json_report(results: Results) -> JsonObject:
-    """The statistics in the first metric, followed by everything else that needs no clock."""
-    presentation = results.presentation
-    comparisons = [Comparison(results, TableSpec(metric=metric)) for metric in presentation.metrics]
-    statistics = [statistics_of(comparison) for comparison in comparisons]
+def _json_report(results: Results, levels: list[Level]) -> JsonObject:
+    """The statistics in the first metric, followed by everything else that needs no clock.
+
+    If the protocol is swept, each of the `levels` has its own statistics.
+    """
+    if has_levels(results):
+        report = averages_of(Comparison(results, TableSpec()))
+        report["baseline"] = baseline_across_levels(results)
+        report["levels"] = [
+            {"level": level.condition, **_findings(level.results)} for level in levels
+        ]
+    else:
+        report = _findings(results)
+
     judgements = []
-    for claim in presentation.claims:
+    for claim in results.presentation.claims:
         if claim.metric not in TIMED:
             judgements.append(asdict(judge(results, claim)))
     return {
-        **statistics[0],
-        "other_metrics": statistics[1:],
+        **report,
         "summary": summary_rows(results),
         "tuned": detail_tables.tuning_choices(results),
-        "pools": detail_tables.pool_measures(results),
         "rows": detail_tables.row_counts(results),
         "claims": judgements,
-        "notes": captions.caption(comparisons[0]),
         "warnings": captions.result_warnings(results),
+    }
+
+
+def _findings(results: Results) -> JsonObject:
+    """All that sets methods against each other, which is sound only within one level."""
+    metrics = results.presentation.metrics
+    comparisons = [Comparison(results, TableSpec(metric=metric)) for metric in metrics]
+    statistics = [statistics_of(comparison) for comparison in comparisons]
+    return {
+        **statistics[0],
+        "other_metrics": statistics[1:],
+        "pools": detail_tables.pool_measures(results),
+        "notes": captions.caption(comparisons[0]),
     }
 
 

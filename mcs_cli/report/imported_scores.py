@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from mcs_cli.core.arrays import JsonDict
-from mcs_cli.core.errors import unknown_name
+from mcs_cli.core.errors import InputError, unknown_name
+from mcs_cli.core.shell import quoted
 from mcs_cli.data.frame import ColumnLookup, Frame, gap_mask
 from mcs_cli.data.source import Format
 from mcs_cli.io.reading import open_sheet
@@ -26,6 +27,7 @@ from mcs_cli.report.score_layouts import (
     is_trials_file,
 )
 from mcs_cli.results.header import HEADER, DatasetInfo, MethodInfo, Record, Scale, new_header
+from mcs_cli.results.levels import conditions_of_methods
 from mcs_cli.results.results import Results
 
 log = logging.getLogger(__name__)
@@ -130,8 +132,10 @@ def _find_oracles(path: Path, columns: list[str], methods: list[str]) -> list[st
     is_summary_file = columns == SUMMARY_COLUMNS
     is_of_a_run = is_summary_file or is_trials_file(columns)
     if is_of_a_run and (path.parent / HEADER).is_file():
-        recorded = Results.without_records(path.parent).methods
+        run = Results.without_records(path.parent)
+        recorded = run.methods
         if all(name in recorded for name in methods):
+            _refuse_several_levels(path, run, methods)
             return [name for name in methods if recorded[name].get("upper_bound")]
 
     oracles = []
@@ -142,3 +146,13 @@ def _find_oracles(path: Path, columns: list[str], methods: list[str]) -> list[st
                 f"{path}: {name!r} is taken for an oracle and takes no rank; rename it to rank it."
             )
     return oracles
+
+
+def _refuse_several_levels(path: Path, run: Results, methods: list[str]) -> None:
+    conditions = conditions_of_methods(run)
+    if any(conditions[name] != conditions[methods[0]] for name in methods):
+        command = quoted("mcs", "report", path.parent)
+        raise InputError(
+            f"{path} has methods at several levels of a swept protocol, which one ranking would "
+            f"mix; rank them within each level with: {command}"
+        )

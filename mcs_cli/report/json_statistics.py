@@ -8,15 +8,20 @@ from mcs_cli.report.comparison import Comparison
 JsonObject = dict[str, object]
 
 
-def statistics_of(comparison: Comparison) -> JsonObject:
-    """Every statistic of a comparison. The keys of those that do not apply are left out."""
+def averages_of(comparison: Comparison) -> JsonObject:
+    """What is compared, and each method's mean over the datasets."""
     averages = {method: comparison.average(method) for method in comparison.methods}
-    statistics: JsonObject = {
+    return {
         "metric": comparison.metric,
         "alpha": comparison.alpha,
         "baseline": comparison.baseline,
         "averages": averages,
     }
+
+
+def statistics_of(comparison: Comparison) -> JsonObject:
+    """Every statistic of a comparison. The keys of those that do not apply are left out."""
+    statistics = averages_of(comparison)
     if comparison.ranking is not None:
         statistics["mean_ranks"] = comparison.ranking.mean_ranks
     ranking = comparison.testable_ranking

@@ -60,7 +60,7 @@ def _html_page(document: Document, drawings: Iterable["Drawing"]) -> str:
     presentation = document.results.presentation
     title = html.escape(presentation.title or "Results")
     tables = [as_html(table) for table in document.tables(details=True, timed=True)]
-    paragraphs = [presentation.source, captions.methods_paragraph(document.comparison)]
+    paragraphs = [presentation.source, document.methods_paragraph()]
     paragraphs += presentation.notes
     for warning in captions.result_warnings(document.results):
         paragraphs.append(f"Warning: {warning}.")

@@ -49,8 +49,8 @@ WORDINGS = {
     "reliability": _Wording("Reliability", "top score", "share of rows that are right"),
 }
 
-# Several figures of one kind in a row read the file once.
-_read_answers_once = functools.lru_cache(maxsize=1)(read_answers)
+# Several figures of one kind in a row read each folder's file once.
+_read_answers_once = functools.lru_cache(maxsize=2)(read_answers)
 
 
 def paint_confusion(canvas: Figure, comparison: Comparison, figure: FigureSpec) -> str | None:
@@ -202,8 +202,10 @@ def _answers_of_trials(
     results = comparison.results
     if results.folder is None:
         return {}
+    saved: dict[TrialKey, Answers] = {}
     try:
-        saved = _read_answers_once(results, scores_needed_by)
+        for run in reversed(results.sources or [results]):  # of merged runs, the first counts
+            saved.update(_read_answers_once(run, scores_needed_by))
     except InputError as error:
         logging.getLogger(__name__).warning(f"a figure is left out: {error}")
         return {}

@@ -27,7 +27,7 @@ from mcs_cli.report.comparison import Comparison
 from mcs_cli.report.difference_diagram import difference_diagram
 from mcs_cli.report.score_tables import MOST_METHODS_ACROSS, table_views
 from mcs_cli.report.sweeps import Series, sweep_series, swept_option
-from mcs_cli.results.presentation import FigureSpec
+from mcs_cli.results.presentation import FigureSpec, TableSpec
 
 MOST_BARS = 80  # more would be too thin, so each dataset gets a panel of dots instead
 INCHES_PER_BAR = 0.14
@@ -166,9 +166,10 @@ def _separated_in_tables(comparison: Comparison) -> set[Pair]:
     """
     separated: set[Pair] = set()
     for view in table_views(comparison.results):
-        if view.at:
+        methods = [name for name in view.methods if name in comparison.results.methods]
+        if view.at or (view.methods and not methods):  # or it is of another level's methods
             continue
-        table = Comparison(comparison.results, view)
+        table = Comparison(comparison.results, view.model_copy(update={"methods": methods}))
         same_datasets = set(table.scored_datasets) == set(comparison.scored_datasets)
         if table.metric == comparison.metric and same_datasets and table.testable_ranking:
             separated |= table.testable_ranking.separated
@@ -194,7 +195,7 @@ def paint_sweep(canvas: Figure, comparison: Comparison, figure: FigureSpec) -> s
     option = swept_option(comparison.results, all_series[-1])
     name_axes(canvas, option, comparison.scale.heading)
     add_legend(canvas, list(panels[0].lines), list(series_by_name))
-    return f"Mean {comparison.metric} against {option}, with bands of one standard deviation"
+    return f"Mean {comparison.metric} against {option}, with 95% intervals"
 
 
 def _swept_numbers(all_series: list[Series]) -> list[float] | None:
@@ -226,11 +227,24 @@ def _draw_series(
     else:
         labels = [short_label(short_text(value)) for value in series.values()]
         x = np.array(labels)
-    means, stds = _means_and_stds(comparison, [dataset], methods)
-    mean = means[0]
-    std = stds[0]
-    axes.plot(x, mean, "o-", markersize=3, color=colour)
-    axes.fill_between(x, mean - std, mean + std, color=colour, alpha=0.15, linewidth=0)
+    means, _ = _means_and_stds(comparison, [dataset], methods)
+    axes.plot(x, means[0], "o-", markersize=3, color=colour)
+    low, high = np.transpose([_interval(comparison, dataset, method) for method in methods])
+    axes.fill_between(x, low, high, color=colour, alpha=0.15, linewidth=0)
+
+
+def _interval(comparison: Comparison, dataset: str, method: str) -> Array:
+    """The ends of a mean's interval in the tables' units, or NaN if it has none."""
+    if comparison.cell(dataset, method).status is not None:
+        return np.full(2, np.nan)
+    # A comparison of this method alone, since each level may have splits of its own.
+    alone = Comparison(comparison.results, TableSpec(methods=[method], metric=comparison.metric))
+    ends = np.array(alone.interval(dataset, method))
+    if not np.isfinite(ends).all():
+        return np.full(2, np.nan)
+    if comparison.scale.percent:
+        ends = ends.clip(0, 1)
+    return comparison.scale.unit * ends
 
 
 def paint_simplex(canvas: Figure, comparison: Comparison, figure: FigureSpec) -> str | None:

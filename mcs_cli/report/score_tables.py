@@ -10,6 +10,7 @@ from mcs_cli.report import captions
 from mcs_cli.report.comparison import Comparison
 from mcs_cli.report.sweeps import sweep_series, swept_option
 from mcs_cli.report.table import Row, Table, TableCell, text_row
+from mcs_cli.results.levels import baseline_across_levels, name_across_levels
 from mcs_cli.results.presentation import TableSpec
 from mcs_cli.results.results import Results
 
@@ -163,16 +164,19 @@ def _sweep_table(results: Results, view: TableSpec) -> Table:
     values = [str(value) for value in view.at]
 
     rows: list[Row] = []
+    tested = None
     for dataset in whole.datasets:
         dataset_rows = {name: text_row(dataset, name) for name in all_series}
         for value in values:
-            # The best is marked within each column, and nothing is tested against the baseline.
+            # The best is marked within each column.
             method_of_series = {}
             for name in all_series:
                 if (name, value) in method_at:
                     method_of_series[name] = method_at[name, value]
             column = comparison_of(list(method_of_series.values()))
-            column.baseline = None
+            column.baseline = _baseline_among(results, column.methods)
+            if column.baseline is not None:
+                tested = column
             cells = _score_cells(column, dataset, with_std=True)
             for name, row in dataset_rows.items():
                 if name in method_of_series:
@@ -184,7 +188,22 @@ def _sweep_table(results: Results, view: TableSpec) -> Table:
     first_series = next(iter(all_series.values()))
     title = f"{_title(whole, view.title, with_std=True)}, by {swept_option(results, first_series)}"
     header = ["Dataset", "Method", *values]
-    return Table(title, header, rows, notes=captions.describe_setup(whole), label_columns=2)
+    notes = captions.describe_setup(whole)
+    if tested is not None:
+        notes += captions.explain_marks(tested, baseline_across_levels(results))
+    return Table(title, header, rows, notes=notes, label_columns=2)
+
+
+def _baseline_among(results: Results, methods: list[str]) -> str | None:
+    """The baseline of a column whose methods are one level of a swept protocol; else None."""
+    conditions = [results.condition(method) for method in methods]
+    if not conditions[0] or any(condition != conditions[0] for condition in conditions):
+        return None
+    baseline = baseline_across_levels(results)
+    for method in methods:
+        if name_across_levels(results.methods[method]) == baseline:
+            return method
+    return None
 
 
 def _score_cells(comparison: Comparison, dataset: str, with_std: bool) -> dict[str, TableCell]:
@@ -253,7 +272,7 @@ def _rank_texts(comparison: Comparison) -> dict[str, str]:
 def _title(comparison: Comparison, title: str | None, with_std: bool) -> str:
     """A table's title: the spec's, if it gives one, and then what the numbers are."""
     measure = comparison.scale.heading
-    trial_counts = [about.get("trials", 0) for about in comparison.results.datasets.values()]
+    trial_counts = [comparison.about(name).get("trials", 0) for name in comparison.results.datasets]
     if max(trial_counts) > 1:
         measure += ", mean"
         if with_std:

@@ -1,6 +1,6 @@
 """Sorting the methods that a sweep made into series, for a table's rows or a figure's lines."""
 
-from mcs_cli.registry.components import short_text
+from mcs_cli.results.conditions import PROTOCOL_PREFIX, point_title
 from mcs_cli.results.presentation import TableSpec
 from mcs_cli.results.results import Results
 
@@ -19,20 +19,15 @@ def sweep_series(results: Results, view: TableSpec) -> dict[str, Series]:
             continue
         if view.methods and about["sweep"] not in view.methods:
             continue
-        values = about["values"]
-        first_option, *other_options = values
-        settings = []
-        for option in other_options:
-            short_name = option.rpartition(".")[2]
-            settings.append(f"{short_name}={short_text(values[option])}")
-        name = about["sweep"]
-        if settings:
-            name += f" ({', '.join(settings)})"
-        series.setdefault(name, {})[method] = values[first_option]
+        other_values = dict(about["values"])
+        first_value = other_values.pop(next(iter(other_values)))
+        name = point_title(about["sweep"], other_values)
+        series.setdefault(name, {})[method] = first_value
     return series
 
 
 def swept_option(results: Results, series: Series) -> str:
     """The name of the option that a series runs along."""
     first_method = next(iter(series))
-    return next(iter(results.methods[first_method]["values"]))
+    option = next(iter(results.methods[first_method]["values"]))
+    return option.removeprefix(PROTOCOL_PREFIX)

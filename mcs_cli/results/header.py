@@ -88,6 +88,13 @@ class ScatterPoints(TypedDict):
     labels: list[int]  # positions in the list of classes
 
 
+class LevelInfo(TypedDict):
+    """How a dataset is split under one condition of a sweep."""
+
+    condition: JsonDict  # the options that the sweep sets; empty for methods outside it
+    splits: JsonDict  # the keys of `DatasetInfo` from `design` to `test_over_train`
+
+
 class DatasetInfo(TypedDict, total=False):
     """What a header records of one dataset and its splits."""
 
@@ -112,6 +119,7 @@ class DatasetInfo(TypedDict, total=False):
     train_rows: int  # this and the next two are from means over the splits
     test_rows: int
     test_over_train: float
+    levels: list[LevelInfo]  # if the protocol is swept; the keys above are then the first level's
     skipped: dict[str, str]  # the methods that cannot run on it, each with the reason
     points: ScatterPoints
 
@@ -154,6 +162,7 @@ class Record(TypedDict, total=False):
     method: Required[str]
     repeat: int
     fold: int
+    split: str  # a short digest of which rows train and which test
     error: str
     scores: dict[str, float | None]  # None where a metric is undefined
     # Where a score is of the repeat's pooled rows, the value that tests use for this fold.

@@ -90,21 +90,31 @@ class Presentation(Strict):
     claims: list[Claim] = Field(default_factory=list)
 
     def check_names(
-        self, datasets: list[str], methods: list[str], sweeps: list[str], searches: list[str]
+        self,
+        datasets: list[str],
+        methods: list[str],
+        sweeps: list[str],
+        searches: list[str],
+        across_levels: Sequence[str] = (),
     ) -> None:
-        """Refuse any mention of a name that is not one of the experiment's."""
-        _require_known("baseline", [self.baseline], methods, "baseline")
+        """Refuse any mention of a name that is not one of the experiment's.
+
+        `across_levels` are the methods' names without their conditions. They serve wherever each
+        level gets its own table, figure or tests.
+        """
+        in_any_level = list(dict.fromkeys([*across_levels, *methods]))
+        _require_known("baseline", [self.baseline], in_any_level, "baseline")
         for dataset, scores in self.published.items():
             _require_known("dataset", [dataset], datasets, "published", dataset)
             _require_known("method", list(scores), methods, "published", dataset)
 
         for index, table in enumerate(self.tables):
             _check_selection(table, datasets, self.metrics, "tables", index)
-            _check_view(table, methods, sweeps, "tables", index)
+            _check_view(table, in_any_level, sweeps, "tables", index)
 
         for index, figure in enumerate(self.figures):
             _check_selection(figure, datasets, self.metrics, "figures", index)
-            _check_view(figure, methods, sweeps, "figures", index)
+            _check_view(figure, in_any_level, sweeps, "figures", index)
             if figure.kind == "convergence" and not searches:
                 raise InputError(
                     "this needs a `convergence` in the spec; add one", "figures", index

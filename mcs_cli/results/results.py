@@ -2,15 +2,18 @@
 
 import json
 from pathlib import Path
+from typing import cast
 
 import yaml
 
+from mcs_cli.core.arrays import JsonDict
 from mcs_cli.core.errors import InputError
 from mcs_cli.core.files import unreadable
 from mcs_cli.core.spared_inputs import note_input
 from mcs_cli.evaluation.metric import Metric
 from mcs_cli.registry.components import component
 from mcs_cli.results.cell import Absence, Cell
+from mcs_cli.results.conditions import condition_of
 from mcs_cli.results.header import (
     FORMAT,
     HEADER,
@@ -29,13 +32,15 @@ class Results:
     """A run's records, sorted into `cells` by dataset and method.
 
     `scales`, `datasets` and `methods` hold the header's entries by name. `folder` is None for
-    results that are not on disk.
+    results that are not on disk. `sources` are the runs that these results were taken from, if
+    they are one level of a run or several runs merged.
     """
 
     def __init__(self, header: Header, records: list[Record], folder: Path | None = None) -> None:
         self.header = header
         self.records = records
         self.folder = folder
+        self.sources: list[Results] = []
 
         settings = {}
         for key, value in header["spec"].items():
@@ -48,8 +53,9 @@ class Results:
         self.datasets = {about["name"]: about for about in header["datasets"]}
         self.methods = {about["name"]: about for about in header["methods"]}
         self.cells: dict[tuple[str, str], Cell] = {}
-        for dataset, about in self.datasets.items():
+        for dataset in self.datasets:
             for method in self.methods:
+                about = self.as_split_for(dataset, method)
                 self.cells[dataset, method] = Cell(about.get("trials", 0), _absence(about, method))
         for record in records:
             self.cells[record["dataset"], record["method"]].records.append(record)
@@ -64,6 +70,18 @@ class Results:
         """Whether these are the results of a run, and not a table of scores from elsewhere."""
         return "seed" in self.header["spec"]
 
+    def condition(self, method: str) -> JsonDict:
+        """The options of the protocol that a sweep sets for a method."""
+        return condition_of(self.methods[method].get("values", {}))
+
+    def as_split_for(self, dataset: str, method: str) -> DatasetInfo:
+        """A dataset's description, with the splits of a method's condition."""
+        about = self.datasets[dataset]
+        for level in about.get("levels", []):
+            if level["condition"] == self.condition(method):
+                return cast(DatasetInfo, {**about, **level["splits"]})
+        return about
+
     def scale(self, metric: str) -> Scale:
         """The scale that the header records for a metric, or else the one from the catalog."""
         if metric in self.scales:
@@ -77,8 +95,8 @@ class Results:
             folder /= UNFINISHED
         if not (folder / HEADER).is_file():
             raise InputError(f"{folder} has no {HEADER}; name a folder that `mcs run` wrote")
-        header = cls.without_records(folder).header
-        return cls(header, _read_records(folder / RECORDS, header), folder)
+        described = cls.without_records(folder)
+        return cls(described.header, _read_records(folder / RECORDS, described), folder)
 
     @classmethod
     def without_records(cls, folder: Path) -> "Results":
@@ -116,14 +134,11 @@ def read_header(path: Path) -> Header:
         raise _damaged(path, reason) from None
 
 
-def _read_records(path: Path, header: Header) -> list[Record]:
+def _read_records(path: Path, described: Results) -> list[Record]:
     """The saved records, each checked to be one of the trials that the header describes."""
     lines = _whole_lines(path)
-    metrics = [saved["name"] for saved in header["metrics"]]
-    trials_left = {}
-    for dataset in header["datasets"]:
-        for method in header["methods"]:
-            trials_left[dataset["name"], method["name"]] = dataset.get("trials", 0)
+    metrics = list(described.scales)
+    trials_left = {key: cell.expected_trials for key, cell in described.cells.items()}
 
     records = []
     line_of_trial: dict[TrialKey, int] = {}

@@ -56,7 +56,7 @@ def _saved_answers(
 
     if scores_needed_by:
         need = f"{scores_needed_by} needs each row's class scores"
-    elif (folder / PREDICTIONS).is_file():
+    elif (folder / PREDICTIONS).is_file() and not _has_several_splittings(results):
         return _read_predictions(results, folder / PREDICTIONS)
     else:
         need = "this needs each row's predictions"
@@ -65,6 +65,16 @@ def _saved_answers(
     else:
         reason = f"{SCORES} is gone"
     raise InputError(f"{need}, which {folder} lacks, as {reason}; run the spec again")
+
+
+def _has_several_splittings(results: Results) -> bool:
+    """Whether a repeat and a fold may stand for several splits, as under a swept protocol."""
+    splits: dict[tuple[str, int, int], str | None] = {}
+    for record in results.records:
+        place = (record["dataset"], record["repeat"], record["fold"])
+        if splits.setdefault(place, record.get("split")) != record.get("split"):
+            return True
+    return False
 
 
 def _positive_code(dataset: DatasetInfo) -> int | None:

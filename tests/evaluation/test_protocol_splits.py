@@ -13,8 +13,8 @@ from mcs_cli.evaluation.protocols import (
     KFold,
     Protocol,
     ThreeOfFive,
-    with_noise,
 )
+from mcs_cli.evaluation.treatment import with_noise
 from mcs_cli.registry.components import component_of_kind
 from mcs_cli.registry.plugins import protocol
 

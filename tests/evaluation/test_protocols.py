@@ -9,7 +9,8 @@ import pytest
 from helpers import FOUR_FOLDS, blobs, dataset, labelled, means, table, write
 
 from mcs_cli import run
-from mcs_cli.evaluation.protocols import Forward, with_noise
+from mcs_cli.evaluation.protocols import Forward
+from mcs_cli.evaluation.treatment import with_noise
 from mcs_cli.experiment.plan import Plan
 from mcs_cli.experiment.spec import Experiment
 from mcs_cli.experiment.spec_file import SpecFile

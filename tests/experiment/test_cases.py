@@ -9,6 +9,7 @@ from small_plans import case_of, experiment_of, last_three, numbers, plan_of, wr
 
 from mcs_cli import InputError
 from mcs_cli.core import limits
+from mcs_cli.experiment.lazy_dataset import LazyDataset
 from mcs_cli.experiment.plan import Plan, adapt_to_dataset, warn_of_slow_members
 from mcs_cli.io import loading
 from mcs_cli.system.method import Method
@@ -37,9 +38,9 @@ def test_a_trial_is_one_pool_on_one_split(monkeypatch):
     case = case_of(protocol=TWO_BY_THREE, methods=methods)
     assert (case.split_count, case.trial_count) == (6, 12)
     first, second, *_ = case.splits()
-    assert case.keys(first, "A")[1:] == case.keys(first, "B")[1:]
-    keys = {*case.keys(first, "A"), *case.keys(first, "B"), *case.keys(second, "A")}
-    assert len(keys) == 7
+    a, b, later = case.keys(first, "A"), case.keys(first, "B"), case.keys(second, "A")
+    assert (a.test, a.out_of_fold) == (b.test, b.out_of_fold)
+    assert len({a.method, b.method, a.test, a.out_of_fold, *later[:3]}) == 7
     with pytest.raises(InputError, match="18 trials is over the limit of 12"):
         plan_of(protocol=TWO_BY_THREE, methods=methods, repeats=3)
 
@@ -55,12 +56,8 @@ def test_a_test_file_is_the_only_split_and_its_length_changes_no_seed():
     short = {"path": "t.csv", "test": write_table("short.csv", "ab", first_row=8)}
     longer = {"path": "t.csv", "test": write_table("longer.csv", "abb", first_row=8)}
     case = case_of(dataset=longer, protocol={"name": "kfold", "repeats": 4, "label_noise": 0.2})
-    assert case.protocol.describe() == {
-        "name": "fixed",
-        "repeats": 1,
-        "label_noise": 0.2,
-        "rows": 3,
-    }
+    expected = {"name": "fixed", "repeats": 1, "label_noise": 0.2, "rows": 3}
+    assert case.protocol.describe().items() >= expected.items()
     assert case.sizes.tolist() == [[8, 3]]
     assert seeds(dataset=short) == seeds(dataset=longer, repeats=2)[:1]
     assert len(seeds(dataset=longer, repeats=2)) == 2
@@ -98,7 +95,7 @@ def test_copied_rows_are_kept_together_unless_a_protocol_is_named():
     (caution,) = named.cautions
     assert caution.startswith("20 of 40 rows are duplicates of others, so test rows have twins")
     grouped = replace(named.dataset, groups=np.arange(40) // 2)
-    assert replace(named, dataset=grouped).cautions == []
+    assert replace(named, data=LazyDataset(grouped)).cautions == []
     assert case_of(dataset={"path": "t.csv", "time": "x"}).protocol.name == "forward"
 
 
@@ -108,7 +105,7 @@ def test_duplicates_that_chance_explains_get_a_caution_above_a_quarter(duplicate
     dataset = replace(numbers(rows=12, columns=1), values=[column])
     case = case_of()
     assert case.protocol.built.copies == "apart"
-    assert len(replace(case, dataset=dataset).cautions) == cautions
+    assert len(replace(case, data=LazyDataset(dataset)).cautions) == cautions
 
 
 def test_shuffling_rows_that_have_times_gets_a_caution():
@@ -126,7 +123,7 @@ def test_a_dataset_that_is_not_fetched_is_left_out_unless_it_is_the_only_one(mon
 
     monkeypatch.setattr(loading, "load", load)
     plan = plan_of(dataset=["a.csv", "t.csv"])
-    assert (len(plan.cases), plan.unavailable) == (1, {"a": "fetch a"})
+    assert (len(plan.cases), plan.about[0]) == (1, {"name": "a", "unavailable": "fetch a"})
     with pytest.raises(InputError, match=r"^fetch a; fetch b$"):
         plan_of(dataset=["a.csv", "b.csv"])
     with pytest.raises(InputError, match="the spec names no `dataset`"):
@@ -142,7 +139,7 @@ def test_a_datasets_pool_replaces_only_pools_of_its_name():
 def test_a_sweeps_label_noise_comes_before_the_protocols_even_if_it_is_zero():
     methods = {"A": None, "B": {"sweep": {"label_noise": [0, 0.3]}}}
     case = case_of(protocol={"name": "5x2cv", "label_noise": 0.1}, methods=methods)
-    assert list(case.label_noise.values()) == [0.1, 0, 0.3]
+    assert [treatment.label_noise for treatment in case.treatments.values()] == [0.1, 0, 0.3]
 
 
 def test_a_method_that_does_not_suit_a_dataset_is_refused_or_skipped():
@@ -150,8 +147,8 @@ def test_a_method_that_does_not_suit_a_dataset_is_refused_or_skipped():
     reason = "a pool of 1 cannot hold 2 kinds; raise `size`"
     with pytest.raises(InputError, match=f"^A on t: {reason}"):
         Plan.of(experiment_of(dataset=write_table(), methods=unfit | {"B": None}))
-    case = case_of(methods=unfit | {"B": None}, skip_unfit=True)
-    assert (list(case.methods), case.label_noise, case.skipped) == (["B"], {"B": 0}, {"A": reason})
+    plan = plan_of(methods=unfit | {"B": None}, skip_unfit=True)
+    assert (list(plan.cases[0].methods), plan.about[0]["skipped"]) == (["B"], {"A": reason})
     with pytest.raises(InputError, match=f"^nothing can run on t: {reason}"):
         plan_of(methods=unfit, skip_unfit=True)
 

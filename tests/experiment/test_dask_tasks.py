@@ -13,7 +13,7 @@ from small_plans import case_of
 
 from mcs_cli import InputError
 from mcs_cli.experiment import environment
-from mcs_cli.experiment.tasks import SharedWork, Task
+from mcs_cli.experiment.tasks import CaseWork, SharedWork, Task
 
 distributed = pytest.importorskip("distributed")
 cluster = pytest.importorskip("mcs_cli.experiment.cluster")
@@ -87,7 +87,7 @@ def client(monkeypatch, caplog):
     monkeypatch.setattr(distributed, "Client", client.connect)
     monkeypatch.setattr(distributed, "wait", client.wait)
     monkeypatch.setattr(cluster, "time", SimpleNamespace(monotonic=lambda: client.now))
-    monkeypatch.setattr(cluster, "_runs", {})
+    monkeypatch.setattr(cluster, "_delivered", {})
     monkeypatch.setattr(cluster, "run_task", lambda work, task: (work, task.case_index))
     client.prepared = []
     monkeypatch.setattr(cluster, "threadpool_limits", client.prepared.append)
@@ -176,7 +176,7 @@ def test_whatever_dask_raises_becomes_one_short_error(client):
 
 def test_closing_takes_the_work_off_the_workers(client):
     connected().close()
-    assert (client.status, cluster._runs) == ("closed", {})
+    assert (client.status, cluster._delivered) == ("closed", {})
 
 
 def test_closing_asks_nothing_of_a_lost_scheduler(client):
@@ -206,7 +206,8 @@ def test_a_worker_that_joins_later_must_have_the_same_version_of_a_members_packa
     guess.__module__ = "guessing.members"
     package = SimpleNamespace(__version__="1.0", __spec__=None)
     monkeypatch.setitem(sys.modules, "guessing", package)
-    connected(tasks=1, work=SharedWork([case_of(member=guess)], {}))
+    case = case_of(member=guess)
+    connected(tasks=1, work=SharedWork([CaseWork(case.methods, case.treatments)], {}))
     package.__version__ = "2.0"
     with pytest.raises(InputError, match=r"guessing version 2\.0, where this machine has 1\.0"):
         client.finish(0)

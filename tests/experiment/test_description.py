@@ -1,6 +1,5 @@
 """The description of a run, and what a repeat of the run makes of it."""
 
-from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -9,10 +8,12 @@ import pytest
 from small_plans import experiment_of, numbers, plan_of, write_table
 
 from mcs_cli import InputError
+from mcs_cli.evaluation.treatment import Treatment
 from mcs_cli.experiment import environment
 from mcs_cli.experiment.description import describe_run, mismatches
 from mcs_cli.experiment.spec import Experiment
 from mcs_cli.experiment.spec_file import SpecFile
+from mcs_cli.io import loading
 from mcs_cli.members.search.minimiser import Minimiser
 from mcs_cli.registry import catalog
 
@@ -55,10 +56,10 @@ def test_the_design_mentions_noise_and_copies_and_the_protocols_cautions_are_kep
 
 
 def test_an_unavailable_dataset_keeps_its_place():
-    plan = plan_of(dataset=[write_table("a.csv"), "t.csv"])
-    header = describe_run(replace(plan, cases=plan.cases[1:], unavailable={"a": "fetch it"}), None)
-    assert header["datasets"][0] == {"name": "a", "unavailable": "fetch it"}
-    assert [entry["path"] for entry in header["spec"]["dataset"]] == ["a.csv", "t.csv"]
+    header = header_of(dataset=["vertebral", "t.csv"])
+    assert header["datasets"][0].keys() == {"name", "unavailable"}
+    assert [about["name"] for about in header["datasets"]] == ["vertebral", "t"]
+    assert len(header["spec"]["dataset"]) == 2
 
 
 def test_a_method_is_described_by_its_pool_and_family_and_any_sweep():
@@ -97,12 +98,10 @@ def test_points_are_kept_of_the_first_dataset_that_a_scatter_figure_names(figure
     assert [about["name"] for about in header["datasets"] if "points" in about] == plotted
 
 
-def test_points_are_of_two_to_eight_columns_and_a_thousand_rows_at_most():
-    plan = plan_of(figures=[{"kind": "scatter"}])
-
+def test_points_are_of_two_to_eight_columns_and_a_thousand_rows_at_most(monkeypatch):
     def points(rows, columns):
-        case = replace(plan.cases[0], dataset=numbers(rows, columns, classes=3))
-        return describe_run(replace(plan, cases=[case]), None)["datasets"][0].get("points")
+        monkeypatch.setattr(loading, "load", lambda *_: numbers(rows, columns, classes=3))
+        return header_of(figures=[{"kind": "scatter"}])["datasets"][0].get("points")
 
     assert points(8, 1) is None
     assert len(points(1000, 2)["labels"]) == 1000
@@ -119,7 +118,7 @@ def test_the_resolved_spec_writes_out_methods_and_protocols_with_paths_from_the_
     catalog.register("metric", "top", top)
     keys = {"title": "T", "member": "knn", "metrics": ["mcc", "top"]}
     header = header_of(out=Path("results/run"), **keys)
-    protocol = {"name": "5x2cv", "repeats": 5, "label_noise": 0.0, "copies": "apart"}
+    protocol = {"name": "5x2cv", "repeats": 5, **Treatment()._asdict(), "copies": "apart"}
     assert header["spec"] == {
         "title": "T",
         "seed": 0,
@@ -132,10 +131,9 @@ def test_the_resolved_spec_writes_out_methods_and_protocols_with_paths_from_the_
 
 
 def test_the_resolved_spec_has_a_protocol_as_the_data_settled_it():
-    plan = plan_of()
-    settled = plan.cases[0].protocol.with_options(copies="together")
-    plan = replace(plan, cases=[replace(plan.cases[0], protocol=settled)])
-    assert describe_run(plan, None)["spec"]["dataset"][0]["protocol"]["copies"] == "together"
+    rows = [f"{n}.1,{n}.2,{n}.3,{n % 2}\n" for n in range(20)]
+    Path("t.csv").write_text("x,z,w,label\n" + "".join(rows * 2))
+    assert header_of()["spec"]["dataset"][0]["protocol"]["copies"] == "together"
 
 
 def test_a_repeat_recovers_the_sweeps_and_the_repeats_on_a_test_file():
@@ -148,8 +146,8 @@ def test_a_repeat_recovers_the_sweeps_and_the_repeats_on_a_test_file():
     assert header["spec"]["dataset"][1]["protocol"]["name"] == "5x2cv"
     header["datasets"].insert(0, {"name": "gone", "unavailable": "fetch it"})
     again = repeated(header)
-    variants = [(variant.sweep, variant.label_noise) for variant in again.variants.values()]
-    assert variants == [(None, None), ("B", 0.2)]
+    variants = [(variant.sweep, variant.condition) for variant in again.variants.values()]
+    assert variants == [(None, {}), ("B", {"label_noise": 0.2})]
     assert (again.repeats, repeated(header, repeats=4).repeats) == (3, 4)
 
 

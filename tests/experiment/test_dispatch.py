@@ -11,6 +11,7 @@ from mcs_cli.experiment import execution
 from mcs_cli.experiment.description import describe_run
 from mcs_cli.experiment.dispatch import Dispatcher, SplitResults, with_metrics
 from mcs_cli.experiment.execution import _local_workers, execute  # before a fixture replaces it
+from mcs_cli.experiment.lazy_dataset import LazyDataset
 from mcs_cli.experiment.store import Store
 from mcs_cli.experiment.tasks import TaskResult
 from mcs_cli.registry import catalog
@@ -83,7 +84,7 @@ def test_a_record_counts_right_and_missing_answers_and_omits_empty_details():
     assert (results.done, results.missing_methods()) == (False, ["B"])
     results.add_error("B", "it broke")
     assert results.done
-    place = {"dataset": "t", "repeat": 0, "fold": 0}
+    place = {"dataset": "t", "repeat": 0, "fold": 0, "split": results.split.rows_digest}
     assert results.records["B"] == place | {"method": "B", "error": "it broke"}
     assert results.records["A"] == place | {
         "method": "A",
@@ -194,7 +195,7 @@ def test_the_caller_helps_only_if_every_trial_is_small(
     local_options, rows, columns, members, helps
 ):
     plan = plan_of(methods={"A": None, "B": {"pool": {"name": "bagging", "size": members}}})
-    larger = replace(plan.cases[0], dataset=numbers(rows, columns))
+    larger = replace(plan.cases[0], data=LazyDataset(numbers(rows, columns)))
     assert local_options(replace(plan, cases=[*plan.cases, larger]))["helps"] == helps
 
 

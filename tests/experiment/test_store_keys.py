@@ -10,20 +10,25 @@ import pytest
 from helpers import write
 from small_plans import numbers
 
+from mcs_cli.evaluation.treatment import Treatment
 from mcs_cli.evidence.masses import Masses
 from mcs_cli.experiment import environment
 from mcs_cli.experiment.store_entries import member_entry, member_output
-from mcs_cli.experiment.store_keys import method_key, on_split, pool_key
+from mcs_cli.experiment.store_keys import Keys
 from mcs_cli.registry.components import component_of_kind
 from mcs_cli.system.method import Method
 
 DATASET = numbers(rows=6, columns=2)
 
 
-def keys(dataset=DATASET, noise=0.0, **stages):
+def all_keys(dataset=DATASET, noise=0.0, **stages):
+    return Keys.of(Method.of({"member": "knn", **stages}), dataset, Treatment(label_noise=noise))
+
+
+def keys(dataset=DATASET, **settings):
     """The key of a method, and that of its pool."""
-    method = Method.of({"member": "knn", **stages})
-    return method_key(method, dataset, noise), pool_key(method, dataset, noise)
+    found = all_keys(dataset, **settings)
+    return found.method, found.out_of_fold
 
 
 def changes(first, second):
@@ -74,7 +79,9 @@ def test_names_count_only_for_outside_code_and_deciders(stages, changed):
 
 
 def test_a_key_on_a_split_depends_on_both():
-    assert len({on_split("a", "x"), on_split("a", "y"), on_split("b", "x")}) == 3
+    knn, tree = all_keys(), all_keys(member="c45")
+    on_splits = [knn.on_split("x"), knn.on_split("y"), tree.on_split("x")]
+    assert len({found.method for found in on_splits}) == 3
 
 
 def test_code_of_unknown_identity_has_a_key_that_only_tells_methods_apart():
@@ -91,8 +98,7 @@ def test_code_of_unknown_identity_has_a_key_that_only_tells_methods_apart():
     assert len(set(by_member)) == 4
     assert keys(member=guess)[1] == by_member[0]
     assert keys(member=guess, pool="bagging")[1] != by_member[0]
-    assert on_split(by_member[0], "x") == by_member[0]
-    assert by_member[0].startswith("unstored")
+    assert all(key.startswith("unstored") for key in all_keys(member=guess).on_split("x"))
 
 
 def test_supports_and_masses_come_back_from_their_entries():

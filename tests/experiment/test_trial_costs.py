@@ -87,7 +87,8 @@ def run(methods, stored=None, repeat=0, metrics=None, **keys):
     case = case_of(**{"member": Slow, "protocol": last_three, "repeats": 2} | keys, methods=methods)
     split = list(case.splits())[repeat]
     keys_by_method = {name: case.keys(split, name) for name in case.methods}
-    return run_task(SharedWork([case], metrics or {}), Task(0, split, keys_by_method, stored or {}))
+    task = Task(0, split, keys_by_method, stored or {}, case.dataset)
+    return run_task(SharedWork([case], metrics or {}), task)
 
 
 def costs(entry):

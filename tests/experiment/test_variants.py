@@ -51,7 +51,7 @@ def test_a_sweep_sets_a_whole_stage_or_an_option_of_every_member():
     assert [member.options["hidden"] for member in variant.method.members] == [3, 3]
     assert variant.method.combiner.steps["select"].name == "top"
     assert (variant.sweep, variant.values) == ("A", {"member.hidden": 3, "select": "top"})
-    assert variant.label_noise is None
+    assert variant.condition == {}
 
 
 def test_a_sweep_keeps_code_that_is_not_registered():
@@ -66,13 +66,13 @@ def test_a_sweep_keeps_code_that_is_not_registered():
 @pytest.mark.parametrize("key", ["label_noise", "protocol.label_noise"])
 def test_a_sweep_may_set_the_label_noise(key):
     variants = experiment_of(sweep={"pool": ["single"], key: [0, 0.2]}).variants
-    assert [variant.label_noise for variant in variants.values()] == [0, 0.2]
+    assert [variant.condition["label_noise"] for variant in variants.values()] == [0, 0.2]
 
 
 @pytest.mark.parametrize(
     ("keys", "message", "where"),
     [
-        ({"sweep": {"label_noise": [1]}}, "label_noise of kfold should be less than 1", ("sweep",)),
+        ({"sweep": {"label_noise": [1]}}, "label_noise of 5x2cv should be less than 1", ("sweep",)),
         ({"sweep": {"select.keep": [1]}}, "unknown stage in a sweep: 'select'", ("sweep",)),
         ({"sweep": {"seed": [1]}}, "unknown stage in a sweep: 'seed'", ("sweep",)),
         ({"sweep": {"pool": []}}, "at least 1", ("sweep", "pool")),

@@ -166,7 +166,10 @@ def test_a_worker_takes_on_each_runs_work_and_surroundings_and_then_lets_go(monk
             {"RUN": name},
             [name],
         )
-        assert [serving.run(task) for task in "ab"] == [(name, "a", 1), (name, "b", 1)]
+        task = tasks.Task(0, None, {}, {}, dataset=f"data of {name}")
+        for sent in (task, task.without_dataset()):  # the dataset is sent once
+            work, received, jobs = serving.run(sent)
+            assert (work, received.dataset, jobs) == (name, f"data of {name}", 1)
         assert serving._received == []  # the work is not held twice
         serving.release()
         assert Path.cwd() == tmp_path

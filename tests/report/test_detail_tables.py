@@ -138,14 +138,20 @@ def test_costs_are_medians_beside_the_mean_accuracy():
 
 
 def test_the_three_settings_that_tuning_chose_most_often_are_shown():
+    def chosen(*values):
+        return scored(0.5, tuned=[f"knn: k={value}" for value in values])
+
     scores = {
-        "three": [scored(0.5, tuned=["k=1", "k=2"]), scored(0.5, tuned=["k=2", "k=3"])],
-        "four": [scored(0.5, tuned=["k=1", "k=2", "k=3", "k=4", "k=4"])],
+        "three": [chosen(1, 2), chosen(2, 3)],
+        "four": [chosen(1, 2, 3, 4, 4)],
+        "two stages": [scored(0.5, tuned=["knn: k=1", "ola: k=7"])],
         "untuned": [0.5],
     }
     assert lines_of(detail_tables.tuning_table(results_of({"d": scores})))[1:] == [
-        "d|three|k=2 (50%); k=1 (25%); k=3 (25%)",
-        "d|four|k=4 (40%); k=1 (20%); k=2 (20%); ...",
+        "d|three|knn: k=2 (50%); knn: k=1 (25%); knn: k=3 (25%)",
+        "d|four|knn: k=4 (40%); knn: k=1 (20%); knn: k=2 (20%); ...",
+        "d|two stages|knn: k=1 (100%)",
+        "d|two stages|ola: k=7 (100%)",
     ]
 
 

@@ -155,15 +155,17 @@ def sweep_over(*values):
     return paint("sweep", results_of({"d": scores}, about=about))
 
 
-def test_a_sweep_is_a_line_in_rising_order_with_a_band_of_one_deviation():
+def test_a_sweep_is_a_line_in_rising_order_with_a_band_for_its_interval():
     canvas, title = sweep_over(16, 1, 4.0)
-    assert title == "Mean accuracy against size, with bands of one standard deviation"
+    assert title == "Mean accuracy against size, with 95% intervals"
     (axes,) = canvas.axes
     (line,) = axes.lines
     assert (points(line), dots(line)) == ([[1, 4, 16], [60, 70, 50]], ("o", 3))
     (band,) = axes.collections
     corners = np.unique(rounded(band.get_paths()[0].vertices), axis=0)
-    assert corners.tolist() == [[1, 59], [1, 61], [4, 69], [4, 71], [16, 49], [16, 51]]
+    half_width = 4.3027  # Student's t with two degrees of freedom, times an error of 1
+    assert corners[::2, 1] == pytest.approx(np.array([60, 70, 50]) - half_width)
+    assert corners[1::2, 1] == pytest.approx(np.array([60, 70, 50]) + half_width)
     assert (band.get_alpha(), rounded(band.get_linewidth())) == (0.15, [0])
     assert axes.get_xscale() == "log"
     assert (axis_names(canvas), legend_of(canvas)) == (("size", "accuracy (%)"), ["Bag"])
