@@ -1,4 +1,4 @@
-"""A mass function with named classes, for worked examples and for users' own belief rules."""
+"""A mass function with named classes, for worked examples and for users' members and rules."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeVar
@@ -6,33 +6,36 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mcs_cli.core.arrays import Array, normalise
-from mcs_cli.core.errors import InputError, unknown_name
-from mcs_cli.data.spelling import classes_in
-from mcs_cli.evidence import averaging
+from mcs_cli.core.arrays import Array, normalise, row_sums
+from mcs_cli.core.errors import InputError
+from mcs_cli.evidence import averaging, written_masses
 from mcs_cli.evidence.conjunctive import dempster
-from mcs_cli.evidence.masses import Masses, average, bitmask, membership, merge_repeated_sets
+from mcs_cli.evidence.default_frame import MassError, default_frame
+from mcs_cli.evidence.masses import Masses, average, full_frame, merge_repeated_sets
+from mcs_cli.evidence.written_masses import Class, Focal
 from mcs_cli.registry.components import component_of_kind
 
-Focal = str | Iterable[str]  # a set of classes, such as "A|C" or ("A", "C")
 FocalKey = TypeVar("FocalKey", bound=Focal)
-Number = float | Array  # for the sources of a rule, an array with one number for each row
+Number = float | Array  # for a function of many rows, an array with one number for each row
 
-SUM_TOLERANCE = 1e-6  # how far from 1 the sum of typed-in masses may be
 SMALL_WORK = 10_000  # products of masses that plain Python gets through sooner than a compiler
 
 
 class MassFunction:
-    """Masses on sets of classes. A rule that asks for `sources` gets one for each member.
+    """Masses on sets of classes, for one row or for many. A member or a rule may return one.
 
-    There it holds all rows at once, and every number below is an array with one for each row.
+    A rule that asks for `sources` gets one for each member. That holds all rows at once, and every
+    number below is then an array with one for each row.
 
     Parameters
     ----------
     masses : mapping
-        From a set, such as "A", "A|C", ("A", "C") or "*" for all classes, to its mass.
+        From a set to its mass, which is a number or an array with one for each row. A set is
+        written by names, as "A", "A|C" or ("A", "C"); by positions, as 0 or (0, 2); or as "*" for
+        all classes. Each row sums to 1, or among many rows to 0 for total conflict.
     frame : sequence of str, optional
-        All classes. By default, those that the sets name.
+        All classes. By default, those of the data in a member or a rule, and elsewhere those that
+        the sets name.
 
     Examples
     --------
@@ -40,24 +43,18 @@ class MassFunction:
     >>> both = first.combine(MassFunction({"B": 0.5, "*": 0.5}, frame="AB"))
     >>> round(both["A"], 4), round(both.plausibility("A"), 4)
     (0.4286, 0.7143)
+    >>> MassFunction({0: [0.5, 1.0], "*": [0.5, 0.0]}, frame="AB").plausibility("B")
+    array([0.5, 0. ])
     """
 
     def __init__(
-        self, masses: Mapping[FocalKey, float], frame: Iterable[str] | None = None
+        self, masses: Mapping[FocalKey, ArrayLike], frame: Iterable[Class] | None = None
     ) -> None:
-        if frame is None:
-            self.frame = _named_classes(masses)
-        else:
-            self.frame = [str(name) for name in frame]
-
-        sets = tuple(self._bitmask(focal) for focal in masses)
-        values = np.array([list(masses.values())], float)
-        if len(set(sets)) < len(sets) or 0 in sets:
-            raise InputError("each set must hold some class, and be given just once")
-        if not (values >= 0).all() or abs(values.sum() - 1) > SUM_TOLERANCE:
-            raise InputError(f"masses are from 0 up and sum to 1, not {values.sum():g}")
-        self.masses = Masses(sets, normalise(values), len(self.frame))
-        self._single = True
+        self.frame = written_masses.read_frame(masses, frame)
+        # Where the frame is only what the sets name, "*" beside them all is a forgotten `frame`.
+        knows_frame = frame is not None or bool(default_frame())
+        self.masses = written_masses.read_masses(masses, self.frame, may_add_whole=knows_frame)
+        self._single = not written_masses.has_rows(masses)
 
     @classmethod
     def of(cls, masses: Masses, frame: Sequence[str], single: bool = False) -> "MassFunction":
@@ -78,7 +75,10 @@ class MassFunction:
             weights = np.ones(len(sources))
         by_source_and_row = np.asarray(weights, float).reshape(len(sources), -1)
         shares = normalise(by_source_and_row.T).T
-        return MassFunction.of(average(masses, shares), frame, sources[0]._single)
+        is_single = _are_single(sources) and shares.shape[1] == 1
+        if shares.shape[1] > 1:
+            masses = [_on_rows(source, shares.shape[1]) for source in masses]
+        return MassFunction.of(average(masses, shares), frame, is_single)
 
     def combine(
         self, *others: "MassFunction", rule: object = "dempster", times: int = 1
@@ -90,9 +90,10 @@ class MassFunction:
         sources = masses * times
         with uncompiled(is_quicker_uncompiled(sources)):
             combined = component_of_kind("rule", rule).built.combine(sources, frame).masses
-        if self._single and not combined.values.any():
+        is_single = _are_single([self, *others])
+        if is_single and not combined.values.any():
             raise InputError("the sources are in total conflict, so this rule is undefined")
-        return MassFunction.of(combined, frame, self._single)
+        return MassFunction.of(combined, frame, is_single)
 
     def conflict(self, *others: "MassFunction") -> Number:
         """The mass that the conjunctive rule gives to the empty set."""
@@ -100,19 +101,22 @@ class MassFunction:
 
         _, sources = _on_common_frame([self, *others])
         with uncompiled(is_quicker_uncompiled(sources)):
-            return self._number(dempster(sources).conflict)
+            conflict = dempster(sources).conflict
+        return _as_number(conflict, _are_single([self, *others]))
 
     def discount(self, reliability: Number) -> "MassFunction":
         """Each mass times the reliability, with the rest on all classes."""
         values = np.asarray(reliability)
         if not np.all((values >= 0) & (values <= 1)):
-            raise InputError("a reliability is from 0 to 1")
-        return MassFunction.of(self.masses.discounted(reliability), self.frame, self._single)
+            raise MassError("a reliability is from 0 to 1")
+        if values.ndim == 0:
+            return MassFunction.of(self.masses.discounted(reliability), self.frame, self._single)
+        return MassFunction.of(_on_rows(self.masses, len(values)).discounted(values), self.frame)
 
     def distance(self, other: "MassFunction") -> Number:
         """Jousselme's distance, from 0 to 1."""
         _, sources = _on_common_frame([self, other])
-        return self._number(averaging.distances(sources)[:, 0, 1])
+        return _as_number(averaging.distances(sources)[:, 0, 1], _are_single([self, other]))
 
     def entropy(self) -> Number:
         """Deng's entropy, in bits."""
@@ -140,41 +144,63 @@ class MassFunction:
 
     def items(self) -> list[tuple[str, Number]]:
         """The name and the mass of each set that has mass."""
-        items = []
-        for focal, mass in zip(self.masses.sets, self.masses.values.T, strict=True):
-            if mass.any():
-                items.append((set_name(focal, self.frame), self._number(mass)))
-        return items
+        return [(set_name(focal, self.frame), mass) for focal, mass in self._sets_with_mass()]
+
+    def focal_sets(self) -> list[tuple[frozenset[str], Number]]:
+        """Like `items`, with each set as a frozenset of names, so that `&` and `|` work on them."""
+        focal_sets = []
+        for focal, mass in self._sets_with_mass():
+            focal_sets.append((frozenset(_names_in(focal, self.frame)), mass))
+        return focal_sets
 
     def __repr__(self) -> str:
         return f"MassFunction({dict(self.items())}, frame={self.frame})"
 
+    def _sets_with_mass(self) -> list[tuple[int, Number]]:
+        """Each set that has mass, with a copy of it: other rules may share these masses."""
+        found = []
+        for focal, mass in zip(self.masses.sets, self.masses.values.T, strict=True):
+            if mass.any():
+                found.append((focal, self._number(mass.copy())))
+        return found
+
     def _bitmask(self, focal: Focal) -> int:
-        if isinstance(focal, str) and focal in self.frame:  # a class's name may hold "|" or "*"
-            return bitmask([self.frame.index(focal)])
-        names = _class_names(focal)
-        if names is None:
-            names = self.frame
-        for name in names:
-            if name not in self.frame:
-                raise unknown_name("class", name, self.frame)
-        return bitmask(self.frame.index(name) for name in names)
+        return written_masses.read_set(focal, self.frame)
 
     def _total_mass(self, is_counted: list[bool]) -> Number:
         """The sum of the masses of those focal sets that are counted."""
         return self._number(self.masses.values @ np.array(is_counted, float))
 
     def _number(self, by_row: Array) -> Number:
-        """A float for a single mass function, and otherwise the array with a value for each row."""
-        return float(by_row[0]) if self._single else by_row
+        return _as_number(by_row, self._single)
+
+
+def returned_masses(function: MassFunction, frame: Sequence[str], rows: int) -> Masses:
+    """The masses that a plug-in returned for so many rows, with classes in the order of `frame`."""
+    if not function._single and len(function.masses) != rows:
+        raise MassError(
+            f"it returned masses for {len(function.masses):,} rows, and was given {rows:,}; "
+            "give each set a number for every row to classify"
+        )
+    return _on_rows(_on_wider_frame(function, list(frame)), rows)
+
+
+def member_masses(function: MassFunction, frame: Sequence[str], rows: int) -> Masses:
+    """`returned_masses` whose rows all sum to 1. A row in total conflict becomes ignorance."""
+    masses = returned_masses(function, frame, rows)
+    totals = row_sums(masses.values)
+    written_masses.require_unit_sums(totals[:, 0], may_be_zero=True)
+    if totals.all():
+        return masses
+    sets = (*masses.sets, full_frame(masses.classes))
+    return merge_repeated_sets(sets, np.hstack([masses.values, totals == 0]), masses.classes)
 
 
 def set_name(focal: int, frame: Sequence[str]) -> str:
     """A set as it is written: "A|C", "*" for all of several classes, or "∅"."""
     if len(frame) > 1 and focal.bit_count() == len(frame):
         return "*"
-    names = [name for i, name in enumerate(frame) if focal & (1 << i)]
-    return "|".join(names) or "∅"
+    return "|".join(_names_in(focal, frame)) or "∅"
 
 
 def is_quicker_uncompiled(sources: Sequence[Masses]) -> bool:
@@ -184,35 +210,44 @@ def is_quicker_uncompiled(sources: Sequence[Masses]) -> bool:
     return rows * len(sources) * pairs_of_sets <= SMALL_WORK
 
 
-def _class_names(focal: Focal) -> list[str] | None:
-    """The classes that a written set names, or None if it stands for all classes."""
-    if isinstance(focal, str):
-        return classes_in(focal)
-    return [str(name) for name in focal]
+def _names_in(focal: int, frame: Sequence[str]) -> list[str]:
+    return [name for i, name in enumerate(frame) if focal & (1 << i)]
 
 
-def _named_classes(sets: Iterable[Focal]) -> list[str]:
-    """Every class that some written set names, in sorted order."""
-    names: set[str] = set()
-    for focal in sets:
-        names.update(_class_names(focal) or [])
-    return sorted(names)
+def _are_single(functions: Sequence[MassFunction]) -> bool:
+    return all(function._single for function in functions)
+
+
+def _as_number(by_row: Array, is_single: bool) -> Number:
+    """A float for a single mass function, and otherwise the array with a value for each row."""
+    return float(by_row[0]) if is_single else by_row
 
 
 def _on_common_frame(sources: Sequence[MassFunction]) -> tuple[list[str], list[Masses]]:
-    """All the classes that any source names, and each source's masses over those classes."""
+    """All the classes that any source names, and each source's masses over those classes.
+
+    Beside sources of many rows, a single one is repeated for each row.
+    """
     names = []
     for source in sources:
         names.extend(source.frame)
     frame = list(dict.fromkeys(names))
-    return frame, [_on_wider_frame(source, frame) for source in sources]
+    lengths = [len(source.masses) for source in sources if not source._single]
+    rows = written_masses.common_length(lengths)
+    return frame, [_on_rows(_on_wider_frame(source, frame), rows) for source in sources]
+
+
+def _on_rows(masses: Masses, rows: int) -> Masses:
+    """Masses of so many rows as they are, or those of one row repeated."""
+    if len(masses) == 1:
+        return masses.rows(np.zeros(rows, int))
+    written_masses.common_length([len(masses), rows])
+    return masses
 
 
 def _on_wider_frame(source: MassFunction, frame: list[str]) -> Masses:
     """The source's masses, with its classes numbered by their positions in `frame`."""
-    masses = source.masses
     if source.frame == frame:
-        return masses
-    positions = np.array([frame.index(name) for name in source.frame])
-    sets = [bitmask(positions[holds > 0]) for holds in membership(masses.sets, masses.classes)]
-    return merge_repeated_sets(sets, masses.values, len(frame))
+        return source.masses
+    positions = [written_masses.position_in(frame, name) for name in source.frame]
+    return source.masses.renumbered(np.array(positions), len(frame))

@@ -74,6 +74,12 @@ class Masses:
             values = self.values.take(index, axis=0)  # quicker than indexing with an array
         return Masses(self.sets, values, self.classes)
 
+    def renumbered(self, positions: Array, classes: int) -> "Masses":
+        """The same masses among `classes` classes, where class i has become `positions[i]`."""
+        is_in_set = membership(self.sets, self.classes) > 0  # (set, class)
+        sets = [bitmask(positions[is_member]) for is_member in is_in_set]
+        return merge_repeated_sets(sets, self.values, classes)
+
     def pignistic(self) -> Array:
         """BetP as (row, class): each set's mass is shared evenly among the set's classes."""
         if self.sets == singletons(self.classes):

@@ -40,9 +40,9 @@ def test_sets_are_named_by_their_classes():
 @pytest.mark.parametrize(
     ("masses", "message"),
     [
-        ({"A|B": 0.5, "B|A": 0.5}, "each set must hold some class, and be given just once"),
-        ({(): 0.5, "A": 0.5}, "each set must hold some class"),
-        ({"A": 1.5, "B": -0.5}, "masses are from 0 up and sum to 1, not 1$"),
+        ({"A|B": 0.5, "B|A": 0.5}, r"the set B\|A is given twice"),
+        ({(): 0.5, "A": 0.5}, "the empty set has mass"),
+        ({"A": 1.5, "B": -0.5}, "the mass of B is negative, down to -0.5;"),
         ({"A": 0.5, "B": 0.50001}, "not 1.00001"),
         ({"A": 0.5, "B": 0.4}, "not 0.9"),
         ({"A|D": 1}, "unknown class 'D'"),
