@@ -23,6 +23,7 @@ from mcs_cli.combine.select import Selector, checked_positions
 from mcs_cli.combine.step import Context
 from mcs_cli.core.arrays import Array, Rng, non_negative_scores, normalise
 from mcs_cli.core.errors import InputError
+from mcs_cli.evidence.default_frame import WorkingOn
 from mcs_cli.evidence.lattice import on_lattice
 from mcs_cli.evidence.mass_function import MassFunction
 from mcs_cli.evidence.masses import Masses, membership, values_on_sets
@@ -144,10 +145,12 @@ class _FunctionOfOutputs(FromFunction):
 class FunctionRule(_FunctionOfOutputs, Rule[KnownOutputs]):
     """A rule whose function returns scores (row, class), masses (row, set) or a `MassFunction`."""
 
-    def predict_proba(self, state: KnownOutputs, outputs: Outputs, rng: Rng) -> Scores | Masses:
+    def predict_proba(
+        self, state: KnownOutputs, outputs: Outputs, rng: Rng
+    ) -> Scores | Masses | MassFunction:
         result = self._call_on(state, outputs, rng)
         if isinstance(result, MassFunction):
-            return result.masses
+            return result
 
         shape_of_scores = (len(outputs), outputs.classes)
         shapes = [shape_of_scores]
@@ -166,7 +169,8 @@ class FunctionCorrection(_FunctionOfOutputs, Correction[KnownOutputs]):
     """A correction whose function returns new supports (member, row, class)."""
 
     def transform(self, state: KnownOutputs, outputs: Outputs, context: Context) -> Outputs:
-        result = self._call_on(state, outputs, context.rng)
+        with WorkingOn(outputs.class_list.names, self.name):
+            result = self._call_on(state, outputs, context.rng)
         values = self.checked_array(result, "(members, rows, classes)", outputs.supports.shape)
         return outputs.with_supports(normalise(non_negative_scores(values)))
 

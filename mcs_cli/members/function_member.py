@@ -7,6 +7,7 @@ import numpy as np
 from mcs_cli.core.arrays import Array, non_negative_scores, normalise
 from mcs_cli.data.encoding import Encoding, encode, fit_encoding
 from mcs_cli.data.features import Features
+from mcs_cli.evidence.mass_function import MassFunction
 from mcs_cli.members.member import Member, Sample
 from mcs_cli.registry.from_function import FromFunction
 
@@ -42,14 +43,17 @@ class FunctionMember(FromFunction, Member[KeptRows]):
             seed=rows.seed,
         )
 
-    def predict_proba(self, state: KeptRows, features: Features) -> Array:
-        scores = self.call_with_inputs(
+    def predict_proba(self, state: KeptRows, features: Features) -> Array | MassFunction:
+        result = self.call_with_inputs(
             features=lambda: encode(state["encoding"], features).astype(float),
             known_features=lambda: state["points"].astype(float),
             truth=lambda: state["labels"],
             weights=lambda: state["weights"],
             rng=lambda: np.random.default_rng(state["seed"]),
         )
+        if isinstance(result, MassFunction):
+            return result
         classes = int(state["labels"].max()) + 1
-        checked_scores = self.checked_array(scores, "(rows, classes)", (len(features), classes))
-        return normalise(non_negative_scores(checked_scores))
+        meaning = "one MassFunction or scores (rows, classes)"
+        scores = self.checked_array(result, meaning, (len(features), classes))
+        return normalise(non_negative_scores(scores))

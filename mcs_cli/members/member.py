@@ -11,6 +11,7 @@ import numpy as np
 from mcs_cli.core.arrays import Array, Rng, one_hot, take_rows
 from mcs_cli.data.category_statistics import MOST_LEVELS
 from mcs_cli.data.features import ClassList, Features
+from mcs_cli.evidence.mass_function import MassFunction
 from mcs_cli.evidence.masses import Masses
 from mcs_cli.registry.components import ComponentBase
 
@@ -141,8 +142,8 @@ class Member(ComponentBase, ABC, Generic[State]):
         """Learn from a sample, and return all that `predict_proba` will need."""
 
     @abstractmethod
-    def predict_proba(self, state: State, features: Features) -> Array | Masses:
-        """Supports (row, class) that sum to 1, or masses."""
+    def predict_proba(self, state: State, features: Features) -> Array | Masses | MassFunction:
+        """Supports (row, class) that sum to 1, or masses: in a plug-in, a `MassFunction`."""
 
     def is_quadratic(self, rows: int, width: int) -> bool:
         """Whether the member is slow on this much data, in a time that grows as rows squared."""

@@ -1,5 +1,6 @@
 """One fit of one member, with the columns, the classes and the preparation that it was given."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, TypedDict
 
@@ -9,8 +10,10 @@ from mcs_cli.core.arrays import Array, as_kernel_input
 from mcs_cli.data import category_statistics
 from mcs_cli.data.category_statistics import Statistics
 from mcs_cli.data.encoding import Encoding, encode
-from mcs_cli.data.features import Columns, Features
-from mcs_cli.evidence.masses import Masses, bitmask, membership
+from mcs_cli.data.features import ClassList, Columns, Features
+from mcs_cli.evidence.default_frame import WorkingOn, default_frame
+from mcs_cli.evidence.mass_function import MassFunction, member_masses
+from mcs_cli.evidence.masses import Masses
 from mcs_cli.members.member import Member, Sample
 from mcs_cli.registry import catalog
 from mcs_cli.registry.components import Component
@@ -63,6 +66,7 @@ def fit_model(
     if len(seen) < 2:
         return model
 
+    frame = _member_frame(seen, sample.class_list.names)
     # The member knows only the seen classes, and numbers them from 0.
     new_label = np.zeros(sample.classes, int)
     new_label[seen] = np.arange(len(seen))
@@ -76,21 +80,34 @@ def fit_model(
         shared = _category_statistics(sample, member.most_levels)
         model["statistics"] = shared.statistics
         sample = replace(sample, features=shared.features)
-    model["state"] = member.fit(sample)
+    with WorkingOn(frame, choice.name):
+        model["state"] = member.fit(sample)
     return model
 
 
 def predict_model(
-    choice: MemberComponent, model: Model, features: Features, classes: int
+    choice: MemberComponent,
+    model: Model,
+    features: Features,
+    classes: int,
+    names: Sequence[str] | None = None,
 ) -> Array | Masses:
-    """A model's supports or masses, over all of the dataset's classes and in their order."""
+    """A model's supports or masses, over all of the dataset's classes and in their order.
+
+    A model inside another member needs no `names` of the classes, as it has that member's frame.
+    Its masses may then be on all of that frame, which can have more than `classes`.
+    """
     seen = model["seen"]
     if len(seen) == 0:
         return np.full((len(features), classes), 1 / classes)
     if len(seen) == 1:
         return _over_all_classes(np.ones((len(features), 1)), seen, classes)
 
-    output = choice.built.predict_proba(model["state"], _member_features(model, features))
+    frame = _member_frame(seen, names or default_frame() or ClassList.numbered(classes).names)
+    with WorkingOn(frame, choice.name):
+        output = choice.built.predict_proba(model["state"], _member_features(model, features))
+        if isinstance(output, MassFunction):
+            output = member_masses(output, frame, len(features))
     values = output.values if isinstance(output, Masses) else output
     if not values.sum() < np.inf:  # NaN fails every comparison
         raise ValueError(f"{choice.name} returned NaN")
@@ -118,14 +135,28 @@ def _seen_classes(choice: MemberComponent, sample: Sample) -> Array:
     return order[class_weights[order] > 0]
 
 
+def _seen_first(seen: Array, classes: int) -> Array:
+    """All classes as a member numbers them: those that it has seen, and then the others."""
+    if len(seen) == classes:
+        return seen
+    return np.concatenate([seen, np.setdiff1d(np.arange(classes), seen)])
+
+
+def _member_frame(seen: Array, names: Sequence[str]) -> list[str]:
+    """The names of all classes, in the order in which a member numbers them."""
+    return [names[position] for position in _seen_first(seen, len(names)).tolist()]
+
+
 def _over_all_classes(output: Array | Masses, seen: Array, classes: int) -> Array | Masses:
-    """An output over the `seen` classes as one over all classes. The others get no support."""
+    """An output over the `seen` classes as one over all classes.
+
+    The others get no support, unless the output is masses on the member's whole frame.
+    """
     if seen.tolist() == list(range(classes)):
         return output
     if isinstance(output, Masses):
-        is_in_set = membership(output.sets, len(seen)) > 0  # (set, seen class)
-        sets = [bitmask(seen[is_member]) for is_member in is_in_set]
-        return Masses(tuple(sets), output.values, classes)
+        classes = max(classes, output.classes)
+        return output.renumbered(_seen_first(seen, classes)[: output.classes], classes)
     if len(seen) == classes:  # only the order differs
         return output.take(seen.argsort(), axis=1)
     supports = np.zeros((len(output), classes))

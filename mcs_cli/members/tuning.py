@@ -5,7 +5,7 @@ from typing import TypedDict
 
 import numpy as np
 
-from mcs_cli.core.arrays import Array, JsonDict
+from mcs_cli.core.arrays import Array, JsonDict, normalise
 from mcs_cli.data.features import Features
 from mcs_cli.data.folds import FOLDS, Fold, cut, tested_rows
 from mcs_cli.evaluation.metric import Answers, Metric
@@ -72,7 +72,10 @@ class Tuned(Member[TunedState]):
             for training, test in zip(training_parts, test_parts, strict=True):
                 model = fit_model(candidate, training)
                 output = predict_model(candidate, model, test, sample.classes)
-                by_fold.append(as_supports(output))
+                supports = as_supports(output)
+                if supports.shape[1] > sample.classes:  # masses reach classes that the sample lacks
+                    supports = normalise(supports[:, : sample.classes])
+                by_fold.append(supports)
             scores = np.concatenate(by_fold)[order]
             answers = Answers(sample.labels[rows], scores.argmax(axis=1), scores, positive)
             merits.append(self.metric.direction * self.metric.score(answers))

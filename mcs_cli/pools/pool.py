@@ -127,7 +127,9 @@ def predict_member(
     """A fitted member's supports (row, class), or its masses."""
     kind = kinds[member["kind"]]
     classes = len(class_list)
-    outputs = [predict_model(kind, model, features, classes) for model in member["models"]]
+    outputs = []
+    for model in member["models"]:
+        outputs.append(predict_model(kind, model, features, classes, class_list.names))
     output = _mean_output(outputs)
     if member["hard"]:
         labels = class_list.argmax(as_supports(output))

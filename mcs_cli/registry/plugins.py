@@ -46,7 +46,7 @@ def member(name: str) -> Decorator:
     """Register a member: a scikit-learn-style class, a subclass of `Member`, or a function.
 
     A function may ask for `features`, the rows to classify, and for `known_features`, `truth`,
-    `weights` and `rng`. It returns scores (row, class).
+    `weights` and `rng`. It returns scores (row, class) or a `MassFunction`.
     """
     return _decorator("member", name)
 

@@ -14,6 +14,8 @@ from mcs_cli.core.arrays import Array, Rng
 from mcs_cli.core.bounds import NonNegative, Share
 from mcs_cli.core.errors import InputError
 from mcs_cli.data.features import ClassList
+from mcs_cli.evidence.default_frame import WorkingOn
+from mcs_cli.evidence.mass_function import MassFunction, returned_masses
 from mcs_cli.evidence.masses import Combined, Masses, stacked
 from mcs_cli.pools.outputs import Outputs
 from mcs_cli.registry.catalog import USERS_FAMILY
@@ -45,7 +47,9 @@ class Rule(Step[State]):
     abstain: Annotated[Share | None, "give no answer where the top score is below this"] = None
 
     @abstractmethod
-    def predict_proba(self, state: State, outputs: Outputs, rng: Rng) -> Array | Scores | Masses:
+    def predict_proba(
+        self, state: State, outputs: Outputs, rng: Rng
+    ) -> Array | Scores | Masses | MassFunction:
         """Return scores (row, class), or masses. A row of zeros means total conflict."""
 
     @property
@@ -147,7 +151,11 @@ class Rule(Step[State]):
         if outputs.knows_class is not None and zero_is_veto:
             outputs = outputs.without_vetoes(self.veto_fill or 0)
 
-        result = self.predict_proba(state, outputs, context.rng)
+        frame = outputs.class_list.names
+        with WorkingOn(frame, getattr(self, "name", type(self).__name__)):
+            result = self.predict_proba(state, outputs, context.rng)
+            if isinstance(result, MassFunction):
+                result = returned_masses(result, frame, len(outputs))
         if isinstance(result, Scores):
             return result
         if isinstance(result, Masses):
