@@ -19,7 +19,9 @@ PREDICTED_CELLS = 50_000  # inputs that are packed at a time, so that they stay 
 class NetTraining:
     """A net's loss on fixed rows. `targets` is (row, output), each row scaled by its weight.
 
-    Its methods take and give a net's weights as one flat array of `size` numbers.
+    Its methods take and give a net's weights as one flat array of `size` numbers. The loss is the
+    cross-entropy, unless a method is given a `kl_share`. It is then that of `dirichlet_loss`, for
+    which each row must have just one target.
     """
 
     def __init__(self, inputs: Array, targets: Array, hidden: int, decay: float) -> None:
@@ -45,10 +47,13 @@ class NetTraining:
             layer *= (6 / (units + fan_in)) ** 0.5
         return weights
 
-    def loss_and_gradient(self, weights: Array) -> tuple[float, Array]:
-        """The summed cross-entropy plus the weight decay, and its gradient."""
+    def loss_and_gradient(
+        self, weights: Array, kl_share: float | None = None
+    ) -> tuple[float, Array]:
+        """The rows' summed loss plus the weight decay, and its gradient."""
         gradient = aligned_zeros(self._padded_size)
-        loss = passes.loss_and_gradient(self._padded(weights), gradient, self._loss, self._space)
+        padded = self._padded(weights)
+        loss = passes.loss_and_gradient(padded, gradient, self._loss, kl_share, self._space)
         return loss, gradient[: self.size]
 
     def error_rates(self, population: Array) -> Array:
@@ -59,7 +64,9 @@ class NetTraining:
         passes.add_correct_weight(population, self._loss, space.hidden, space.outputs, correct)
         return 1 - correct / self._total_weight
 
-    def descend(self, start: Array, steps: int, tolerance: float = TOLERANCE) -> Net:
+    def descend(
+        self, start: Array, steps: int, tolerance: float = TOLERANCE, kl_share: float | None = None
+    ) -> Net:
         """The net that L-BFGS reaches from the weights `start`, in at most so many steps."""
         weights = self._padded(start)
         size = self._padded_size
@@ -71,7 +78,9 @@ class NetTraining:
             curvatures=np.zeros(HISTORY),
             shares=np.zeros(HISTORY),
         )
-        taken = descend(weights, self._loss, self._space, vectors, history, steps, tolerance)
+        taken = descend(
+            weights, self._loss, kl_share, self._space, vectors, history, steps, tolerance
+        )
         return Net(shape=list(self.shape), weights=weights[: self.size], steps=taken)
 
     @functools.cached_property
@@ -97,17 +106,35 @@ class NetTraining:
 
 def probabilities(net: Net, inputs: Array) -> Array:
     """The net's softmax outputs (row, output) for inputs (row, input)."""
-    shape = NetShape(net["shape"][0], net["shape"][1], net["shape"][2])
+    shape = checked_shape(net, inputs.shape[1])
     weights = net["weights"]
-    # The kernels check no bounds, and a net may come from a file.
-    if min(shape) < 0 or inputs.shape[1] != shape.inputs or len(weights) != _weight_count(shape):
-        raise ValueError("the net's weights do not fit its inputs")
     space = _block_space(shape, trained_weights=0)
     supports = np.empty((len(inputs), shape.outputs))
     for rows in row_blocks(len(inputs), shape.inputs, cells=PREDICTED_CELLS):
         packed = _packed(inputs[rows], shape.inputs + 1)
         passes.probabilities(weights, packed, shape, space.hidden, space.outputs, supports[rows])
     return supports
+
+
+def with_constant_output(net: Net, logit: float) -> Net:
+    """The net with one more output, which has this logit whatever the inputs."""
+    inputs, hidden, outputs = net["shape"]
+    _, fan_in = _layer_shapes(NetShape(inputs, hidden, outputs))[-1]
+    unit = np.zeros(fan_in, np.float32)
+    unit[-1] = logit  # its bias
+    weights = np.concatenate([net["weights"], unit])
+    return Net(shape=[inputs, hidden, outputs + 1], weights=weights, steps=net["steps"])
+
+
+def checked_shape(net: Net, inputs: int) -> NetShape:
+    """The net's shape, which must fit its weights and so many inputs.
+
+    The kernels check no bounds, and a net may come from a file.
+    """
+    shape = NetShape(net["shape"][0], net["shape"][1], net["shape"][2])
+    if min(shape) < 0 or inputs != shape.inputs or len(net["weights"]) != _weight_count(shape):
+        raise ValueError("the net's weights do not fit its inputs")
+    return shape
 
 
 def _layer_shapes(shape: NetShape) -> list[tuple[int, int]]:

@@ -28,8 +28,8 @@ class StepHistory(NamedTuple):
 
 @fast_lean_kernel
 def descend(
-    weights: Array, loss: NetLoss, space: BlockSpace, vectors: Array, history: StepHistory,
-    most_steps: int, tolerance: float,
+    weights: Array, loss: NetLoss, kl_share: float | None, space: BlockSpace, vectors: Array,
+    history: StepHistory, most_steps: int, tolerance: float,
 ) -> int:  # fmt: skip
     """Improve the weights in place, and return the number of steps that were taken.
 
@@ -40,7 +40,7 @@ def descend(
     uphill = vectors[1]
     trial = vectors[2]
     trial_gradient = vectors[3]
-    current_loss = loss_and_gradient(weights, gradient, loss, space)
+    current_loss = loss_and_gradient(weights, gradient, loss, kl_share, space)
     remembered = 0
     stalled = 0
     for step in range(most_steps):
@@ -49,7 +49,7 @@ def descend(
         rate = 1.0
         while rate >= SHORTEST:
             _add_scaled(trial, 0, weights, -rate, uphill, 0)
-            trial_loss = loss_and_gradient(trial, trial_gradient, loss, space)
+            trial_loss = loss_and_gradient(trial, trial_gradient, loss, kl_share, space)
             if trial_loss < current_loss - SUFFICIENT * rate * slope:
                 break
             rate *= SHRINK

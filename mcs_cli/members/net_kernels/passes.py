@@ -29,6 +29,7 @@ from mcs_cli.core.lanes import (
     load_one,
     store,
 )
+from mcs_cli.members.net_kernels.dirichlet_loss import dirichlet_loss
 
 BLOCK = 4 * WIDTH
 
@@ -128,17 +129,26 @@ def add_correct_weight(
 
 
 @fast_lean_kernel
-def loss_and_gradient(weights: Array, gradient: Array, loss: NetLoss, space: BlockSpace) -> float:
-    """Return Σ cross-entropy + ½ Σ decay * weight², and write its gradient into `gradient`."""
+def loss_and_gradient(
+    weights: Array, gradient: Array, loss: NetLoss, kl_share: float | None, space: BlockSpace
+) -> float:
+    """Return Σ row's loss + ½ Σ decay * weight², and write its gradient into `gradient`.
+
+    A row's loss is the cross-entropy, or `dirichlet_loss` if there is a `kl_share`. numba drops a
+    branch on whether an argument is None, so a net compiles only the loss that it uses.
+    """
     shape, inputs, targets, decay = loss
     hidden, outputs, hidden_errors, sums = space
     fan_in = shape.inputs + 1
     output_weights = shape.hidden * fan_in  # where they start
-    cross_entropy = 0.0
+    rows_loss = 0.0
     for block in range(len(targets) // (shape.outputs * BLOCK)):
         block_start = block * fan_in * BLOCK
         _forward(weights, 0, inputs, block, shape, hidden, outputs)
-        cross_entropy += _cross_entropy(outputs, targets, block, shape.outputs)
+        if kl_share is None:
+            rows_loss += _cross_entropy(outputs, targets, block, shape.outputs)
+        else:
+            rows_loss += dirichlet_loss(outputs, targets, block, shape.outputs, BLOCK, kl_share)
         if shape.hidden == 0:
             _add_gradient(sums, 0, outputs, shape.outputs, inputs, block_start, fan_in)
             continue
@@ -162,7 +172,7 @@ def loss_and_gradient(weights: Array, gradient: Array, loss: NetLoss, space: Blo
         penalty_slope = load(decay, i) * load(weights, i)
         store(gradient, i, totals + penalty_slope)
         penalty += penalty_slope * load(weights, i)
-    return cross_entropy + 0.5 * lane_sum(penalty)
+    return rows_loss + 0.5 * lane_sum(penalty)
 
 
 @fast_inlined
