@@ -106,6 +106,36 @@ class EvidentialNetClassifier(MemberClassifier):
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
+class DirichletNetClassifier(MemberClassifier):
+    """A net that gives evidence for each class; where it has little, the mass is on all classes.
+
+    Parameters
+    ----------
+    hidden : int, "root", "half" or "wide", default=32
+        The number of hidden units, as in `BPClassifier`.
+    decay : float, default=3.0
+        Weight decay, against the summed loss.
+    max_iter : int, default=100
+        The most steps of L-BFGS.
+    init : str, dict or function, default=None
+        A search that finds the starting weights, such as "pso". With None they are random.
+    kl : float, default=0.01
+        The final share in the loss of the divergence that penalises evidence for wrong classes.
+        With more, more mass is on all classes.
+    random_state : int, RandomState or None, default=0
+    """
+
+    catalog_name = "dirichlet-net"
+
+    hidden: int | Literal["root", "half", "wide"] = 32
+    decay: float = 3.0
+    max_iter: int = 100
+    init: StageChoice | None = None
+    kl: float = 0.01
+    random_state: Seed = 0
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
 class PrototypeNetClassifier(MemberClassifier):
     """Prototypes that each give evidence by their distance, combined by Dempster's rule.
 

@@ -1,6 +1,6 @@
 """The back-propagation net: one tanh layer, softmax outputs, weight decay and L-BFGS."""
 
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import numpy as np
 
@@ -12,6 +12,9 @@ from mcs_cli.data.features import Features
 from mcs_cli.members.member import Member, Net, Sample
 from mcs_cli.members.search.minimiser import Minimiser, SearchChoice
 from mcs_cli.registry.components import ComponentBase, component
+
+if TYPE_CHECKING:
+    from mcs_cli.members.net_kernels import NetTraining
 
 WIDEST = 128  # or a table of many columns would make a net that takes hours
 HiddenUnits = Annotated[
@@ -54,6 +57,10 @@ class NetOptions(ComponentBase):
             search = component(Minimiser, self.init).built
             result = search.minimise(training.error_rates, training.size, -1, 1, rng, np.float32)
             start = result.best
+        return self._train(training, start)
+
+    def _train(self, training: "NetTraining", start: Array) -> Net:
+        """The net that training reaches from the weights `start`."""
         return training.descend(start, self.max_iter)
 
     def check(self, width: int, classes: int) -> None:

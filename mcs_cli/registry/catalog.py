@@ -128,6 +128,7 @@ CATALOG: dict[str, dict[str, Entry]] = {
     "member": {
         "bp": "members.bp:BP",
         "evidential-net": "members.evidential_net:EvidentialNet",
+        "dirichlet-net": "members.dirichlet_net:DirichletNet",
         "prototype-net": "members.prototype_net:PrototypeNet",
         "logistic": "members.logistic:Logistic",
         "perceptron": "members.perceptron:Perceptron",

@@ -20,6 +20,7 @@ from mcs_cli.data.encoding_kernels import FARTHEST
 from mcs_cli.data.numbers import parse_number
 from mcs_cli.data.schema import Schema
 from mcs_cli.members.bp import BP
+from mcs_cli.members.dirichlet_net import DirichletNet
 from mcs_cli.members.logistic import Logistic
 from mcs_cli.members.member import Net
 from mcs_cli.members.model import Model
@@ -101,6 +102,10 @@ def as_onnx(saved: SavedModel) -> bytes:
 
     # The net has an output for each class that it saw, in an order of its own.
     to_class_order = np.eye(len(system.class_list), dtype=np.float32)[model["seen"]]
+    if isinstance(system.kinds[system.members[0]["kind"]].built, DirichletNet):
+        # Its last output is the mass of all classes, which they share evenly.
+        even_shares = np.full(len(system.class_list), 1 / len(system.class_list), np.float32)
+        to_class_order = np.vstack([to_class_order, even_shares])
     probabilities = graph.MatMul(shares, to_class_order, output="probabilities")
     has_sets = _decide(graph, probabilities, system)
     return _finish(graph, saved.schema, system.class_list.names, has_sets).SerializeToString()
@@ -130,7 +135,7 @@ def _is_lone_net(system: System) -> bool:
     for stage, step in system.fitted.combiner.steps.items():
         if stage != "decide" and step.name not in AVERAGING_RULES:
             return False
-    if not isinstance(system.kinds[member["kind"]].built, BP | Logistic):
+    if not isinstance(system.kinds[member["kind"]].built, BP | DirichletNet | Logistic):
         return False
     model = member["models"][0]
     return bool(model["state"]) and not model["projection"]

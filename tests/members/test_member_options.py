@@ -12,6 +12,7 @@ BUDGET = {"population": 40, "steps": 50}
 DEFAULTS = {
     "bp": NET,
     "evidential-net": NET | {"neighbours": 5, "mixed_sets": 32},
+    "dirichlet-net": NET | {"hidden": 32, "decay": 3, "kl": 0.01},
     "prototype-net": {"prototypes": 5, "max_iter": 60},
     "logistic": {"decay": 1, "max_iter": 200},
     "perceptron": {"max_iter": 10},
