@@ -23,6 +23,7 @@ def main() -> None:
     ]
     benchmarks = {
         "bp": nets.training,
+        "dirichlet": nets.dirichlet,
         "mayfly": nets.mayfly,
         "distilled": nets.distilled,
         "c45": trees.against_sklearn,

@@ -7,33 +7,43 @@ from sklearn.base import clone
 from sklearn.neural_network import MLPClassifier
 
 from benchmarks.harness import SMALL, UNSEEN, compare, data, percent, race, split
-from mcs_cli import BPClassifier, Ensemble
+from mcs_cli import BPClassifier, DirichletNetClassifier, Ensemble
 from mcs_cli.core.arrays import Array
 from mcs_cli.members.net_kernels import NetTraining
 from mcs_cli.members.search.mayfly import ImprovedMayfly
 
+Net = BPClassifier | DirichletNetClassifier
+
 
 def training() -> None:
+    _against_mlp("bp", BPClassifier())
+
+
+def dirichlet() -> None:
+    _against_mlp("dirichlet-net", DirichletNetClassifier())
+
+
+def _against_mlp(member: str, net: Net) -> None:
     for title, names in {"small": SMALL, "large": ["magic", "satimage"], "unseen": UNSEEN}.items():
-        rows = [_trained(name) for name in names]
-        compare(f"bp against MLPClassifier's fastest solver and dtype, {title} sets", rows)
+        rows = [_trained(net, name) for name in names]
+        compare(f"{member} against MLPClassifier's fastest solver and dtype, {title} sets", rows)
 
 
-def _trained(name: str) -> tuple[str, float, float, float, float]:
+def _trained(net: Net, name: str) -> tuple[str, float, float, float, float]:
     """The peer gets our width, decay and steps. Its accuracy is that of L-BFGS, its best solver."""
 
-    def peer(ours: BPClassifier, rows: int, solver: str) -> MLPClassifier:
-        net = ours.system_.members[0]["models"][0]["state"]
+    def peer(ours: Net, rows: int, solver: str) -> MLPClassifier:
+        state = ours.system_.members[0]["models"][0]["state"]
         return MLPClassifier(
-            [net["shape"][1]], "tanh", solver=solver, alpha=ours.decay, batch_size=rows,
-            learning_rate_init=0.05, max_iter=net["steps"], tol=0, n_iter_no_change=10**6,
+            [state["shape"][1]], "tanh", solver=solver, alpha=ours.decay, batch_size=rows,
+            learning_rate_init=0.05, max_iter=state["steps"], tol=0, n_iter_no_change=10**6,
             shuffle=False, random_state=0,
         )  # fmt: skip
 
     scores = []
     for seed in range(5):
         x, test, y, truth = split(name, seed)
-        ours = BPClassifier().fit(x, y)
+        ours = clone(net).fit(x, y)
         models = ours, peer(ours, len(x), "lbfgs").fit(x, y)
         scores.append([percent(model.predict(test), truth) for model in models])
     peers = [
@@ -41,7 +51,7 @@ def _trained(name: str) -> tuple[str, float, float, float, float]:
         for solver in ("lbfgs", "adam", "sgd")
         for dtype in (np.float32, np.float64)
     ]
-    return name, *race(partial(BPClassifier().fit, x, y), *peers)[:2], *np.mean(scores, axis=0)
+    return name, *race(partial(clone(net).fit, x, y), *peers)[:2], *np.mean(scores, axis=0)
 
 
 def mayfly() -> None:
