@@ -29,7 +29,7 @@ class ColumnUse(NamedTuple):
 
     name: str
     kind: str  # number, date or category
-    role: str  # feature, target, id, group, time, weight or not used
+    role: str  # feature, target, id, group, time, weight, folds or not used
     reason: str
 
 
@@ -66,6 +66,7 @@ class Dataset:
     weights: Array | None = None
     times: Array | None = None
     test_rows: int = 0  # with a fixed test file, its rows are the last ones
+    folds: Array | None = None  # if given, the fold that tests each row, from 0; or -1 for none
     unused: list[str] = field(default_factory=list)  # columns that were read and set aside
     notes: list[str] = field(default_factory=list)  # what the reader guessed or left out
     uses: list[ColumnUse] = field(default_factory=list)  # of all columns, in the table's order
@@ -80,7 +81,7 @@ class Dataset:
         features = self.schema.features(self.values)
         weights = relative_weights(self.weights)
         return LabelledRows(
-            features, self.labels, self.class_list, self.groups, weights, self.times
+            features, self.labels, self.class_list, self.groups, weights, self.times, self.folds
         )
 
     def rows_for(self, wants_raw: bool) -> LabelledRows:
@@ -104,7 +105,8 @@ class Dataset:
                 content.update(b"-")
             else:
                 content.update(repr(array.shape).encode() + array.tobytes())
-        for role, array in {"weights": self.weights, "times": self.times}.items():
+        optional = {"weights": self.weights, "times": self.times, "folds": self.folds}
+        for role, array in optional.items():
             if array is not None:
                 content.update(role.encode() + array.tobytes())
         return content.hexdigest()
@@ -129,6 +131,11 @@ class Dataset:
     def has_notable_copies(self) -> bool:
         """Whether rows have evidently been copied, and enough of them to flatter an estimate."""
         return has_notable_repeats(self.rows.copies, self.labels)
+
+    @property
+    def has_own_splits(self) -> bool:
+        """Whether it brings a test file or folds, which take the place of a protocol's splits."""
+        return self.test_rows > 0 or self.folds is not None
 
     @functools.cached_property
     def deciding_columns(self) -> list[str]:
@@ -161,6 +168,7 @@ class Dataset:
             groups=take_rows(self.groups, rows),
             weights=take_rows(self.weights, rows),
             times=take_rows(self.times, rows),
+            folds=take_rows(self.folds, rows),
         )
 
     def without_rare_categories(self) -> "Dataset":

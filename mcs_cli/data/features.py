@@ -220,6 +220,7 @@ class LabelledRows:
     groups: Array | None = None  # rows of one group are never separated
     weights: Array | None = None  # as `relative_weights` gives them
     times: Array | None = None
+    given_folds: Array | None = None  # as `Dataset.folds`; a part of the rows has none
 
     @property
     def classes(self) -> int:

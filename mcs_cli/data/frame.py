@@ -129,6 +129,19 @@ def as_text_column(cells: Cells) -> TextColumn:
     return by_value[np.arange(len(cells))]  # taking rows puts the spellings in their order
 
 
+def concatenated(parts: Sequence[Cells]) -> Cells:
+    """The cells of one column in several tables, end to end. If any part is text, all are."""
+    arrays = [part for part in parts if not isinstance(part, TextColumn)]
+    if len(arrays) == len(parts):
+        return np.concatenate(arrays)
+    code_of_text: dict[str, int] = {}
+    codes = []
+    for words in map(as_text_column, parts):
+        new_codes = [code_of_text.setdefault(text, len(code_of_text)) for text in words.spellings]
+        codes.append(words.by_row(new_codes, -1))
+    return TextColumn(np.concatenate(codes), list(code_of_text))
+
+
 @dataclass(frozen=True)
 class FormatDeclarations:
     """What a format such as ARFF says about its own columns."""
@@ -137,6 +150,7 @@ class FormatDeclarations:
     nominal: frozenset[str] = frozenset()
     unused: frozenset[str] = frozenset()
     weight: str | None = None
+    folds: str | None = None
 
 
 def row_number(row: int) -> str:

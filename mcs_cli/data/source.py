@@ -52,6 +52,7 @@ class DataSource(Format):
     weight: Text | None = None
     positive: Text | None = None
     test: Text | None = None
+    folds: Text | None = None  # the column that says in which fold each row is tested
 
     @model_validator(mode="before")
     @classmethod
@@ -59,12 +60,17 @@ class DataSource(Format):
         """Take a bare word as a path if it looks like one, and else as a name."""
         if not isinstance(value, str):
             return value
-        if "." in value or "/" in value:
+        if any(sign in value for sign in "./*"):
             return {"path": value}
         return {"name": value}
 
     @model_validator(mode="after")
     def _require_name_or_path(self) -> "DataSource":
+        if self.path is None and self.folds and self.name not in bundled.names():
+            self.path = self.folds  # with no table to be a column of, it names KEEL's folder
+            self.folds = None
+        if self.folds and self.test:
+            raise ValueError("`folds` and `test` would each choose the test rows; remove one")
         if self.path is None:
             if self.name is None:
                 raise ValueError("a dataset needs a `name` or a `path`")

@@ -210,6 +210,20 @@ class FixedTest(Protocol):
         return f"a fixed test file, {counted(self.repeats, 'repeat')}"
 
 
+class GivenFolds(Protocol):
+    """A dataset's own folds. Repeats differ only in their seeds."""
+
+    folds: int
+
+    def split(self, rows: LabelledRows, seed: int) -> Iterable[SplitMasks]:
+        for fold in range(self.folds):
+            test = np.asarray(rows.given_folds) == fold
+            yield ~test, test
+
+    def in_words(self) -> str:
+        return f"{counted(self.folds, 'given fold')}, {counted(self.repeats, 'repeat')}"
+
+
 def _as_masks(fold: Fold, rows: LabelledRows) -> SplitMasks:
     return _mask(fold.train, rows), _mask(fold.test, rows)
 

@@ -16,6 +16,7 @@ from mcs_cli.evaluation.treatment import Treatment, treatment_options
 from mcs_cli.experiment import environment
 from mcs_cli.experiment.lazy_dataset import LazyDataset
 from mcs_cli.experiment.store_keys import Keys
+from mcs_cli.io.given_folds import in_several_folds
 from mcs_cli.registry.components import Component
 from mcs_cli.system.method import Method
 
@@ -79,6 +80,8 @@ class Case:
         """What the protocol does not guard against in this dataset."""
         dataset = self.dataset
         protocol = self.protocol.built
+        if dataset.folds is not None:
+            return _cautions_on_given_folds(dataset, dataset.folds)
         if not isinstance(protocol, Shuffled):
             return []
         cautions = []
@@ -146,3 +149,16 @@ class Case:
                 if (is_train & is_test).any() or not is_train.any() or not is_test.any():
                     raise InputError("a split needs training rows and other rows to test on")
                 yield is_train, is_test
+
+
+def _cautions_on_given_folds(dataset: Dataset, folds: Array) -> list[str]:
+    copies = dataset.rows.copies
+    if copies is None or not dataset.has_notable_copies:
+        return []
+    spread = np.count_nonzero(in_several_folds(copies, folds))
+    if not spread:
+        return []
+    return [
+        f"{spread:,} of {len(dataset):,} rows have a duplicate in another of the given folds; if "
+        "they are copies and not new cases, the scores are too high"
+    ]

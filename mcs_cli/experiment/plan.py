@@ -8,7 +8,7 @@ from mcs_cli.core import limits
 from mcs_cli.core.arrays import JsonDict
 from mcs_cli.core.errors import InputError
 from mcs_cli.data.dataset import Dataset
-from mcs_cli.evaluation.protocols import FixedTest, Protocol, Shuffled
+from mcs_cli.evaluation.protocols import FixedTest, GivenFolds, Protocol, Shuffled
 from mcs_cli.evaluation.treatment import Treatment
 from mcs_cli.experiment.case import Case
 from mcs_cli.experiment.dataset_info import Level, describe_dataset
@@ -101,7 +101,7 @@ def _settled_protocol(
     dataset: Dataset, entry: DatasetEntry, protocol: Component[Protocol], experiment: Experiment
 ) -> Component[Protocol]:
     """The spec's protocol. If the spec names none, it keeps the dataset's copies together."""
-    if experiment.spec.names_protocol(entry) or dataset.test_rows:
+    if experiment.spec.names_protocol(entry) or dataset.has_own_splits:
         return protocol
     if dataset.has_notable_copies and isinstance(protocol.built, Shuffled):
         return protocol.with_options(copies="together")
@@ -115,6 +115,9 @@ def _own_splits(
     options: JsonDict = {"repeats": repeats or 1, **Treatment.of(protocol)._asdict()}
     if dataset.test_rows:
         return Component("protocol", "fixed", options | {"rows": dataset.test_rows}, FixedTest)
+    if dataset.folds is not None:
+        folds = int(dataset.folds.max()) + 1
+        return Component("protocol", "given", options | {"folds": folds}, GivenFolds)
     return None
 
 
@@ -143,7 +146,8 @@ def _cases_and_levels(
 
 
 def _swept_protocol(protocol: Component[Protocol], condition: JsonDict) -> Component[Protocol]:
-    if protocol.target is FixedTest and condition.keys() - {"repeats", *Treatment._fields}:
+    moves_splits = condition.keys() - {"repeats", *Treatment._fields}
+    if moves_splits and protocol.target in (FixedTest, GivenFolds):
         raise InputError("it brings its own splits, which no sweep can move; remove one")
     return under_condition(protocol, condition)
 

@@ -184,8 +184,8 @@ def _repeats_on_own_splits(earlier: Header) -> int | None:
     """How often an earlier run repeated a dataset's own splits, which no spec key holds."""
     for about in earlier["datasets"]:
         protocol = about.get("protocol", {})
-        if protocol.get("name") == "fixed":
-            return about["trials"]
+        if protocol.get("name") in ("fixed", "given"):
+            return int(protocol.get("repeats", about["trials"]))
     return None
 
 

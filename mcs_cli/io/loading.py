@@ -10,7 +10,9 @@ from mcs_cli.data import bundled
 from mcs_cli.data.dataset import Dataset
 from mcs_cli.data.generated import generate
 from mcs_cli.data.source import DataSource
+from mcs_cli.io import keel_names
 from mcs_cli.io.held_out_file import with_test_rows
+from mcs_cli.io.keel_folds import open_keel_folds
 from mcs_cli.io.like_training import open_like_training
 from mcs_cli.io.reading import open_sheet
 from mcs_cli.io.sheet import Sheet
@@ -42,7 +44,19 @@ def load_quietly(source: DataSource, folder: Path) -> Dataset:
     if source.path is None:
         source = _with_bundled_settings(source)
         return _read_dataset(_open_named(source), source, folder)
-    return _read_dataset(open_sheet(folder / source.path, source), source, folder)
+    return _read_dataset(_open_path(folder / source.path, source), source, folder)
+
+
+def _open_path(path: Path, source: DataSource) -> Sheet:
+    """The sheet of a file, or of KEEL's files of one dataset."""
+    fold_files = keel_names.files_of_dataset(path)
+    if fold_files and source.test:
+        raise InputError(f"{path} has its own folds; remove `test`")
+    if fold_files:
+        return open_keel_folds(path, fold_files, source)
+    if path.is_dir():
+        raise InputError(f"{path} is a folder; name one table in it")
+    return open_sheet(path, source)
 
 
 def _read_dataset(sheet: Sheet, source: DataSource, folder: Path) -> Dataset:

@@ -17,6 +17,7 @@ class NamedColumns:
     group: str | None
     time: str | None
     weight: str | None
+    folds: str | None
     kept: frozenset[str]
     nominal: frozenset[str]
     dropped: frozenset[str]  # those that are no features, the group and the weight among them
@@ -37,6 +38,8 @@ class NamedColumns:
         kind = kind_at_a_glance(frame.columns[name])
         if name == self.group:
             return ColumnUse(name, kind, "group", "you named it")
+        if name == self.folds:
+            return ColumnUse(name, kind, "folds", reason_for_role(name, frame.declared.folds))
         if name == self.weight:
             return ColumnUse(name, kind, "weight", reason_for_role(name, frame.declared.weight))
         if name in frame.declared.unused:
@@ -58,16 +61,16 @@ def find_named_columns(sheet: Sheet, source: DataSource) -> NamedColumns:
     group = find(source.group)
     time = find(source.time)
     weight = find(source.weight or sheet.declared.weight)
+    folds = find(source.folds or sheet.declared.folds)
     kept = find_all(source.keep + source.nominal)
     nominal = sheet.declared.nominal | find_all(source.nominal)
 
     dropped = set(find_all(source.drop))
     dropped |= sheet.declared.unused - kept
-    if group:
-        dropped.add(group)
-    if weight:
-        dropped.add(weight)
-    return NamedColumns(target, group, time, weight, kept, nominal, frozenset(dropped))
+    for name in (group, weight, folds):
+        if name:
+            dropped.add(name)
+    return NamedColumns(target, group, time, weight, folds, kept, nominal, frozenset(dropped))
 
 
 def reason_for_role(name: str, declared: str | None) -> str:

@@ -18,6 +18,7 @@ from mcs_cli.data.schema import with_missing_emptied
 from mcs_cli.data.settling import UserDeclarations, build_dataset
 from mcs_cli.data.source import DataSource
 from mcs_cli.data.spelling import ERROR_CELLS, NULL_WORDS
+from mcs_cli.io.given_folds import with_given_folds
 from mcs_cli.io.named_columns import NamedColumns, find_named_columns, reason_for_role
 from mcs_cli.io.sheet import Sheet, is_unnamed
 
@@ -76,6 +77,8 @@ def read_training_table(sheet: Sheet, source: DataSource) -> tuple[Dataset, Fram
         dataset = replace(dataset, times=_read_times(frame, named.time, overrides))
     if named.weight:
         dataset = replace(dataset, weights=_read_weights(frame, named.weight, overrides))
+    if named.folds:
+        dataset = with_given_folds(dataset, frame, named.folds)
     return dataset, frame
 
 

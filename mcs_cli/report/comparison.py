@@ -124,7 +124,7 @@ class Comparison:
         """The name of the paired test for a dataset, or None if it has no resampled splits."""
         about = self.about(dataset)
         protocol = about.get("protocol", {}).get("name", "fixed")
-        if protocol == "fixed" or about["trials"] < 2:
+        if protocol == "fixed" or about["trials"] < 2 or self._given_folds(dataset) == 1:
             return None
         requested = self.results.presentation.test
         if requested is None or requested == "bayesian":
@@ -170,6 +170,9 @@ class Comparison:
         values = self.cell(dataset, method).values_for_tests(self.metric)
         if rival is not None:
             values = values - self.cell(dataset, rival).values_for_tests(self.metric)
+        folds = self._given_folds(dataset)
+        if folds and len(values) % folds == 0:  # a repeat of the same folds is no new sample
+            values = values.reshape(-1, folds).mean(axis=0)
         return paired.SplitValues(
             self.scale.direction * values,
             self.about(dataset)["test_over_train"],
@@ -214,6 +217,11 @@ class Comparison:
             if method != self.baseline:
                 chances[method] = bayesian.signed_rank(self.leads_over_baseline(method), self.rope)
         return chances
+
+    def _given_folds(self, dataset: str) -> int:
+        """How many folds of its own a dataset has, or 0 if a protocol drew them."""
+        protocol = self.about(dataset).get("protocol", {})
+        return int(protocol["folds"]) if protocol.get("name") == "given" else 0
 
     def _signed_means(self, dataset: str, methods: list[str]) -> Array:
         means = [self.signed_mean(dataset, method) for method in methods]
