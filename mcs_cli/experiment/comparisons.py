@@ -78,7 +78,7 @@ def _shared_settings(file: SpecFile, bundled: SpecFile) -> JsonDict:
     They come from the spec's top level, or else from its first method, or else from `bundled`.
     """
     with file.errors_with_lines():
-        spec = Spec.parse(file.data)
+        spec = Spec.of(file)
     data = dict(file.data)
     if not data.get("member") and spec.methods:
         first_method = next(iter(spec.methods.values()))

@@ -17,12 +17,14 @@ from mcs_cli.core import limits
 from mcs_cli.core.arrays import JsonDict
 from mcs_cli.core.errors import InputError, under_keys, unknown_name
 from mcs_cli.core.strict import Strict, as_list
+from mcs_cli.data import bundled
 from mcs_cli.data.source import DataSource
 from mcs_cli.evaluation.metric import Metric
 from mcs_cli.evaluation.protocols import Protocol
 from mcs_cli.evaluation.treatment import treatment_options
 from mcs_cli.experiment.convergence import Convergence
 from mcs_cli.experiment.spec_file import SpecFile
+from mcs_cli.io import collection
 from mcs_cli.members.search.minimiser import Minimiser
 from mcs_cli.pools.pool import Pool
 from mcs_cli.registry.components import TUNE, Component, component, component_of_kind
@@ -66,6 +68,20 @@ class Spec(Presentation, Choices):
     methods: dict[str, Choices | None] | None = None
     convergence: Convergence | None = None
 
+    @classmethod
+    def of(cls, file: SpecFile) -> "Spec":
+        """A file's spec. A dataset's bare word names a folder, if no bundled set has that name."""
+        if not file.data.get("dataset"):
+            return cls.parse(file.data)
+        entries = []
+        for entry in as_list(file.data["dataset"]):
+            is_own_word = isinstance(entry, str) and entry not in ("", *bundled.names())
+            if is_own_word and (file.path.parent / entry).is_dir():
+                entries.append({"path": entry})
+            else:
+                entries.append(entry)
+        return cls.parse(file.data | {"dataset": entries})
+
     def names_protocol(self, entry: DatasetEntry) -> bool:
         """Whether a dataset's protocol is given. If not, one is chosen for its times and copies."""
         return entry.protocol is not None or "protocol" in self.model_fields_set
@@ -102,12 +118,15 @@ class Experiment:
     def of(cls, file: SpecFile, repeats: int | None = None) -> "Experiment":
         """Check a spec. `repeats` takes the place of every protocol's own."""
         with file.errors_with_lines():
-            spec = Spec.parse(file.data)
+            spec = Spec.of(file)
             metrics = _metrics(spec)
             spec.metrics = list(metrics)
             variants = _variants(spec)
             searches = _searches(spec)
             protocols, pools = _protocols_and_pools(spec, repeats)
+            spec.dataset, origins = _expand_collections(spec.dataset, file.path.parent)
+            protocols = [protocols[origin] for origin in origins]
+            pools = [pools[origin] for origin in origins]
             if file.earlier:  # the file is the resolved spec of an earlier run
                 _restore_sweeps(variants, file.earlier)
             _check_conditions(spec, variants, protocols, repeats)
@@ -170,6 +189,21 @@ def _protocols_and_pools(
                 pool = component(Pool, entry.pool)
         pools.append(pool)
     return protocols, pools
+
+
+def _expand_collections(
+    entries: list[DatasetEntry], folder: Path
+) -> tuple[list[DatasetEntry], list[int]]:
+    """An entry for each dataset of every folder and glob, and which of `entries` each came from."""
+    expanded = []
+    origins = []
+    for index, entry in enumerate(entries):
+        with under_keys("dataset", index):
+            datasets = collection.expand(entry, folder)
+        expanded += datasets
+        origins += [index] * len(datasets)
+    collection.warn_of_listed_folds(expanded)
+    return expanded, origins
 
 
 def _restore_sweeps(variants: dict[str, Variant], earlier: Header) -> None:

@@ -81,7 +81,7 @@ def test_repeating_the_same_folds_makes_no_difference_more_significant():
     spec["methods"] = {"A": {"member": "knn"}, "B": {"member": BAYES}}
     tests = []
     for repeats in (1, 4):
-        (test,) = json.loads(mcs_cli.run(spec, repeats=repeats).table("json"))["paired_tests"]
+        (test,) = json.loads(mcs_cli.run(spec, repeats=repeats).table("json"))["marks"]
         tests.append(test["p"])
     assert tests[0] == pytest.approx(tests[1]) and tests[0] < 1
 
