@@ -87,6 +87,7 @@ def workspace(tmp_path, monkeypatch):
     for kind, entries in CATALOG.items():
         monkeypatch.setitem(CATALOG, kind, dict(entries))
     plugins.files.clear()
+    plugins.sources.clear()
     spared_inputs.forget_inputs()
     monkeypatch.setattr(sys, "path", list(sys.path))
     imported_before = set(sys.modules)

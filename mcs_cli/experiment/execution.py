@@ -16,7 +16,7 @@ from mcs_cli.experiment.plan import Plan
 from mcs_cli.experiment.store import Store
 from mcs_cli.experiment.tasks import CaseWork, SharedWork
 from mcs_cli.experiment.workers import LocalWorkers, Workers
-from mcs_cli.registry import catalog
+from mcs_cli.registry import catalog, plugins
 from mcs_cli.report.document import Document
 from mcs_cli.results.folder import ResultFolder
 from mcs_cli.results.header import Header, Record
@@ -51,7 +51,7 @@ def execute(
     it may run trials too.
     """
     if out is not None:
-        ResultFolder(out).check_run()
+        ResultFolder(out, plugins.sources).check_run()
     header = describe_run(plan, out)
     if earlier:
         for mismatch in mismatches(earlier, header):
@@ -61,7 +61,7 @@ def execute(
     with ExitStack() as stack:
         folder = None
         if out is not None:
-            folder = stack.enter_context(ResultFolder.locked(out))
+            folder = stack.enter_context(ResultFolder.locked(out, plugins.sources))
         if scheduler is None:
             workers = _local_workers(plan, jobs, owns_process)
         else:

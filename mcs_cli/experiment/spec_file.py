@@ -20,7 +20,7 @@ from mcs_cli.core.locations import bundled_specs
 from mcs_cli.core.shell import quoted
 from mcs_cli.io import text
 from mcs_cli.registry import plugins
-from mcs_cli.results.header import Header
+from mcs_cli.results.header import PLUGINS, Header
 from mcs_cli.results.results import read_header
 
 _NULLS = ("", "~", "null", "Null", "NULL")
@@ -90,7 +90,8 @@ class SpecFile:
         options = []
         for name in self.earlier["plugins"]:
             if name not in plugins.files:
-                options += ["--plugin", name]
+                copy = self.path.parent / PLUGINS / name
+                options += ["--plugin", str(copy) if copy.is_file() else name]
         return options
 
 

@@ -15,6 +15,8 @@ from mcs_cli.registry import catalog, identity
 Code = TypeVar("Code", bound=catalog.Target)
 
 files: dict[str, str] = {}  # the name of each plug-in file that has run, with its digest
+# The source of those files and of the modules that they import from beside them, by relative path.
+sources: dict[str, bytes] = {}
 
 
 class Decorator(Protocol):
@@ -164,16 +166,24 @@ def load_file(path: Path) -> None:
 
     try:
         with identity.watching_reads() as files_read:
-            exec(compile(path.read_bytes(), file, "exec"), vars(module))
+            source = path.read_bytes()
+            exec(compile(source, file, "exec"), vars(module))
     except Exception as error:
         line = _failing_line(error, file)
         place = str(path) if line is None else f"{path}, line {line}"
         raise InputError(f"plug-in {place}: {describe_error(error)}") from error
 
     for users_module in identity.record_plugin(module, files_read):
-        note_input(Path(str(users_module.__file__)))
+        _keep_source(note_input(Path(str(users_module.__file__))), Path(file).parent)
         cloudpickle.register_pickle_by_value(users_module)  # a worker may not have these files
     files[path.name] = identity.file_digest(file)
+    sources[path.name] = source
+
+
+def _keep_source(module_file: Path, plugin_folder: Path) -> None:
+    """Keep a module's source as it ran, for result folders, if it lies with the plug-in."""
+    if module_file.is_relative_to(plugin_folder):
+        sources[module_file.relative_to(plugin_folder).as_posix()] = module_file.read_bytes()
 
 
 def _module_name(path: Path, file: str) -> str:

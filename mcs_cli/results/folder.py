@@ -25,7 +25,16 @@ from mcs_cli.core.shell import quoted
 from mcs_cli.core.spared_inputs import is_input
 from mcs_cli.core.words import csv_field
 from mcs_cli.evaluation.metric import Answers
-from mcs_cli.results.header import HEADER, PREDICTIONS, RECORDS, SCORES, UNFINISHED, Header, Record
+from mcs_cli.results.header import (
+    HEADER,
+    PLUGINS,
+    PREDICTIONS,
+    RECORDS,
+    SCORES,
+    UNFINISHED,
+    Header,
+    Record,
+)
 from mcs_cli.results.scores_file import ScoreWriter
 
 LEDGER = ".mcs-files"
@@ -43,10 +52,12 @@ class ResultFolder:
     """A result folder to write to: a run calls `begin`, `append` for each split, and `finish`.
 
     A ledger in the folder lists the files that mcs wrote. No other file is replaced or deleted.
+    `plugins` are the sources of a run's plug-ins, by name, of which the folder keeps copies.
     """
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, plugins: Mapping[str, bytes] | None = None) -> None:
         self.path = path
+        self._copies = {f"{PLUGINS}/{name}": source for name, source in (plugins or {}).items()}
         self._drafts = path / UNFINISHED
         self._methods: list[str] = []
         self._scores = ScoreWriter(self._drafts / SCORES)
@@ -55,13 +66,15 @@ class ResultFolder:
 
     @classmethod
     @contextmanager
-    def locked(cls, path: Path) -> Iterator["ResultFolder"]:
+    def locked(
+        cls, path: Path, plugins: Mapping[str, bytes] | None = None
+    ) -> Iterator["ResultFolder"]:
         """The folder at this path, once no other process is writing to it."""
         from filelock import FileLock, Timeout
 
         require_writable(path)
         lock = FileLock(path / LOCK)
-        folder = cls(path)
+        folder = cls(path, plugins)
         with writing_to(path):
             try:
                 lock.acquire(timeout=SILENT_WAIT_SECONDS)
@@ -77,7 +90,8 @@ class ResultFolder:
 
     def check_run(self) -> None:
         """Refuse a run that would replace or delete one of its own inputs."""
-        self._refuse_inputs([*RUN_FILES, *DRAFTS, *self._read_ledger()])
+        earlier_files = self._read_ledger() - self._copies_in_place()
+        self._refuse_inputs([*RUN_FILES, *DRAFTS, *earlier_files])
         self.check_figures()
 
     def check_figures(self) -> None:
@@ -91,7 +105,7 @@ class ResultFolder:
     def begin(self, header: Header) -> None:
         """Start a run's drafts, in place of those that a stopped run may have left."""
         # What would keep `finish` from replacing the previous run is refused before any training.
-        self._refuse_foreign_files(RUN_FILES)
+        self._refuse_foreign_files([*RUN_FILES, *self._copies.keys() - self._copies_in_place()])
         for name in sorted(self._read_ledger()):
             require_closed(self.path / name)
 
@@ -155,7 +169,8 @@ class ResultFolder:
                     draft_of[self.path / name] = self._drafts / name
             self._refuse_foreign_files(written)
             in_ledger = self._read_ledger()
-            not_replaced = in_ledger - {*written, *DRAFTS}
+            in_place = self._copies_in_place()
+            not_replaced = in_ledger - {*written, *DRAFTS, *in_place}
             stale = [self.path / name for name in sorted(not_replaced)]
             try:
                 # Both runs' files are listed during the move, in case it is interrupted.
@@ -168,8 +183,9 @@ class ResultFolder:
                     "earlier results are as they were. Close that file and run again, which reuses "
                     f"the stored trials, or see the tables with: {command}"
                 ) from error
-            self._write_ledger(written)
-        for subfolder in (self._drafts, self.path / "figures"):
+            self._write_ledger([*written, *in_ledger & in_place])
+        self.write_files({name: self._copies[name] for name in self._copies.keys() - in_place})
+        for subfolder in (self._drafts, self.path / "figures", self.path / PLUGINS):
             with suppress(OSError):  # it is missing, or holds a user's file
                 subfolder.rmdir()
 
@@ -181,10 +197,19 @@ class ResultFolder:
             draft_of = {}
             for name, content in files.items():
                 path = self.path / name
-                path.parent.mkdir(exist_ok=True)
+                path.parent.mkdir(parents=True, exist_ok=True)
                 draft_of[path] = stack.enter_context(drafting(path))
                 draft_of[path].write_bytes(content)
             replace_together(draft_of)
+
+    def _copies_in_place(self) -> set[str]:
+        """The plug-ins that the folder has already, as when it is those files that were run."""
+        names = set()
+        for name, source in self._copies.items():
+            with suppress(OSError):
+                if (self.path / name).read_bytes() == source:
+                    names.add(name)
+        return names
 
     def _append_lines(self, name: str, lines: Iterable[str]) -> None:
         file = self._open_files[name]

@@ -15,6 +15,7 @@ HEADER = "resolved-spec.yaml"
 RECORDS = "outcomes.jsonl"
 PREDICTIONS = "predictions.csv"
 SCORES = "scores.parquet"
+PLUGINS = "plugins"  # the subfolder of copies, which run only if the user names them
 UNFINISHED = "unfinished"  # the subfolder in which a run collects its files
 
 
