@@ -330,12 +330,19 @@ class FittedCombiner:
         """The fitted steps that run before this stage."""
         return replace(self, combiner=self.combiner._before(stage))
 
-    def without_unused_members(self, members: int) -> tuple[list[int], "FittedCombiner"]:
-        """The positions of the members that affect the decision, and a combiner for those alone."""
+    def without_unused_members(
+        self, members: int, may_be_absent: bool = False
+    ) -> tuple[list[int], "FittedCombiner"]:
+        """The positions of the members that affect the decision, and a combiner for those alone.
+
+        If members `may_be_absent`, one without weight is kept, as it answers where the others are.
+        """
         kept = list(range(members))
         steps = dict(self.combiner.steps)
         states = dict(self.states)
         for stage, step in self.combiner.steps.items():
+            if may_be_absent and stage == "fusion":
+                break
             used = step.built.members_used(states[stage])
             if used is None:  # this step reads every member that is left
                 break

@@ -1,6 +1,6 @@
 """The adapters that make a plain function into a step. See `registry.from_function`."""
 
-from typing import TypedDict
+from typing import Self, TypedDict
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from mcs_cli.combine.region import (
     Space,
     fit_space,
     points_in_space,
+    references_of_members,
     shared_references,
 )
 from mcs_cli.combine.rules.rule import Rule
@@ -46,7 +47,7 @@ class FunctionSelector(FromFunction, Selector):
         selected = self.call_with_inputs(
             known=lambda: outputs.supports,
             truth=lambda: known.truth,
-            votes=lambda: outputs.votes,
+            votes=lambda: outputs.cast_votes,
             known_features=lambda: points_in_space(fit_space(outputs), outputs).astype(float),
             rng=lambda: rng,
         )
@@ -144,6 +145,20 @@ class _FunctionOfOutputs(FromFunction):
 
 class FunctionRule(_FunctionOfOutputs, Rule[KnownOutputs]):
     """A rule whose function returns scores (row, class), masses (row, set) or a `MassFunction`."""
+
+    def restricted_to(
+        self, state: KnownOutputs, members: list[int]
+    ) -> tuple[Self, KnownOutputs] | None:
+        if not self.learns:
+            return super().restricted_to(state, members)
+        if "space" in state and state["space"]["encoding"] is None:
+            return None  # the function's features are all members' supports
+        part = state.copy()
+        if "known" in state:
+            part["known"] = state["known"][members]
+        if "references" in state:
+            part["references"] = references_of_members(state["references"], members)
+        return self, part
 
     def predict_proba(
         self, state: KnownOutputs, outputs: Outputs, rng: Rng

@@ -61,11 +61,30 @@ def shared_references(known: OutOfFold, most: int, rng: Rng) -> References:
             space=space,
             points=jittered(points_in_space(space, sample.outputs), rng),
             truth=sample.truth,
-            votes=sample.outputs.votes.T.astype(np.int16, order="C"),
+            votes=sample.outputs.cast_votes.T.astype(np.int16, order="C"),
             supports=sample.outputs.supports,
         )
 
     return known.outputs.cached(("references", most), draw_references)
+
+
+def references_of_members(references: References, members: list[int]) -> References:
+    """The references with only some members' outputs."""
+    return References(
+        space=references["space"],
+        points=points_of_members(references["points"], references, members),
+        truth=references["truth"],
+        votes=references["votes"].take(members, axis=1),
+        supports=references["supports"][members],
+    )
+
+
+def points_of_members(points: Array, references: References, members: list[int]) -> Array:
+    """Points in the references' space. If that is of supports, only these members' are kept."""
+    if references["space"]["encoding"] is not None:
+        return points
+    by_member = points.reshape(len(points), len(references["supports"]), -1)
+    return by_member.take(members, axis=1).reshape(len(points), -1)
 
 
 @dataclass(frozen=True, eq=False)

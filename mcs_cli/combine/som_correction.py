@@ -11,6 +11,7 @@ import numpy as np
 from annotated_types import Ge, Le
 
 from mcs_cli.combine.correct import Correction
+from mcs_cli.combine.labelling import scaled_to_one
 from mcs_cli.combine.region import Space, fit_space, points_in_space
 from mcs_cli.combine.som import fit_map
 from mcs_cli.combine.step import Context
@@ -72,7 +73,7 @@ class SomCorrection(Correction[Map | None]):
         units = fit_map(points, unit_count, self.steps, self.radius, rng)
 
         doubts = []
-        for supports, votes in zip(outputs.supports, outputs.votes, strict=True):
+        for supports, votes in zip(outputs.supports, outputs.cast_votes, strict=True):
             doubts.append(self._fit_member(supports, votes, references.truth, points, units))
         return Map(space=space, units=units, doubts=np.array(doubts))
 
@@ -91,11 +92,13 @@ class SomCorrection(Correction[Map | None]):
                 psi = doubts[outputs.votes[member, rows], unit_of_row[rows]]
                 supports = outputs.supports[member, rows]
                 plausibility[member, rows] += np.einsum("rj,rji->ri", supports, psi)
+        if outputs.present is not None:
+            plausibility[~outputs.present] = outputs.supports[~outputs.present]
         return outputs.with_supports(normalise(plausibility))
 
     def agreed_rows(self, outputs: Outputs) -> OutOfFold:
         """The rows on which the vote and Dempster's rule agree, with that class taken as true."""
-        vote_shares = tally(outputs.votes, outputs.classes) / outputs.members
+        vote_shares = scaled_to_one(tally(outputs.votes, outputs.classes, outputs.present))
         fused = dempster(outputs.sources()).masses.pignistic()
         labels = outputs.class_list.argmax(fused)
 
@@ -122,7 +125,7 @@ class SomCorrection(Correction[Map | None]):
         truth = truth.astype(int)
         classes = supports.shape[1]
         doubts = np.zeros((classes, len(units), classes, classes))
-        for predicted in np.unique(votes):
+        for predicted in np.unique(votes[votes < classes]):  # the others are of absent rows
             candidates = np.flatnonzero(votes == predicted)
             positions, squared_distances = nearest(points[candidates], units, self.neighbours)
             neighbours = candidates[positions]  # (unit, neighbour)

@@ -13,6 +13,7 @@ from mcs_cli.data.folds import Rows
 from mcs_cli.evidence.masses import Masses, as_supports, merge_repeated_sets, singletons
 
 T = TypeVar("T")
+MaybeMasses = TypeVar("MaybeMasses", Masses, Masses | None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,12 +53,24 @@ class Outputs:
         features: Features | None = None,
         weights: Sequence[float | Array] | None = None,
     ) -> "Outputs":
-        """Gather each member's supports (row, class) or masses, and its weight if it has one."""
+        """Gather each member's supports (row, class) or masses, and its weight if it has one.
+
+        A member is absent on the rows where its output is NaN. It gets even supports there, and
+        all of its mass goes to the set of all classes.
+        """
         supports = np.array([as_supports(output) for output in outputs])
         masses = None
         if any(isinstance(output, Masses) for output in outputs):
             masses = [output if isinstance(output, Masses) else None for output in outputs]
-        return Outputs(supports, class_list, masses, features, _unequal_weights(weights))
+        unequal_weights = _unequal_weights(weights)
+        is_absent = np.isnan(supports[:, :, 0])
+        if not is_absent.any():
+            return Outputs(supports, class_list, masses, features, unequal_weights)
+
+        supports[is_absent] = 1 / len(class_list)
+        if masses is not None:
+            masses = list(map(_vacuous_where_absent, masses, is_absent))
+        return Outputs(supports, class_list, masses, features, unequal_weights, ~is_absent)
 
     @property
     def members(self) -> int:
@@ -75,6 +88,13 @@ class Outputs:
         """The class that each member predicts, as (member, row)."""
         return self.class_list.argmax(self.supports)
 
+    @functools.cached_property
+    def cast_votes(self) -> Array:
+        """`votes`, but where a member is absent the code after the last class: never right."""
+        if self.present is None:
+            return self.votes
+        return np.where(self.present, self.votes, self.classes)
+
     def cached(self, key: object, work: Callable[[], T]) -> T:
         """The result of `work`, kept under `key` for every step that reads these outputs."""
         if key not in self._memo:
@@ -88,6 +108,8 @@ class Outputs:
             masses = self.masses[member] if self.masses else None
             if masses is None:
                 masses = Masses.of_supports(supports)
+                if self.present is not None:
+                    masses = _vacuous_where_absent(masses, ~self.present[member])
             sources.append(masses)
         return sources
 
@@ -169,6 +191,14 @@ class Outputs:
         return self.supports.transpose(1, 0, 2).reshape(len(self), -1)
 
 
+def _vacuous_where_absent(masses: MaybeMasses, is_absent: Array) -> MaybeMasses:
+    """The masses, with everything on the set of all classes in the rows that are absent."""
+    if masses is None or not is_absent.any():
+        return masses
+    finite = replace(masses, values=np.nan_to_num(masses.values))
+    return finite.discounted(np.where(is_absent, 0.0, 1.0))
+
+
 def _unequal_weights(weights: Sequence[float | Array] | None) -> Array | None:
     """Members' weights as (member,) or (member, row), or None if all members weigh the same."""
     if weights is None:
@@ -213,7 +243,7 @@ class OutOfFold:
     @functools.cached_property
     def right(self) -> Array:
         """Whether each member predicts the true class, as (member, row)."""
-        return self.outputs.votes == self.truth
+        return self.outputs.cast_votes == self.truth
 
     @property
     def class_counts(self) -> Array:

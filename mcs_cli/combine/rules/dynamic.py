@@ -6,7 +6,7 @@ selects the competent members, and fuses their outputs.
 
 import functools
 from abc import abstractmethod
-from typing import Annotated, ClassVar, Literal, NotRequired, TypedDict
+from typing import Annotated, ClassVar, Literal, NotRequired, Self, TypedDict
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from mcs_cli.combine.region import (
     NEIGHBOURS,
     References,
     Region,
+    references_of_members,
     shared_references,
 )
 from mcs_cli.combine.rules.rule import Rule
@@ -74,6 +75,22 @@ class DynamicRule(Rule[DynamicState]):
     def fit(self, known: OutOfFold, rng: Rng) -> DynamicState:
         return DynamicState(references=shared_references(known, self.max_rows, rng))
 
+    def restricted_to(
+        self, state: DynamicState, members: list[int]
+    ) -> tuple[Self, DynamicState] | None:
+        part = state.copy()
+        part["references"] = references_of_members(state["references"], members)
+        if "learned" in state:
+            learned = self.learned_of_members(state, members)
+            if learned is None:
+                return None
+            part["learned"] = learned
+        return self, part
+
+    def learned_of_members(self, state: DynamicState, members: list[int]) -> list[Array] | None:
+        """The learned arrays for some of the members, or None if they cannot be cut down."""
+        return None
+
     def predict_proba(self, state: DynamicState, outputs: Outputs, rng: Rng) -> Scores:
         weights = np.ones((outputs.members, len(outputs)))
         rows = np.flatnonzero(self.needs_selection(outputs))
@@ -82,6 +99,8 @@ class DynamicRule(Rule[DynamicState]):
             key = ("rows", len(rows), block.start, block.stop)
             block_outputs = outputs.cached(key, functools.partial(outputs.rows, rows[block]))
             weights[:, rows[block]] = self._member_weights(state, block_outputs)
+        if outputs.present is not None:  # for a user's rule that cannot be restricted
+            weights *= outputs.present
         return Scores(scaled_to_one(self.fuse(outputs, weights)))
 
     def _member_weights(self, state: DynamicState, outputs: Outputs) -> Array:

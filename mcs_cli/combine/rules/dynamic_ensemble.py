@@ -8,7 +8,7 @@ from typing import Annotated
 
 import numpy as np
 
-from mcs_cli.combine.region import References, Region, points_in_space, right_on
+from mcs_cli.combine.region import References, Region, points_in_space, points_of_members, right_on
 from mcs_cli.combine.rules.dynamic import (
     DynamicRule,
     DynamicState,
@@ -118,6 +118,11 @@ class DesClustering(RegionlessRule):
     def select(self, competence: Array, region: Region, outputs: Outputs) -> Array:
         return competence > 0
 
+    def learned_of_members(self, state: DynamicState, members: list[int]) -> list[Array]:
+        centres, accuracy, double_faults = state["learned"]
+        centres = points_of_members(centres, state["references"], members)
+        return [centres, accuracy[members], double_faults[members]]
+
     def _find_centres(self, points: Array) -> Array:
         """The centres (cluster, coordinate) that k-means finds."""
         from scipy.cluster.vq import kmeans2
@@ -162,6 +167,10 @@ class PotentialRule(RegionlessRule):
         references = super().fit(known, rng)["references"]
         source_competence = self.source_competence(references).astype(np.float32)
         return DynamicState(references=references, learned=[source_competence])
+
+    def learned_of_members(self, state: DynamicState, members: list[int]) -> list[Array]:
+        (source_competence,) = state["learned"]
+        return [source_competence[:, members]]
 
     def competence(self, state: DynamicState, region: Region, outputs: Outputs) -> Array:
         points = state["references"]["points"]

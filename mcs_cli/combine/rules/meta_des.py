@@ -46,6 +46,9 @@ class MetaDes(DynamicRule):
         prior_log_odds = np.diff(log_priors)
         return DynamicState(references=references, learned=[slopes, prior_log_odds])
 
+    def learned_of_members(self, state: DynamicState, members: list[int]) -> list[Array]:
+        return state["learned"]  # one meta-classifier serves all members
+
     def competence(self, state: DynamicState, region: Region, outputs: Outputs) -> Array:
         """The meta-classifier's probability that the member is right on the row."""
         references = state["references"]

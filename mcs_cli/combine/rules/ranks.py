@@ -13,6 +13,7 @@ from mcs_cli.pools.outputs import OutOfFold, Outputs
 
 MOST_KNOTS = 500  # of one curve from score to rank, which keeps a saved model small
 DECIMALS = 12  # scores that differ only beyond these are equal, but for rounding
+MIDDLE_RANK = 0.5  # of a row on which no member is present
 MARGIN = 1e-9  # how far outside 0 and 1 a curve's outer knots lie
 
 
@@ -40,8 +41,11 @@ class RankMean(Rule[RankCurves | None]):
 
     def fit(self, known: OutOfFold, rng: Rng) -> RankCurves:
         curves = []
-        for supports in known.outputs.supports:
-            curves.append([_rank_curve(class_scores) for class_scores in supports.T])
+        for supports, is_present in zip(
+            known.outputs.supports, _presence(known.outputs), strict=True
+        ):
+            own_rows = supports[is_present] if is_present.any() else supports
+            curves.append([_rank_curve(class_scores) for class_scores in own_rows.T])
         targets = known.targets()
         calibration = Logistic().fit_inputs(_mean_rank_log_odds(curves, known.outputs), targets)
         return RankCurves(curves=curves, calibration=calibration)
@@ -80,9 +84,19 @@ def _rank_curve(scores: Array) -> Array:
 
 def _mean_rank_log_odds(curves: list[list[Array]], outputs: Outputs) -> Array:
     """The log-odds of the members' mean rank, as (row, class)."""
+    present = _presence(outputs)
     total = np.zeros((len(outputs), outputs.classes))
-    for supports, curve_by_class in zip(outputs.supports, curves, strict=True):
+    for member, curve_by_class in enumerate(curves):
         for label, (knots, ranks) in enumerate(curve_by_class):
-            total[:, label] += np.interp(supports[:, label], knots, ranks)
-    mean_rank = total / outputs.members
+            rank = np.interp(outputs.supports[member, :, label], knots, ranks)
+            total[:, label] += rank * present[member]
+    members = present.sum(axis=0)[:, None]
+    mean_rank = np.where(members > 0, total / np.maximum(members, 1), MIDDLE_RANK)
     return np.log(mean_rank / (1 - mean_rank))
+
+
+def _presence(outputs: Outputs) -> Array:
+    """Whether each member has an output for each row, as (member, row)."""
+    if outputs.present is None:
+        return np.ones((outputs.members, len(outputs)), bool)
+    return outputs.present

@@ -1,6 +1,7 @@
 """The yardsticks that fusion is measured against: one member, the best member and the oracle."""
 
-from typing import Annotated, Self
+from dataclasses import replace
+from typing import Annotated
 
 import numpy as np
 from annotated_types import Ge
@@ -25,8 +26,10 @@ class OneMember(Rule[None]):
     def predict_proba(self, state: None, outputs: Outputs, rng: Rng) -> Scores:
         return _scores_of_member(outputs, self.index)
 
-    def restricted_to(self, state: None, members: list[int]) -> tuple[Self, None] | None:
-        return None  # `index` counts among all the members
+    def transform(self, state: None, outputs: Outputs, context: Context) -> Outputs:
+        self.check(outputs.members, outputs.class_list)
+        alone = outputs.select_members([self.index])
+        return Rule.transform(replace(self, index=0), state, alone, context)
 
     def check(self, members: int | None, class_list: ClassList) -> None:
         if members is not None and self.index >= members:
@@ -36,7 +39,10 @@ class OneMember(Rule[None]):
 
 
 class SingleBest(Weighing):
-    """The member that is best out of fold."""
+    """The member that is best out of fold.
+
+    Where that one is absent, the next best answers.
+    """
 
     family = "reference"
     has_loss = True
@@ -44,16 +50,22 @@ class SingleBest(Weighing):
     loss: Loss = "error"
 
     def weigh(self, known: OutOfFold, rng: Rng) -> Array:
-        one_member_each = np.eye(known.outputs.members)
+        """A weight for each member that is higher the better the member is."""
         if self.loss in ("error", "accuracy"):
-            best = known.accuracies.argmax()
+            losses = -known.accuracies
         else:
             loss_of = loss_of_weights(known, self.loss, rng)
-            best = loss_of(one_member_each).argmin()
-        return one_member_each[best]
+            losses = loss_of(np.eye(known.outputs.members))
+        places = losses.argsort(kind="stable").argsort()
+        return len(losses) - places
+
+    def fit(self, known: OutOfFold, rng: Rng) -> MemberWeights:
+        merits = self.weigh(known, rng)
+        weights = np.eye(len(merits))[merits.argmax()]
+        return MemberWeights(weights=weights.tolist(), merits=merits.tolist())
 
     def predict_proba(self, state: MemberWeights, outputs: Outputs, rng: Rng) -> Scores:
-        best = int(np.argmax(state["weights"]))
+        best = int(np.argmax(state.get("merits", state["weights"])))
         return _scores_of_member(outputs, best)
 
 
@@ -71,9 +83,11 @@ class Oracle(Rule[Array]):
     def predict_proba(self, state: Array, outputs: Outputs, rng: Rng) -> Scores:
         """The state is the rows' true classes. Where all members are wrong, the first answers."""
         truth = state
-        some_member_is_right = (outputs.votes == truth).any(axis=0)
-        labels = np.where(some_member_is_right, truth, outputs.votes[0])
-        return Scores(one_hot(labels, outputs.classes))
+        votes = outputs.cast_votes
+        first_present = (votes < outputs.classes).argmax(axis=0)
+        first_vote = votes[first_present, np.arange(len(outputs))]
+        labels = np.where((votes == truth).any(axis=0), truth, first_vote)
+        return Scores((labels[:, None] == np.arange(outputs.classes)).astype(float))
 
 
 def _scores_of_member(outputs: Outputs, index: int) -> Scores:

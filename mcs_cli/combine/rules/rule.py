@@ -10,7 +10,7 @@ import numpy as np
 
 from mcs_cli.combine.labelling import Decision, Scores, label_rows, scaled_to_one
 from mcs_cli.combine.step import Context, State, Step
-from mcs_cli.core.arrays import Array, Rng
+from mcs_cli.core.arrays import Array, Rng, normalise
 from mcs_cli.core.bounds import NonNegative, Share
 from mcs_cli.core.errors import InputError
 from mcs_cli.data.features import ClassList
@@ -83,14 +83,15 @@ class Rule(Step[State]):
 
     def transform(self, state: State, outputs: Outputs, context: Context) -> Outputs:
         self.check(outputs.members, outputs.class_list)
-        if outputs.present is not None:
-            can_leave_members_out = self.restricted_to(state, [0]) is not None
-            if can_leave_members_out:
-                return self._decide_from_present_members(state, outputs, context)
-        return self._decide(state, outputs, context)
+        if outputs.present is None or outputs.present.all():
+            return self._decide(state, outputs, context)
+        return self._decide_from_present_members(state, outputs, context)
 
     def restricted_to(self, state: State, members: list[int]) -> tuple[Self, State] | None:
-        """This rule and its state for some of the members, or None if it needs all of them."""
+        """This rule and its state for some of the members, or None if it needs all of them.
+
+        A rule that needs them all is told by `outputs.present` which members to pass over.
+        """
         has_learned = self.learns and state is not None
         if self.upper_bound or has_learned:
             return None
@@ -132,18 +133,32 @@ class Rule(Step[State]):
         Rows that have the same members are fused together.
         """
         assert outputs.present is not None
-        patterns, pattern_of_row = np.unique(outputs.present.T, axis=0, return_inverse=True)
+        can_leave_members_out = self.restricted_to(state, [0]) is not None
+        present = outputs.present
+        if not can_leave_members_out:  # then only the rows without any member are set apart
+            present = np.broadcast_to(present.any(axis=0), present.shape)
+        patterns, pattern_of_row = np.unique(present.T, axis=0, return_inverse=True)
         pattern_ends = np.bincount(pattern_of_row).cumsum()
         rows_by_pattern = np.split(pattern_of_row.argsort(kind="stable"), pattern_ends[:-1])
 
         decisions = []
         for is_present, rows in zip(patterns, rows_by_pattern, strict=True):
             members = np.flatnonzero(is_present).tolist()
+            if not members:
+                decisions.append(self._decide_by_prior(outputs.rows(rows), context))
+                continue
             rule, rule_state = self.restricted_to(state, members) or (self, state)
             present_outputs = outputs.rows(rows).select_members(members)
             decisions.append(rule._decide(rule_state, present_outputs, context))
         decision = Decision.joined(decisions, rows_by_pattern)
         return replace(decision, evidence=_joined_evidence(decisions, rows_by_pattern))
+
+    def _decide_by_prior(self, outputs: Outputs, context: Context) -> Decision:
+        """The decision on rows of which no member says anything: the classes' shares."""
+        shares = np.tile(normalise(np.asarray(context.prior, float)), (len(outputs), 1))
+        sets = np.ones(shares.shape, bool) if self.gives_sets else None
+        scores = Scores(shares, sets=sets)
+        return label_rows(scores, outputs, context.prior, self.abstention_threshold)
 
     def _scores(self, state: State, outputs: Outputs, context: Context) -> Scores:
         """Call `predict_proba`, and turn whichever form it returns into `Scores`."""

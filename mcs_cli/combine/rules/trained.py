@@ -1,6 +1,6 @@
 """Rules that learn from the members' out-of-fold outputs."""
 
-from typing import Annotated, TypedDict
+from typing import Annotated, Self, TypedDict
 
 import numpy as np
 
@@ -37,10 +37,11 @@ class Bayes(Trained[Confusions]):
     def fit(self, known: OutOfFold, rng: Rng) -> Confusions:
         classes = known.outputs.classes
         matrices = []
-        for votes in known.outputs.votes:
+        for votes in known.outputs.cast_votes:
             cells = votes * classes + known.truth
             counts = np.bincount(cells, known.weights, minlength=classes**2)
-            matrices.append(counts.reshape(classes, classes))
+            # The cells beyond these count the rows on which the member is absent.
+            matrices.append(counts[: classes**2].reshape(classes, classes))
 
         # Each true class gets one more row, spread evenly, so that no vote rules a class out.
         smoothed = np.array(matrices) + 1 / classes
@@ -54,6 +55,9 @@ class Bayes(Trained[Confusions]):
         for log_likelihood, votes in zip(state["likelihood"], outputs.votes, strict=True):
             log_posterior = log_posterior + log_likelihood.take(votes, axis=0)
         return Scores(softmax(log_posterior))
+
+    def restricted_to(self, state: Confusions, members: list[int]) -> tuple[Self, Confusions]:
+        return self, Confusions(likelihood=state["likelihood"][members], prior=state["prior"])
 
 
 class Patterns(TypedDict):
@@ -78,13 +82,13 @@ class BKS(Trained[Patterns]):
         patterns = _vote_patterns(outputs)
         cell_of_row = np.searchsorted(cells, patterns).clip(max=len(cells) - 1)
         was_seen = cells[cell_of_row] == patterns
-        vote_shares = tally(outputs.votes, outputs.classes) / outputs.members
+        vote_shares = scaled_to_one(tally(outputs.votes, outputs.classes, outputs.present))
         return Scores(np.where(was_seen[:, None], state["shares"][cell_of_row], vote_shares))
 
 
 def _vote_patterns(outputs: Outputs) -> Array:
     """Each row's votes as one sortable value: a string of two bytes for each member."""
-    votes_by_row = np.ascontiguousarray(outputs.votes.T, "<u2")
+    votes_by_row = np.ascontiguousarray(outputs.cast_votes.T, "<u2")
     return votes_by_row.view(f"S{2 * outputs.members}").ravel()
 
 
@@ -102,8 +106,16 @@ class DecisionTemplates(Trained[Templates]):
         targets = known.targets()
         class_weights = targets.sum(axis=0)
         seen = class_weights > 0
-        sums = known.outputs.supports.transpose(0, 2, 1) @ targets
-        return Templates(templates=sums / np.where(seen, class_weights, 1), seen=seen)
+        supports = known.outputs.supports
+        present = known.outputs.present
+        if present is not None:  # each member's template is the mean over its own rows
+            supports = supports * present[:, :, None]
+            class_weights = (present @ targets)[:, None]
+        sums = supports.transpose(0, 2, 1) @ targets
+        return Templates(templates=sums / np.where(class_weights > 0, class_weights, 1), seen=seen)
+
+    def restricted_to(self, state: Templates, members: list[int]) -> tuple[Self, Templates]:
+        return self, Templates(templates=state["templates"][members], seen=state["seen"])
 
     def predict_proba(self, state: Templates, outputs: Outputs, rng: Rng) -> Scores:
         supports = outputs.supports
@@ -160,6 +172,8 @@ def _log_inputs(outputs: Outputs) -> Array:
     """
     logs = np.log(np.maximum(outputs.supports, LEAST_SUPPORT))
     logs -= row_sums(logs) / outputs.classes  # only the differences between classes matter
+    if outputs.present is not None:
+        logs[~outputs.present] = 0
     mean_logs = logs.mean(axis=0)
     # In place: (logs - mean) * 2 / members + mean / √members.
     logs -= mean_logs

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
-from typing import Annotated, Literal, Self, TypedDict
+from typing import Annotated, Literal, NotRequired, Self, TypedDict
 
 import numpy as np
 from annotated_types import Ge, Le
@@ -20,6 +20,7 @@ Loss = Annotated[Literal["error"] | MetricName, "the metric to optimise"]
 LossOfWeights = Callable[[Array], Array]
 
 MOST_ROWS = 50_000  # a sample of this many tells candidates apart as well as all rows would
+LEAST_SUPPORT = np.finfo(float).eps  # keeps the log-loss finite
 TIE_BREAK = 1e-6  # the weight of the Brier score beside a metric that moves in steps
 
 # The pattern search of `optimal`.
@@ -33,6 +34,7 @@ class MemberWeights(TypedDict):
     """A learned weight for each member."""
 
     weights: list[float]
+    merits: NotRequired[list[float]]  # of `single-best`: they rank the members without weight too
 
 
 class Weighing(Rule[MemberWeights]):
@@ -72,7 +74,10 @@ class Weighing(Rule[MemberWeights]):
 
 def _weights_of(state: MemberWeights, members: list[int]) -> MemberWeights:
     """The state for some of the members."""
-    return MemberWeights(weights=[state["weights"][member] for member in members])
+    part = MemberWeights(weights=[state["weights"][member] for member in members])
+    if "merits" in state:
+        part["merits"] = [state["merits"][member] for member in members]
+    return part
 
 
 class WeightedMean(Weighing):
@@ -163,22 +168,22 @@ class Optimal(Weighing):
 def loss_of_weights(known: OutOfFold, loss: str, rng: Rng) -> LossOfWeights:
     """A function that scores candidate weights on the out-of-fold rows, by the named metric."""
     sample = known.sample(MOST_ROWS, rng)
+    if sample.outputs.present is not None:
+        return _loss_with_absent_members(sample, loss)
     if loss == "log-loss":
         return _log_loss_of_weights(sample)
     if loss == "brier":
         return _brier_of_weights(sample)
-    metric_name = "accuracy" if loss == "error" else loss
-    return _metric_of_weights(sample, component(Metric, metric_name).built)
+    return _metric_of_weights(sample, loss)
 
 
 def _log_loss_of_weights(known: OutOfFold) -> LossOfWeights:
     """The log-loss, which needs only each member's support for the true class."""
     row_shares = normalise(known.row_weights)
     true_supports = known.outputs.supports[:, np.arange(len(known)), known.truth]
-    least_support = np.finfo(float).eps
 
     def log_loss(weights: Array) -> Array:
-        return -np.log(np.maximum(weights @ true_supports, least_support)) @ row_shares
+        return -np.log(np.maximum(weights @ true_supports, LEAST_SUPPORT)) @ row_shares
 
     return log_loss
 
@@ -198,19 +203,57 @@ def _brier_of_weights(known: OutOfFold) -> LossOfWeights:
     return brier
 
 
-def _metric_of_weights(known: OutOfFold, metric: Metric) -> LossOfWeights:
+def _metric_of_weights(known: OutOfFold, loss: str) -> LossOfWeights:
     """Any metric as a loss. The Brier score breaks the ties of a metric that moves in steps."""
-    class_list = known.outputs.class_list
+    loss_of_scores = _metric_as_loss(known, loss)
     brier = _brier_of_weights(known)
     supports_by_member = known.outputs.supports.reshape(known.outputs.members, -1)
 
-    def loss_of_candidate(weights: Array) -> float:
-        scores = (weights @ supports_by_member).reshape(len(known), -1)
-        answers = Answers(known.truth, class_list.argmax(scores), scores, class_list.positive)
-        return -metric.direction * metric.score(answers)
-
     def metric_loss(weights: Array) -> Array:
-        losses = [loss_of_candidate(candidate) for candidate in weights]
+        losses = []
+        for candidate in weights:
+            scores = (candidate @ supports_by_member).reshape(len(known), -1)
+            losses.append(loss_of_scores(scores))
         return np.nan_to_num(losses) + TIE_BREAK * brier(weights)
 
     return metric_loss
+
+
+def _metric_as_loss(known: OutOfFold, loss: str) -> Callable[[Array], float]:
+    """A function from the known rows' scores to the named metric, of which less is better."""
+    class_list = known.outputs.class_list
+    metric = component(Metric, "accuracy" if loss == "error" else loss).built
+
+    def loss_of_scores(scores: Array) -> float:
+        answers = Answers(known.truth, class_list.argmax(scores), scores, class_list.positive)
+        return -metric.direction * metric.score(answers)
+
+    return loss_of_scores
+
+
+def _loss_with_absent_members(known: OutOfFold, loss: str) -> LossOfWeights:
+    """Any loss, where each row's mean is over the members that are present on it."""
+    assert known.outputs.present is not None
+    answered = np.flatnonzero(known.outputs.present.any(axis=0))
+    if not len(answered):
+        return lambda weights: np.zeros(len(weights))
+    known = known.rows(answered)
+    outputs = known.outputs
+    present = np.asarray(outputs.present, float)
+    row_shares = normalise(known.row_weights)
+    targets = one_hot(known.truth, outputs.classes)
+    loss_of_scores = _metric_as_loss(known, loss)
+
+    def loss_of_candidate(weights: Array) -> float:
+        row_weights = weights[:, None] * present  # (member, row)
+        row_weights = np.where(row_weights.any(axis=0), row_weights, present)
+        scores = np.einsum("rm,mrk->rk", normalise(row_weights.T), outputs.supports)
+        if loss == "log-loss":
+            true_scores = (scores * targets).sum(axis=1)
+            return -np.log(np.maximum(true_scores, LEAST_SUPPORT)) @ row_shares
+        brier = ((scores - targets) ** 2).sum(axis=1) @ row_shares
+        if loss == "brier":
+            return brier
+        return np.nan_to_num(loss_of_scores(scores)) + TIE_BREAK * brier
+
+    return lambda weights: np.array([loss_of_candidate(candidate) for candidate in weights])
