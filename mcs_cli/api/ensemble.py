@@ -9,11 +9,11 @@ from typing import Any, Protocol, Self
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from mcs_cli.api.estimator_base import Classifier, Seed, StageChoice
+from mcs_cli.api.estimator_base import Classifier, Seed, StageChoice, ViewChoices
 from mcs_cli.combine.combiner import Combiner
 from mcs_cli.core.arrays import Array, JsonDict, normalise
 from mcs_cli.core.errors import InputError
-from mcs_cli.registry.components import TUNE, WHEN, component_of_kind
+from mcs_cli.registry.components import TUNE, VIEW, WHEN, component_of_kind
 from mcs_cli.registry.estimator_names import is_estimator
 from mcs_cli.system.method import STAGES, Method
 from mcs_cli.system.model_file import SavedModel
@@ -61,6 +61,9 @@ class Ensemble(Classifier):
         Chooses answers or sets: `{"costs": ...}`, `{"maximise": "macro-f1"}`, `{"coverage": 0.9}`.
     keep : list of str, optional
         Columns of a DataFrame to use though they look like ids.
+    views : dict, optional
+        Each view's columns, as a pattern, a slice, or a list of names or positions. The pool
+        "views" trains a member on each, which says nothing where all of its columns are NaN.
 
     Attributes
     ----------
@@ -93,6 +96,7 @@ class Ensemble(Classifier):
     calibrate: StageChoice | None = None
     decide: StageChoice | None = None
     keep: Sequence[str] | None = None
+    views: ViewChoices | None = None
 
     @classmethod
     def from_spec(cls, spec: str | Path, method: str | None = None, **changes: object) -> Self:
@@ -100,7 +104,7 @@ class Ensemble(Classifier):
 
         `method` names one of the spec's methods, and `changes` are parameters to set instead.
         """
-        from mcs_cli.api.fit import choose_method
+        from mcs_cli.api.fit import choose_method, views_by_columns
         from mcs_cli.experiment.spec import Experiment
         from mcs_cli.experiment.spec_file import SpecFile
 
@@ -108,6 +112,8 @@ class Ensemble(Classifier):
         _name, chosen = choose_method(experiment, method)
         parameters = chosen.describe()
         parameters["random_state"] = experiment.spec.seed
+        if chosen.uses_views:
+            parameters["views"] = views_by_columns(experiment)
         parameters.update(changes)
         return cls(**parameters)
 
@@ -192,7 +198,7 @@ def load(path: str | Path) -> Ensemble:
     A DataFrame's columns are matched by name, and any others are ignored.
     """
     saved = SavedModel.load(Path(path))
-    model = Ensemble(**saved.method)
+    model = Ensemble(**saved.method, views=saved.schema.views or None)
     model._method = saved.method
     model._by_name = True
     model.n_features_in_ = len(saved.schema.names)
@@ -217,7 +223,7 @@ def _recorded_options(choice: object) -> JsonDict:
     """A choice's options as a model file gives them. Looking up its name could import a package."""
     if not isinstance(choice, Mapping):
         return {}
-    return {key: value for key, value in choice.items() if key not in ("name", TUNE, WHEN)}
+    return {key: value for key, value in choice.items() if key not in ("name", TUNE, WHEN, VIEW)}
 
 
 def _options_of_choice(stage: str, choice: Any) -> JsonDict:

@@ -1,7 +1,7 @@
 """The base of mcs's estimators: what makes a method into a scikit-learn classifier."""
 
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
@@ -25,6 +25,7 @@ from mcs_cli.data.kinds import SpellingOverrides
 from mcs_cli.data.schema import Schema, Warned
 from mcs_cli.data.settling import UserDeclarations, build_dataset
 from mcs_cli.data.spelling import as_text
+from mcs_cli.data.views import match_views
 from mcs_cli.io.dataframes import (
     features_from_dataframe,
     frame_from_dataframe,
@@ -45,6 +46,7 @@ TableLike = Any
 Seed = int | np.integer[Any] | np.random.RandomState | None
 # A name, a mapping of `name` and options, or the user's own function, class or instance.
 StageChoice = str | Mapping[str, object] | Callable[..., object] | ComponentBase
+ViewChoices = Mapping[str, str | slice | Sequence[str] | Sequence[int]]
 
 THREADED_ROWS = 20_000  # fewer are predicted before threads would have started
 TIE_LEAD = 1e-9  # added to the winner of a tie, so that argmax agrees with `predict`
@@ -93,7 +95,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
         schema, rows = self._training_rows(
             records_as_dataframe(X), y, sample_weight, groups, method.wants_raw
         )
-        method = method.for_dataset(schema.inputs, rows.class_list, len(rows.labels))
+        schema = _with_views(schema, getattr(self, "views", None))
+        method = method.for_dataset(schema, rows.class_list, len(rows.labels))
         method.combiner.require_usable()
 
         seed = _as_int_seed(self.random_state)
@@ -282,6 +285,31 @@ class Classifier(ClassifierMixin, BaseEstimator):
         if hasattr(self, "feature_names_in_") and not self._by_name:
             return False  # scikit-learn warns of the missing names, or forgets the old ones
         return not np.isinf(X).any()
+
+
+def _with_views(schema: Schema, views: ViewChoices | None) -> Schema:
+    """The schema with views, whose columns are given by a pattern, by names or by positions."""
+    if not views:
+        return schema
+    if not isinstance(views, Mapping):
+        raise InputError('`views` is a dict, such as {"radar": "radar_*", "sonar": [4, 5]}')
+    names = schema.header or schema.names
+    choices = {}
+    for view, columns in views.items():
+        if isinstance(columns, slice):
+            choices[str(view)] = names[columns]
+        else:
+            choices[str(view)] = [
+                _column_name(item, names) for item in np.array(columns, object).flat
+            ]
+    return replace(schema, views=match_views(choices, names, set(schema.names)))
+
+
+def _column_name(item: object, names: list[str]) -> str:
+    """A column's name or a pattern as it is, and a position as its column's name."""
+    if isinstance(item, int | np.integer) and 0 <= int(item) < len(names):
+        return names[item]
+    return str(item)
 
 
 def _require_named_searches(system: System) -> None:

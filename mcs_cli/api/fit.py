@@ -4,7 +4,7 @@ import logging
 import math
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from mcs_cli.api.estimate import Estimate, estimate_performance
@@ -14,9 +14,10 @@ from mcs_cli.core.threads import Mapper
 from mcs_cli.core.words import listing
 from mcs_cli.data.dataset import Dataset
 from mcs_cli.data.source import DataSource
+from mcs_cli.data.views import Views
 from mcs_cli.evaluation.protocols import Protocol
 from mcs_cli.evaluation.treatment import Treatment
-from mcs_cli.experiment.plan import adapt_to_dataset, warn_of_slow_members
+from mcs_cli.experiment.plan import adapt_to_dataset, note_unused_views, warn_of_slow_members
 from mcs_cli.experiment.spec import Experiment, name_across_levels
 from mcs_cli.io.loading import load
 from mcs_cli.pools.training import PoolFit, chosen_options
@@ -25,8 +26,9 @@ from mcs_cli.registry.components import component
 from mcs_cli.registry.estimator_names import as_plain
 from mcs_cli.system.method import Method
 from mcs_cli.system.model_file import SavedModel, check_savable
-from mcs_cli.system.system import System
+from mcs_cli.system.system import System, fit_combiner
 from mcs_cli.system.validation import reuses_folds
+from mcs_cli.system.view_scores import ViewScore, score_views
 
 log = logging.getLogger(__name__)
 MOST_TUNED_SHOWN = 10  # every member of a large pool may be tuned differently
@@ -39,6 +41,7 @@ class Fit:
     model: SavedModel
     estimate: Estimate | None
     members_trained: int  # the model keeps only those that got some weight
+    views: list[ViewScore] = field(default_factory=list)  # out of fold, if members are tied to any
 
 
 def choose_method(experiment: Experiment, name: str | None) -> tuple[str, Method]:
@@ -82,18 +85,37 @@ def metrics_aimed_at(method: Method, requested: str | None) -> list[str]:
 def load_dataset(experiment: Experiment, path: Path, entry: Mapping[str, object]) -> Dataset:
     """Load the dataset of this entry.
 
-    If the file at `path` is one of the spec's own datasets, the spec's settings for it fill in what
-    the entry leaves open, so that a `drop` is not forgotten.
+    If it is one of the spec's own datasets, the spec's settings for it fill in what the entry
+    leaves open, so that a `drop` is not forgotten. Another table gets only the spec's views.
     """
-    settings: JsonDict = {}
     for listed in experiment.spec.dataset:
-        if listed.path and (experiment.folder / listed.path).resolve() == path.resolve():
-            settings = listed.model_dump(
-                exclude_defaults=True, exclude={"protocol", "pool", "test"}
-            )
-            break
-    settings.update(entry)
-    return load(DataSource.parse(settings))
+        if listed.path is None:
+            is_listed = listed.name == entry.get("name")
+        else:
+            is_listed = (experiment.folder / listed.path).resolve() == path.resolve()
+        if is_listed:
+            return load(DataSource.parse(_settings_of(listed, experiment.folder) | dict(entry)))
+    uses_views = any(variant.method.uses_views for variant in experiment.variants.values())
+    views = views_by_columns(experiment) if uses_views else None
+    return load(DataSource.parse({"views": views, **entry}))
+
+
+def _settings_of(listed: DataSource, spec_folder: Path) -> JsonDict:
+    """How a spec reads a dataset, with paths that start at the working folder."""
+    settings = listed.model_dump(exclude_defaults=True, exclude={"protocol", "pool", "test"})
+    for view, file in listed.view_files(spec_folder).items():
+        settings["views"][view] = str(file)
+    return settings
+
+
+def views_by_columns(experiment: Experiment) -> Views | None:
+    """The views of the spec's only dataset, if they are given by columns and not by files."""
+    if len(experiment.spec.dataset) != 1:
+        return None
+    (listed,) = experiment.spec.dataset
+    if listed.view_files(experiment.folder):
+        return None
+    return listed.views
 
 
 def fit(
@@ -118,6 +140,7 @@ def fit(
     dataset = dataset.without_rare_categories()
     method = adapt_to_dataset(method, dataset, train_rows=len(dataset), test_rows=0)
     warn_of_slow_members([method], dataset, len(dataset))
+    note_unused_views([method], dataset)
     rows = dataset.rows_for(method.wants_raw)
     pool = PoolFit(method.members, method.pool, rows, seed, mapper, deadline)
     if validation and method.combiner.learns:
@@ -143,9 +166,15 @@ def fit(
             else:
                 log.info("There was no time left for the estimate.")
 
+        views = []
+        if method.uses_views and estimate is not None and not method.pool.grid:
+            known = pool.out_of_fold(members)
+            fitted = fit_combiner(method, pool, members)
+            views = score_views(method.members, known.outputs, known.truth, fitted)
+
     _log_tuning(system)
     model = SavedModel(system, dataset.schema, as_plain(method.describe()))
-    return Fit(model, estimate, len(members))
+    return Fit(model, estimate, len(members), views)
 
 
 def _log_tuning(system: System) -> None:

@@ -1,7 +1,7 @@
 """Reading new rows for a saved model, and predicting them."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from mcs_cli.blending.writing import Tally, decision_blocks, prediction_lines
 from mcs_cli.combine.labelling import Decision
+from mcs_cli.core.errors import InputError, unknown_name
 from mcs_cli.core.threads import threads
 from mcs_cli.core.words import counted
 from mcs_cli.data.features import Features
@@ -18,21 +19,48 @@ from mcs_cli.data.schema import Schema
 from mcs_cli.data.source import Format
 from mcs_cli.io import ids as row_ids
 from mcs_cli.io.like_training import open_like_training, read_like_training
+from mcs_cli.io.reading import suffix_of
 from mcs_cli.system.model_file import SavedModel
 from mcs_cli.system.system import System
 
 log = logging.getLogger(__name__)
 
 
+def files_to_predict(arguments: Sequence[str], schema: Schema) -> tuple[Path, dict[str, Path]]:
+    """The main table and each view's file, from arguments such as `new.csv` and `radar=r.npy`.
+
+    Without a main table, the first view's that is one stands for it.
+    """
+    tables = []
+    view_files = {}
+    for argument in arguments:
+        view, sign, file = argument.partition("=")
+        if sign and view in schema.views:
+            view_files[view] = Path(file)
+        elif sign and schema.views and not Path(argument).exists():
+            raise unknown_name("view", view, schema.views)
+        else:
+            tables.append(Path(argument))
+    if len(tables) > 1:
+        remedy = "give a view's file as NAME=FILE" if schema.views else "give one"
+        raise InputError(f"{len(tables)} tables are given to predict; {remedy}")
+    arrays_last = sorted(view_files.values(), key=lambda file: suffix_of(file) == ".npy")
+    return [*tables, *arrays_last][0], view_files
+
+
 def read_rows(
-    model: SavedModel, path: Path, layout: Format, id_column: str | None
+    model: SavedModel,
+    path: Path,
+    layout: Format,
+    id_column: str | None,
+    view_files: Mapping[str, Path] | None = None,
 ) -> tuple[pa.Array, Features]:
     """The ids and the features of a file's rows, read as the model's training table was.
 
     Without an id column, the rows are numbered from 1.
     """
     schema = model.schema
-    sheet = open_like_training(path, layout, schema, model.system.class_list.names)
+    sheet = open_like_training(path, layout, schema, model.system.class_list.names, view_files)
     id_column = _find_id_column(sheet.lookup(), schema, id_column)
     text_columns = list(schema.nominal)
     if id_column:

@@ -6,6 +6,8 @@ from mcs_cli.api.estimate import Estimate, MetricEstimate, Performance
 from mcs_cli.api.fit import Fit
 from mcs_cli.report.document import render_tables
 from mcs_cli.report.table import Table, text_row
+from mcs_cli.report.view_tables import NOTE, percent
+from mcs_cli.system.view_scores import ViewScore
 
 
 def describe_fit(name: str, fit: Fit, width: int) -> list[str]:
@@ -15,7 +17,9 @@ def describe_fit(name: str, fit: Fit, width: int) -> list[str]:
     if fit.estimate is not None:
         tables.append(_estimate_table(name, fit.estimate))
     weights = system.fitted.weights()
-    if weights:
+    if fit.views:
+        tables.append(_views_table(fit.views))
+    elif weights:
         tables.append(_members_table(fit, weights))
 
     pieces = []
@@ -24,6 +28,20 @@ def describe_fit(name: str, fit: Fit, width: int) -> list[str]:
     for sentence in system.fitted.decision_in_words(system.class_list):
         pieces.append(f"\n{sentence}\n")
     return pieces
+
+
+def _views_table(views: list[ViewScore]) -> Table:
+    header = ["View", "Member", "Accuracy (%)", "Present (%)"]
+    if views[0]["weight"] is not None:
+        header.append("Weight")
+    rows = []
+    for score in views:
+        row = text_row(score["view"], score["member"])
+        row += text_row(percent(score["accuracy"]), percent(score["present"]))
+        if score["weight"] is not None:
+            row += text_row(f"{score['weight']:.2f}")
+        rows.append(row)
+    return Table("Views, out of fold", header, rows, notes=[NOTE], label_columns=2)
 
 
 def _members_table(fit: Fit, weights: list[float]) -> Table:

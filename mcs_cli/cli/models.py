@@ -100,30 +100,38 @@ def fit(
 
 @click.command()
 @click.argument("model", type=flags.FILE)
-@click.argument("data", type=flags.FILE)
+@click.argument("data", nargs=-1, required=True, type=click.Path(dir_okay=False))
 @flags.id_column
 @flags.out_file
 @flags.plugin
 @flags.layout
 def predict(
-    model: Path, data: Path, id_column: str | None, out: Path | None, layout: flags.LayoutFlags
+    model: Path,
+    data: tuple[str, ...],
+    id_column: str | None,
+    out: Path | None,
+    layout: flags.LayoutFlags,
 ) -> None:
     """Predict the rows of DATA with a saved MODEL, as CSV.
 
-    Columns are matched by name. A label column, or any other, may be there and is not used.
+    Columns are matched by name. A label column, or any other, may be there and is not used. A
+    view's own file is given as NAME=FILE, and a view that is not given says nothing.
 
     \b
-    Example:
+    Examples:
       mcs predict mine.mcs new.csv --out predictions.csv
+      mcs predict sensors.mcs new.csv camera=camera.npy
     """
-    from mcs_cli.api.predict import predict_as_csv, read_rows
+    from mcs_cli.api.predict import files_to_predict, predict_as_csv, read_rows
     from mcs_cli.system.model_file import SavedModel
 
-    note_input(data)
     saved = SavedModel.load(model)
+    table, view_files = files_to_predict(data, saved.schema)
+    for file in (table, *view_files.values()):
+        note_input(file)
     if out is not None:
         check_output_early(out)
-    ids, features = read_rows(saved, data, layout.as_format(), id_column)
+    ids, features = read_rows(saved, table, layout.as_format(), id_column, view_files)
     with blaming(f"the model {model}"):
         output.emit(predict_as_csv(saved.system, ids, features), out)
 

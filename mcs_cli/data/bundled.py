@@ -24,6 +24,7 @@ GENERATED = {
     "discs-50": "discs with centres at steps of 0.50, not 0.75",
     "discs-30": "discs with centres at steps of 0.30, not 0.75",
     "discs-15": "discs with centres at steps of 0.15, not 0.75",
+    "sensors": "generated: four views, each of which confuses two of four classes",
     "waveform": "generated after Breiman, Friedman, Olshen and Stone 1984",
 }
 

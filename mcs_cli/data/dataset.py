@@ -18,6 +18,7 @@ from mcs_cli.data.folds import by_appearance
 from mcs_cli.data.giveaways import decides_label
 from mcs_cli.data.kinds import FEWEST_NAMED_ROWS
 from mcs_cli.data.schema import Schema
+from mcs_cli.data.views import Views, notes_on_views
 
 log = logging.getLogger(__name__)
 
@@ -109,6 +110,8 @@ class Dataset:
         for role, array in optional.items():
             if array is not None:
                 content.update(role.encode() + array.tobytes())
+        if self.schema.views:
+            content.update(repr(self.schema.view_columns).encode())
         return content.hexdigest()
 
     @functools.cached_property
@@ -157,6 +160,14 @@ class Dataset:
             f"{listing(deciding, MOST_NAMED)} alone decides the label; if that is not known when "
             f"predicting, the scores are too high, so {remedy}"
         ]
+
+    def with_views(self, views: Views) -> "Dataset":
+        """The dataset with these views of its columns, and with notes on them."""
+        if not views:
+            return self
+        schema = replace(self.schema, views=views)
+        notes = notes_on_views(self.rows.features, schema.view_columns, schema.inputs)
+        return replace(self, schema=schema, notes=notes + self.notes)
 
     def take(self, rows: Array) -> "Dataset":
         """The dataset with only the rows at these positions."""

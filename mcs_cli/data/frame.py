@@ -4,7 +4,7 @@ import datetime
 import numbers
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
@@ -129,6 +129,15 @@ def as_text_column(cells: Cells) -> TextColumn:
     return by_value[np.arange(len(cells))]  # taking rows puts the spellings in their order
 
 
+def take_or_gap(cells: Cells, rows: Array) -> Cells:
+    """The cells of these rows, with a gap where the row is -1."""
+    if isinstance(cells, TextColumn):
+        with_gap = TextColumn(np.append(cells.codes, -1), cells.spellings)
+        return with_gap[rows]
+    gap = np.array(["nan" if cells.dtype.kind == "f" else "NaT"], cells.dtype)
+    return np.append(cells, gap)[rows]
+
+
 def concatenated(parts: Sequence[Cells]) -> Cells:
     """The cells of one column in several tables, end to end. If any part is text, all are."""
     arrays = [part for part in parts if not isinstance(part, TextColumn)]
@@ -151,6 +160,8 @@ class FormatDeclarations:
     unused: frozenset[str] = frozenset()
     weight: str | None = None
     folds: str | None = None
+    features: frozenset[str] = frozenset()  # columns that are, whatever they look like
+    views: Mapping[str, list[str]] = field(default_factory=dict)  # each one's columns
 
 
 def row_number(row: int) -> str:

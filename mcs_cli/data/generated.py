@@ -10,9 +10,19 @@ WAVEFORM_ROWS = 5000
 WAVE_POINTS = 21
 NOISE_FEATURES = 19
 
+SENSOR_ROWS = 1200
+SENSOR_STATES = 4
+# For each sensor: its channels, and the two states that it can hardly tell apart.
+SENSORS = {"vibration": (6, 0, 1), "sound": (5, 1, 2), "heat": (3, 2, 3), "current": (4, 0, 3)}
+SENSOR_VIEWS = {sensor: [f"{sensor}_*"] for sensor in SENSORS}
+STATE_DISTANCE = 3.5  # between two states' mean readings, in standard deviations of the noise
+CONFUSED_DISTANCE = 1.0
+
 
 def generate(name: str) -> dict[str, Array]:
-    """The columns of "waveform", "discs" or the like of "discs-50", with "class" last."""
+    """The columns of "waveform", "sensors", "discs" or the like of "discs-50"; "class" is last."""
+    if name == "sensors":
+        return sensors()
     if name == "waveform":
         return waveform()
     if name == "discs":
@@ -33,6 +43,25 @@ def discs(step: float) -> dict[str, Array]:
         angle = rng.uniform(0, 2 * np.pi, size=len(labels))
         columns[f"x{plane}"] = (centre + radius * np.cos(angle)).round(6)
         columns[f"y{plane}"] = (centre + radius * np.sin(angle)).round(6)
+    columns["class"] = labels + 1.0
+    return columns
+
+
+def sensors() -> dict[str, Array]:
+    """A machine in four states, read by four noisy sensors that each confuse another two."""
+    rng = np.random.RandomState(0)
+    labels = np.arange(SENSOR_ROWS) % SENSOR_STATES
+    columns = {}
+    for sensor, (channels, state, lookalike) in SENSORS.items():
+        # Three states lie on axes of their own, and the fourth lies near its lookalike.
+        centres: Array = np.zeros((SENSOR_STATES, channels))
+        distinct = [other for other in range(SENSOR_STATES) if other != lookalike]
+        centres[distinct, :3] = np.eye(3) * STATE_DISTANCE / np.sqrt(2)
+        centres[lookalike] = centres[state]
+        centres[lookalike, :3] += CONFUSED_DISTANCE / np.sqrt(3)
+        readings = centres[labels] + rng.normal(size=(SENSOR_ROWS, channels))
+        for channel in range(channels):
+            columns[f"{sensor}_{channel + 1}"] = readings[:, channel].round(3)
     columns["class"] = labels + 1.0
     return columns
 

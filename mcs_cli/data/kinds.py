@@ -111,10 +111,11 @@ class Column:
 
 
 def _read_flags(cells: Cells) -> Array:
-    """On which side of its number each row's true value lies."""
+    """On which side of its number each row's true value lies. A gap stays one."""
     if not isinstance(cells, TextColumn):
-        return np.zeros(len(cells))
-    return cells.by_row([measures.side_of_bound(text) for text in cells.spellings], empty=0.0)
+        return np.where(np.isnan(cells), np.nan, 0.0)
+    words = cells.without(NO_MEASURE)
+    return words.by_row([measures.side_of_bound(text) for text in words.spellings])
 
 
 def read_numbers(

@@ -2,7 +2,8 @@
 
 import functools
 import logging
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,11 +12,12 @@ import numpy as np
 from mcs_cli.core.arrays import Array, JsonDict, row_blocks
 from mcs_cli.core.words import listing
 from mcs_cli.data import dates
-from mcs_cli.data.features import Features
+from mcs_cli.data.features import Columns, Features
 from mcs_cli.data.frame import Frame, TextColumn, as_text_column, gap_mask
 from mcs_cli.data.kinds import Column, SpellingOverrides
 from mcs_cli.data.numbers import parse_number
 from mcs_cli.data.spelling import NO_MEASURE
+from mcs_cli.data.views import Views
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -56,6 +58,7 @@ class Schema:
     missing: list[str] = field(default_factory=list)  # words that the user calls missing
     subheadings: list[list[str]] = field(default_factory=list)  # further rows of the file's header
     layout: JsonDict = field(default_factory=dict)  # the user's settings that found its table
+    views: Views = field(default_factory=dict)
 
     @classmethod
     @functools.lru_cache(maxsize=8)
@@ -75,6 +78,35 @@ class Schema:
         for column in self.columns:
             names += column.inputs
         return names
+
+    @functools.cached_property
+    def view_columns(self) -> dict[str, Columns]:
+        """The positions of each view's features, among which are a date's parts and any flags."""
+        positions_of_source = defaultdict(list)
+        position = 0
+        for column in self.columns:
+            for _ in column.inputs:
+                positions_of_source[column.source].append(position)
+                position += 1
+        view_columns = {}
+        for view, names in self.views.items():
+            positions = []
+            for name in names:
+                positions += positions_of_source[name]
+            if positions:  # a model may have kept none of a view's rare categories
+                view_columns[view] = tuple(sorted(positions))
+        return view_columns
+
+    def columns_of_lacking_views(self, has_column: Callable[[str], object]) -> list[str]:
+        """The columns of the views of which a table has none, unless it lacks every view."""
+        lacking = []
+        has_any_view = False
+        for names in self.views.values():
+            if any(map(has_column, names)):
+                has_any_view = True
+            else:
+                lacking += names
+        return list(dict.fromkeys(lacking)) if has_any_view else []
 
     @functools.cached_property
     def nominal(self) -> list[str]:
@@ -107,18 +139,35 @@ class Schema:
         """
         if warned is None:
             warned = set()
-        columns = []
-        warnings = []
-        for column in self.columns:
-            values = column.read(frame, overrides)
-            columns.append(values)
+        columns = [column.read(frame, overrides) for column in self.columns]
+        absent_views = self._wholly_absent_views(columns)
+        surprises = {
+            view: _Surprise("absent", "is a view that is absent on every row")
+            for view in absent_views
+        }
+        in_absent_views = {name for view in absent_views for name in self.views[view]}
+        for column, values in zip(self.columns, columns, strict=True):
             surprise = _find_surprise(column, values, frame)
-            if surprise and (column.name, surprise.kind) not in warned:
-                warned.add((column.name, surprise.kind))
-                warnings.append(f"{column.name!r} {surprise.text}")
+            if surprise and not (surprise.kind == "empty" and column.source in in_absent_views):
+                surprises[column.name] = surprise
+
+        warnings = []
+        for name, surprise in surprises.items():
+            if (name, surprise.kind) not in warned:
+                warned.add((name, surprise.kind))
+                warnings.append(f"{name!r} {surprise.text}")
         if warnings:
             log.warning(f"in {frame.origin}, {listing(warnings, 10)}")
         return columns
+
+    def _wholly_absent_views(self, values: Sequence[Array]) -> list[str]:
+        if not self.views:
+            return []
+        filled = set()
+        for column, column_values in zip(self.columns, values, strict=True):
+            if not np.isnan(column_values).all():
+                filled.add(column.source)
+        return [view for view, names in self.views.items() if filled.isdisjoint(names)]
 
     def features(self, values: Sequence[Array]) -> Features:
         """The columns' values as one matrix, with the parts of dates added. Infinity is a gap."""

@@ -1,6 +1,7 @@
 """Where a dataset comes from, and the overrides for whatever the reader would guess."""
 
 import codecs
+import os
 from pathlib import Path
 from typing import Annotated, ClassVar, Literal
 
@@ -8,6 +9,11 @@ from pydantic import AfterValidator, Field, model_validator
 
 from mcs_cli.core.strict import Strict, Text, Texts
 from mcs_cli.data import bundled
+
+VIEW_SUFFIXES = (
+    *(".npy", ".csv", ".tsv", ".txt", ".dat", ".data", ".arff", ".parquet", ".pq", ".zip"),
+    *(".xlsx", ".xls", ".ods", ".json", ".jsonl", ".libsvm", ".dta", ".sav", ".sas7bdat"),
+)
 
 
 def _known_encoding(name: str) -> str:
@@ -18,6 +24,21 @@ def _known_encoding(name: str) -> str:
     except (LookupError, ValueError):
         raise ValueError(f"{name!r} is not an encoding; try utf-8, cp1252 or gbk") from None
     return codecs.lookup(name).name
+
+
+def names_a_file(items: list[str]) -> bool:
+    """Whether a view is given as a file, and not as columns."""
+    if len(items) != 1 or "*" in items[0]:
+        return False
+    return Path(items[0].lower().removesuffix(".gz")).suffix in VIEW_SUFFIXES
+
+
+def _first_table(views: dict[str, list[str]]) -> str | None:
+    """The first view's file that is a table, and so may hold the labels."""
+    for items in views.values():
+        if names_a_file(items) and not items[0].lower().endswith(".npy"):
+            return items[0]
+    return None
 
 
 class Format(Strict):
@@ -53,6 +74,7 @@ class DataSource(Format):
     positive: Text | None = None
     test: Text | None = None
     folds: Text | None = None  # the column that says in which fold each row is tested
+    views: dict[str, Texts] | None = None  # each one's columns and patterns, or its file
 
     @model_validator(mode="before")
     @classmethod
@@ -69,6 +91,8 @@ class DataSource(Format):
         if self.path is None and self.folds and self.name not in bundled.names():
             self.path = self.folds  # with no table to be a column of, it names KEEL's folder
             self.folds = None
+        if self.path is None and self.name not in bundled.names():
+            self.path = _first_table(self.views or {})
         if self.folds and self.test:
             raise ValueError("`folds` and `test` would each choose the test rows; remove one")
         if self.path is None:
@@ -76,6 +100,16 @@ class DataSource(Format):
                 raise ValueError("a dataset needs a `name` or a `path`")
             bundled.require_known(self.name)
         return self
+
+    def view_files(self, folder: Path) -> dict[str, Path]:
+        """The file of each view that is given as one. Paths start at `folder`."""
+        files = {}
+        for view, items in (self.views or {}).items():
+            # Path.is_file would raise for a pattern that is no legal name.
+            exists = len(items) == 1 and os.path.isfile(folder / items[0])  # noqa: PTH113
+            if exists or names_a_file(items):
+                files[view] = folder / items[0]
+        return files
 
     @property
     def title(self) -> str:

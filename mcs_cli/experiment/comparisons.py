@@ -64,7 +64,7 @@ def vary_one_stage(what: str, file: SpecFile | None, choices: ChoicesByStage) ->
     _apply_held_choices(data, what, choices)
     _fill_in_stages(data, subject.stage, pool_is_chosen=bool(choices["pool"]))
 
-    methods = _compared_methods(subject.stage, choices[subject.stage])
+    methods = _compared_methods(subject.stage, choices[subject.stage], _names_views(data))
     data["title"] = subject.title
     data["ranked"] = True
     data["methods"] = methods
@@ -129,12 +129,25 @@ def _fill_in_stages(data: JsonDict, varied: str, pool_is_chosen: bool) -> None:
         data["pool"] = "bagging" if varied == "member" else None
 
 
-def _compared_methods(stage: str, choices: Sequence[object]) -> JsonDict:
+def _names_views(data: JsonDict) -> bool:
+    """Whether the spec's data show, before any file is read, that every dataset has views."""
+    for entry in as_list(data["dataset"]):
+        fields = entry if isinstance(entry, dict) else {"name": entry, "path": entry}
+        is_matlab = str(fields.get("path")).endswith(".mat")
+        if not (fields.get("views") or is_matlab or fields.get("name") == "sensors"):
+            return False
+    return True
+
+
+def _compared_methods(stage: str, choices: Sequence[object], has_views: bool) -> JsonDict:
     """A spec's `methods`, with one for each choice at the stage."""
     kind = STAGES[stage]
     methods: JsonDict = {}
     if stage == "select":
         methods[NO_SELECTION] = {stage: None}
-    for choice in choices or names_needing_no_options(kind):
+    names = names_needing_no_options(kind)
+    if stage == "pool" and not has_views:
+        names.remove("views")
+    for choice in choices or names:
         methods[component_of_kind(kind, choice).label()] = {stage: choice}
     return methods

@@ -119,8 +119,13 @@ def _with_relative_paths(entry: DatasetEntry, spec_folder: Path, out: Path | Non
     """A dataset's settings, with paths that start at the result folder, where they are saved."""
     fields = entry.model_dump(exclude_defaults=True)
     result_folder = (out or Path()).resolve()
+
+    def from_results(file: Path) -> str:
+        return relative_path(result_folder, file.resolve()).as_posix()
+
     for key in ("path", "test"):
         if key in fields:
-            file = (spec_folder / fields[key]).resolve()
-            fields[key] = relative_path(result_folder, file).as_posix()
+            fields[key] = from_results(spec_folder / fields[key])
+    for view, file in entry.view_files(spec_folder).items():
+        fields["views"][view] = from_results(file)
     return fields

@@ -195,13 +195,14 @@ def _add_methods(
         first_reason = next(iter(skipped.values()))
         raise InputError(f"nothing can run on {dataset.name}: {first_reason}")
     warn_of_slow_members(adapted, dataset, most_rows)
+    note_unused_views(adapted, dataset)
     return skipped
 
 
 def adapt_to_dataset(method: Method, dataset: Dataset, train_rows: int, test_rows: int) -> Method:
     """The method as it applies to a dataset, or a refusal if it cannot. Nothing is trained."""
     columns = dataset.schema.inputs
-    method = method.for_dataset(columns, dataset.class_list, train_rows)
+    method = method.for_dataset(dataset.schema, dataset.class_list, train_rows)
     rows_with_outputs = test_rows
     if method.combiner.learns:  # from the training rows' outputs, out of fold
         rows_with_outputs += train_rows
@@ -212,13 +213,21 @@ def adapt_to_dataset(method: Method, dataset: Dataset, train_rows: int, test_row
     return method
 
 
+def note_unused_views(methods: list[Method], dataset: Dataset) -> None:
+    if dataset.schema.views and not any(method.uses_views for method in methods):
+        log.info(
+            f"Every member sees all views of {dataset.name} at once; for a member on each, use "
+            "`pool: views`."
+        )
+
+
 def warn_of_slow_members(methods: list[Method], dataset: Dataset, rows: int) -> None:
     """Warn once of each member that will be slow on this many training rows."""
     slow_members = set()
     for method in methods:
         width = method.pool.built.most_columns(len(dataset.schema.inputs))
         for member in method.members:
-            if member.built.is_quadratic(rows, width):
+            if member.built.is_quadratic(rows, len(member.columns or range(width))):
                 slow_members.add(member.name)
     for name in sorted(slow_members):
         log.warning(

@@ -28,6 +28,7 @@ from mcs_cli.pools.outputs import Outputs
 from mcs_cli.pools.training import HeldOut, PoolFit, chosen_options
 from mcs_cli.system.method import Method
 from mcs_cli.system.system import System, fit_combiner
+from mcs_cli.system.view_scores import score_views
 
 SCALAR_BYTES = 8  # what a lone number or word adds to a model's size
 
@@ -108,7 +109,7 @@ class Trial:
             if isinstance(fit.learned, System):
                 prediction = _predict_by_system(fit.learned, tested)
             else:
-                prediction = self._fuse(fit.learned, size, tested)
+                prediction = self._fuse(method, fit.learned, size, tested)
 
         decision = prediction.decision
         tuned = list(fit.learned.tuned)
@@ -212,18 +213,23 @@ class Trial:
             seconds = time.perf_counter() - pool.candidates_seconds - started
         return _Fit(key, learned, seconds, caught)
 
-    def _fuse(self, combiner: FittedCombiner, size: int, tested: _TestedRows) -> _Prediction:
+    def _fuse(
+        self, method: Method, combiner: FittedCombiner, size: int, tested: _TestedRows
+    ) -> _Prediction:
         """Apply fitted steps to the first members' test outputs."""
         if tested.latest is None or tested.latest.outputs.members != size:
             tested.latest = self._test_outputs(size, tested)
         outputs, details = tested.latest
+        if method.uses_views:
+            views = score_views(method.members, outputs, tested.truth, combiner)
+            details = details | {"views": views}
 
         started = time.perf_counter()
         decision = combiner.decide(outputs, tested.truth)
         seconds = time.perf_counter() - started
 
         # A member that the steps have dropped would not be part of a saved model.
-        kept, _ = combiner.without_unused_members(size)
+        kept, _ = combiner.without_unused_members(size, method.uses_views)
         members_seconds = sum(tested.members[index]["seconds"] for index in kept)
         members_bytes = sum(tested.members[index]["bytes"] for index in kept)
         model_bytes = _size_in_bytes(combiner.states) + members_bytes
@@ -237,9 +243,9 @@ class Trial:
         weights = [member["weight"] for member in members]
         outputs = Outputs.of(by_member, class_list, tested.features, weights)
 
-        details: JsonDict = {"pool": describe_pool(outputs.votes == tested.truth)}
+        details: JsonDict = {"pool": describe_pool(outputs.cast_votes == tested.truth)}
         if self.is_first_split:
-            details["kappa_error"] = kappa_error(outputs.votes, tested.truth)
+            details["kappa_error"] = kappa_error(outputs.cast_votes, tested.truth)
         return _PoolOutputs(outputs, details)
 
 

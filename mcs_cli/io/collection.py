@@ -68,6 +68,10 @@ def expand(source: Source, folder: Path) -> list[Source]:
             raise InputError(
                 f"`{key}` is for one dataset, and {source.path} holds {len(paths):,}; remove it"
             )
+    if source.view_files(folder):
+        raise InputError(
+            f"a view's file is for one dataset, and {source.path} holds {len(paths):,}"
+        )
     _refuse_test_files(paths)
     titles = _distinct_titles(paths)
     return [_entry(source, path, title) for path, title in zip(paths, titles, strict=True)]

@@ -100,6 +100,8 @@ def features_from_dataframe(
     table: AnyDataFrame, schema: Schema, by_name: bool, warned: Warned
 ) -> Features:
     """The features of new rows. Their columns are found by name, or are training's in order."""
+    if by_name and schema.views and schema.header:
+        table = _with_lacking_views(_as_pandas(table), schema)
     places = _find_columns(_names_of(table), schema, by_name)
     table = _as_pandas(table)
     if not len(table):
@@ -116,6 +118,15 @@ def features_from_dataframe(
         frame = _frame_of({name: table.iloc[:, place] for name, place in place_of.items()})
     frame = with_missing_emptied(frame, schema.missing)
     return schema.features(schema.read(frame, SpellingOverrides(), warned))
+
+
+def _with_lacking_views(table: "pd.DataFrame", schema: Schema) -> "pd.DataFrame":
+    """The table with gaps for the columns of each view that it wholly lacks."""
+    lookup = ColumnLookup(_names_of(table), "X", taken=schema.header)
+    lacking = schema.columns_of_lacking_views(lookup.find)
+    if not lacking:
+        return table
+    return table.reindex(columns=[*table.columns, *lacking])
 
 
 def _find_columns(names: list[str], schema: Schema, by_name: bool) -> list[int]:

@@ -1,6 +1,6 @@
 """Reading another file of a table in the way that its training file was read."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from mcs_cli.core.arrays import Array
@@ -15,23 +15,41 @@ from mcs_cli.io.sheet import Expected, Sheet
 MOST_ABSENT_NAMES = 10  # that a message lists
 
 
-def open_like_training(path: Path, form: Format, schema: Schema, classes: Sequence[str]) -> Sheet:
-    """Open another file of a table, with its columns under the names that they had in training."""
+def open_like_training(
+    path: Path,
+    form: Format,
+    schema: Schema,
+    classes: Sequence[str],
+    view_files: Mapping[str, Path] | None = None,
+) -> Sheet:
+    """Open another file of a table, with its columns under the names that they had in training.
+
+    The files of any views are joined to it. A view of which no column is given is absent.
+    """
+    view_files = view_files or {}
     try:
-        return _open_with_names(path, form, schema, classes)
+        return _open_with_names(path, form, schema, classes, view_files)
     except InputError as first_error:
         # Training's own settings come second: on a clean file, its `skip` would lose rows.
         if not schema.layout:
             raise
         given = form.model_dump(include=set(Format.model_fields), exclude_none=True)
         try:
-            return _open_with_names(path, Format.parse(schema.layout | given), schema, classes)
+            layout = Format.parse(schema.layout | given)
+            return _open_with_names(path, layout, schema, classes, view_files)
         except InputError:
             raise first_error from None
 
 
-def _open_with_names(path: Path, form: Format, schema: Schema, classes: Sequence[str]) -> Sheet:
-    sheet = open_sheet(path, form, _expectations(schema, classes))
+def _open_with_names(
+    path: Path, form: Format, schema: Schema, classes: Sequence[str], view_files: Mapping[str, Path]
+) -> Sheet:
+    if schema.views:
+        from mcs_cli.io.new_views import open_with_views
+
+        sheet = open_with_views(path, form, schema, _expectations(schema, classes), view_files)
+    else:
+        sheet = open_sheet(path, form, _expectations(schema, classes))
     if not sheet.has_header:
         sheet.names = _names_by_width(sheet, schema)
 

@@ -8,7 +8,7 @@ from mcs_cli.core.locations import data_folder, shipped_folder
 from mcs_cli.core.words import counted
 from mcs_cli.data import bundled
 from mcs_cli.data.dataset import Dataset
-from mcs_cli.data.generated import generate
+from mcs_cli.data.generated import SENSOR_VIEWS, generate
 from mcs_cli.data.source import DataSource
 from mcs_cli.io import keel_names
 from mcs_cli.io.held_out_file import with_test_rows
@@ -61,6 +61,18 @@ def _open_path(path: Path, source: DataSource) -> Sheet:
 
 def _read_dataset(sheet: Sheet, source: DataSource, folder: Path) -> Dataset:
     """The rows of the training sheet, and after them those of any test file."""
+    view_files = source.view_files(folder)
+    if view_files and source.test:
+        raise InputError(
+            "views in files of their own cannot go with `test`; put all rows in the files, and "
+            "mark the test rows in a column for `folds`"
+        )
+    if view_files:
+        from mcs_cli.io.training_views import with_view_files
+
+        sheet = with_view_files(sheet, source, view_files)
+        views = {**(source.views or {}), **sheet.declared.views}
+        source = source.model_copy(update={"views": views})
     dataset, frame = read_training_table(sheet, source)
     if source.test is None:
         return dataset
@@ -71,7 +83,9 @@ def _read_dataset(sheet: Sheet, source: DataSource, folder: Path) -> Dataset:
 
 
 def _with_bundled_settings(source: DataSource) -> DataSource:
-    """The source with the nominal columns that the manifest lists, if it is a shipped dataset."""
+    """The source with its own views, or with the nominal columns that the manifest lists."""
+    if source.title == "sensors" and source.views is None:
+        return source.model_copy(update={"views": SENSOR_VIEWS})
     entry = bundled.manifest().get(source.title)
     if entry is None:
         return source

@@ -62,7 +62,7 @@ def find_named_columns(sheet: Sheet, source: DataSource) -> NamedColumns:
     time = find(source.time)
     weight = find(source.weight or sheet.declared.weight)
     folds = find(source.folds or sheet.declared.folds)
-    kept = find_all(source.keep + source.nominal)
+    kept = sheet.declared.features | find_all(source.keep + source.nominal)
     nominal = sheet.declared.nominal | find_all(source.nominal)
 
     dropped = set(find_all(source.drop))

@@ -14,6 +14,7 @@ from mcs_cli.data.frame import FormatDeclarations
 from mcs_cli.data.source import Format
 from mcs_cli.io import arff, pandas_formats, text
 from mcs_cli.io.delimited import open_delimited
+from mcs_cli.io.matrices import open_matlab
 from mcs_cli.io.sheet import Expected, Sheet
 from mcs_cli.io.unpacking import unzip_table
 from mcs_cli.io.workbook import open_workbook
@@ -22,7 +23,6 @@ WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 PARQUET = (".parquet", ".pq")
 LIBSVM = (".libsvm", ".svm", ".svmlight")
 UNSUPPORTED = {
-    ".mat": "a MATLAB file",
     ".rds": "an R file",
     ".rdata": "an R file",
     ".pkl": "a pickle",
@@ -54,6 +54,10 @@ def open_sheet(path: Path, form: Format, expected: Expected | None = None) -> Sh
         raise InputError(
             f"{path} is {UNSUPPORTED[suffix]}, which mcs does not read; save it as CSV"
         )
+    if suffix == ".npy":
+        raise InputError(f"{path} has no labels or names; give it as one of a dataset's `views`")
+    if suffix == ".mat":
+        return open_matlab(path, content)
     if suffix in PARQUET:
         return _open_parquet(path, content)
     if suffix in WORKBOOKS:

@@ -18,15 +18,19 @@ from mcs_cli.data.schema import with_missing_emptied
 from mcs_cli.data.settling import UserDeclarations, build_dataset
 from mcs_cli.data.source import DataSource
 from mcs_cli.data.spelling import ERROR_CELLS, NULL_WORDS
+from mcs_cli.data.views import match_views
 from mcs_cli.io.given_folds import with_given_folds
 from mcs_cli.io.named_columns import NamedColumns, find_named_columns, reason_for_role
-from mcs_cli.io.sheet import Sheet, is_unnamed
+from mcs_cli.io.sheet import Sheet, errors_naming, is_unnamed
 
 TABLE_FINDERS = {"separator", "header", "skip", "sheet"}  # settings that say where a table lies
 
 
 def read_training_table(sheet: Sheet, source: DataSource) -> tuple[Dataset, Frame]:
-    """The sheet's dataset, and the frame of those of its rows that the dataset has."""
+    """The sheet's dataset, and the frame of those of its rows that the dataset has.
+
+    The source's views are names and patterns of columns. Those in files are joined already.
+    """
     named = find_named_columns(sheet, source)
     missing = source.missing or []
     overrides = SpellingOverrides(source.decimal, source.dates)
@@ -79,7 +83,10 @@ def read_training_table(sheet: Sheet, source: DataSource) -> tuple[Dataset, Fram
         dataset = replace(dataset, weights=_read_weights(frame, named.weight, overrides))
     if named.folds:
         dataset = with_given_folds(dataset, frame, named.folds)
-    return dataset, frame
+    with errors_naming(sheet.path):
+        choices = source.views or sheet.declared.views
+        views = match_views(choices, sheet.names, set(dataset.schema.names))
+    return dataset.with_views(views), frame
 
 
 def _text_columns(sheet: Sheet, named: NamedColumns) -> list[str]:

@@ -23,6 +23,10 @@ class Single(IndependentPool):
         return trainer.fit(index)
 
 
+class EachView(Single):
+    """Each listed member once on each of the dataset's views, unless it names its own `view`."""
+
+
 class Restarts(Single):
     """Members on all the data that differ only in their seeds."""
 
@@ -48,6 +52,8 @@ class Bagging(IndependentPool):
 
 class RandomSubspace(IndependentPool):
     """Each member on a random sample of the columns."""
+
+    chooses_columns = True
 
     size: Size = 25
     features: Width = 0.5

@@ -3,15 +3,17 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Annotated, ClassVar, TypedDict
+from typing import Annotated, ClassVar, NotRequired, TypedDict
 
 import numpy as np
 from annotated_types import Ge, Le
 
 from mcs_cli.core import limits
 from mcs_cli.core.arrays import Array, Rng, one_hot
+from mcs_cli.core.errors import InputError
 from mcs_cli.core.hashing import derive_seed
 from mcs_cli.data.features import ClassList, Columns, Features, LabelledRows
+from mcs_cli.data.views import presence
 from mcs_cli.evidence.masses import Masses, as_masses, as_supports, average
 from mcs_cli.members.member import Sample
 from mcs_cli.members.model import MemberComponent, Model, Projection, fit_model, predict_model
@@ -19,6 +21,7 @@ from mcs_cli.registry.components import Component, ComponentBase
 from mcs_cli.registry.from_function import FromFunction
 
 Size = Annotated[int, Ge(1), Le(limits.POOL_SIZE), "members; listed kinds take turns"]
+CHOOSES_COLUMNS = "the pool and a member's `view` would each choose its columns; remove one"
 
 
 class FittedMember(TypedDict):
@@ -28,6 +31,7 @@ class FittedMember(TypedDict):
     weight: float  # its weight in the rules `mean` and `vote`
     hard: bool  # whether it gives its label alone, as a support of 1
     models: list[Model]  # averaged, if there are several
+    view: NotRequired[str]  # if it is tied to one; its models' columns are then that view's
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,13 +68,27 @@ class Trainer:
             weights = drawn * (self.sample.weights > 0)  # no pool can bring a held-out row back
             sample = replace(self.sample, weights=weights, seed=seed)
         kind = index % len(self.kinds)
-        model = fit_model(self.kinds[kind], sample, columns, projection)
-        return FittedMember(kind=kind, weight=1.0, hard=False, models=[model])
+        choice = self.kinds[kind]
+        if choice.view is None:
+            model = fit_model(choice, sample, columns, projection)
+            return FittedMember(kind=kind, weight=1.0, hard=False, models=[model])
+
+        if columns is not None or projection is not None:
+            raise InputError(CHOOSES_COLUMNS)
+        assert choice.columns is not None
+        is_present = presence(sample.features, choice.columns)
+        if not is_present.all():
+            sample = replace(sample, weights=sample.weights * is_present)
+        model = fit_model(choice, sample, choice.columns)
+        return FittedMember(kind=kind, weight=1.0, hard=False, models=[model], view=choice.view)
 
     def predict_proba(self, member: FittedMember) -> Array:
-        """The member's supports (row, class) on the sample's rows."""
+        """The member's supports (row, class) on the sample's rows; equal where it is absent."""
         output = predict_member(self.kinds, member, self.sample.features, self.sample.class_list)
-        return as_supports(output)
+        supports = as_supports(output)
+        if "view" in member:
+            return np.nan_to_num(supports, nan=1 / self.sample.classes)
+        return supports
 
 
 class Pool(ComponentBase, ABC):
@@ -89,6 +107,7 @@ class Pool(ComponentBase, ABC):
 
     kind = "pool"
     shares_prefix: ClassVar[bool] = False  # whether a small pool is the start of a large one
+    chooses_columns: ClassVar[bool] = False  # whether it gives its members some, or new ones
     searches: ClassVar[bool] = False  # whether choosing its columns takes training
     averages_folds: ClassVar[bool] = False  # whether a member is the mean of its out-of-fold fits
 
@@ -136,7 +155,33 @@ def predict_member(
     features: Features,
     class_list: ClassList,
 ) -> Array | Masses:
-    """A fitted member's supports (row, class), or its masses."""
+    """A fitted member's supports (row, class), or its masses. NaN is where its view is absent."""
+    if "view" not in member:
+        return _predict(kinds, member, features, class_list)
+    columns = member["models"][0]["columns"]
+    assert columns is not None
+    is_present = presence(features, tuple(columns))
+    if is_present.all():
+        return _predict(kinds, member, features, class_list)
+
+    rows = np.flatnonzero(is_present)
+    if not len(rows):
+        return np.full((len(features), len(class_list)), np.nan)
+    output = _predict(kinds, member, features.rows(rows), class_list)
+    values = output.values if isinstance(output, Masses) else output
+    on_all_rows = np.full((len(features), values.shape[1]), np.nan)
+    on_all_rows[rows] = values
+    if isinstance(output, Masses):
+        return replace(output, values=on_all_rows)
+    return on_all_rows
+
+
+def _predict(
+    kinds: Sequence[MemberComponent],
+    member: FittedMember,
+    features: Features,
+    class_list: ClassList,
+) -> Array | Masses:
     kind = kinds[member["kind"]]
     classes = len(class_list)
     outputs = []

@@ -18,6 +18,8 @@ CLASS_CHANCE = 0.5  # that a class's rows take part in finding a block's axes
 class Rotation(IndependentPool):
     """Each member on the principal axes of random blocks of columns."""
 
+    chooses_columns = True
+
     size: Size = 10
     block_size: Annotated[Count, "inputs in a block"] = 3
     rows: Annotated[Portion, "the share of some classes' rows that gives a block its axes"] = 0.75

@@ -24,6 +24,7 @@ ListedBlocks = Annotated[list[ListedBlock], MinLen(1)]
 class Subspaces(IndependentPool):
     """The columns cut into blocks, a member on each: the most diverse of several random cuts."""
 
+    chooses_columns = True
     searches = True
 
     block_size: Annotated[Count, "columns in a block; the last holds the rest"] = 3

@@ -151,6 +151,7 @@ CATALOG: dict[str, dict[str, Entry]] = {
         "subspaces": "pools.subspaces:Subspaces",
         "random-subspace": "pools.independent:RandomSubspace",
         "random-patches": "pools.independent:RandomPatches",
+        "views": "pools.independent:EachView",
         "restarts": "pools.independent:Restarts",
         "folds": "pools.independent:Folds",
         "rotation": "pools.rotation:Rotation",

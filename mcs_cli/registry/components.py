@@ -19,6 +19,7 @@ from mcs_cli.registry.options import REQUIRED, check_options, is_default, option
 TUNE = "tune"  # at any stage, a grid of options to choose among by cross-validation
 TUNED_BY = "by"  # within that grid, the metric to choose by
 WHEN = "when"  # of a member, the sizes of table on which it takes part
+VIEW = "view"  # of a member, the only view of the dataset that it sees
 TUNABLE_KINDS = ("member", "pool", *catalog.STEPS.values(), "distil")
 
 SizeRanges = dict[str, list[int | None]]  # "rows" and "classes": [least, most], None being open
@@ -63,6 +64,8 @@ class Component(Generic[K_co]):
     target: catalog.Target = field(compare=False, repr=False)
     grid: JsonDict = field(default_factory=dict)  # its `tune`
     when: SizeRanges = field(default_factory=dict)
+    view: str | None = None
+    columns: tuple[int, ...] | None = None  # that view's, once the dataset is known
 
     @property
     def built_in(self) -> bool:
@@ -115,6 +118,8 @@ class Component(Generic[K_co]):
             long_form[TUNE] = self.grid
         if self.when:
             long_form[WHEN] = self.when
+        if self.view is not None:
+            long_form[VIEW] = self.view
         if self.kind == "search" and not self.built_in:
             long_form = SearchWithCode(long_form)
             long_form.target = self.target
@@ -167,6 +172,8 @@ class Component(Generic[K_co]):
         """The name for tables, with the options that differ from their defaults."""
         options = self.non_default_options(*without, *_axes(self.grid))
         details = [f"{key}={short_text(value)}" for key, value in options.items()]
+        if self.view is not None and VIEW not in without:
+            details.append(f"{VIEW}={self.view}")
         if self.grid:
             details.append("tuned")
         if not details:
@@ -273,7 +280,7 @@ def _with_defaults(kind: str, name: str) -> Component[Any]:
 
 
 def _from_mapping(kind: str, mapping: Mapping[str, object]) -> Component[Any]:
-    """The component for a mapping of `name`, options, `tune` and, for a member, `when`."""
+    """The component for a mapping of `name`, options, `tune` and a member's `when` and `view`."""
     options = dict(mapping)
     name = options.pop("name", _implied_name(kind, mapping))
     with under_keys("name"):
@@ -281,6 +288,8 @@ def _from_mapping(kind: str, mapping: Mapping[str, object]) -> Component[Any]:
 
     if kind == "member":
         chosen = replace(chosen, when=_checked_ranges(options.pop(WHEN, None)))
+        if VIEW in options and VIEW not in options_of(kind, chosen.target):
+            chosen = replace(chosen, view=_checked_view(options.pop(VIEW)))
     grid = options.pop(TUNE, None) if _takes_a_grid(chosen) else None
     if grid is None:
         return replace(chosen, options=_checked_options(chosen, options))
@@ -364,6 +373,14 @@ def _checked_options(chosen: Component[Any], changes: JsonDict) -> JsonDict:
     if chosen.is_outside:
         return estimator_names.checked_estimator_options(chosen.target, options)
     return check_options(chosen.kind, chosen.name, chosen.target, options)
+
+
+def _checked_view(view: object) -> str | None:
+    if view is None:
+        return None
+    if not isinstance(view, str | int):
+        raise InputError("`view` takes the name of one view; list a member for each", VIEW)
+    return str(view)
 
 
 def _checked_ranges(when: object) -> SizeRanges:

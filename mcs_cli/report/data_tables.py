@@ -7,20 +7,24 @@ from mcs_cli.core.words import counted, listing
 from mcs_cli.data.dataset import Dataset
 from mcs_cli.data.dates import times_of
 from mcs_cli.data.kinds import Column
+from mcs_cli.data.views import presence
 from mcs_cli.report.table import Table, text_row
 
 MOST_CATEGORIES = 5  # that a column's row names
 
 
 def describe_dataset(dataset: Dataset, credit: str | None) -> list[Table]:
-    """A table of a dataset's columns, and one of its classes. `credit` says whose data it is."""
+    """Tables of a dataset's columns, its classes and any views. `credit` says whose data it is."""
     summary = dataset.summary()
     features = counted(summary["features"], "feature")
     title = (
         f"{dataset.name}: {summary['rows']:,} rows, {features} "
         f"({summary['nominal']} nominal), {summary['missing']:,} missing values"
     )
-    return [_column_table(dataset, title), _class_table(dataset, summary["classes"], credit)]
+    tables = [_column_table(dataset, title), _class_table(dataset, summary["classes"], credit)]
+    if dataset.schema.views:
+        tables.append(_view_table(dataset))
+    return tables
 
 
 def describe_columns(dataset: Dataset) -> list[dict[str, str]]:
@@ -62,6 +66,15 @@ def _class_table(dataset: Dataset, class_sizes: dict[str, int], credit: str | No
         notes.append(f"{dataset.repeated_rows:,} row(s) are duplicates of others in every feature.")
     title = f"Target {dataset.target!r}: {len(rows)} classes"
     return Table(title, ["Class", "Rows", "%"], rows, notes=notes)
+
+
+def _view_table(dataset: Dataset) -> Table:
+    rows = []
+    for view, columns in dataset.schema.view_columns.items():
+        names = listing(dataset.schema.views[view], MOST_CATEGORIES)
+        absent = np.count_nonzero(~presence(dataset.rows.features, columns))
+        rows.append(text_row(view, names, absent))
+    return Table("Views", ["View", "Columns", "Absent rows"], rows, label_columns=2)
 
 
 def _values_in_words(column: Column, values: Array) -> str:

@@ -16,6 +16,7 @@ from mcs_cli.report.published_tables import claim_table, published_table
 from mcs_cli.report.rank_sentences import conclusion
 from mcs_cli.report.score_tables import score_table, screen_ranking, table_views
 from mcs_cli.report.table import Table
+from mcs_cli.report.view_tables import summarise_views, view_table
 from mcs_cli.results.header import TrialKey
 from mcs_cli.results.levels import Level, baseline_across_levels, has_levels, split_by_level
 from mcs_cli.results.presentation import TIMED, TableSpec
@@ -83,6 +84,7 @@ class Document:
         results = self.results
         has_few_methods = all(len(level.results.methods) <= MOST_PAIRED for level in self.levels)
         tables = list(self.score_tables)
+        tables += self._view_tables(details)
         tables += self._of_levels(detail_tables.tuning_table)
         tables += across_levels(self.levels, lambda level: _undecided_table(level, details))
         if results.presentation.published:
@@ -98,6 +100,11 @@ class Document:
         if timed:
             tables += self._of_levels(detail_tables.cost_table)
         return [table for table in tables if table.rows]
+
+    def _view_tables(self, details: bool) -> list[Table]:
+        """The views' own scores: at the first level, or with `details` at each."""
+        levels = self.levels if details else self.levels[:1]
+        return across_levels(levels, lambda level: view_table(level.results))
 
     def methods_paragraph(self) -> str:
         """The experiment's design and tests, as a paper's section on methods would state them."""
@@ -261,6 +268,7 @@ def _findings(results: Results) -> JsonObject:
         **statistics[0],
         "other_metrics": statistics[1:],
         "pools": detail_tables.pool_measures(results),
+        "views": summarise_views(results),
         "notes": captions.caption(comparisons[0]),
     }
 

@@ -175,6 +175,7 @@ class Record(TypedDict, total=False):
     conflicts: int  # rows on which the members' evidence was in total conflict
     majority: int  # rows that always answering the majority class gets right
     pool: JsonDict  # the members' accuracies and diversity, from `diversity.describe_pool`
+    views: list[JsonDict]  # from `view_scores.score_views`, if members are tied to views
     kappa_error: list[list[float]]  # (kappa or error, pair of members), on the first split only
     tuned: list[str]  # the settings that tuning chose, in words
     warnings: list[str]

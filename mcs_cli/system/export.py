@@ -113,6 +113,8 @@ def as_onnx(saved: SavedModel) -> bytes:
 
 def _lone_net(system: System) -> Model:
     """The system's only model. Anything but a net whose scores stay as they are is refused."""
+    if any("view" in member for member in system.members):
+        raise InputError("members that are tied to views cannot be exported; use `mcs predict`")
     if not _is_lone_net(system):
         raise InputError(
             "only a lone net can be exported; make one from this system with "

@@ -7,11 +7,13 @@ from typing import Any
 from mcs_cli.combine.combiner import Combiner
 from mcs_cli.core import limits
 from mcs_cli.core.arrays import JsonDict
-from mcs_cli.core.errors import InputError, under_keys
+from mcs_cli.core.errors import InputError, under_keys, unknown_name
 from mcs_cli.data.features import ClassList
+from mcs_cli.data.schema import Schema
 from mcs_cli.members.member import Member
 from mcs_cli.members.model import MemberComponent
-from mcs_cli.pools.pool import Pool
+from mcs_cli.pools.independent import EachView
+from mcs_cli.pools.pool import CHOOSES_COLUMNS, Pool
 from mcs_cli.registry.catalog import STEPS
 from mcs_cli.registry.components import Component, component
 from mcs_cli.system.distillation import Distillation
@@ -39,15 +41,20 @@ class Method:
         with under_keys("pool"):
             pool = component(Pool, pool_choice)
         combiner = Combiner.of(choices)
+        method = cls(members, pool, combiner)
+        if method.uses_views and pool.built.chooses_columns:
+            raise InputError(CHOOSES_COLUMNS, "pool")
         if choices.get("distil") is None:
-            return cls(members, pool, combiner)
+            return method
 
         with under_keys("distil"):
+            if method.uses_views:
+                raise InputError("one net cannot pass over a view that is absent; remove `distil`")
             if combiner.rule.upper_bound:
                 raise InputError("the oracle cannot be distilled, as it needs labels")
             if combiner.gives_sets:
                 raise InputError("a net has no masses for `dominance`; use `coverage` for sets")
-            return cls(members, pool, combiner, component(Distillation, choices["distil"]))
+            return replace(method, distil=component(Distillation, choices["distil"]))
 
     @property
     def parts(self) -> list[Component[Any]]:
@@ -74,16 +81,25 @@ class Method:
         kinds = len(self.members)
         return [pool.built.member_count(kinds, width) for pool in self.pool.candidates]
 
-    def for_dataset(self, columns: list[str], class_list: ClassList, rows: int) -> "Method":
+    @property
+    def uses_views(self) -> bool:
+        """Whether some member sees only one view, and so may be absent on a row."""
+        on_each_view = isinstance(self.pool.built, EachView)
+        return on_each_view or any(member.view is not None for member in self.members)
+
+    def for_dataset(self, schema: Schema, class_list: ClassList, rows: int) -> "Method":
         """The method for one dataset, checked against that dataset's size.
 
         Members whose `when` excludes the dataset are dropped, but the first stays if none is left.
-        A pool's `blocks` of column names become positions.
+        Views, and a pool's `blocks` of column names, become positions.
         """
         members = [member for member in self.members if member.applies_to(rows, len(class_list))]
-        method = replace(self, members=tuple(members) or self.members[:1])
-        method._check(len(columns), class_list)
-        return replace(method, pool=_with_positions_of_blocks(self.pool, columns))
+        members = members or [self.members[0]]
+        if self.uses_views:
+            members = _on_views(members, isinstance(self.pool.built, EachView), schema)
+        method = replace(self, members=tuple(members))
+        method._check(len(schema.inputs), class_list)
+        return replace(method, pool=_with_positions_of_blocks(self.pool, schema.inputs))
 
     def _check(self, width: int, class_list: ClassList) -> None:
         kinds = len(self.members)
@@ -93,7 +109,7 @@ class Method:
                 raise InputError(f"a pool of {size} cannot hold {kinds} kinds; raise `size`")
             self.combiner.check(size, class_list)
         for member in self.members:
-            member.built.check(width, len(class_list))
+            member.built.check(len(member.columns or range(width)), len(class_list))
         if self.distil is not None:
             for candidate in self.distil.candidates:
                 candidate.built.check(width, len(class_list))
@@ -115,6 +131,27 @@ class Method:
         for stage, part in self._after_members().items():
             stages[stage] = long_form(part)
         return stages
+
+
+def _on_views(
+    members: list[MemberComponent], on_each_view: bool, schema: Schema
+) -> list[MemberComponent]:
+    """The members with their views' columns. With `on_each_view`, an untied one gets them all."""
+    view_columns = schema.view_columns
+    if not view_columns:
+        raise InputError('the dataset has no `views`; name some, as in `views: {radar: "radar_*"}`')
+    placed = []
+    for member in members:
+        if member.view is None and on_each_view:
+            for view, columns in view_columns.items():
+                placed.append(replace(member, view=view, columns=columns))
+        elif member.view is None:
+            placed.append(member)
+        elif member.view in view_columns:
+            placed.append(replace(member, columns=view_columns[member.view]))
+        else:
+            raise unknown_name("view", member.view, view_columns)
+    return placed
 
 
 def _with_positions_of_blocks(pool: Component[Pool], columns: list[str]) -> Component[Pool]:

@@ -52,7 +52,7 @@ class System:
         if method.distil:
             return _distil(method, pool, indices)
         fitted = fit_combiner(method, pool, indices)
-        kept, fitted = fitted.without_unused_members(len(indices))
+        kept, fitted = fitted.without_unused_members(len(indices), method.uses_views)
         members = pool.members([indices[position] for position in kept])
         return cls(method.members, members, fitted, pool.rows.class_list, fitted.tuned)
 

@@ -11,6 +11,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from mcs_cli import InputError
 from mcs_cli.core import limits
 from mcs_cli.data.features import ClassList, Features, LabelledRows
+from mcs_cli.data.kinds import Column
+from mcs_cli.data.schema import Schema
 from mcs_cli.members.member import Member
 from mcs_cli.system import system as system_module
 from mcs_cli.system.distillation import Distillation, DistilledNet, munge
@@ -86,7 +88,8 @@ def test_a_description_names_unregistered_code_unless_it_is_for_python():
 
 
 def for_dataset(**stages):
-    return method_of(**stages).for_dataset(["x", "y", "z"], ClassList.numbered(2), rows=10)
+    schema = Schema([Column(name) for name in "xyz"])
+    return method_of(**stages).for_dataset(schema, ClassList.numbered(2), rows=10)
 
 
 @pytest.mark.parametrize(
