@@ -51,14 +51,14 @@ def sensors() -> dict[str, Array]:
     """A machine in four states, read by four noisy sensors that each confuse another two."""
     rng = np.random.RandomState(0)
     labels = np.arange(SENSOR_ROWS) % SENSOR_STATES
-    columns = {}
+    columns: dict[str, Array] = {}
     for sensor, (channels, state, lookalike) in SENSORS.items():
         # Three states lie on axes of their own, and the fourth lies near its lookalike.
-        centres: Array = np.zeros((SENSOR_STATES, channels))
+        centres = np.zeros((SENSOR_STATES, channels))
         distinct = [other for other in range(SENSOR_STATES) if other != lookalike]
-        centres[distinct, :3] = np.eye(3) * STATE_DISTANCE / np.sqrt(2)
+        centres[distinct, [0, 1, 2]] = STATE_DISTANCE / 2**0.5
         centres[lookalike] = centres[state]
-        centres[lookalike, :3] += CONFUSED_DISTANCE / np.sqrt(3)
+        centres[lookalike, :3] += CONFUSED_DISTANCE / 3**0.5
         readings = centres[labels] + rng.normal(size=(SENSOR_ROWS, channels))
         for channel in range(channels):
             columns[f"{sensor}_{channel + 1}"] = readings[:, channel].round(3)

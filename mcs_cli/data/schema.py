@@ -141,21 +141,22 @@ class Schema:
             warned = set()
         columns = [column.read(frame, overrides) for column in self.columns]
         absent_views = self._wholly_absent_views(columns)
-        surprises = {
-            view: _Surprise("absent", "is a view that is absent on every row")
-            for view in absent_views
-        }
-        in_absent_views = {name for view in absent_views for name in self.views[view]}
-        for column, values in zip(self.columns, columns, strict=True):
-            surprise = _find_surprise(column, values, frame)
-            if surprise and not (surprise.kind == "empty" and column.source in in_absent_views):
-                surprises[column.name] = surprise
+        in_absent_views = set()
+        for view in absent_views:
+            in_absent_views.update(self.views[view])
 
         warnings = []
-        for name, surprise in surprises.items():
-            if (name, surprise.kind) not in warned:
-                warned.add((name, surprise.kind))
-                warnings.append(f"{name!r} {surprise.text}")
+        for column, values in zip(self.columns, columns, strict=True):
+            surprise = _find_surprise(column, values, frame)
+            if surprise is None or (column.name, surprise.kind) in warned:
+                continue
+            if surprise.kind != "empty" or column.source not in in_absent_views:
+                warned.add((column.name, surprise.kind))
+                warnings.append(f"{column.name!r} {surprise.text}")
+        newly_absent = [view for view in absent_views if (view, "absent") not in warned]
+        if newly_absent:
+            warned.update((view, "absent") for view in newly_absent)
+            warnings.append(f"no row has the view(s) {listing(list(map(repr, newly_absent)))}")
         if warnings:
             log.warning(f"in {frame.origin}, {listing(warnings, 10)}")
         return columns

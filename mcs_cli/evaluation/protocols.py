@@ -37,6 +37,9 @@ class Protocol(ComponentBase, ABC):
     label_noise: Annotated[Share, Lt(1), "the share of training labels to change at random"] = 0.0
     validation: Annotated[Share, Lt(1), "the share of all rows to hold out for the steps"] = 0.0
     train: Annotated[Portion, "the share of the training rows that the members get"] = 1.0
+    test_noise: Annotated[Share, "the share of the test rows' views to add noise to"] = 0.0
+    test_dropout: Annotated[Share, "the share of the test rows' views to make absent"] = 0.0
+    test_conflict: Annotated[Share, "the share of test rows with a view from another class"] = 0.0
 
     @abstractmethod
     def split(self, rows: LabelledRows, seed: int) -> Iterable[SplitMasks]:

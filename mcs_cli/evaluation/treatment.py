@@ -20,6 +20,9 @@ class Treatment(NamedTuple):
     label_noise: float = 0.0
     validation: float = 0.0
     train: float = 1.0
+    test_noise: float = 0.0
+    test_dropout: float = 0.0
+    test_conflict: float = 0.0
 
     @classmethod
     def of(cls, protocol: Component[Protocol]) -> "Treatment":
@@ -29,6 +32,10 @@ class Treatment(NamedTuple):
     def of_training(self) -> "Treatment":
         """The part of the treatment that training depends on."""
         return Treatment(self.label_noise, self.validation, self.train)
+
+    @property
+    def spoils_test_rows(self) -> bool:
+        return self != self.of_training
 
     def validation_rows(self, all_rows: int) -> int:
         """How many rows are held out for the steps."""
@@ -53,6 +60,9 @@ _WORDING = {
     "label_noise": "training labels changed",
     "validation": "all rows held out for the steps",
     "train": "the training rows used",
+    "test_noise": "the test rows' views made noisy",
+    "test_dropout": "the test rows' views removed",
+    "test_conflict": "the test rows given a view from another class",
 }
 
 

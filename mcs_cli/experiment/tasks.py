@@ -13,6 +13,7 @@ from mcs_cli.core.hashing import derive_seed
 from mcs_cli.data.dataset import Dataset
 from mcs_cli.data.features import Features, LabelledRows
 from mcs_cli.data.folds import Fold
+from mcs_cli.evaluation.faults import with_faults
 from mcs_cli.evaluation.treatment import Treatment, choose_training_rows, with_noise
 from mcs_cli.experiment.case import Split
 from mcs_cli.experiment.store_entries import MethodEntry, PoolEntry
@@ -109,6 +110,8 @@ class _SplitRows:
     """A split's rows. Pools under the same treatment get the very same ones, and so share work."""
 
     def __init__(self, dataset: Dataset, split: Split, wants_raw: bool) -> None:
+        self.dataset = dataset
+        self.wants_raw = wants_raw
         self.rows = dataset.rows_for(wants_raw)
         self.split = split
         self.test = np.flatnonzero(split.is_test)
@@ -122,9 +125,13 @@ class _SplitRows:
 
     def _treat(self, treatment: Treatment) -> _Treated:
         seed = self.split.seed
-        chosen = choose_training_rows(
-            self.rows, np.flatnonzero(self.split.is_train), treatment, seed
-        )
+        train = np.flatnonzero(self.split.is_train)
+        chosen = choose_training_rows(self.rows, train, treatment, seed)
+        if treatment.spoils_test_rows:
+            spoilt = with_faults(self.dataset, train, self.test, treatment, seed)
+            _, test_features = spoilt.rows_for(self.wants_raw).split(chosen.positions, self.test)
+            return self.under(treatment.of_training)._replace(test_features=test_features)
+
         training, test_features = self.rows.split(chosen.positions, self.test)
         if treatment.label_noise:
             training = with_noise(training, treatment.label_noise, derive_seed(seed, "noise"))

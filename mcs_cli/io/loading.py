@@ -14,7 +14,7 @@ from mcs_cli.io import keel_names
 from mcs_cli.io.held_out_file import with_test_rows
 from mcs_cli.io.keel_folds import open_keel_folds
 from mcs_cli.io.like_training import open_like_training
-from mcs_cli.io.reading import open_sheet
+from mcs_cli.io.reading import open_sheet, suffix_of
 from mcs_cli.io.sheet import Sheet
 from mcs_cli.io.training_table import read_training_table
 
@@ -61,6 +61,8 @@ def _open_path(path: Path, source: DataSource) -> Sheet:
 
 def _read_dataset(sheet: Sheet, source: DataSource, folder: Path) -> Dataset:
     """The rows of the training sheet, and after them those of any test file."""
+    if suffix_of(sheet.path) == ".mat" and sheet.declared.target is None:
+        raise InputError(f"{sheet.path} has no labels named Y or gt; add a vector of them")
     view_files = source.view_files(folder)
     if view_files and source.test:
         raise InputError(

@@ -103,8 +103,13 @@ class Document:
 
     def _view_tables(self, details: bool) -> list[Table]:
         """The views' own scores: at the first level, or with `details` at each."""
-        levels = self.levels if details else self.levels[:1]
-        return across_levels(levels, lambda level: view_table(level.results))
+        if details:
+            return self._of_levels(view_table)
+        first = self.levels[0]
+        table = view_table(first.results)
+        if first.condition:
+            table.title += f", at {first.in_words}"
+        return [table]
 
     def methods_paragraph(self) -> str:
         """The experiment's design and tests, as a paper's section on methods would state them."""

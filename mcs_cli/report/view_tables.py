@@ -68,17 +68,21 @@ def view_table(results: Results) -> Table:
         weighing += [method for method in summary["weights"] if method not in weighing]
     weighing = weighing[:MOST_WEIGHTS]
 
+    labels = ["Dataset", "View"]
+    if len({summary["member"] for summary in summaries}) > 1:
+        labels.append("Member")
+
     rows = []
     for summary in summaries:
-        row = text_row(summary["dataset"], summary["view"], summary["member"])
+        row = text_row(summary["dataset"], summary["view"], summary["member"])[: len(labels)]
         row += text_row(percent(summary["accuracy"]), percent(summary["present"]))
         for method in weighing:
             weight = summary["weights"].get(method)
             row += text_row("" if weight is None else f"{weight:.2f}")
         rows.append(row)
-    header = ["Dataset", "View", "Member", "Accuracy (%)", "Present (%)"]
+    header = [*labels, "Accuracy (%)", "Present (%)"]
     header += [f"Weight in {method}" for method in weighing]
-    return Table("Views", header, rows, notes=[NOTE], label_columns=3)
+    return Table("Views", header, rows, notes=[NOTE], label_columns=len(labels))
 
 
 def percent(share: float | None) -> str:
