@@ -3,6 +3,8 @@
 Each `paint_` function is a painter, as `figures.py` defines one.
 """
 
+import itertools
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -26,7 +28,7 @@ from mcs_cli.report.canvas import (
 from mcs_cli.report.comparison import Comparison
 from mcs_cli.report.difference_diagram import difference_diagram
 from mcs_cli.report.score_tables import MOST_METHODS_ACROSS, table_views
-from mcs_cli.report.sweeps import Series, sweep_series, swept_option
+from mcs_cli.report.sweeps import Series, series_by_condition, sweep_series, swept_option
 from mcs_cli.results.presentation import FigureSpec, TableSpec
 
 MOST_BARS = 80  # more would be too thin, so each dataset gets a panel of dots instead
@@ -177,24 +179,35 @@ def _separated_in_tables(comparison: Comparison) -> set[Pair]:
 
 
 def paint_sweep(canvas: Figure, comparison: Comparison, figure: FigureSpec) -> str | None:
-    """Paint the score against a swept option: a panel for each dataset, a line for each series."""
+    """Paint the score against a swept option, with a line for each series.
+
+    Each dataset has a panel, or one for each level of any further conditions.
+    """
     datasets = comparison.scored_datasets
     if not datasets:
         return None
-    series_by_name = sweep_series(comparison.results, figure)
-    all_series = list(series_by_name.values())
+    grouped = series_by_condition(comparison.results, figure)
+    all_series = list(sweep_series(comparison.results, figure).values())
     numbers = _swept_numbers(all_series)
+    names = list(dict.fromkeys(itertools.chain.from_iterable(grouped.values())))
+    colour_of = dict(zip(names, colours(len(names)), strict=True))
 
-    panels = add_panels(canvas, datasets)
-    for axes, dataset in zip(panels, datasets, strict=True):
-        for series, colour in zip(all_series, colours(len(all_series)), strict=True):
-            _draw_series(axes, comparison, dataset, series, colour, is_numeric=numbers is not None)
+    places = list(itertools.product(datasets, grouped))
+    panels = add_panels(canvas, [dataset for dataset, _ in places])
+    line_of = {}
+    for axes, (dataset, condition) in zip(panels, places, strict=True):
+        for name, series in grouped[condition].items():
+            _draw_series(axes, comparison, dataset, series, colour_of[name], numbers is not None)
+            line_of[name] = axes.lines[-1]
+        if condition:
+            lines = [axes.get_title(), *map(short_label, condition.split(", "))]
+            axes.title.set_text("\n".join(lines))
         if numbers is not None:
             choose_x_scale(axes, numbers)
 
     option = swept_option(comparison.results, all_series[-1])
     name_axes(canvas, option, comparison.scale.heading)
-    add_legend(canvas, list(panels[0].lines), list(series_by_name))
+    add_legend(canvas, list(line_of.values()), list(line_of))
     return f"Mean {comparison.metric} against {option}, with 95% intervals"
 
 

@@ -1,6 +1,12 @@
 """Sorting the methods that a sweep made into series, for a table's rows or a figure's lines."""
 
-from mcs_cli.results.conditions import PROTOCOL_PREFIX, point_title
+from mcs_cli.results.conditions import (
+    PROTOCOL_PREFIX,
+    condition_of,
+    point_title,
+    settings_in_words,
+    without_condition,
+)
 from mcs_cli.results.presentation import TableSpec
 from mcs_cli.results.results import Results
 
@@ -24,6 +30,20 @@ def sweep_series(results: Results, view: TableSpec) -> dict[str, Series]:
         name = point_title(about["sweep"], other_values)
         series.setdefault(name, {})[method] = first_value
     return series
+
+
+def series_by_condition(results: Results, view: TableSpec) -> dict[str, dict[str, Series]]:
+    """The series by the conditions that they hold still, in words, and then by their own names.
+
+    With one swept option of the protocol, or none, all series are under "".
+    """
+    grouped: dict[str, dict[str, Series]] = {}
+    for series in sweep_series(results, view).values():
+        about = results.methods[next(iter(series))]
+        held = dict(list(about["values"].items())[1:])
+        name = point_title(about["sweep"], without_condition(held))
+        grouped.setdefault(settings_in_words(condition_of(held)), {})[name] = series
+    return grouped
 
 
 def swept_option(results: Results, series: Series) -> str:

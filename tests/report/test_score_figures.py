@@ -1,5 +1,7 @@
 """The figures of scores, ranks and tests. Sizes of dots, lines and letters are pinned."""
 
+import itertools
+
 import numpy as np
 import pytest
 from matplotlib.colors import to_hex
@@ -213,3 +215,16 @@ def test_the_simplex_shows_a_thousand_draws_in_a_triangle_cut_into_three():
         (f"equivalent {chances.equivalent:.2f}", 0.5, 0.9),
         (f"worse {chances.worse:.2f}", 1, -0.04),
     ]
+
+
+def test_a_second_condition_gives_panels_and_not_more_lines():
+    scores = {}
+    about = {}
+    for name, train, noise in itertools.product("AB", (0.5, 1), (0, 0.2)):
+        values = {"protocol.train": train, "label_noise": noise}
+        scores[f"{name} {train} {noise}"] = around(train - noise)
+        about[f"{name} {train} {noise}"] = {"sweep": name, "values": values}
+    canvas, _ = paint("sweep", results_of({"d": scores}, about=about))
+    assert [axes.get_title() for axes in canvas.axes] == ["d\nlabel_noise=0", "d\nlabel_noise=0.2"]
+    assert [points(line) for line in canvas.axes[1].lines] == [[[0.5, 1], [30, 80]]] * 2
+    assert legend_of(canvas) == ["A", "B"]
