@@ -33,6 +33,7 @@ def main() -> None:
         "map": fusion.self_organising_map,
         "dempster": fusion.dempster_rule,
         "dynamic": dynamic.against_deslib,
+        "field": dynamic.the_fields_comparison,
         "members": catalog.members,
         "rules": catalog.rules,
         "tuning": catalog.tuning,

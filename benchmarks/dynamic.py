@@ -1,9 +1,10 @@
-"""Dynamic selection against DESlib, on the same members' outputs."""
+"""Dynamic selection against DESlib: a whole study, and each rule on the same members' outputs."""
 
 import json
 import os
 import subprocess
 import sys
+import time
 from functools import partial
 from pathlib import Path
 
@@ -11,7 +12,7 @@ import numpy as np
 import yaml
 
 from benchmarks.commands import scratch
-from benchmarks.harness import PEERS, compare, percent, split, timed
+from benchmarks.harness import PEERS, compare, data, mcs, percent, split, timed
 from mcs_cli import Ensemble
 from mcs_cli.combine.combiner import Combiner
 from mcs_cli.core.arrays import Array
@@ -21,26 +22,73 @@ from mcs_cli.pools.outputs import OutOfFold, Outputs
 DESLIB = Path(".venv-deslib")  # DESlib fails on current scikit-learn, so it gets its own
 
 
+FIELD_DATASETS = [
+    *("australian", "balance-scale", "breast-cancer", "glass", "hayes-roth"),
+    *("pima", "seeds", "sonar", "vehicle", "wdbc"),
+]
+FIELD_RULES = [
+    *("ola", "lca", "mla", "rank", "a-priori", "a-posteriori", "mcb", "knora-e", "knora-u", "knop"),
+    *("des-p", "des-knn", "des-clustering", "des-rrc", "des-kl", "des-mi", "meta-des"),
+]
+FIELD_REPEATS = 20
+
+
+def _has_deslib() -> bool:
+    """Install DESlib if need be, and tell whether that worked."""
+    if (DESLIB / "ready").exists():
+        return True
+    subprocess.run([sys.executable, "-m", "venv", DESLIB], check=True)
+    install = [DESLIB / "bin/python", "-m", "pip", "install", "-q", "deslib", "scikit-learn<1.6"]
+    if subprocess.run(install, capture_output=True).returncode:
+        print("\nSkipped DESlib: it could not be installed beside scikit-learn 1.5.")
+        return False
+    (DESLIB / "ready").touch()
+    return True
+
+
+def _run_peer(script: str, *arguments: object) -> dict:
+    command = [DESLIB / "bin/python", "-Wignore", PEERS / script, *map(str, arguments)]
+    one_thread = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    return json.loads(subprocess.check_output(command, env=one_thread))
+
+
+def the_fields_comparison() -> None:
+    """100 bagged perceptrons under 17 rules, split 50/25/25. Whole processes, on all cores."""
+    if not _has_deslib():
+        return
+    spec = {
+        "dataset": FIELD_DATASETS,
+        "protocol": {"name": "holdout", "test": 0.25, "validation": 0.25, "repeats": FIELD_REPEATS},
+        "member": "perceptron",
+        "pool": {"name": "bagging", "size": 100},
+        "fusion": FIELD_RULES,
+    }
+    with scratch() as folder:
+        (folder / "field.yaml").write_text(yaml.safe_dump(spec))
+        arguments = ("run", "field.yaml", "--no-cache", "--format", "json")
+        ours, report = timed(partial(mcs, *arguments, folder=folder), 0)
+        for name in FIELD_DATASETS:
+            x, y = data(name)
+            np.savez(folder / f"{name}.npz", x=x, y=y)
+        start = time.perf_counter()
+        theirs = _run_peer("deslib_study.py", FIELD_REPEATS, *sorted(folder.glob("*.npz")))
+        peers = time.perf_counter() - start
+
+    averages = json.loads(report)["averages"]
+    accuracy = 100 * np.mean([averages[rule] for rule in FIELD_RULES])
+    peer_accuracy = 100 * np.mean(list(theirs.values()))
+    title = "The field's comparison of dynamic selection against DESlib, whole process"
+    compare(title, [("ten sets, 20 repeats", ours, peers, accuracy, peer_accuracy)])
+
+
 def against_deslib() -> None:
-    if not (DESLIB / "ready").exists():
-        subprocess.run([sys.executable, "-m", "venv", DESLIB], check=True)
-        install = [
-            DESLIB / "bin/python",
-            "-m",
-            "pip",
-            "install",
-            "-q",
-            "deslib",
-            "scikit-learn<1.6",
-        ]
-        if subprocess.run(install, capture_output=True).returncode:
-            print("\nSkipped DESlib: it could not be installed beside scikit-learn 1.5.")
-            return
-        (DESLIB / "ready").touch()
+    if not _has_deslib():
+        return
     for name in ("made-600", "digits", "made-10000"):
-        compare(
-            f"Dynamic rules on 100 perceptrons' outputs against DESlib, {name}", _selected(name)
-        )
+        rows = _selected(name)
+        compare(f"Dynamic rules on 100 perceptrons' outputs against DESlib, {name}", rows)
+        ratios = [peer / ours for _, ours, peer, *_ in rows[: len(FIELD_RULES)]]
+        print(f"\nThe median of the 17 plain rules: {np.median(ratios):.1f}")
 
 
 def _selected(name: str) -> list[tuple]:
@@ -52,10 +100,7 @@ def _selected(name: str) -> list[tuple]:
         np.savez(
             folder / "o.npz", x=x, y=y, test=test, known=known.supports, tested=tested.supports
         )
-        command = [DESLIB / "bin/python", "-Wignore", PEERS / "deslib_rules.py", folder / "o.npz"]
-        peers = json.loads(
-            subprocess.check_output(command, env=os.environ | {"OMP_NUM_THREADS": "1"})
-        )
+        peers = _run_peer("deslib_rules.py", folder / "o.npz")
 
     def decide(*rules: Combiner) -> list[Array]:
         # Fresh outputs, so that no region is left over from an earlier timing.
