@@ -12,6 +12,7 @@ from mcs_cli import InputError
 from mcs_cli.registry import catalog
 from mcs_cli.registry.components import component_of_kind
 from mcs_cli.registry.options import REQUIRED, options_of
+from mcs_cli.system.method import STAGES
 
 SEED = int(os.environ.get("MCS_TEST_SEED", 0))
 
@@ -110,7 +111,10 @@ def methods(purpose):
         method = {stage: next(choices) for stage, choices in stages.items()}
         method["fusion"] = varied("rule", rule, rng)
         if rng.random() < TUNED_SHARE:
-            method["member"] = tuned(method["member"])
+            method["member"] = tuned("member", method["member"])
+        if rng.random() < TUNED_SHARE:
+            stage = rng.choice([stage for stage in list(method)[1:] if method[stage]])
+            method[stage] = tuned(STAGES[stage], method[stage])
         if "size" not in method["pool"]:
             method["member"] = [method["member"], "logistic", "naive-bayes"]
         drawn.append({stage: choice for stage, choice in method.items() if choice})
@@ -126,13 +130,14 @@ def built(kind, name):
     return component_of_kind(kind, plain(kind, name)).built
 
 
-def tuned(member):
-    """The member with a grid over the first of its options that has two other values."""
-    for key in sorted(declared("member", member["name"]).keys() - {"init"}):
-        values = other_values("member", member, key)
+def tuned(kind, choice):
+    """The component with a grid over the first of its options that has two other values."""
+    keys = declared(kind, choice["name"]).keys() - {"init", "abstain"} - FITTED_BY_HAND
+    for key in sorted(keys):
+        values = [value for value in other_values(kind, choice, key) if not isinstance(value, list)]
         if len(values) > 1:
-            return member | {"tune": {key: values[:2]}}
-    return member
+            return choice | {"tune": {key: values[:2]}}
+    return choice
 
 
 def title(method):

@@ -189,7 +189,8 @@ def near_copies(x, times):
     return repeated + np.random.default_rng(0).normal(0, 1e-3, repeated.shape)
 
 
-SIZED_POOLS = [name for name in CATALOG["pool"] if name not in ("single", "folds", "subspaces")]
+UNSIZED_POOLS = ("single", "folds", "subspaces", "views")
+SIZED_POOLS = [name for name in CATALOG["pool"] if name not in UNSIZED_POOLS]
 
 
 def calibrated(rows, seed=0, prior=(3, 1, 0.3)):

@@ -20,6 +20,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from mcs_cli import Ensemble, InputError, fuse, load, run
 from mcs_cli.cli.main import mcs as command_line
 from mcs_cli.evaluation.metric import Cost
+from mcs_cli.evaluation.treatment import Treatment
 from mcs_cli.experiment.plan import Plan
 from mcs_cli.experiment.spec import DatasetEntry, Experiment
 from mcs_cli.experiment.spec_file import SpecFile
@@ -66,8 +67,13 @@ def refused_as_a_pair(method):
     return False
 
 
+VIEWS = {"first": ["x0", "x1"], "second": ["x2"]}  # of which the second is absent on some rows
+
+
 def fitted(method, frame, **options):
-    return Ensemble(**method).fit(frame.drop(columns="label"), frame["label"], **options)
+    return Ensemble(**method, views=VIEWS).fit(
+        frame.drop(columns="label"), frame["label"], **options
+    )
 
 
 def answers(model, frame):
@@ -85,7 +91,7 @@ def assert_same(found, expected, tolerance=1e-6):
 def through_fit(mcs, method, frame, *options):
     """The estimate's figures and the predictions, or None if it is refused before training."""
     frame.to_csv("train.csv", index=False)
-    spec = write("spec.yaml", json.dumps(method))
+    spec = write("spec.yaml", json.dumps(method | {"dataset": {"path": "t.csv", "views": VIEWS}}))
     done = mcs("fit", "train.csv", "--spec", spec, "--out", "m.mcs", *options, status=None)
     if done.status:
         assert re.search("remove one|use `|cannot be saved", done.err)
@@ -97,7 +103,7 @@ def through_run(method, frame, protocol=None, **settings):
     """The mean accuracy and Brier score of a run."""
     frame.to_csv("train.csv", index=False)
     spec = {
-        "dataset": {"path": "train.csv", "target": "label"} | settings,
+        "dataset": {"path": "train.csv", "target": "label", "views": VIEWS} | settings,
         "methods": {"m": method},
         "metrics": ["accuracy", "brier"],
     }
@@ -309,6 +315,30 @@ def test_a_run_on_noise_is_at_chance(link, protocol):
     accuracy, brier = through_run(method, frame, protocol, **settings)
     assert accuracy < AT_CHANCE + 0.1  # some protocols test on a third of the rows
     assert brier < 0.3  # or an inner fold has taught it to be sure
+
+
+CONDITIONS = {"validation": 0.25, "train": 0.5, "label_noise": 0.1}
+CONDITIONS |= dict.fromkeys(["test_noise", "test_dropout", "test_conflict"], 0.3)
+
+
+@pytest.mark.parametrize("link", ["group", "time", "copies"])
+def test_a_run_on_noise_is_at_chance_under_every_condition_at_once(link):
+    frame, settings = memorable_noise(link)
+    protocol = {"name": "forward"} if link == "time" else {"name": "kfold", "copies": "together"}
+    method = {"member": ["tree", "logistic"], "pool": "views", "fusion": "ola"}
+    accuracy, _ = through_run(method, frame, protocol | {"folds": 2} | CONDITIONS, **settings)
+    assert accuracy < AT_CHANCE
+
+
+def test_no_condition_cancels_another():
+    assert CONDITIONS.keys() == set(Treatment._fields)
+    method = {"member": "logistic", "pool": "views", "fusion": "stacking"}
+
+    def outcome(*names):
+        protocol = {"name": "holdout"} | {name: CONDITIONS[name] for name in names}
+        return through_run(method, patients(), protocol).tolist()
+
+    assert_options_compose(outcome, {name: [name] for name in CONDITIONS})
 
 
 @pytest.mark.parametrize("link", ["group", "copies"])
@@ -605,7 +635,7 @@ def test_no_stage_cancels_a_decision(stage, decide):
 
 def store_keys(method=None, settings=None, **spec):
     method = {"member": ["logistic", "knn", "tree"]} | (method or {})
-    entry = {"path": "train.csv", "target": "label"} | (settings or {})
+    entry = {"path": "train.csv", "target": "label", "views": {"v": "x1"}} | (settings or {})
     spec = {"dataset": entry, "methods": {"m": method}} | spec
     (case,) = Plan.of(Experiment.of(SpecFile(Path("spec"), spec))).cases
     return tuple(case.keys(split, "m").method for split in case.splits())
@@ -625,6 +655,8 @@ def test_every_component_and_option_has_a_key_of_its_own(stage):
             values = drawing.other_values(kind, choice, key)
             assert values, f"add a value for {key} of {name} to drawing.VALUES"
             value = 4 if key == "size" else values[0]  # a pool must hold three kinds of member
+            if key == "validation":
+                value = 0.1  # of all rows, and some must be left to train on
             choices.append(choice | {key: value})
 
     choice_of_key = {}
@@ -644,6 +676,8 @@ SETTINGS = {
     "positive": "b",
     "missing": "p",
     "test": "test.csv",
+    "folds": "t",
+    "views": {"v": "x2"},
 }
 ROLES = ["group", "time", "weight"]
 # These change the key through the values that are read.

@@ -63,6 +63,7 @@ def report(
 def _read_runs(folders: tuple[Path, ...], metrics: tuple[flags.ComponentChoice, ...]) -> "Results":
     """The results in one folder, or those of several merged, in the metrics that are asked for."""
     from mcs_cli.results.header import HEADER, UNFINISHED
+    from mcs_cli.results.levels import name_across_levels
     from mcs_cli.results.merging import merge
     from mcs_cli.results.metric_values import with_metrics
     from mcs_cli.results.results import Results
@@ -76,10 +77,9 @@ def _read_runs(folders: tuple[Path, ...], metrics: tuple[flags.ComponentChoice, 
     if len(runs) == 1:
         return runs[0]
     merged = merge(runs)
-    methods = counted(len(merged.methods), "method")
-    log.info(
-        f"Merged {len(runs)} folders: {methods} on {counted(len(merged.datasets), 'dataset')}."
-    )
+    methods = {name_across_levels(about) for about in merged.methods.values()}
+    datasets = counted(len(merged.datasets), "dataset")
+    log.info(f"Merged {len(runs)} folders: {counted(len(methods), 'method')} on {datasets}.")
     return merged
 
 

@@ -49,7 +49,9 @@ class Method:
 
         with under_keys("distil"):
             if method.uses_views:
-                raise InputError("one net cannot pass over a view that is absent; remove `distil`")
+                raise InputError(
+                    "`distil` gives one net, in which no view can be absent; remove one"
+                )
             if combiner.rule.upper_bound:
                 raise InputError("the oracle cannot be distilled, as it needs labels")
             if combiner.gives_sets:

@@ -48,7 +48,7 @@ def test_by_default_a_fit_has_the_specs_seed_an_estimate_all_cores_and_no_deadli
     assert done.out == "about knn"
     saved = "Saved m.mcs (1,000 kB). Use it with: mcs predict m.mcs FILE"
     assert done.err.splitlines()[-2:] == ["Fitting knn...", saved]
-    _, _, _, seed, _, metrics, deadline = fitting.fit.call_args.args
+    _, _, _, seed, _, metrics, deadline, _ = fitting.fit.call_args.args
     assert (seed, metrics, deadline) == (7, [], math.inf)
     models.threads.assert_called_once_with(-1, interruptible=True)
     output.progress_bar.assert_called_once_with(0, " fits")
@@ -59,7 +59,7 @@ def test_options_replace_those_defaults(fit):
     done = fit("--out", "m.mcs", *options)
     assert done.out == "about knn, distilled,"
     assert "Fitting knn, distilled..." in done.err
-    _, _, _, seed, _, metrics, deadline = fitting.fit.call_args.args
+    _, _, _, seed, _, metrics, deadline, _ = fitting.fit.call_args.args
     assert (seed, metrics, deadline) == (0, None, 105)
     models.threads.assert_called_once_with(2, interruptible=True)
 

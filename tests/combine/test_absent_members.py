@@ -50,7 +50,7 @@ def gaps(seed):
     return absent
 
 
-@pytest.mark.parametrize("rule", [*RULES, by_accuracy, by_neighbours], ids=str)
+@pytest.mark.parametrize("rule", [*RULES, by_accuracy, by_neighbours])
 @pytest.mark.parametrize("with_features", [True, False])
 def test_whatever_stands_in_an_absent_members_place_changes_no_score(rule, with_features):
     known = outputs_on(KNOWN, gaps(0), with_features=with_features)
@@ -64,14 +64,11 @@ def test_whatever_stands_in_an_absent_members_place_changes_no_score(rule, with_
 
 
 # These learn something of one member from the others' outputs.
-JOINT = {"bks", "stacking", "rank-mean", "greedy", "optimal", "meta-des", "des-clustering"}
+JOINT = ["bks", "stacking", "rank-mean", "greedy", "optimal"]
+JOINT += ["meta-des", "des-clustering", "dawid-skene"]
 
 
-@pytest.mark.parametrize(
-    "rule",
-    [rule for rule in [*RULES, by_accuracy] if str(rule) not in JOINT | {"dawid-skene"}],
-    ids=str,
-)
+@pytest.mark.parametrize("rule", [rule for rule in [*RULES, by_accuracy] if rule not in JOINT])
 def test_a_member_that_is_absent_on_all_new_rows_might_never_have_been_trained(rule):
     new = outputs_on(NEW, absent=0)
     others = slice(1, None)

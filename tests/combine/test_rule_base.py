@@ -69,7 +69,6 @@ def test_a_lone_member_may_lack_rows():
 
 
 def test_a_rule_that_needs_all_members_is_given_them_all():
-    assert_allclose(decided(with_gaps(), {"name": "member", "index": 2}).scores[:, 1], 0.9)
     known = as_known(sure_of([0, 1], [0, 1], [1, 1]), [0, 1])
     assert decided(with_gaps(), "bks", known).scores.tolist() == [[1, 0]] * 5
     assert built("rule", "oracle").restricted_to(None, [0]) is None

@@ -107,7 +107,7 @@ def test_the_single_best_member_depends_on_the_loss():
 
 def test_of_equally_accurate_members_the_first_is_the_single_best():
     known = as_known(binary([0.4, 0.6], [0.1, 0.9]), [0, 1])
-    assert learned("rule", "single-best", known) == {"weights": [1, 0]}
+    assert learned("rule", "single-best", known)["weights"] == [1, 0]
 
 
 def test_given_weights_take_the_place_of_learned_ones():

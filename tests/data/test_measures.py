@@ -44,7 +44,8 @@ def read(column, cells):
 def test_a_bound_is_its_number_with_a_flag(text, number, side):
     column, values = infer([text, *PLAIN])
     assert (values[0], column.has_bounds) == (number, side != 0)
-    assert read(Column("flag", flag_of="x"), [text, "30", None]).tolist() == [side, 0, 0]
+    flags = read(Column("flag", flag_of="x"), [text, "30", None])
+    np.testing.assert_array_equal(flags, [side, 0, np.nan])
 
 
 def test_a_few_levels_with_an_open_end_are_categories():

@@ -40,7 +40,7 @@ def test_a_comparison_keeps_the_design_and_the_stages_but_no_distillation_or_tab
 
 def test_without_a_spec_or_choices_everything_of_the_kind_is_compared_on_the_bundled_spec():
     data = compared("pools")
-    assert list(data["methods"]) == list(CATALOG["pool"])
+    assert list(data["methods"]) == [name for name in CATALOG["pool"] if name != "views"]
     assert (*held(data), len(data["dataset"])) == ("c45", None, "mean", 12)
 
 

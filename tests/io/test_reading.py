@@ -17,8 +17,8 @@ PARQUET = Path("t.parquet")
 
 def test_the_suffix_is_read_in_any_case_and_before_gz():
     assert suffix_of(Path("Table.v2.XLSX.gz")) == ".xlsx"
-    assert refusal(opened, "x,y\n1,2", "t.mat") == (
-        "t.mat is a MATLAB file, which mcs does not read; save it as CSV"
+    assert refusal(opened, "x,y\n1,2", "t.rds") == (
+        "t.rds is an R file, which mcs does not read; save it as CSV"
     )
 
 

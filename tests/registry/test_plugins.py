@@ -86,7 +86,8 @@ def test_every_kind_works_with_workers_sweeps_the_store_and_reports(mcs, process
 
     ranks = json.loads(process("report", "results/s", "--format", "json").out)  # with no plug-in
     assert ranks["mean_ranks"] == ranks["other_metrics"][0]["mean_ranks"]
-    assert "--plugin mine.py" in process("run", "results/s/resolved-spec.yaml", status=2).err
+    copy = str(Path("results/s/plugins/mine.py"))
+    assert copy in process("run", "results/s/resolved-spec.yaml", status=2).err
 
     write("mine.py", EVERY_KIND + "# edited")
     again = mcs("run", "results/s/resolved-spec.yaml", *mine, "--format", "csv")

@@ -70,7 +70,7 @@ def test_every_kind_exports_a_decorator_and_a_base_class(kind):
 def test_a_spec_and_the_ensemble_take_every_stage():
     assert list(Choices.model_fields) == [*STAGES, "sweep"]
     parameters = inspect.signature(mcs_cli.Ensemble).parameters
-    stages = parameters.keys() - {"random_state", "n_jobs", "keep"}
+    stages = parameters.keys() - {"random_state", "n_jobs", "keep", "views"}
     assert stages == STAGES.keys(), "edit the fields of Ensemble in mcs_cli/api/ensemble.py"
 
 

@@ -84,7 +84,7 @@ def test_a_saved_model_answers_from_the_views_that_a_record_has(member, fusion):
         ({"member": {"name": "bp", "view": "rader"}}, "unknown view 'rader'; did you mean"),
         ({"member": {"name": "bp", "view": ["a"]}}, "`view` takes the name of one view"),
         ({"member": {"name": "bp", "view": "radar"}, "pool": "rotation"}, "each choose its col"),
-        ({"pool": "views", "distil": "bp"}, "one net cannot pass over a view that is absent"),
+        ({"pool": "views", "distil": "bp"}, "gives one net, in which no view can be absent"),
         ({"views": ["r1"]}, "`views` is a dict"),
     ],
 )
