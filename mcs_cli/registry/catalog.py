@@ -188,6 +188,7 @@ CATALOG: dict[str, dict[str, Entry]] = {
         "greedy": "combine.rules.weighing:Greedy",
         "optimal": "combine.rules.weighing:Optimal",
         "bayes": "combine.rules.trained:Bayes",
+        "dawid-skene": "combine.rules.dawid_skene:DawidSkene",
         "bks": "combine.rules.trained:BKS",
         "decision-templates": "combine.rules.trained:DecisionTemplates",
         "stacking": "combine.rules.trained:Stacking",

@@ -7,6 +7,7 @@ import numpy as np
 
 from mcs_cli.combine.labelling import Scores, scaled_to_one
 from mcs_cli.combine.rules.rule import Rule, Weights
+from mcs_cli.combine.votes import CountedRows
 from mcs_cli.core.arrays import Array, Rng, average_ranks, normalise, softmax
 from mcs_cli.pools.outputs import Outputs, tally
 
@@ -29,6 +30,8 @@ def weighted_mean(outputs: Outputs, weights: Sequence[float] | None) -> Array:
 
 def vote_shares(outputs: Outputs, weights: Sequence[float] | None) -> Array:
     """The share of the votes (row, class), by these weights or else by those that the pool gave."""
+    if isinstance(outputs, CountedRows):
+        return outputs.supports[0]
     member_weights = _member_weights(outputs, weights)
     return scaled_to_one(tally(outputs.votes, outputs.classes, member_weights))
 

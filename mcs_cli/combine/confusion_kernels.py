@@ -1,0 +1,75 @@
+"""The two passes over all answers that each round of Dawid and Skene's method makes.
+
+An item's state is its level of difficulty and its true class, numbered level × classes + class.
+"""
+
+import numpy as np
+
+from mcs_cli.core.arrays import Array
+from mcs_cli.core.jit import inlined, lean_kernel
+
+
+@lean_kernel
+def add_rows(
+    totals: Array, total_rows: Array, values: Array, value_rows: Array, weights: Array
+) -> None:
+    """For each entry, add its row of `values`, times its weight, to its row of `totals`."""
+    for entry in range(len(weights)):
+        total_row = total_rows[entry]
+        value_row = value_rows[entry]
+        weight = weights[entry]
+        for state in range(totals.shape[1]):
+            totals[total_row, state] += weight * values[value_row, state]
+
+
+@lean_kernel
+def update_posteriors(
+    posteriors: Array,
+    starts: Array,
+    pairs: Array,
+    weights: Array,
+    log_likelihoods: Array,
+    log_prior: Array,
+    anchors: Array,
+    classes: int,
+    logs: Array,
+) -> float:
+    """Replace each item's posterior (item, state), and return the sum of the changes.
+
+    An item's answers lie between two `starts`. Each has a weight, and in `pairs` its row of
+    `log_likelihoods`. An anchor is an item's known class, or -1. `logs` (state,) is scratch space.
+    """
+    states = len(log_prior)
+    change = 0.0
+    for item in range(len(posteriors)):
+        for state in range(states):
+            logs[state] = log_prior[state]
+        for answer in range(starts[item], starts[item + 1]):
+            pair = pairs[answer]
+            weight = weights[answer]
+            for state in range(states):
+                logs[state] += weight * log_likelihoods[pair, state]
+        if anchors[item] >= 0:
+            for state in range(states):
+                if state % classes != anchors[item]:
+                    logs[state] = -np.inf
+        change += _store_softmax(logs, posteriors, item)
+    return change
+
+
+@inlined
+def _store_softmax(logs: Array, posteriors: Array, item: int) -> float:
+    """Write shares in proportion to exp(logs) into an item's row, and return how far it moved."""
+    largest = -np.inf
+    for state in range(len(logs)):
+        largest = max(largest, logs[state])
+    total = 0.0
+    for state in range(len(logs)):
+        logs[state] = np.exp(logs[state] - largest)
+        total += logs[state]
+    change = 0.0
+    for state in range(len(logs)):
+        share = logs[state] / total
+        change += abs(share - posteriors[item, state])
+        posteriors[item, state] = share
+    return change

@@ -1,0 +1,248 @@
+"""Sources' confusion matrices, learned by expectation-maximisation (Dawid and Skene 1979).
+
+An item has a true class and a level: it is clear or hard. Each source has a matrix for each level,
+so sources that fail on the same hard items are not taken for independent witnesses. A source's
+matrix is shrunk towards that of all sources, scaled to its own accuracy.
+
+A pair is a source with an answer that it gave. Only pairs that occur take room.
+"""
+
+from typing import TypedDict
+
+import numpy as np
+
+from mcs_cli.combine.votes import Votes
+from mcs_cli.core import limits
+from mcs_cli.core.arrays import Array, as_kernel_input, normalise, one_hot
+
+NO_LABEL = -1
+LEVELS = 2  # clear and hard
+# A source's own answers on a class and level outweigh what is usual once it has given so many.
+USUAL_ANSWERS = 10
+AVERAGE_ANSWERS = 4  # the same for its accuracy, which is one number and so needs fewer
+# The pull of each level towards both together. Left free, the levels of few sources fit noise.
+LEVEL_SHRINKAGE = 0.3
+# The fit ends once an item's posterior moves less than this on average. Later rounds change few
+# answers, and as many for the worse as for the better.
+LEAST_CHANGE = 3e-3
+MOST_ROUNDS = 50
+
+
+class Confusions(TypedDict):
+    """How likely each source is to give each answer, for an item of each level and class."""
+
+    pairs: Array  # source × classes + answer, sorted
+    log_likelihoods: Array  # (pair, level, class)
+    prior: Array  # (level, class)
+    # The rest serves for a pair that was not seen.
+    pooled: Array  # (answer, level, class): the likelihoods of all sources together
+    odds_ratios: Array  # (source,): its odds of being right, over those of all sources
+    totals: Array  # (source, level, class): how many items it answered
+
+
+def fit_confusions(votes: Votes, beliefs: Array, anchors: Array, weights: Array) -> Confusions:
+    """Alternate between the matrices and the items' classes, starting from `beliefs` (item, class).
+
+    `anchors` (item,) are the known classes, or NO_LABEL, and `weights` are the items' weights.
+    """
+    pairs, pair_of_answer = _distinct_pairs(votes)
+    cells = max(len(pairs), votes.item_count) * votes.classes
+    limits.require(cells, limits.ANSWER_CELLS, "cells for dawid-skene", "use vote")
+    answer_weights = votes.weights * weights[votes.items]
+    is_one_sided = _is_one_sided(pairs, votes.classes)
+
+    # At first, an item is clear as far as its class is believed.
+    first_classes = anchored(beliefs, anchors)
+    posteriors = np.stack([first_classes * beliefs, first_classes * (1 - beliefs)], axis=1)
+    first_sizes = weights @ first_classes
+
+    for round_number in range(MOST_ROUNDS):
+        counts = _sum_rows(len(pairs), pair_of_answer, posteriors, votes.items, answer_weights)
+        sizes = np.einsum("i,ilk->lk", weights, posteriors)
+        model = _estimate(votes, pairs, counts, _prior(sizes, first_sizes))
+        if round_number == 0:
+            one_sided = _one_sided_log_likelihoods(model, counts, is_one_sided)
+        model["log_likelihoods"][is_one_sided] = one_sided
+        change = _update(posteriors, votes, pair_of_answer, model, anchors)
+        if change < LEAST_CHANGE * votes.item_count:
+            break
+    return model
+
+
+def class_probabilities(model: Confusions, votes: Votes) -> Array:
+    """Each item's posterior (item, class), from its own answers alone."""
+    pairs, pair_of_answer = _distinct_pairs(votes)
+    for_these_pairs = model.copy()
+    for_these_pairs["log_likelihoods"] = _log_likelihoods_of(pairs, model)
+    posteriors = np.zeros((votes.item_count, LEVELS, votes.classes))
+    anchors = np.full(votes.item_count, NO_LABEL)
+    _update(posteriors, votes, pair_of_answer, for_these_pairs, anchors)
+    return _both_levels(posteriors)
+
+
+def anchored(probabilities: Array, anchors: Array) -> Array:
+    """The probabilities (item, class), with certainty in the place of each known item's."""
+    is_known = anchors != NO_LABEL
+    certain = probabilities.copy()
+    certain[is_known] = one_hot(anchors[is_known], probabilities.shape[1])
+    return certain
+
+
+def shrunk_accuracies(right: Array, answered: Array) -> tuple[Array, float]:
+    """Each source's accuracy, pulled towards that of all sources, and that overall accuracy."""
+    overall = (right.sum() + 1) / (answered.sum() + 2)  # never 0 or 1
+    return (right + AVERAGE_ANSWERS * overall) / (answered + AVERAGE_ANSWERS), overall
+
+
+# From the items' classes to the matrices.
+
+
+def _estimate(votes: Votes, pairs: Array, counts: Array, prior: Array) -> Confusions:
+    """The matrices, from each pair's expected `counts` (pair, level, class)."""
+    sources, answers = np.divmod(pairs, votes.classes)
+    each_pair = np.arange(len(pairs))
+    ones = np.ones(len(pairs))
+    totals = _sum_rows(votes.source_count, sources, counts, each_pair, ones)
+    pooled_counts = _sum_rows(votes.classes, answers, counts, each_pair, ones)
+
+    right_by_pair = _both_levels(counts)[each_pair, answers]
+    right = np.bincount(sources, right_by_pair, minlength=votes.source_count)
+    accuracies, overall = shrunk_accuracies(right, np.einsum("slk->s", totals))
+    odds_ratios = accuracies / (1 - accuracies) * (1 - overall) / overall
+
+    pooled = _pooled_likelihoods(pooled_counts)
+    usual = _usual_likelihoods(pooled, answers, odds_ratios[sources])
+    return Confusions(
+        pairs=pairs,
+        log_likelihoods=_shrunk_logs(counts, totals[sources], usual),
+        prior=prior,
+        pooled=pooled,
+        odds_ratios=odds_ratios,
+        totals=totals,
+    )
+
+
+def _prior(sizes: Array, first_sizes: Array) -> Array:
+    """The share of items of each level and class, from their expected `sizes` (level, class).
+
+    The classes' first sizes count too, or a large class could swallow the others round by round.
+    """
+    class_shares = normalise(sizes.sum(axis=0) + first_sizes + 1)
+    level_sizes = sizes + 1 / LEVELS
+    return class_shares * level_sizes / level_sizes.sum(axis=0)
+
+
+def _pooled_likelihoods(counts: Array) -> Array:
+    """The likelihoods (answer, level, class) of all sources together, from their counts."""
+    smoothed = counts + 1 / len(counts)  # one more answer, spread evenly, rules nothing out
+    either_level = smoothed.sum(axis=1, keepdims=True)
+    own = smoothed / smoothed.sum(axis=0)
+    shared = either_level / either_level.sum(axis=0)
+    return (own + LEVEL_SHRINKAGE * shared) / (1 + LEVEL_SHRINKAGE)
+
+
+def _usual_likelihoods(pooled: Array, answers: Array, odds_ratios: Array) -> Array:
+    """For each pair, the pooled likelihoods with the odds of a right answer scaled by its ratio."""
+    usual = pooled[answers]
+    usual[np.arange(len(answers)), :, answers] *= odds_ratios[:, None]
+    right = np.einsum("klk->lk", pooled)
+    usual /= 1 + (odds_ratios[:, None, None] - 1) * right
+    return usual
+
+
+def _shrunk_logs(counts: Array | float, totals: Array, usual: Array) -> Array:
+    """The logarithm of counts over totals, once some usual answers have been added to both."""
+    return np.log((counts + USUAL_ANSWERS * usual) / (totals + USUAL_ANSWERS))
+
+
+def _is_one_sided(pairs: Array, classes: int) -> Array:
+    """Whether each pair's source never gave any other answer."""
+    sources = pairs // classes
+    return np.bincount(sources)[sources] == 1
+
+
+def _one_sided_log_likelihoods(model: Confusions, counts: Array, chosen: Array) -> Array:
+    """What an answer says if it is its source's only one, as a labelling function's often is.
+
+    Its matrix would say nothing, since the source gives that answer whatever the class. What tells
+    is how much commoner each class is among the items that it answers than among all. This is
+    estimated in the first round only, as later rounds would feed on their own conclusions.
+    """
+    class_shares = model["prior"].sum(axis=0)
+    answers = model["pairs"][chosen] % len(class_shares)
+    usual_shares = normalise(_both_levels(model["pooled"] * model["prior"]))  # (answer, class)
+    sizes = _both_levels(counts[chosen]) + USUAL_ANSWERS * usual_shares[answers]
+    return np.log(normalise(sizes) / class_shares)[:, None]
+
+
+# From the matrices to the items' classes.
+
+
+def _log_likelihoods_of(pairs: Array, model: Confusions) -> Array:
+    """The log-likelihoods of any pairs. A source that was not seen is taken for an average one."""
+    sources, answers = np.divmod(pairs, len(model["pooled"]))
+    is_seen = sources < len(model["odds_ratios"])
+    odds_ratios = np.ones(len(pairs))
+    odds_ratios[is_seen] = model["odds_ratios"][sources[is_seen]]
+    usual = _usual_likelihoods(model["pooled"], answers, odds_ratios)
+    totals = np.zeros(usual.shape)
+    totals[is_seen] = model["totals"][sources[is_seen]]
+    logs = _shrunk_logs(0, totals, usual)
+
+    places = np.searchsorted(model["pairs"], pairs).clip(max=len(model["pairs"]) - 1)
+    was_given = model["pairs"][places] == pairs
+    logs[was_given] = model["log_likelihoods"][places[was_given]]
+    return logs
+
+
+def _update(
+    posteriors: Array, votes: Votes, pair_of_answer: Array, model: Confusions, anchors: Array
+) -> float:
+    """Replace the posteriors (item, level, class), and return the sum of their changes."""
+    from mcs_cli.combine.confusion_kernels import update_posteriors
+
+    log_prior = np.log(model["prior"]).ravel()
+    change: float = update_posteriors(
+        _by_state(posteriors),
+        votes.starts,
+        pair_of_answer,
+        votes.weights,
+        as_kernel_input(_by_state(model["log_likelihoods"])),
+        log_prior,
+        anchors,
+        votes.classes,
+        np.empty(len(log_prior)),
+    )
+    return change
+
+
+# Arrays.
+
+
+def _distinct_pairs(votes: Votes) -> tuple[Array, Array]:
+    """The pairs that occur, and each answer's place among them."""
+    pair_codes = votes.sources * votes.classes + votes.labels
+    if votes.source_count * votes.classes > len(pair_codes):
+        return np.unique(pair_codes, return_inverse=True)
+    occurs = np.bincount(pair_codes) > 0  # which is far quicker than sorting
+    places = occurs.cumsum() - 1
+    return np.flatnonzero(occurs), places[pair_codes]
+
+
+def _sum_rows(count: int, targets: Array, values: Array, rows: Array, weights: Array) -> Array:
+    """Weighted sums (target, level, class) of `values`, each of whose `rows` has a target."""
+    from mcs_cli.combine.confusion_kernels import add_rows
+
+    sums = np.zeros((count, *values.shape[1:]))
+    add_rows(_by_state(sums), targets, _by_state(values), as_kernel_input(rows, np.int64), weights)
+    return sums
+
+
+def _by_state(values: Array) -> Array:
+    """A view of an array (row, level, class) with its last two axes as one."""
+    return values.reshape(len(values), LEVELS * values.shape[2])
+
+
+def _both_levels(values: Array) -> Array:
+    """An array (row, level, class), summed over the levels."""
+    return values[:, 0] + values[:, 1]
