@@ -476,6 +476,7 @@ APART = {
     *["data", "files", "labels", "target", "id_column", "logits", "out", "save", "using", "plugin"],
     *["encoding", "separator", "decimal", "header", "skip", "sheet", "dates"],
     *["spec", "method", "rules", "families", "jobs", "time_limit", "no_estimate", "repeats"],
+    *["columns", "reliability"],  # which meet the others in blending/test_answer_files.py
 }
 
 

@@ -1,14 +1,21 @@
-"""`mcs_cli.fuse`: any rule, and the steps around it, on arrays of class scores."""
+"""`mcs_cli.fuse`: any rule, and the steps around it, on class scores or on answers."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mcs_cli.blending.learning import Remedies, labelled_rows, learn
+from mcs_cli.blending.answer_frames import fuse_answers
+from mcs_cli.blending.candidates import RULE_FOR_ANSWERS
+from mcs_cli.blending.learning import Remedies, labelled_rows, learn, learns_from_all_rows
 from mcs_cli.combine.combiner import Combiner
 from mcs_cli.combine.labelling import Decision
+from mcs_cli.combine.votes import CrowdRows, Votes
 from mcs_cli.core.arrays import Array, normalise
 from mcs_cli.core.errors import InputError
 from mcs_cli.data.features import ClassList, Features
+from mcs_cli.io.dataframes import is_dataframe
 from mcs_cli.pools.outputs import OutOfFold, Outputs
 
 REMEDIES = Remedies(
@@ -19,10 +26,11 @@ REMEDIES = Remedies(
 
 def fuse(
     supports: ArrayLike,
-    rule: object = "mean",
+    rule: object = None,
     *,
+    columns: Sequence[str] | None = None,
     known: ArrayLike | None = None,
-    truth: ArrayLike | None = None,
+    truth: ArrayLike | Mapping[Any, Any] | None = None,
     features: ArrayLike | None = None,
     known_features: ArrayLike | None = None,
     seed: int = 0,
@@ -31,16 +39,20 @@ def fuse(
     calibrate: object = None,
     decide: object = None,
 ) -> Decision:
-    """Fuse several models' class scores.
+    """Fuse several models' class scores, or several sources' answers.
 
     Parameters
     ----------
-    supports : array (member, row, class)
-    rule : str, dict or function
-        As `fusion` in a spec.
+    supports : array (member, row, class), or DataFrame
+        A DataFrame has a row for each answer that a source gave on an item.
+    rule : str, dict or function, optional
+        As `fusion` in a spec. The default is "mean", and for a DataFrame "dawid-skene".
+    columns : three strings, optional
+        The DataFrame's columns of items, sources and answers, unless they have the usual names.
     known, truth : arrays (member, other row, class) and (other row,)
         For whatever learns: the same members' supports on rows that they did not train on, and
-        those rows' class positions.
+        those rows' class positions. With a DataFrame, `truth` alone maps some items to their
+        classes, as a dict or a Series.
     features, known_features : arrays (row, column) and (other row, column)
         Where rules look for a row's neighbours. Without them, they look among the supports.
     seed : int
@@ -50,13 +62,18 @@ def fuse(
     Returns
     -------
     Decision
-        With `scores`, `labels` (-1 is no answer) and perhaps `sets`.
+        With `scores`, `labels` (-1 is no answer) and perhaps `sets`. That on a DataFrame also has
+        `predictions`, a Series of classes by item, and under "dawid-skene" the sources'
+        `reliability`.
 
     Examples
     --------
     >>> fuse([[[0.9, 0.1]], [[0.4, 0.6]]], "dempster").scores.round(3)
     array([[0.857, 0.143]])
     """
+    has_answers = columns is not None or is_dataframe(supports)
+    if rule is None and has_answers:
+        rule = RULE_FOR_ANSWERS
     combiner = Combiner.of(
         {
             "select": select,
@@ -66,11 +83,16 @@ def fuse(
             "decide": decide,
         }
     )
+    if has_answers:
+        if known is not None or features is not None or known_features is not None:
+            raise InputError("`known` and features go with an array of supports; remove them")
+        return fuse_answers(supports, columns, truth, combiner, seed)
+
     outputs = _as_outputs(supports, features)
     labelled = None
     if known is not None and truth is not None:
         known_outputs = _as_outputs(known, known_features)
-        labelled = _as_labelled_rows(known_outputs, np.asarray(truth), outputs)
+        labelled = _as_labelled_rows(known_outputs, np.asarray(truth), outputs, combiner)
     fitted = learn(combiner, outputs, labelled, seed, REMEDIES)
     return fitted.decide(outputs)
 
@@ -92,7 +114,9 @@ def _as_outputs(supports: ArrayLike, features: ArrayLike | None) -> Outputs:
     return Outputs(normalise(values), ClassList.numbered(classes), None, row_features)
 
 
-def _as_labelled_rows(known: Outputs, truth: Array, to_fuse: Outputs) -> OutOfFold:
+def _as_labelled_rows(
+    known: Outputs, truth: Array, to_fuse: Outputs, combiner: Combiner
+) -> OutOfFold:
     """The rows to learn from, after checking that they match the rows that are to be fused."""
     if (
         truth.ndim != 1
@@ -108,6 +132,9 @@ def _as_labelled_rows(known: Outputs, truth: Array, to_fuse: Outputs) -> OutOfFo
             "`features` and `known_features` must both be given, with the same columns"
         )
     names = [f"member {member}" for member in range(known.members)]
+    if learns_from_all_rows(combiner):
+        known = CrowdRows.among(Votes.of(known).followed_by(Votes.of(to_fuse)), known)
+        names = []  # it learns what a contrary member means, so none is refused
     return labelled_rows(known, truth.astype(int), None, names, REMEDIES)
 
 

@@ -21,7 +21,8 @@ USUAL_FOR_SCORES = (
     "optimal",
     "stacking",
 )
-USUAL_FOR_LABELS = ("vote", "weighted-vote", "bayes", "stacking")
+USUAL_FOR_LABELS = ("vote", "weighted-vote", "bayes", "dawid-skene", "stacking")
+RULE_FOR_ANSWERS = "dawid-skene"  # for files with a row for each answer, where none is named
 USUAL_FOR_MASSES = ("dempster",)
 CALIBRATION = "platt"  # which is tried after every single source, and after the rules
 

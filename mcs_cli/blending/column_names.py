@@ -17,6 +17,20 @@ ANSWER = re.compile(rf"(?i)\.?(y{_GAP}?)?(pred(s|ict|icted|ictions?)?|hat)({_GAP
 # The cross-validation fold that a row was predicted in: fold, kfold, cv.
 FOLD = re.compile(rf"(?i)(k|cv)?{_GAP}?folds?({_GAP}?(id|idx|index|no|nr|num|number))?|cv|split")
 
+# The columns of a table with a row for each answer. A prediction file may have the loose names too.
+_OR_ITS_ID = rf"({_GAP}?(id|name|no|nr|number))?"
+ITEM = re.compile(rf"(?i)(item|task|question|hit|unit|instance|example|object){_OR_ITS_ID}")
+LOOSE_ITEM = re.compile(
+    rf"(?i)id|(row|sample|case|subject|record|image|doc|document|text|prompt){_OR_ITS_ID}"
+)
+ANNOTATOR = re.compile(rf"(?i)(worker|annotator|rater|labell?er|coder|voter|grader){_OR_ITS_ID}")
+LOOSE_ANNOTATOR = re.compile(
+    rf"(?i)(source|judge|model|user|expert|reviewer|observer|reader|lf|function){_OR_ITS_ID}"
+)
+ANNOTATION = re.compile(
+    r"(?i)label|answer|response|annotation|vote|rating|grade|judge?ment|verdict|choice|class"
+)
+
 _PROBABILITY_WORD = r"(probability|probabilities|probas?|probs?|p)"
 _SCORE_WORD = rf"({_PROBABILITY_WORD}|predictions?|predicted|predict|preds?|scores?|logits?)"
 _SCORE_WORDS = rf"(y_)?{_SCORE_WORD}({_GAP}+{_SCORE_WORD})*"

@@ -6,13 +6,16 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
+from mcs_cli.blending.answer_columns import answer_columns, require_row_for_each_item
+from mcs_cli.blending.answer_files import AnswerFile, read_answers
 from mcs_cli.blending.forms import Form, SourceForm
 from mcs_cli.blending.recognition import recognise_form, stray_rows
-from mcs_cli.blending.table import PredictionTable, ReadingOptions, open_table
+from mcs_cli.blending.table import PredictionTable, ReadingOptions, sheet_at, table_of
 from mcs_cli.core.arrays import Array, one_hot, row_blocks, row_sums, softmax
 from mcs_cli.core.errors import InputError
 from mcs_cli.data.frame import ColumnLookup
@@ -57,6 +60,13 @@ class PredictionFile:
     def without(self, source: SourceForm, reason: str) -> "PredictionFile":
         """The file with this source left out, for a reason that is shown to the user."""
         return replace(self, form=self.form.without(source, reason))
+
+
+class Files(NamedTuple):
+    """The files that were read, by their form. One of the two lists is empty."""
+
+    predictions: list[PredictionFile]  # with a row for each item
+    answers: list[AnswerFile]  # with a row for each answer
 
 
 def named_paths(arguments: Sequence[str]) -> list[NamedPath]:
@@ -107,26 +117,44 @@ def numbered_apart(names: Sequence[str]) -> list[str]:
 
 def read_files(
     origins: Sequence[NamedPath], options: ReadingOptions, learned: Sequence[Form | None]
-) -> list[PredictionFile]:
-    """Read prediction files.
+) -> Files:
+    """Read prediction files, or files that have a row for each answer.
 
     `learned` has, for each file, the form that its model's file had when a saved blend was learned,
     or None.
     """
-    files = []
+    files = Files([], [])
     for origin, form in zip(origins, learned, strict=True):
-        files.append(_read_file(origin, options, form))
+        file = _read_file(origin, options, form)
+        if isinstance(file, AnswerFile):
+            files.answers.append(file)
+        else:
+            files.predictions.append(file)
     pa.default_memory_pool().release_unused()
+    if files.answers and files.predictions:
+        raise InputError(
+            f"{files.answers[0].path} has a row for each answer, and {files.predictions[0].path} "
+            "one for each item; write them in one form"
+        )
 
     source_columns = []
-    for file in files:
+    for file in files.predictions:
         source_columns += sorted(file.form.columns)
     for name in options.keep:
         ColumnLookup(source_columns, "the files, in --keep").require(name)
     return files
 
 
-def _read_file(origin: NamedPath, options: ReadingOptions, learned: Form | None) -> PredictionFile:
+def _read_file(
+    origin: NamedPath, options: ReadingOptions, learned: Form | None
+) -> PredictionFile | AnswerFile:
+    sheet = sheet_at(origin.path, options)
+    columns = answer_columns(sheet, options, learned)
+    if columns is not None:
+        if origin.is_named_by_user:
+            raise sheet.error(f"its sources are named in {columns.source!r}; remove {origin.name}=")
+        return read_answers(sheet, columns, options)
+
     likely_ids = []
     if learned is not None:
         if learned.id_column is not None:
@@ -136,8 +164,10 @@ def _read_file(origin: NamedPath, options: ReadingOptions, learned: Form | None)
         elif any(source.logits for source in learned.sources):
             options = replace(options, logits=True)
 
-    table = open_table(origin.path, options, likely_ids)
+    table = table_of(sheet, origin.path, options, likely_ids)
+    del sheet  # which holds the file's bytes
     form = recognise_form(table, options, learned)
+    require_row_for_each_item(table, form, options)
     readers = {"scores": _read_scores, "probability": _read_probability, "labels": _read_labels}
     values = {}
     for source in form.sources:

@@ -33,6 +33,9 @@ class Form:
     sources: tuple[SourceForm, ...]
     left_out: tuple[tuple[str, str], ...] = ()  # each column's name, and the reason
     has_header: bool = True
+    # In a file with a row for each answer, this column says who gave it. The ids are the items,
+    # and the one entry of `sources` is the column of answers.
+    source_column: str | None = None
 
     @property
     def columns(self) -> set[str]:

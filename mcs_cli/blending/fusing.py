@@ -2,12 +2,15 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
+from mcs_cli.blending.answer_files import AnswerFile
+from mcs_cli.blending.answer_joining import AnswerList, join_answers, works_sparsely
 from mcs_cli.blending.candidates import (
+    RULE_FOR_ANSWERS,
     Candidate,
     Stages,
     is_comparison,
@@ -15,28 +18,36 @@ from mcs_cli.blending.candidates import (
     usual_rules,
 )
 from mcs_cli.blending.classes import class_list_of, require_distinct_models, source_of
-from mcs_cli.blending.files import NamedPath, read_files
+from mcs_cli.blending.files import NamedPath, PredictionFile, read_files
 from mcs_cli.blending.joining import Joined, join, locate_sources
-from mcs_cli.blending.judging import ROWS_TO_SCORE, JudgingSetup, judge
-from mcs_cli.blending.learning import Remedies, labelled_rows, learn, require_learnable
+from mcs_cli.blending.judging import ROWS_TO_SCORE, JudgingSetup, judge, judge_against_vote
+from mcs_cli.blending.learning import (
+    Remedies,
+    labelled_rows,
+    learn,
+    learns_from_all_rows,
+    require_learnable,
+)
 from mcs_cli.blending.likeness import require_no_opposites
+from mcs_cli.blending.reliability import reliability_lines, trust_in, trust_in_words, worth_in_words
 from mcs_cli.blending.rows import line_up
 from mcs_cli.blending.saved import SavedBlend, require_like_learned
 from mcs_cli.blending.table import ReadingOptions
-from mcs_cli.blending.truth import Truth, read_truth, without_truth
+from mcs_cli.blending.truth import Truth, read_item_truth, read_truth, without_truth
 from mcs_cli.blending.verdict import Verdict
 from mcs_cli.blending.writing import Tally, decision_blocks, lines_like_input, prediction_lines
 from mcs_cli.combine.combiner import FittedCombiner
 from mcs_cli.combine.labelling import Decision, answers_of
+from mcs_cli.combine.votes import CrowdRows, Votes
 from mcs_cli.core.errors import InputError
 from mcs_cli.core.threads import Mapper
-from mcs_cli.data.spelling import match_spellings
 from mcs_cli.evaluation import built_in_metrics
 from mcs_cli.pools.outputs import OutOfFold
 
 log = logging.getLogger(__name__)
 ESTIMATED_ROWS = 50_000  # enough to estimate a cost or a coverage
 METRICS_OF_ONE_CLASS = ("f1", "precision", "recall", "pr-auc")
+NO_RULE = "give one rule with --rule, or true labels with --labels to compare rules"
 
 
 @dataclass(frozen=True)
@@ -51,6 +62,7 @@ class Request:
     repeats: int = 1
     will_be_saved: bool = False
     as_input: bool = False  # whether the fused rows are wanted in the first file's form
+    rule_is_assumed: bool = False  # as it may be for files with a row for each answer
 
     @property
     def compares(self) -> bool:
@@ -88,6 +100,12 @@ class Blend:
             yield from prediction_lines(joined.ids, decide, blocks, mapper, evidence)
         tally.report()
 
+    def reliability_lines(self) -> Iterator[str]:
+        """Yield CSV with each source's reliability, which the rule must be one to estimate."""
+        trust = trust_in(self.fitted)
+        assert trust is not None
+        return reliability_lines(trust, self.joined.members, Votes.of(self.joined.outputs))
+
     def save(self, path: Path, positive: str | None) -> None:
         """Save the blend for new files. `positive` is the class that the user declared, if any."""
         SavedBlend.of(self.fitted, self.joined, positive).save(path)
@@ -114,21 +132,32 @@ def learn_from_files(
     """Fit the one requested rule, or compare several and fit the best if it will be saved."""
     has_labels = request.labels is not None or options.target is not None
     candidates = _requested_candidates(request, has_labels)
-    keeps_order = any(candidate.depends_on_order for candidate in candidates)
-    joined, truth = _read_and_join(paths, options, request.labels, keeps_order, mapper)
+    files = read_files(paths, options, learned=[None] * len(paths))
+    if files.answers:
+        joined, truth = _join_answers(
+            files.answers, options, request.labels, candidates, request.stages
+        )
+    elif request.rule_is_assumed:
+        raise InputError(NO_RULE)
+    else:
+        joined, truth = _join_predictions(
+            files.predictions, options, request.labels, candidates, mapper
+        )
+    if not request.rules and not request.families:
+        candidates = _add_usual_rules(candidates, joined, request.stages)
+    if any(learns_from_all_rows(candidate.combiner) for candidate in candidates):
+        joined = _with_crowd(joined)
     _refuse_hidden_threshold(request, candidates, joined)
     remedies = _remedies(joined)
     known = None
     if truth is None:
         require_no_opposites(joined.outputs, joined.member_sources)
     else:
-        known = _rows_to_learn_from(joined, truth, remedies)
+        known = _rows_to_learn_from(joined, truth, candidates, remedies)
 
     verdict = None
     if request.compares:
         assert known is not None, "rules are compared on labelled rows"
-        if not request.rules and not request.families:
-            candidates = _add_usual_rules(candidates, joined, request.stages)
         verdict = _judge_candidates(candidates, joined, known, request, options, mapper)
         if not request.will_be_saved:
             return Learned(joined, verdict)
@@ -142,7 +171,7 @@ def learn_from_files(
         require_learnable(chosen.combiner, joined.outputs, known, remedies)
         if known is not None and len(known) < ROWS_TO_SCORE:
             log.info(f"{len(known)} labelled rows are too few to judge whether fusing helps.")
-        elif known is not None and known.outputs.members > 1:
+        elif known is not None and len(joined.members) > 1:
             verdict = _judge_candidates(candidates, joined, known, request, options, mapper)
 
     fitted = learn(chosen.combiner, joined.outputs, known, request.seed, remedies)
@@ -159,7 +188,13 @@ def apply_saved_blend(
 ) -> Blend:
     """Read and join files as the sources of a blend that was loaded from `blend_path`."""
     learned_forms = [saved.learned_form(path, len(paths)) for path in paths]
-    files = read_files(paths, options, learned_forms)
+    files, answer_files = read_files(paths, options, learned_forms)
+    combiner = saved.fitted.combiner
+    if answer_files:
+        answers = AnswerList.of(answer_files)
+        members = saved.members_for(answers.source_names, works_sparsely(combiner))
+        return Blend(join_answers(answers, saved.class_list, members, [combiner]), saved.fitted)
+
     ids, positions_by_file = line_up(files, mapper)
     files = [saved.without_unknown_models(file) for file in files]
     located = locate_sources(files, positions_by_file)
@@ -170,7 +205,16 @@ def apply_saved_blend(
         require_like_learned(name, source, learned_as[name])
         positive = options.positive or saved.positive_for(name, source.form, learned_as[name])
         sources[name] = source_of(name, source.form, saved.class_list, positive)
-    joined = join(files, ids, located, sources, list(learned_as), saved.class_list, mapper)
+    joined = join(
+        files,
+        ids,
+        located,
+        sources,
+        list(learned_as),
+        saved.class_list,
+        mapper,
+        allows_empty_rows=learns_from_all_rows(combiner),
+    )
     require_no_opposites(joined.outputs, joined.member_sources)
     return Blend(joined, saved.fitted)
 
@@ -186,7 +230,8 @@ def _requested_candidates(request: Request, has_labels: bool) -> list[Candidate]
         candidates[candidate.name] = candidate
     if request.will_be_saved:
         for candidate in candidates.values():
-            candidate.combiner.require_savable(has_labels)
+            is_fitted = has_labels or learns_from_all_rows(candidate.combiner)
+            candidate.combiner.require_savable(is_fitted)
     if request.rules and not request.families:
         return list(candidates.values())
 
@@ -205,6 +250,8 @@ def _requested_candidates(request: Request, has_labels: bool) -> list[Candidate]
 def _add_usual_rules(plugins: list[Candidate], joined: Joined, stages: Stages) -> list[Candidate]:
     """The usual rules for these sources, followed by the plug-in rules of other names."""
     names = usual_rules(joined.has_only_labels, has_masses=joined.outputs.masses is not None)
+    if joined.has_row_for_each_answer:
+        names = [RULE_FOR_ANSWERS]  # against the vote; the others need an array for each source
     candidates = [Candidate.of(name, stages) for name in names]
     for plugin in plugins:
         if plugin.name not in names:
@@ -224,15 +271,32 @@ def _refuse_hidden_threshold(request: Request, candidates: list[Candidate], join
         )
 
 
-def _read_and_join(
-    paths: Sequence[NamedPath],
+def _join_answers(
+    files: Sequence[AnswerFile],
     options: ReadingOptions,
     labels_path: Path | None,
-    keeps_order: bool,
+    candidates: Sequence[Candidate],
+    stages: Stages,
+) -> tuple[Joined, Truth | None]:
+    """Read any labels, settle the classes, and join files that have a row for each answer."""
+    answers = AnswerList.of(files)
+    truth = None
+    if labels_path is not None or options.target is not None:
+        truth = read_item_truth(labels_path, answers.by_item(options), options)
+    class_list = answers.class_list(truth, options.positive)
+    combiners = [candidate.combiner for candidate in candidates]
+    combiners.append(stages.combiner_for(RULE_FOR_ANSWERS))  # which a comparison may add
+    return join_answers(answers, class_list, answers.source_names, combiners), truth
+
+
+def _join_predictions(
+    files: list[PredictionFile],
+    options: ReadingOptions,
+    labels_path: Path | None,
+    candidates: Sequence[Candidate],
     mapper: Mapper,
 ) -> tuple[Joined, Truth | None]:
-    """Read the files and any labels, settle the classes, and join the sources."""
-    files = read_files(paths, options, learned=[None] * len(paths))
+    """Read any labels, settle the classes, and join the files' sources."""
     ids, positions_by_file = line_up(files, mapper)
     truth = None
     if labels_path is not None or options.target is not None:
@@ -250,10 +314,25 @@ def _read_and_join(
         sources[name] = source_of(name, form, class_list, options.positive)
 
     # Rules break ties between sources by position, which the order of the files must not decide.
+    keeps_order = any(candidate.depends_on_order for candidate in candidates)
     members = list(sources) if keeps_order else sorted(sources)
     labelled = None if truth is None else truth.rows
-    joined = join(files, ids, located, sources, members, class_list, mapper, labelled)
+    allows_empty_rows = _is_only_dawid_skene(candidates)
+    joined = join(
+        files, ids, located, sources, members, class_list, mapper, labelled, allows_empty_rows
+    )
     return joined, truth
+
+
+def _is_only_dawid_skene(candidates: Sequence[Candidate]) -> bool:
+    return len(candidates) == 1 and learns_from_all_rows(candidates[0].combiner)
+
+
+def _with_crowd(joined: Joined) -> Joined:
+    """The joined files, in which any rows carry the votes on all rows."""
+    if isinstance(joined.outputs, CrowdRows):
+        return joined
+    return replace(joined, outputs=CrowdRows.among(Votes.of(joined.outputs), joined.outputs))
 
 
 def _remedies(joined: Joined) -> Remedies:
@@ -268,13 +347,24 @@ def _remedies(joined: Joined) -> Remedies:
     return Remedies(no_labels="give some with --labels FILE", wrong_class=wrong_class)
 
 
-def _rows_to_learn_from(joined: Joined, truth: Truth, remedies: Remedies) -> OutOfFold:
+def _rows_to_learn_from(
+    joined: Joined, truth: Truth, candidates: Sequence[Candidate], remedies: Remedies
+) -> OutOfFold:
     """The outputs on the labelled rows, with their true classes and groups."""
     log.info(f"{truth.path}: {len(truth.rows):,} true classes in {truth.column!r}.")
-    code_of_label = match_spellings(joined.outputs.class_list.names, truth.labels.spellings)
-    true_codes = code_of_label[truth.labels.codes]
-    outputs = joined.outputs.rows(slice(len(true_codes)))  # `join` put the labelled rows first
-    return labelled_rows(outputs, true_codes, truth.groups, joined.members, remedies)
+    true_codes = truth.codes_in(joined.outputs.class_list)
+    if joined.has_row_for_each_answer:  # where equal answers and bad sources are to be expected
+        known = OutOfFold(joined.outputs.rows(truth.rows), true_codes, truth.groups)
+    else:
+        outputs = joined.outputs.rows(slice(len(true_codes)))  # `join` put the labelled rows first
+        suspects = joined.members
+        if _is_only_dawid_skene(candidates):  # it learns what a contrary source means
+            suspects = []
+        known = labelled_rows(outputs, true_codes, truth.groups, suspects, remedies)
+    worth = worth_in_words(known)
+    if worth is not None:
+        log.info(worth)
+    return known
 
 
 def _judge_candidates(
@@ -293,6 +383,8 @@ def _judge_candidates(
         name = class_list.names[class_list.positive]
         log.info(f"{metric} is that of {name}, the rarer class (--positive overrides).")
     setup = JudgingSetup(candidates, request.stages, metric, request.seed, request.repeats)
+    if joined.has_row_for_each_answer:
+        return judge_against_vote(known, setup, mapper)
     return judge(known, joined.members, setup, mapper)
 
 
@@ -306,6 +398,9 @@ def _summarise(rule_name: str, blend: Blend, known: OutOfFold | None) -> list[st
         for name in blend.joined.sources:  # in the order that the user gave
             entries.append(f"{name} {weight_of[name]:.3f}")
         sentences.append(f"Weights of {rule_name}: {', '.join(entries)}")
+    trust = trust_in(blend.fitted)
+    if trust is not None:
+        sentences += trust_in_words(trust, blend.joined.members)
     sentences += blend.fitted.decision_in_words(blend.joined.outputs.class_list)
     if known is not None:
         sentences += _cost_and_coverage(blend.fitted, known)

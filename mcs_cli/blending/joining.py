@@ -12,7 +12,7 @@ import pyarrow as pa
 from mcs_cli.blending.classes import Source
 from mcs_cli.blending.files import PredictionFile
 from mcs_cli.blending.forms import Form, SourceForm
-from mcs_cli.core.arrays import Array, row_blocks, row_sums
+from mcs_cli.core.arrays import Array, normalise, row_blocks, row_sums
 from mcs_cli.core.errors import InputError
 from mcs_cli.core.threads import Mapper
 from mcs_cli.core.words import counted, listing
@@ -24,6 +24,7 @@ from mcs_cli.pools.outputs import Outputs
 
 log = logging.getLogger(__name__)
 BLOCK_CELLS = 200_000  # supports are copied in blocks of this size, to save memory
+MOST_GAP_NOTES = 10  # more would bury the other notes
 
 
 class SourceInFile(NamedTuple):
@@ -67,6 +68,11 @@ class Joined:
         return next(iter(self.forms.values()))
 
     @property
+    def has_row_for_each_answer(self) -> bool:
+        """Whether that is the form of the files."""
+        return self.first_form.source_column is not None
+
+    @property
     def has_only_labels(self) -> bool:
         return all(source.form.kind == "labels" for source in self.sources.values())
 
@@ -106,10 +112,12 @@ def join(
     class_list: ClassList,
     mapper: Mapper,
     labelled_rows: Array | None = None,
+    allows_empty_rows: bool = False,
 ) -> Joined:
     """Log how the files were read, and move their values into one array, in `members`' order.
 
-    The `labelled_rows` come first in that array, so that learning need not copy them out.
+    The `labelled_rows` come first in that array, so that learning need not copy them out. A row
+    that every source lacks is refused, unless the rule `allows_empty_rows`.
     """
     for file in files:
         in_file = []
@@ -135,6 +143,10 @@ def join(
 
     member_sources = [sources[name] for name in members]
     outputs = _gather_outputs(member_sources, locations, output_ids, class_list, mapper)
+    if outputs.present is not None:
+        if not allows_empty_rows:
+            _refuse_empty_rows(members, outputs.present, output_ids)
+        _report_gaps(members, outputs.present)
     forms = {}
     for file in files:
         if file.form.sources:
@@ -209,7 +221,6 @@ def _gather_outputs(
         del file_masses
 
     if not present.all():
-        _report_gaps(sources, present, ids)
         _fill_gaps(supports, present)
     return Outputs(
         supports,
@@ -254,9 +265,8 @@ def _vacuous_where_absent(masses: Masses, present: Array) -> Masses:
     return merge_repeated_sets(sets, np.column_stack([values, ~present]), masses.classes)
 
 
-def _report_gaps(sources: Sequence[Source], present: Array, ids: pa.Array) -> None:
-    """Log how many rows each source lacks, and refuse a row that all of them lack."""
-    names = [source.name for source in sources]
+def _refuse_empty_rows(names: Sequence[str], present: Array, ids: pa.Array) -> None:
+    """Refuse a row that all sources lack."""
     is_covered = present.any(axis=0)
     if not is_covered.all():
         lost = ids[is_covered.argmin()].as_py()
@@ -264,6 +274,15 @@ def _report_gaps(sources: Sequence[Source], present: Array, ids: pa.Array) -> No
             f"no file has a prediction for the id {lost!r}; add one to {listing(names, 3)}, "
             "or remove that row"
         )
+
+
+def _report_gaps(names: Sequence[str], present: Array) -> None:
+    """Log how many rows each source lacks, or if many have gaps, how many they lack in all."""
+    with_gaps = int((~present.all(axis=1)).sum())
+    if with_gaps > MOST_GAP_NOTES:
+        gaps = counted(int((~present).sum()), "row")
+        log.info(f"{with_gaps:,} sources lack {gaps} in all, and say nothing there.")
+        return
     for name, has_row in zip(names, present, strict=True):
         lacking = int((~has_row).sum())
         if lacking:
@@ -275,5 +294,5 @@ def _fill_gaps(supports: Array, present: Array) -> None:
     rows = np.flatnonzero(~present.all(axis=0))
     has_row = present[:, rows, None]
     zero_filled = np.where(has_row, supports[:, rows], 0)
-    mean = zero_filled.sum(axis=0) / has_row.sum(axis=0)
+    mean = normalise(zero_filled.sum(axis=0))
     supports[:, rows] = np.where(has_row, zero_filled, mean)

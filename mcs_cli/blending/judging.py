@@ -11,7 +11,7 @@ from mcs_cli.blending.candidates import CALIBRATION, Candidate, Stages, with_cal
 from mcs_cli.blending.learning import require_suited
 from mcs_cli.blending.likeness import recalibrations_of
 from mcs_cli.blending.measuring import CrossValidation, Measurement
-from mcs_cli.blending.verdict import BASELINE, Verdict
+from mcs_cli.blending.verdict import BASELINE, VOTE, Verdict, VerdictAgainstVote
 from mcs_cli.combine.combiner import Combiner
 from mcs_cli.core.errors import InputError, describe_error
 from mcs_cli.core.threads import Mapper
@@ -56,11 +56,7 @@ class _RuleOutcomes(NamedTuple):
 
 def judge(known: OutOfFold, names: Sequence[str], setup: JudgingSetup, mapper: Mapper) -> Verdict:
     """Compare the candidates with the best single source. `names` are those of the sources."""
-    if len(known) < ROWS_TO_SCORE:
-        raise InputError(
-            f"{len(known)} labelled rows are too few to compare rules on; give one --rule"
-        )
-    validation = CrossValidation(_sample(known, setup), setup.metric, setup.seed, setup.repeats)
+    validation = _cross_validation(known, setup)
     sources = _measure_sources(validation, names, setup.metric)
     candidates = _add_calibrated_variants(validation, setup)
     rules, skipped, failed = _measure_rules(validation, candidates, mapper)
@@ -93,6 +89,52 @@ def judge(known: OutOfFold, names: Sequence[str], setup: JudgingSetup, mapper: M
         skipped=skipped,
         failed=failed,
     )
+
+
+def judge_against_vote(known: OutOfFold, setup: JudgingSetup, mapper: Mapper) -> Verdict:
+    """Compare the candidates with the vote, for sources that each answer only some of the rows."""
+    vote = Candidate.of(VOTE, setup.stages)
+    others = [candidate for candidate in setup.candidates if candidate.name != VOTE]
+    validation = _cross_validation(known, setup)
+    votes = _add_calibrated_variants(validation, replace(setup, candidates=[vote]))
+    baselines = [validation.measure(variant.name, variant.combiner) for variant in votes]
+    baseline = validation.best(baselines)
+    if not np.isfinite(baseline.score):
+        raise _undefined(setup.metric)
+    runners_up = [other for other in baselines if other is not baseline]
+
+    candidates = _add_calibrated_variants(validation, replace(setup, candidates=others))
+    rules, skipped, failed = _measure_rules(validation, candidates, mapper)
+    gains = validation.gains(rules, baseline, runners_up, mapper)
+    for name in _useless_calibrations(validation, others, rules):
+        del rules[name]
+        del gains[name]
+    return VerdictAgainstVote(
+        scale=Scale.of(setup.metric, validation.metric),
+        rows=len(validation.known),
+        source_scores={},
+        baseline=baseline.name,
+        baseline_score=baseline.score,
+        rule_scores={name: rule.score for name, rule in rules.items()},
+        gains=gains,
+        candidates={candidate.name: candidate for candidate in [*votes, *candidates]},
+        is_one_source=False,
+        shortage=_shortage(validation),
+        skipped=skipped,
+        failed=failed,
+    )
+
+
+def _cross_validation(known: OutOfFold, setup: JudgingSetup) -> CrossValidation:
+    if len(known) < ROWS_TO_SCORE:
+        raise InputError(
+            f"{len(known)} labelled rows are too few to compare rules on; give one --rule"
+        )
+    return CrossValidation(_sample(known, setup), setup.metric, setup.seed, setup.repeats)
+
+
+def _undefined(metric: str) -> InputError:
+    return InputError(f"{metric} is undefined on so few rows of a class; choose another --metric")
 
 
 def _sample(known: OutOfFold, setup: JudgingSetup) -> OutOfFold:
@@ -207,9 +249,7 @@ def _measure_sources(
         sources.append(validation.measure(name, pass_through, [member]))
     scores = [source.score for source in sources]
     if not np.isfinite(scores).all():
-        raise InputError(
-            f"{metric} is undefined on so few rows of a class; choose another --metric"
-        )
+        raise _undefined(metric)
     return sources
 
 

@@ -1,7 +1,7 @@
 """Learning a blend from labelled rows. The command and `mcs_cli.fuse` both come through here."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 
 import numpy as np
@@ -9,9 +9,11 @@ import numpy as np
 from mcs_cli.combine.calibrate import Temperature
 from mcs_cli.combine.combiner import Combiner, FittedCombiner
 from mcs_cli.combine.decide import Costs, Coverage
+from mcs_cli.combine.rules.dawid_skene import DawidSkene, learn_trust
 from mcs_cli.combine.rules.rule import Rule
 from mcs_cli.combine.select import Selector
 from mcs_cli.combine.step import Step
+from mcs_cli.combine.votes import Votes
 from mcs_cli.core.arrays import Array, average_ranks
 from mcs_cli.core.errors import InputError
 from mcs_cli.core.words import listing
@@ -43,7 +45,7 @@ def labelled_rows(
 ) -> OutOfFold:
     """The rows to learn from, with their copies marked. `names` are those of the sources.
 
-    A source that is clearly worse than chance on these rows is refused.
+    A source that is clearly worse than chance on these rows is refused, if it is among the `names`.
     """
     known = OutOfFold(outputs, truth, groups, copies=_copy_codes(outputs, truth))
     sample = known.sample(CHECKED_ROWS, np.random.default_rng(0))
@@ -84,10 +86,19 @@ def learn(
 ) -> FittedCombiner:
     """Fit a combiner to the labelled rows, or to none if it needs none."""
     require_learnable(combiner, outputs, known, remedies)
-    if known is None:
-        return combiner.fit(None, np.zeros(outputs.classes, int), seed)
-    # There are no training rows here, so the labelled rows give the classes' prior.
-    return combiner.fit(known, known.class_counts, seed)
+    if known is not None:
+        # There are no training rows here, so the labelled rows give the classes' prior.
+        return combiner.fit(known, known.class_counts, seed)
+    fitted = combiner.fit(None, np.zeros(outputs.classes, int), seed)
+    if not learns_from_all_rows(combiner):
+        return fitted
+    trust = learn_trust(Votes.of(fitted.before("fusion").transform(outputs)))
+    return replace(fitted, states=fitted.states | {"fusion": trust})
+
+
+def learns_from_all_rows(combiner: Combiner) -> bool:
+    """Whether the rule also learns from rows without labels, and so needs `CrowdRows`."""
+    return isinstance(combiner.rule, DawidSkene)
 
 
 def _require_every_class(combiner: Combiner, outputs: Outputs, known: OutOfFold) -> None:
@@ -117,7 +128,7 @@ def _loses_absent_classes(step: Step[object], predicted_shares: Array, rows: int
 
     `predicted_shares` are how common the sources take each of those classes to be.
     """
-    if not step.learns or isinstance(step, Temperature | Selector):
+    if not step.learns or isinstance(step, Temperature | Selector | DawidSkene):
         return False
     if isinstance(step, Rule):  # most learn only which sources to trust
         return not step.only_weighs and step.family not in ("belief", "dynamic")
@@ -136,8 +147,10 @@ def _copy_codes(outputs: Outputs, truth: Array) -> Array | None:
 
     Returns None if rows agree no more often than chance would have it.
     """
-    is_unsure = (outputs.supports.max(axis=2) < SURE).any(axis=0)
-    rows = np.flatnonzero(is_unsure)
+    is_unsure = outputs.supports.max(axis=2) < SURE
+    if outputs.present is not None:
+        is_unsure &= outputs.present
+    rows = np.flatnonzero(is_unsure.any(axis=0))
     if len(rows) < 2:
         return None
     classes = min(outputs.classes - 1, COMPARED_CLASSES)  # the last follows from the others

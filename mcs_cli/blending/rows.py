@@ -44,13 +44,13 @@ def _by_id(files: Sequence[PredictionFile], mapper: Mapper) -> tuple[pa.Array, l
             )
         if is_new.any():
             row_ids.require_distinct(file.ids, None, file.path)
-            ids, positions = _append_new_ids(ids, file.ids)
+            ids, positions = append_new_ids(ids, file.ids)
         row_ids.require_distinct(file.ids, positions, file.path)
         positions_by_file.append(positions)
     return ids, positions_by_file
 
 
-def _append_new_ids(ids: pa.Array, file_ids: pa.Array) -> tuple[pa.Array, Array]:
+def append_new_ids(ids: pa.Array, file_ids: pa.Array) -> tuple[pa.Array, Array]:
     """The ids followed by a file's new ones, and the positions of all the file's ids among them."""
     positions = row_ids.locate(file_ids, ids)
     new_rows = np.flatnonzero(positions < 0)

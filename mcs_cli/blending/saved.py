@@ -17,7 +17,7 @@ from mcs_cli.blending.table import ENOUGH_ROWS
 from mcs_cli.combine.combiner import FittedCombiner
 from mcs_cli.core.errors import InputError
 from mcs_cli.core.shell import quoted
-from mcs_cli.core.words import listing
+from mcs_cli.core.words import counted, listing
 from mcs_cli.data.features import ClassList
 from mcs_cli.system.file_format import (
     BLEND,
@@ -109,6 +109,9 @@ class SavedBlend:
 
     def learned_form(self, origin: NamedPath, file_count: int) -> Form | None:
         """The form that the file of the same model had, for one of `file_count` new files."""
+        for form in self.forms.values():
+            if form.source_column is not None:  # the names of such files say nothing
+                return form
         if file_count == 1 and len(self.forms) == 1:
             (form,) = self.forms.values()
             return form
@@ -155,6 +158,27 @@ class SavedBlend:
         if len(new_name_of) != len(learned) or len(located) != len(learned):
             raise self._mismatch_error(located, new_name_of, blend_path)
         return {new_name_of[name]: source for name, source in learned.items()}
+
+    def members_for(self, names: Sequence[str], takes_new_sources: bool) -> list[str]:
+        """The blend's sources, followed by the new ones among these sources of answers."""
+        if any(source.kind not in ("labels", None) for source in self.sources):
+            raise InputError(
+                "the files hold answers, but the blend was learned on probabilities; give those"
+            )
+        members = [source.name for source in self.sources]
+        learned = set(members)
+        new = [name for name in names if name not in learned]
+        if new and not takes_new_sources:
+            raise InputError(
+                f"the blend was not learned on {listing(new, 5)}; remove those answers, or learn "
+                "it with dawid-skene or vote, which take new sources"
+            )
+        if new:
+            log.info(
+                f"Taken for average, as new to the blend: {counted(len(new), 'source')} "
+                f"({listing(new, 5)})."
+            )
+        return members + new
 
     def positive_for(self, name: str, form: SourceForm, learned: LearnedSource) -> str | None:
         """What stands in for --positive, for a lone probability whose column names no class.

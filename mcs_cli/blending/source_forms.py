@@ -11,6 +11,8 @@ from mcs_cli.core import limits
 from mcs_cli.io.decision_csv import classes_in_heading
 from mcs_cli.io.sheet import is_unnamed
 
+MANY_LABELS_REMEDY = "name the id column with --id, or if each row is one answer, give --columns"
+
 
 def of_scores(
     table: PredictionTable, columns: Sequence[str], headers: Sequence[str] | None = None
@@ -58,13 +60,13 @@ def of_column(table: PredictionTable, name: str, options: ReadingOptions) -> Sou
     return source
 
 
-def of_labels(table: PredictionTable, name: str) -> SourceForm:
-    """A source in a column of predicted labels."""
+def of_labels(table: PredictionTable, name: str, remedy: str = MANY_LABELS_REMEDY) -> SourceForm:
+    """A source in a column of predicted labels. `remedy` is for a column of too many."""
     classes = table.labels(name).spellings
     if not classes:
         raise table.frame.error(f"the column {name!r} is empty; fill it in")
     what = f"classes in {name!r} of {table.frame.origin}"
-    limits.require(len(classes), limits.CLASSES, what, "name the id column with --id")
+    limits.require(len(classes), limits.CLASSES, what, remedy)
     spelling = tuple((label,) for label in classes)
     return SourceForm("labels", (name,), (spelling,))
 

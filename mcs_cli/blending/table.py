@@ -40,6 +40,7 @@ class ReadingOptions:
     target: str | None = None
     group: str | None = None
     keep: tuple[str, ...] = ()  # columns that are models, whatever they look like
+    columns: tuple[str, ...] = ()  # the item's, source's and answer's, if each row is one answer
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,10 +135,20 @@ def open_table(
     path: Path, options: ReadingOptions, likely_ids: Sequence[str] = ()
 ) -> PredictionTable:
     """Open a file and set its ids apart. `likely_ids` are the id columns' names in other files."""
+    return table_of(sheet_at(path, options), path, options, likely_ids)
+
+
+def sheet_at(path: Path, options: ReadingOptions) -> Sheet:
+    """Open a table, or a file of NumPy's arrays."""
     if suffix_of(path) in ARRAY_SUFFIXES:
-        sheet = open_arrays(path)
-    else:
-        sheet = open_sheet(path, options.layout)
+        return open_arrays(path)
+    return open_sheet(path, options.layout)
+
+
+def table_of(
+    sheet: Sheet, path: Path, options: ReadingOptions, likely_ids: Sequence[str]
+) -> PredictionTable:
+    """Read the sheet that was opened at `path`, as `open_table` does."""
     candidates = _id_candidates(sheet, options)
     id_column = _id_by_name(sheet, candidates, options.id_column, likely_ids)
 

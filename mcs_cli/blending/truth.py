@@ -1,5 +1,6 @@
 """The true classes and the groups of the joined rows, and keeping them out of the sources."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,13 +15,15 @@ from mcs_cli.blending.forms import SourceForm
 from mcs_cli.blending.table import PredictionTable, ReadingOptions, open_table
 from mcs_cli.core.arrays import Array
 from mcs_cli.core.errors import InputError
-from mcs_cli.core.words import listing
+from mcs_cli.core.words import counted, listing
+from mcs_cli.data.features import ClassList
 from mcs_cli.data.folds import by_appearance
 from mcs_cli.data.frame import ColumnLookup, TextColumn
 from mcs_cli.data.spelling import match_spellings
 from mcs_cli.io import ids as row_ids
 from mcs_cli.io.arrow import to_numpy
 
+log = logging.getLogger(__name__)
 # Labels that are right on so many rows, and never wrong, are the true classes. A real model may
 # well be right on all of fewer.
 FLAWLESS_ROWS = 20
@@ -36,6 +39,10 @@ class Truth:
     labels: TextColumn
     groups: Array | None
 
+    def codes_in(self, class_list: ClassList) -> Array:
+        """The code of each labelled row's class."""
+        return match_spellings(class_list.names, self.labels.spellings)[self.labels.codes]
+
 
 def read_truth(
     path: Path | None, files: Sequence[PredictionFile], ids: pa.Array, options: ReadingOptions
@@ -46,19 +53,12 @@ def read_truth(
     """
     labels_path = path or _file_with_column(options.target or "", files)
     if labels_path is None:
-        raise InputError(
-            f"there is no file {options.target}, nor a column of true classes of that name beside "
-            "the predictions; give the labels with --labels FILE"
-        )
+        raise _no_such_column(options)
     table, positions = _open_lined_up(labels_path, files, ids, options)
     column = _label_column(table, files, options)
     labels = _read_classes(table, column)
 
-    # Which prediction file holds the labels must not matter, so its rows are sorted by id.
-    table_rows = np.arange(len(table))
-    if path is None and table.ids is not None:
-        table_rows = to_numpy(pc.sort_indices(table.ids), np.uint64).astype(int)
-    table_rows = table_rows[labels.codes[table_rows] >= 0]
+    table_rows = _labelled_rows(table, labels, is_labels_file=path is not None)
     joined_rows = positions[table_rows]
     if (joined_rows < 0).any():
         assert table.ids is not None  # without ids, every row has a position
@@ -74,6 +74,49 @@ def read_truth(
         if table.find(options.group) is None and groups_path is not None:
             table, positions = _open_lined_up(groups_path, files, ids, options)
         groups = _read_groups(table, options.group, positions, ids, joined_rows)
+    return Truth(labels_path, column, joined_rows, labels[table_rows], groups)
+
+
+def read_item_truth(path: Path | None, by_item: PredictionTable, options: ReadingOptions) -> Truth:
+    """Read the true classes of the items of files that have a row for each answer.
+
+    They are in the labels file at `path`, or else in `by_item`, which has those files' own columns.
+    """
+    if path is not None:
+        return item_truth(open_table(path, options, [str(by_item.id_column)]), by_item, options)
+    if by_item.find(options.target) is None:
+        raise _no_such_column(options)
+    return item_truth(by_item, by_item, options)
+
+
+def item_truth(table: PredictionTable, by_item: PredictionTable, options: ReadingOptions) -> Truth:
+    """The true classes that a table gives for the items of `by_item`. Others are left out."""
+    ids = by_item.ids
+    assert ids is not None
+    labels_path = Path(table.frame.origin)
+    if table.ids is None:
+        raise table.frame.error(f"it names no items; head their column {by_item.id_column}")
+    row_ids.require_distinct(table.ids, None, labels_path)
+    positions = row_ids.locate(table.ids, ids)
+    column = _label_column(table, [], options)
+    labels = _read_classes(table, column)
+
+    table_rows = _labelled_rows(table, labels, is_labels_file=table is not by_item)
+    is_answered = positions[table_rows] >= 0
+    if not is_answered.any():
+        raise table.frame.error("none of its labelled items has an answer; spell the items alike")
+    if not is_answered.all():
+        lost = counted(int((~is_answered).sum()), "labelled item")
+        log.info(f"{labels_path}: left out {lost} that no source answered.")
+    table_rows = table_rows[is_answered]
+    joined_rows = positions[table_rows]
+
+    groups = None
+    if options.group is not None:
+        if table.find(options.group) is None and by_item.find(options.group) is not None:
+            groups = _read_groups(by_item, options.group, np.arange(len(ids)), ids, joined_rows)
+        else:
+            groups = _read_groups(table, options.group, positions, ids, joined_rows)
     return Truth(labels_path, column, joined_rows, labels[table_rows], groups)
 
 
@@ -94,6 +137,22 @@ def without_truth(
         elif source.doubtful and not _answers_true_classes(source, truth):
             file = file.without(source, "labels beside probabilities; --keep overrides")
     return file
+
+
+def _no_such_column(options: ReadingOptions) -> InputError:
+    return InputError(
+        f"there is no file {options.target}, nor a column of true classes of that name beside "
+        "the predictions; give the labels with --labels FILE"
+    )
+
+
+def _labelled_rows(table: PredictionTable, labels: TextColumn, is_labels_file: bool) -> Array:
+    """The rows of the table that have a label."""
+    # Which prediction file holds the labels must not matter, so its rows are sorted by id.
+    rows = np.arange(len(table))
+    if not is_labels_file and table.ids is not None:
+        rows = to_numpy(pc.sort_indices(table.ids), np.uint64).astype(int)
+    return rows[labels.codes[rows] >= 0]
 
 
 def _open_lined_up(

@@ -4,6 +4,7 @@ import json
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 from mcs_cli.blending.candidates import Candidate
 from mcs_cli.core.shell import quoted
@@ -16,6 +17,7 @@ from mcs_cli.results.header import DatasetInfo, MethodInfo, Record, Scale, new_h
 from mcs_cli.results.results import Results
 
 BASELINE = "single-best"
+VOTE = "vote"
 DATASET = "labelled rows"  # what CSV and JSON call the data
 DIGITS = (3, 4, 5)  # after the point; the fewest that tell the scores apart are shown
 PERCENT_DIGITS = (2, 3)
@@ -25,6 +27,8 @@ TIE_DECIMALS = 9  # scores that agree so far differ only by rounding
 @dataclass(frozen=True)
 class Verdict:
     """How each rule did on the labelled rows, against the best that a single source can do."""
+
+    baseline_row: ClassVar[str] = BASELINE  # the baseline's name in a table
 
     scale: Scale
     rows: int
@@ -63,11 +67,7 @@ class Verdict:
         gain = self.gains[rule]
         if gain.estimate <= 0:
             return f"Fusing does not help: {rule} is no better than one file, {self.baseline}."
-        unit = " points" if self.scale.percent else ""
-        lead = (
-            f"{rule} beats the best single file by {self._format(gain.estimate)}{unit} in "
-            f"{self.scale.name} (95% interval {self._interval(gain)}, p = {gain.p:.2g})"
-        )
+        lead = f"{rule} beats the best single file by {self._gain_in_words(gain)}"
         if self.helps(rule):
             return f"Fusing helps: {lead}."
         return f"Fusing is not shown to help: {lead}, which may be chance."
@@ -96,9 +96,8 @@ class Verdict:
 
     def render(self, form: str, width: int, order: Sequence[str]) -> str:
         """The verdict in one of the formats of a report. The sources are numbered in `order`."""
-        scores = {BASELINE: self.baseline_score, **self.rule_scores}
-        for number, name in enumerate(order, start=1):
-            scores[f"file {number}: {name}"] = self.source_scores[name]
+        scores = {self.baseline_row: self.baseline_score, **self.rule_scores}
+        scores |= self._source_rows(order)
         if form == "csv":
             return Document(self._as_results(scores)).render(form)
         if form == "json":
@@ -107,6 +106,26 @@ class Verdict:
         if form == "table":
             text += f"\n{textwrap.fill(self.advice(), width, break_on_hyphens=False)}\n"
         return text
+
+    def _source_rows(self, order: Sequence[str]) -> dict[str, float]:
+        """The sources' scores, under the names that they have in a table."""
+        scores = {}
+        for number, name in enumerate(order, start=1):
+            scores[f"file {number}: {name}"] = self.source_scores[name]
+        return scores
+
+    def _baseline_in_words(self) -> str:
+        return (
+            f"{BASELINE}, the best that one file does with the rules' calibration and threshold: "
+            f"{self.baseline}"
+        )
+
+    def _gain_in_words(self, gain: Gain) -> str:
+        unit = " points" if self.scale.percent else ""
+        return (
+            f"{self._format(gain.estimate)}{unit} in {self.scale.name} "
+            f"(95% interval {self._interval(gain)}, p = {gain.p:.2g})"
+        )
 
     def _format(self, value: float) -> str:
         """A score or a gain, in the metric's unit."""
@@ -132,8 +151,7 @@ class Verdict:
         header = ["Method", self.scale.heading, "Gain"]
         notes = [
             f"On {self.rows:,} labelled rows; whatever learns is {FOLDS}-fold cross-validated. "
-            f"Gains are over {BASELINE}, the best that one file does with the rules' calibration "
-            f"and threshold: {self.baseline}."
+            f"Gains are over {self._baseline_in_words()}."
         ]
         if self.shortage is None:
             header.append("95% interval")
@@ -188,8 +206,47 @@ class Verdict:
         names = [*scores, *self.failed, *self.skipped]
         methods = [MethodInfo(name=name) for name in names]
         dataset = DatasetInfo(name=DATASET, trials=1, skipped=self.skipped)
-        presentation = {"baseline": BASELINE, "ranked": True}
+        presentation = {"baseline": self.baseline_row, "ranked": True}
         return Results(new_header(presentation, [self.scale], [dataset], methods), records)
+
+
+class VerdictAgainstVote(Verdict):
+    """The verdict on sources that each answer only some items. Its baseline is their vote."""
+
+    baseline_row = VOTE
+
+    @property
+    def best(self) -> Candidate | None:
+        """The best of the other rules, or the vote if none of them gains."""
+        best = super().best
+        if best is None or self.gains[best.name].estimate <= 0:
+            return self.candidates[self.baseline]
+        return best
+
+    def helps(self, rule: str) -> bool:
+        return rule in self.gains and super().helps(rule)
+
+    def finding(self, rule: str) -> str:
+        """Whether this rule is shown to beat the vote, as a sentence."""
+        if self.shortage is not None:
+            return f"Too few rows to judge whether a rule beats the vote: {self.shortage}."
+        votes_score = self._format(self.baseline_score)
+        if rule not in self.gains:
+            return f"No rule beats the vote, which has {votes_score} in {self.scale.name}."
+        gain = self.gains[rule]
+        scores = f"{self._format(self.rule_scores[rule])} against {votes_score}, cross-validated"
+        if gain.estimate <= 0:
+            return f"{rule} is no better than the vote in {self.scale.name}: {scores}."
+        lead = f"{rule} beats the vote by {self._gain_in_words(gain)}: {scores}."
+        if self.helps(rule):
+            return lead
+        return f"{lead} That may be chance."
+
+    def _source_rows(self, order: Sequence[str]) -> dict[str, float]:
+        return {}  # each source has answered other items, so their scores would not compare
+
+    def _baseline_in_words(self) -> str:
+        return self.baseline
 
 
 def _notes_by_reason(word: str, reasons: dict[str, str]) -> list[str]:

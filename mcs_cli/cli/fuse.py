@@ -31,6 +31,7 @@ class _ReadingFlags(NamedTuple):
     target: str | None
     group: str | None
     keep: tuple[str, ...]
+    columns: list[str]
     layout: flags.LayoutFlags
 
 
@@ -54,6 +55,7 @@ class _WritingFlags(NamedTuple):
     output_format: str | None
     evidence: bool
     save: Path | None
+    reliability: Path | None
 
     @property
     def as_input(self) -> bool:
@@ -112,6 +114,12 @@ class _WritingFlags(NamedTuple):
 @click.option("--using", type=flags.FILE, metavar="BLEND", help="Fuse by a saved blend.")
 @flags.id_column
 @click.option(
+    "--columns",
+    metavar="ITEM,SOURCE,ANSWER",
+    callback=flags.three_columns,
+    help="The files have a row for each answer, in these columns.",
+)
+@click.option(
     "--positive",
     metavar="CLASS",
     help="The class of a lone probability [default: 1, yes or true], and of metrics such as f1 "
@@ -125,6 +133,9 @@ class _WritingFlags(NamedTuple):
     help="This column is a model, though it looks like the truth.",
 )
 @click.option("--evidence", is_flag=True, help="Add each row's conflict, belief and plausibility.")
+@click.option(
+    "--reliability", type=flags.FILE, help="Write each source's reliability under dawid-skene."
+)
 @flags.out_file
 @click.option(
     "--format",
@@ -149,7 +160,8 @@ def fuse(
     """Fuse other models' prediction files, or see if that helps.
 
     A file holds labels, one probability, or a column for each class or model. With --labels and no
-    --rule, the usual rules are compared with the best single file.
+    --rule, the usual rules are compared with the best single file. A file with a row for each
+    annotator's answer needs neither, and is fused by dawid-skene.
 
     \b
     Examples:
@@ -158,14 +170,18 @@ def fuse(
       mcs fuse oof/*.csv --labels truth.csv --rule optimal --save blend.mcs
       mcs fuse test/*.csv --using blend.mcs --format input --out submission.csv
       mcs fuse cat=run7.csv lgbm=run9.csv --using blend.mcs
+      mcs fuse answers.csv --columns item,worker,label
     """
-    from mcs_cli.blending.candidates import Stages, correction_for, is_comparison
+    from mcs_cli.blending.candidates import RULE_FOR_ANSWERS, Stages, correction_for, is_comparison
     from mcs_cli.blending.files import named_paths
     from mcs_cli.blending.fusing import Request
     from mcs_cli.blending.table import ReadingOptions
 
-    compares = using is None and is_comparison(learning.rules, learning.families)
     has_labels = learning.labels is not None or reading.target is not None
+    rule_is_assumed = not (using or has_labels or learning.rules or learning.families)
+    if rule_is_assumed:
+        learning = learning._replace(rules=(RULE_FOR_ANSWERS,))
+    compares = using is None and is_comparison(learning.rules, learning.families)
     if using is not None:
         _refuse_learning_flags(reading, learning, writing)
     elif not has_labels:
@@ -184,6 +200,7 @@ def fuse(
         target=target,
         group=reading.group,
         keep=reading.keep,
+        columns=tuple(reading.columns),
     )
     if using is not None:
         _fuse_by_saved_blend(paths, options, using, writing)
@@ -204,6 +221,7 @@ def fuse(
         repeats=learning.repeats or 1,
         will_be_saved=writing.save is not None,
         as_input=writing.as_input,
+        rule_is_assumed=rule_is_assumed,
     )
     if compares:
         return _compare_rules(paths, options, request, writing)
@@ -233,9 +251,12 @@ def _fuse_by_rule(
 ) -> None:
     """Learn the one requested rule, and write the fused rows, save the blend, or both."""
     from mcs_cli.blending.fusing import learn_from_files
+    from mcs_cli.blending.learning import learns_from_all_rows
 
     combiner = request.stages.combiner_for(request.rules[0])
     _check_evidence(writing, combiner.rule.reads_masses)
+    if not learns_from_all_rows(combiner):
+        _refuse({"--reliability": writing.reliability}, "needs --rule dawid-skene")
     with threads(-1) as mapper, blaming("the rule"):
         learned = learn_from_files(paths, options, request, mapper)
         assert learned.chosen is not None and learned.blend is not None
@@ -250,6 +271,8 @@ def _fuse_by_rule(
 
         if writing.save is not None:
             _save_blend(learned, options.positive, writing.save)
+        if writing.reliability is not None:
+            output.emit(learned.blend.reliability_lines(), writing.reliability)
         if writing.wants_rows:
             lines = learned.blend.lines(writing.evidence, writing.as_input, mapper)
             output.emit(lines, writing.out)
@@ -307,6 +330,7 @@ def _refuse_learning_flags(
         "--family": learning.families,
         "--labels": learning.labels,
         "--save": writing.save,
+        "--reliability": writing.reliability,
         "--correct": learning.correct,
         "--calibrate": learning.calibrate,
         "--seed": learning.seed,
@@ -323,8 +347,10 @@ def _refuse_learning_flags(
 def _refuse_flags_that_need_labels(
     reading: _ReadingFlags, learning: _LearningFlags, compares: bool
 ) -> None:
+    from mcs_cli.blending.fusing import NO_RULE
+
     if compares:
-        raise InputError("give one rule with --rule, or true labels with --labels to compare rules")
+        raise InputError(NO_RULE)
     options = {
         "--metric": learning.deciding.metric,
         "--repeats": learning.repeats,
@@ -345,6 +371,7 @@ def _check_row_flags(deciding: flags.DecidingFlags, writing: _WritingFlags, comp
     if compares:
         about_columns = {"--evidence": writing.evidence, "--format input": writing.as_input}
         _refuse(about_columns, "is for fused rows; give one --rule")
+        _refuse({"--reliability": writing.reliability}, "needs --rule dawid-skene, and no other")
     elif writing.as_input:
         further_columns = {"--evidence": writing.evidence, "--coverage": deciding.coverage}
         _refuse(further_columns, "has no column in the inputs' form; remove it or --format")
@@ -362,11 +389,15 @@ def _check_outputs(inputs: list[Path | None], writing: _WritingFlags) -> None:
     for path in inputs:
         if path is not None:
             note_input(path)
-    outputs = [path for path in (writing.out, writing.save) if path is not None]
-    for path in outputs:
+    outputs = {"--out": writing.out, "--save": writing.save, "--reliability": writing.reliability}
+    option_of_file: dict[Path, str] = {}
+    for option, path in outputs.items():
+        if path is None:
+            continue
         check_output_early(path)
-    if len(outputs) == 2 and outputs[0].resolve() == outputs[1].resolve():
-        raise InputError("--out and --save name the same file; give each its own")
+        earlier = option_of_file.setdefault(path.resolve(), option)
+        if earlier != option:
+            raise InputError(f"{earlier} and {option} name the same file; give each its own")
 
 
 def _labels_file_and_column(

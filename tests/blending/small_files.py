@@ -39,7 +39,9 @@ def paths_of(*texts):
 
 def read(*texts, learned=None, **options):
     """Write and read a.csv, b.csv and so on."""
-    return read_files(paths_of(*texts), ReadingOptions(**options), [learned] * len(texts))
+    return read_files(
+        paths_of(*texts), ReadingOptions(**options), [learned] * len(texts)
+    ).predictions
 
 
 def learned_from(*texts, labels=None, options=None, rules=("mean",), stages=None, **request):

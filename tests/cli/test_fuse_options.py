@@ -45,7 +45,6 @@ def test_a_saved_blend_takes_no_option_about_learning(fuse):
 
 def test_options_that_would_have_no_effect_are_refused(fuse):
     cases = {
-        "": "give one rule with --rule, or true labels with --labels",
         "--rule mean --rule vote": "give one rule with --rule, or true labels with --labels",
         "--rule mean --metric f1": "--metric needs true labels",
         "--rule mean --group g": "--group needs true labels",
@@ -54,6 +53,9 @@ def test_options_that_would_have_no_effect_are_refused(fuse):
         "--target y --format input": "--format input is for fused rows; give one --rule\n",
         "--rule dempster --format input --evidence": "--evidence has no column in the inputs' form",
         "--rule mean --format json": "--format of fused rows is csv or input",
+        "--rule mean --reliability r.csv": "--reliability needs --rule dawid-skene",
+        "--labels y --reliability r.csv": "--reliability needs --rule dawid-skene",
+        "--reliability r.csv --out r.csv": "--out and --reliability name the same file",
         "--rule mean --evidence": "--evidence needs an evidential rule",
     }
     for options, message in cases.items():
