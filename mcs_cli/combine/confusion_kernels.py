@@ -1,4 +1,4 @@
-"""The two passes over all answers that each round of Dawid and Skene's method makes.
+"""The loops of one round of Dawid and Skene's method.
 
 An item's state is its level of difficulty and its true class, numbered level × classes + class.
 """
@@ -20,6 +20,29 @@ def add_rows(
         weight = weights[entry]
         for state in range(totals.shape[1]):
             totals[total_row, state] += weight * values[value_row, state]
+
+
+@lean_kernel
+def shrink_counts(
+    counts: Array, pairs: Array, totals: Array, pooled: Array, odds_ratios: Array, added: int
+) -> None:
+    """Replace counts (pair, level, class) by their shares of their source's `totals`.
+
+    Both first get `added` usual answers. Those follow the `pooled` likelihoods (answer, level,
+    class), with the odds of a right answer scaled by the source's ratio.
+    """
+    _, levels, classes = counts.shape
+    for pair in range(len(pairs)):
+        source, answer = divmod(pairs[pair], classes)
+        odds_ratio = odds_ratios[source]
+        for level in range(levels):
+            for truth in range(classes):
+                right = pooled[truth, level, truth]
+                usual = pooled[answer, level, truth] / (1 - right + odds_ratio * right)
+                if answer == truth:
+                    usual *= odds_ratio
+                count = counts[pair, level, truth] + added * usual
+                counts[pair, level, truth] = count / (totals[source, level, truth] + added)
 
 
 @lean_kernel

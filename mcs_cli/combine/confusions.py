@@ -47,21 +47,21 @@ def fit_confusions(votes: Votes, beliefs: Array, anchors: Array, weights: Array)
     """
     pairs, pair_of_answer = _distinct_pairs(votes)
     cells = max(len(pairs), votes.item_count) * votes.classes
-    limits.require(cells, limits.ANSWER_CELLS, "cells for dawid-skene", "use vote")
+    limits.require(cells, limits.ANSWER_CELLS, "cells for dawid-skene", "use the rule vote")
     answer_weights = votes.weights * weights[votes.items]
     is_one_sided = _is_one_sided(pairs, votes.classes)
 
     # At first, an item is clear as far as its class is believed.
     first_classes = anchored(beliefs, anchors)
     posteriors = np.stack([first_classes * beliefs, first_classes * (1 - beliefs)], axis=1)
-    first_sizes = weights @ first_classes
+    first_wins = _wins(first_classes, weights)
 
     for round_number in range(MOST_ROUNDS):
         counts = _sum_rows(len(pairs), pair_of_answer, posteriors, votes.items, answer_weights)
         sizes = np.einsum("i,ilk->lk", weights, posteriors)
-        model = _estimate(votes, pairs, counts, _prior(sizes, first_sizes))
         if round_number == 0:
-            one_sided = _one_sided_log_likelihoods(model, counts, is_one_sided)
+            one_sided = _one_sided_log_likelihoods(pairs, counts, sizes, is_one_sided)
+        model = _estimate(votes, pairs, counts, _prior(sizes, first_wins))
         model["log_likelihoods"][is_one_sided] = one_sided
         change = _update(posteriors, votes, pair_of_answer, model, anchors)
         if change < LEAST_CHANGE * votes.item_count:
@@ -73,7 +73,7 @@ def class_probabilities(model: Confusions, votes: Votes) -> Array:
     """Each item's posterior (item, class), from its own answers alone."""
     pairs, pair_of_answer = _distinct_pairs(votes)
     for_these_pairs = model.copy()
-    for_these_pairs["log_likelihoods"] = _log_likelihoods_of(pairs, model)
+    for_these_pairs["log_likelihoods"] = _log_likelihoods_of(pairs, model, votes)
     posteriors = np.zeros((votes.item_count, LEVELS, votes.classes))
     anchors = np.full(votes.item_count, NO_LABEL)
     _update(posteriors, votes, pair_of_answer, for_these_pairs, anchors)
@@ -98,23 +98,19 @@ def shrunk_accuracies(right: Array, answered: Array) -> tuple[Array, float]:
 
 
 def _estimate(votes: Votes, pairs: Array, counts: Array, prior: Array) -> Confusions:
-    """The matrices, from each pair's expected `counts` (pair, level, class)."""
+    """The matrices, from each pair's expected `counts` (pair, level, class), which are used up."""
     sources, answers = np.divmod(pairs, votes.classes)
-    each_pair = np.arange(len(pairs))
-    ones = np.ones(len(pairs))
-    totals = _sum_rows(votes.source_count, sources, counts, each_pair, ones)
-    pooled_counts = _sum_rows(votes.classes, answers, counts, each_pair, ones)
+    totals = _sum_pairs(votes.source_count, sources, counts)
+    pooled = _pooled_likelihoods(_sum_pairs(votes.classes, answers, counts))
 
-    right_by_pair = _both_levels(counts)[each_pair, answers]
+    right_by_pair = counts[np.arange(len(pairs)), :, answers].sum(axis=1)
     right = np.bincount(sources, right_by_pair, minlength=votes.source_count)
     accuracies, overall = shrunk_accuracies(right, np.einsum("slk->s", totals))
     odds_ratios = accuracies / (1 - accuracies) * (1 - overall) / overall
 
-    pooled = _pooled_likelihoods(pooled_counts)
-    usual = _usual_likelihoods(pooled, answers, odds_ratios[sources])
     return Confusions(
         pairs=pairs,
-        log_likelihoods=_shrunk_logs(counts, totals[sources], usual),
+        log_likelihoods=_into_log_likelihoods(counts, pairs, totals, pooled, odds_ratios),
         prior=prior,
         pooled=pooled,
         odds_ratios=odds_ratios,
@@ -122,12 +118,19 @@ def _estimate(votes: Votes, pairs: Array, counts: Array, prior: Array) -> Confus
     )
 
 
-def _prior(sizes: Array, first_sizes: Array) -> Array:
+def _wins(beliefs: Array, weights: Array) -> Array:
+    """The weight of the items on which each class leads. Classes that tie share the item."""
+    leads = np.isclose(beliefs, beliefs.max(axis=1, keepdims=True))
+    return (weights / leads.sum(axis=1)) @ leads
+
+
+def _prior(sizes: Array, first_wins: Array) -> Array:
     """The share of items of each level and class, from their expected `sizes` (level, class).
 
-    The classes' first sizes count too, or a large class could swallow the others round by round.
+    The items that each class won at first count too, or a large class could swallow the others
+    round by round. Its share of the votes would not do: wrong answers inflate that of a rare class.
     """
-    class_shares = normalise(sizes.sum(axis=0) + first_sizes + 1)
+    class_shares = normalise(sizes.sum(axis=0) + first_wins + 1)
     level_sizes = sizes + 1 / LEVELS
     return class_shares * level_sizes / level_sizes.sum(axis=0)
 
@@ -141,18 +144,14 @@ def _pooled_likelihoods(counts: Array) -> Array:
     return (own + LEVEL_SHRINKAGE * shared) / (1 + LEVEL_SHRINKAGE)
 
 
-def _usual_likelihoods(pooled: Array, answers: Array, odds_ratios: Array) -> Array:
-    """For each pair, the pooled likelihoods with the odds of a right answer scaled by its ratio."""
-    usual = pooled[answers]
-    usual[np.arange(len(answers)), :, answers] *= odds_ratios[:, None]
-    right = np.einsum("klk->lk", pooled)
-    usual /= 1 + (odds_ratios[:, None, None] - 1) * right
-    return usual
+def _into_log_likelihoods(
+    counts: Array, pairs: Array, totals: Array, pooled: Array, odds_ratios: Array
+) -> Array:
+    """Turn counts (pair, level, class) into shrunk log-likelihoods, in place to save memory."""
+    from mcs_cli.combine.confusion_kernels import shrink_counts
 
-
-def _shrunk_logs(counts: Array | float, totals: Array, usual: Array) -> Array:
-    """The logarithm of counts over totals, once some usual answers have been added to both."""
-    return np.log((counts + USUAL_ANSWERS * usual) / (totals + USUAL_ANSWERS))
+    shrink_counts(counts, pairs, totals, pooled, odds_ratios, USUAL_ANSWERS)
+    return np.log(counts, out=counts)
 
 
 def _is_one_sided(pairs: Array, classes: int) -> Array:
@@ -161,33 +160,37 @@ def _is_one_sided(pairs: Array, classes: int) -> Array:
     return np.bincount(sources)[sources] == 1
 
 
-def _one_sided_log_likelihoods(model: Confusions, counts: Array, chosen: Array) -> Array:
+def _one_sided_log_likelihoods(pairs: Array, counts: Array, sizes: Array, chosen: Array) -> Array:
     """What an answer says if it is its source's only one, as a labelling function's often is.
 
     Its matrix would say nothing, since the source gives that answer whatever the class. What tells
     is how much commoner each class is among the items that it answers than among all. This is
     estimated in the first round only, as later rounds would feed on their own conclusions.
     """
-    class_shares = model["prior"].sum(axis=0)
-    answers = model["pairs"][chosen] % len(class_shares)
-    usual_shares = normalise(_both_levels(model["pooled"] * model["prior"]))  # (answer, class)
-    sizes = _both_levels(counts[chosen]) + USUAL_ANSWERS * usual_shares[answers]
-    return np.log(normalise(sizes) / class_shares)[:, None]
+    classes = counts.shape[2]
+    answers = pairs % classes
+    class_shares = normalise(sizes.sum(axis=0) + 1)
+    pooled_counts = _both_levels(_sum_pairs(classes, answers, counts))  # (answer, class)
+    usual_shares = normalise(pooled_counts + class_shares)
+    own_counts = _both_levels(counts[chosen]) + USUAL_ANSWERS * usual_shares[answers[chosen]]
+    return np.log(normalise(own_counts) / class_shares)[:, None]
 
 
 # From the matrices to the items' classes.
 
 
-def _log_likelihoods_of(pairs: Array, model: Confusions) -> Array:
+def _log_likelihoods_of(pairs: Array, model: Confusions, votes: Votes) -> Array:
     """The log-likelihoods of any pairs. A source that was not seen is taken for an average one."""
-    sources, answers = np.divmod(pairs, len(model["pooled"]))
-    is_seen = sources < len(model["odds_ratios"])
-    odds_ratios = np.ones(len(pairs))
-    odds_ratios[is_seen] = model["odds_ratios"][sources[is_seen]]
-    usual = _usual_likelihoods(model["pooled"], answers, odds_ratios)
-    totals = np.zeros(usual.shape)
-    totals[is_seen] = model["totals"][sources[is_seen]]
-    logs = _shrunk_logs(0, totals, usual)
+    # The model may come from a file, so the kernel gets arrays whose shapes are settled here.
+    seen = len(model["odds_ratios"])
+    odds_ratios = np.ones(max(seen, votes.source_count))
+    odds_ratios[:seen] = model["odds_ratios"]
+    totals = np.zeros((len(odds_ratios), LEVELS, votes.classes))
+    totals[:seen] = model["totals"]
+    pooled = np.empty((votes.classes, LEVELS, votes.classes))
+    pooled[:] = model["pooled"]
+    no_counts = np.zeros((len(pairs), LEVELS, votes.classes))
+    logs = _into_log_likelihoods(no_counts, pairs, totals, pooled, odds_ratios)
 
     places = np.searchsorted(model["pairs"], pairs).clip(max=len(model["pairs"]) - 1)
     was_given = model["pairs"][places] == pairs
@@ -201,7 +204,7 @@ def _update(
     """Replace the posteriors (item, level, class), and return the sum of their changes."""
     from mcs_cli.combine.confusion_kernels import update_posteriors
 
-    log_prior = np.log(model["prior"]).ravel()
+    log_prior = np.log(model["prior"], dtype=float).reshape(LEVELS * votes.classes)
     change: float = update_posteriors(
         _by_state(posteriors),
         votes.starts,
@@ -236,6 +239,11 @@ def _sum_rows(count: int, targets: Array, values: Array, rows: Array, weights: A
     sums = np.zeros((count, *values.shape[1:]))
     add_rows(_by_state(sums), targets, _by_state(values), as_kernel_input(rows, np.int64), weights)
     return sums
+
+
+def _sum_pairs(count: int, targets: Array, counts: Array) -> Array:
+    """The sums (target, level, class) of `counts`, each of whose pairs has a target."""
+    return _sum_rows(count, targets, counts, np.arange(len(counts)), np.ones(len(counts)))
 
 
 def _by_state(values: Array) -> Array:
