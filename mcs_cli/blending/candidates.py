@@ -9,7 +9,7 @@ import yaml
 
 from mcs_cli.combine.combiner import Combiner
 from mcs_cli.core.arrays import JsonDict
-from mcs_cli.registry.components import Component, component_of_kind, names_needing_no_options
+from mcs_cli.registry.components import TUNE, Component, component_of_kind, names_needing_no_options
 
 USUAL_FOR_SCORES = (
     "mean",
@@ -54,9 +54,12 @@ class Candidate:
     def of(cls, choice: object, stages: Stages) -> "Candidate":
         """The candidate for a rule, which is given as in a spec."""
         rule = component_of_kind("rule", choice)
+        settings = rule.non_default_options(*rule.grid)
+        if rule.grid:
+            settings[TUNE] = rule.grid
         as_typed = rule.name
-        if rule.non_default_options():
-            as_typed = _as_option_value({"name": rule.name, **rule.non_default_options()})
+        if settings:
+            as_typed = _as_option_value({"name": rule.name, **settings})
         options = ["--rule", as_typed]
         if stages.metric is not None:
             options += ["--metric", _as_option_value(stages.metric)]
@@ -70,10 +73,11 @@ class Candidate:
     @property
     def depends_on_order(self) -> bool:
         """Whether the candidate may know the sources by position, as a list of weights does."""
-        options = self.combiner.steps["fusion"].options
-        has_list = any(isinstance(value, list) for value in options.values())
-        has_plugin = any(not step.built_in for step in self.combiner.steps.values())
-        return "index" in options or has_list or has_plugin
+        for rule in self.combiner.steps["fusion"].candidates:
+            has_list = any(isinstance(value, list) for value in rule.options.values())
+            if has_list or "index" in rule.options:
+                return True
+        return any(not step.built_in for step in self.combiner.steps.values())
 
 
 def _as_option_value(choice: str | JsonDict) -> str:

@@ -123,7 +123,7 @@ class Learned:
     verdict: Verdict | None
     chosen: Candidate | None = None
     blend: Blend | None = None
-    summary: Sequence[str] = ()  # the weights, the thresholds, and what those cost and cover
+    summary: Sequence[str] = ()  # sentences on what was learned
 
 
 def learn_from_files(
@@ -389,8 +389,10 @@ def _judge_candidates(
 
 
 def _summarise(rule_name: str, blend: Blend, known: OutOfFold | None) -> list[str]:
-    """Sentences on a blend's weights and thresholds, and on the cost and coverage they reach."""
+    """Sentences on what a blend has learned, and on the cost and coverage that it reaches."""
     sentences = []
+    if blend.fitted.tuned:
+        sentences.append(f"Tuning chose {'; '.join(blend.fitted.tuned)}.")
     weights = blend.fitted.weights()
     if weights is not None:
         weight_of = dict(zip(blend.joined.members, weights, strict=True))

@@ -68,9 +68,16 @@ def require_learnable(
 ) -> None:
     """Refuse what cannot work on these sources, or cannot learn from these labelled rows."""
     require_suited(combiner, outputs, known)
+    if known is not None:
+        return
     for step in combiner.steps.values():
-        if known is None and step.built.needs_labels:
+        if step.built.needs_labels:
             raise InputError(f"{step.name} learns from labelled rows; {remedies.no_labels}")
+        if step.grid:
+            raise InputError(
+                f"`tune` chooses the options of {step.name} on labelled rows; "
+                f"{remedies.no_labels}, or set the options"
+            )
 
 
 def require_suited(combiner: Combiner, outputs: Outputs, known: OutOfFold | None) -> None:

@@ -54,7 +54,9 @@ class DawidSkene(Rule[Trust | None]):
 
     def check(self, members: int | None, class_list: ClassList) -> None:
         cells = (members or 1) * len(class_list) ** 2
-        limits.require(cells, limits.ANSWER_CELLS, "cells (members x classes²)", "use the rule vote")
+        limits.require(
+            cells, limits.ANSWER_CELLS, "cells (members x classes²)", "use the rule vote"
+        )
 
     def fit(self, known: OutOfFold, rng: Rng) -> Trust:
         outputs = known.outputs
