@@ -10,18 +10,21 @@ import numpy as np
 from mcs_cli.blending import column_names
 from mcs_cli.blending.forms import Form
 from mcs_cli.blending.table import PredictionTable, ReadingOptions
-from mcs_cli.core.arrays import Array
+from mcs_cli.core.errors import InputError
 from mcs_cli.core.words import listing
+from mcs_cli.data.frame import Frame, TextColumn
+from mcs_cli.data.spelling import match_spellings
 from mcs_cli.io.ids import as_ids
 from mcs_cli.io.sheet import Sheet
 
 REMEDY = "name the columns with --columns ITEM,SOURCE,ANSWER"
 # How such a table is known by its cells, where its names say nothing.
-MOST_COLUMNS = 6  # a wider table is more likely one of many models
-LEAST_ROWS = 6
+LEAST_ROWS = 6  # fewer show no pattern
+MOST_KEYS = 6  # the items and the sources are sought among the columns with the most values
 DISTINCT_PAIRS = 0.8  # of the rows; a source seldom answers an item twice
 DISTINCT_KEYS = 0.75  # of the rows, at most; items and sources come again
 KEYS_PER_CLASS = 1.5  # at least; models' columns would all have about as many values
+MODELS_AGREE = 0.1  # on so many more of the rows than chance would have it, at least
 
 
 class AnswerColumns(NamedTuple):
@@ -54,11 +57,16 @@ def _by_names(sheet: Sheet, options: ReadingOptions) -> AnswerColumns | None:
     items = sure_items or _matching(names, column_names.LOOSE_ITEM)
     sources = sure_sources or _matching(names, column_names.LOOSE_ANNOTATOR)
     answers = _matching(names, column_names.ANNOTATION) + _matching(names, column_names.ANSWER)
-    if not (items and sources and answers):
+    if not items or not sources:
         return None
     # A prediction file may have an id and a column called model. Its ids do not come again.
-    if not (sure_items and sure_sources) and not _has_repeats(sheet, items):
+    is_sure = sure_items and sure_sources and answers
+    if not is_sure and not _has_repeats(sheet, items):
         return None
+    if not answers:
+        if options.keep:
+            return None
+        raise _row_for_each(sheet, items[0], sources[0])
     for candidates in (items, sources, answers):
         if len(candidates) > 1:
             raise sheet.error(
@@ -93,41 +101,60 @@ def _has_repeats(sheet: Sheet, names: Sequence[str]) -> bool:
 
 def require_row_for_each_item(table: PredictionTable, form: Form, options: ReadingOptions) -> None:
     """Refuse a table that was taken for models' labels, if its cells show a row for each answer."""
-    if options.keep or len(table) < LEAST_ROWS or len(table.names) > MOST_COLUMNS:
+    if options.keep or len(table) < LEAST_ROWS:
         return
     if any(source.kind != "labels" for source in form.sources):
         return
-    codes = {}
+    columns = {}
     if table.ids is not None:
         ids = table.ids.dictionary_encode()
-        if len(ids.dictionary) == len(table) and len(form.sources) == 1:
+        if len(ids.dictionary) < len(table):
+            codes = np.array(ids.indices.fill_null(0))
+            columns[str(table.id_column)] = TextColumn(codes, ids.dictionary.to_pylist())
+        elif len(form.sources) == 1:
             return  # one model's predictions, whatever describes its rows
-        codes[str(table.id_column)] = np.array(ids.indices.fill_null(0))
     declared = (table.find(options.target), table.find(options.group))
     for name in table.names:
         if name not in declared and not table.holds_fractions(name):
-            codes[name] = table.labels(name).codes
+            columns[name] = table.labels(name)
 
-    keys = _key_columns(codes, len(table))
+    keys = _key_columns(columns, len(table))
     if keys is not None:
-        first, second = keys
-        raise table.frame.error(
-            f"it seems to have a row for each {first!r} and {second!r}; {REMEDY}, "
-            "or if each column is a model, name one with --keep"
-        )
+        raise _row_for_each(table.frame, *keys)
 
 
-def _key_columns(codes: dict[str, Array], rows: int) -> tuple[str, str] | None:
-    """Two columns whose values come again, but seldom together, beside one of few values."""
-    sizes = {name: int(column.max()) + 1 for name, column in codes.items()}
-    repeating = [name for name in codes if 1 < sizes[name] <= DISTINCT_KEYS * rows]
-    for first, second in itertools.combinations(repeating, 2):
+def _row_for_each(table: Sheet | Frame, first: str, second: str) -> InputError:
+    return table.error(
+        f"it seems to have a row for each {first!r} and {second!r}; {REMEDY}, "
+        "or if it has a column for each model, name one with --keep"
+    )
+
+
+def _key_columns(columns: dict[str, TextColumn], rows: int) -> tuple[str, str] | None:
+    """Two columns that look like items and sources, beside one with as few values as answers."""
+    sizes = {name: len(column.spellings) for name, column in columns.items()}
+    repeating = [name for name in columns if 1 < sizes[name] <= DISTINCT_KEYS * rows]
+    repeating.sort(key=sizes.__getitem__, reverse=True)
+    for first, second in itertools.combinations(repeating[:MOST_KEYS], 2):
         other_sizes = [sizes[name] for name in repeating if name not in (first, second)]
-        if not other_sizes or max(sizes[first], sizes[second]) < KEYS_PER_CLASS * min(other_sizes):
+        if not other_sizes or sizes[first] < KEYS_PER_CLASS * min(other_sizes):
             continue
-        if sizes[first] * sizes[second] < DISTINCT_PAIRS * rows:
-            continue
-        pairs = codes[first].astype(np.int64) * (sizes[second] + 1) + codes[second]
-        if len(np.unique(pairs)) >= DISTINCT_PAIRS * rows:
+        if _are_keys(columns[first], columns[second]):
             return first, second
     return None
+
+
+def _are_keys(larger: TextColumn, smaller: TextColumn) -> bool:
+    """Whether the columns' values seldom meet twice, and do not agree as models' labels would."""
+    rows = len(larger.codes)
+    if len(larger.spellings) * len(smaller.spellings) < DISTINCT_PAIRS * rows:
+        return False
+    is_filled = (larger.codes >= 0) & (smaller.codes >= 0)
+    larger_codes = larger.codes[is_filled].astype(np.int64)
+    smaller_codes = smaller.codes[is_filled]
+    pairs = larger_codes * len(smaller.spellings) + smaller_codes
+    if len(np.unique(pairs)) < DISTINCT_PAIRS * rows:
+        return False
+    in_larger = match_spellings(larger.spellings, smaller.spellings)
+    agreement = np.mean(in_larger[smaller_codes] == larger_codes)
+    return bool(agreement < 1 / len(larger.spellings) + MODELS_AGREE)

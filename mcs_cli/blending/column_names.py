@@ -23,9 +23,11 @@ ITEM = re.compile(rf"(?i)(item|task|question|hit|unit|instance|example|object){_
 LOOSE_ITEM = re.compile(
     rf"(?i)id|(row|sample|case|subject|record|image|doc|document|text|prompt){_OR_ITS_ID}"
 )
-ANNOTATOR = re.compile(rf"(?i)(worker|annotator|rater|labell?er|coder|voter|grader){_OR_ITS_ID}")
+ANNOTATOR = re.compile(
+    rf"(?i)(worker|annotator|rater|labell?er|coder|voter|grader|assessor|contributor){_OR_ITS_ID}"
+)
 LOOSE_ANNOTATOR = re.compile(
-    rf"(?i)(source|judge|model|user|expert|reviewer|observer|reader|lf|function){_OR_ITS_ID}"
+    rf"(?i)(source|judge|model|expert|reviewer|observer|reader|lf|function){_OR_ITS_ID}"
 )
 ANNOTATION = re.compile(
     r"(?i)label|answer|response|annotation|vote|rating|grade|judge?ment|verdict|choice|class"
