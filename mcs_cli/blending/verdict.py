@@ -4,7 +4,6 @@ import json
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar
 
 from mcs_cli.blending.candidates import Candidate
 from mcs_cli.core.shell import quoted
@@ -28,8 +27,6 @@ TIE_DECIMALS = 9  # scores that agree so far differ only by rounding
 class Verdict:
     """How each rule did on the labelled rows, against the best that a single source can do."""
 
-    baseline_row: ClassVar[str] = BASELINE  # the baseline's name in a table
-
     scale: Scale
     rows: int
     source_scores: dict[str, float]  # of each source as it was given
@@ -42,6 +39,11 @@ class Verdict:
     shortage: str | None  # why there are too few rows to judge, if there are
     skipped: dict[str, str]  # why each of these rules does not suit the sources
     failed: dict[str, str]  # the error of each of these rules
+
+    @property
+    def baseline_row(self) -> str:
+        """The baseline's name in a table."""
+        return BASELINE
 
     @property
     def best(self) -> Candidate | None:
@@ -211,12 +213,17 @@ class Verdict:
 
 
 class VerdictAgainstVote(Verdict):
-    """The verdict on sources that each answer only some items. Its baseline is their vote."""
+    """The verdict on sources that each answer only some items.
 
-    baseline_row = VOTE
+    Its baseline is their vote, calibrated if that does it good.
+    """
 
     @property
-    def best(self) -> Candidate | None:
+    def baseline_row(self) -> str:
+        return self.baseline
+
+    @property
+    def best(self) -> Candidate:
         """The best of the other rules, or the vote if none of them gains."""
         best = super().best
         if best is None or self.gains[best.name].estimate <= 0:
@@ -230,23 +237,28 @@ class VerdictAgainstVote(Verdict):
         """Whether this rule is shown to beat the vote, as a sentence."""
         if self.shortage is not None:
             return f"Too few rows to judge whether a rule beats the vote: {self.shortage}."
-        votes_score = self._format(self.baseline_score)
+        baseline_score = self._format(self.baseline_score)
         if rule not in self.gains:
-            return f"No rule beats the vote, which has {votes_score} in {self.scale.name}."
+            return f"No rule beats {self.baseline}: {baseline_score} in {self.scale.name}."
         gain = self.gains[rule]
-        scores = f"{self._format(self.rule_scores[rule])} against {votes_score}, cross-validated"
+        scores = f"{self._format(self.rule_scores[rule])} against {baseline_score}"
         if gain.estimate <= 0:
-            return f"{rule} is no better than the vote in {self.scale.name}: {scores}."
-        lead = f"{rule} beats the vote by {self._gain_in_words(gain)}: {scores}."
+            return f"{rule} is no better than {self.baseline} in {self.scale.name}: {scores}."
+        lead = f"{rule} beats {self.baseline}, {scores}, by {self._gain_in_words(gain)}"
         if self.helps(rule):
-            return lead
-        return f"{lead} That may be chance."
+            return f"{lead}."
+        return f"{lead}, which may be chance."
+
+    def advice(self) -> str:
+        """The finding on the best rule, and how to get its rows, as one of the rules is needed."""
+        best = self.best
+        return f"{self.finding(best.name)} For the fused rows, use {quoted(*best.options)}."
 
     def _source_rows(self, order: Sequence[str]) -> dict[str, float]:
         return {}  # each source has answered other items, so their scores would not compare
 
     def _baseline_in_words(self) -> str:
-        return self.baseline
+        return f"{self.baseline}, with the rules' calibration and threshold"
 
 
 def _notes_by_reason(word: str, reasons: dict[str, str]) -> list[str]:
