@@ -8,10 +8,15 @@ from numpy.typing import ArrayLike
 
 from mcs_cli.blending.answer_frames import fuse_answers
 from mcs_cli.blending.candidates import RULE_FOR_ANSWERS
-from mcs_cli.blending.learning import Remedies, labelled_rows, learn, learns_from_all_rows
+from mcs_cli.blending.learning import (
+    Remedies,
+    labelled_rows,
+    learn,
+    learns_from_all_rows,
+    with_unlabelled_rows,
+)
 from mcs_cli.combine.combiner import Combiner
 from mcs_cli.combine.labelling import Decision
-from mcs_cli.combine.votes import CrowdRows, Votes
 from mcs_cli.core.arrays import Array, normalise
 from mcs_cli.core.errors import InputError
 from mcs_cli.data.features import ClassList, Features
@@ -133,8 +138,8 @@ def _as_labelled_rows(
         )
     names = [f"member {member}" for member in range(known.members)]
     if learns_from_all_rows(combiner):
-        known = CrowdRows.among(Votes.of(known).followed_by(Votes.of(to_fuse)), known)
         names = []  # it learns what a contrary member means, so none is refused
+    known = with_unlabelled_rows(known, to_fuse, [combiner])
     return labelled_rows(known, truth.astype(int), None, names, REMEDIES)
 
 

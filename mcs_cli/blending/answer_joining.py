@@ -29,7 +29,7 @@ from mcs_cli.pools.outputs import Outputs
 
 log = logging.getLogger(__name__)
 SPARSE_RULES = (DawidSkene, Vote, Majority, Mean)  # and none of their subclasses
-SPARSE_REMEDY = "use dawid-skene, vote or majority, without --correct or weights"
+SPARSE_REMEDY = "use dawid-skene, majority, or vote without weights"
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,9 +97,10 @@ class AnswerList:
 
 def works_sparsely(combiner: Combiner) -> bool:
     """Whether these steps need only the votes, and no array for each source."""
-    if "correct" in combiner.steps or type(combiner.rule) not in SPARSE_RULES:
+    if type(combiner.rule) not in SPARSE_RULES:
         return False
-    return not combiner.steps["fusion"].options.get("weights")
+    rules = combiner.steps["fusion"].candidates
+    return not any(rule.options.get("weights") for rule in rules)
 
 
 def join_answers(
@@ -109,6 +110,8 @@ def join_answers(
 
     The sources get an array each only if a combiner needs that.
     """
+    for combiner in combiners:
+        _refuse_steps_before_rule(combiner)
     cells = len(answers.ids) * len(class_list)
     limits.require(cells, limits.ANSWER_CELLS, "cells (items x classes)", "fuse fewer at a time")
     labels = []
@@ -133,6 +136,16 @@ def join_answers(
         sources[name] = replace(templates[0], name=name)
     forms = {file.path.name: file.form for file in answers.files}
     return Joined(answers.ids, outputs, None, members, sources, forms)
+
+
+def _refuse_steps_before_rule(combiner: Combiner) -> None:
+    """Refuse selection and correction, which need each source's scores on the same rows."""
+    first_stage = next(iter(combiner.steps))
+    if first_stage != "fusion":
+        raise InputError(
+            f"`{first_stage}` needs sources with a row for each item, and not for each answer; "
+            "remove it"
+        )
 
 
 def _encoded(names: pa.Array) -> tuple[Array, pa.Array]:

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -27,6 +27,7 @@ from mcs_cli.blending.learning import (
     learn,
     learns_from_all_rows,
     require_learnable,
+    with_unlabelled_rows,
 )
 from mcs_cli.blending.likeness import require_no_opposites
 from mcs_cli.blending.reliability import reliability_lines, trust_in, trust_in_words, worth_in_words
@@ -38,7 +39,7 @@ from mcs_cli.blending.verdict import Verdict
 from mcs_cli.blending.writing import Tally, decision_blocks, lines_like_input, prediction_lines
 from mcs_cli.combine.combiner import FittedCombiner
 from mcs_cli.combine.labelling import Decision, answers_of
-from mcs_cli.combine.votes import CrowdRows, Votes
+from mcs_cli.combine.votes import Votes
 from mcs_cli.core.errors import InputError
 from mcs_cli.core.threads import Mapper
 from mcs_cli.evaluation import built_in_metrics
@@ -46,6 +47,7 @@ from mcs_cli.pools.outputs import OutOfFold
 
 log = logging.getLogger(__name__)
 ESTIMATED_ROWS = 50_000  # enough to estimate a cost or a coverage
+COVERED_BY_BASELINE = 0.9  # of the labelled rows; a source with more gaps is no rival to fusing
 METRICS_OF_ONE_CLASS = ("f1", "precision", "recall", "pr-auc")
 NO_RULE = "give one rule with --rule, or true labels with --labels to compare rules"
 
@@ -145,8 +147,6 @@ def learn_from_files(
         )
     if not request.rules and not request.families:
         candidates = _add_usual_rules(candidates, joined, request.stages)
-    if any(learns_from_all_rows(candidate.combiner) for candidate in candidates):
-        joined = _with_crowd(joined)
     _refuse_hidden_threshold(request, candidates, joined)
     remedies = _remedies(joined)
     known = None
@@ -328,13 +328,6 @@ def _is_only_dawid_skene(candidates: Sequence[Candidate]) -> bool:
     return len(candidates) == 1 and learns_from_all_rows(candidates[0].combiner)
 
 
-def _with_crowd(joined: Joined) -> Joined:
-    """The joined files, in which any rows carry the votes on all rows."""
-    if isinstance(joined.outputs, CrowdRows):
-        return joined
-    return replace(joined, outputs=CrowdRows.among(Votes.of(joined.outputs), joined.outputs))
-
-
 def _remedies(joined: Joined) -> Remedies:
     """What refusals advise a user of the command, given the forms of these sources."""
     wrong_class = "check which class each of its columns is of, or leave it out"
@@ -356,7 +349,11 @@ def _rows_to_learn_from(
     if joined.has_row_for_each_answer:  # where equal answers and bad sources are to be expected
         known = OutOfFold(joined.outputs.rows(truth.rows), true_codes, truth.groups)
     else:
-        outputs = joined.outputs.rows(slice(len(true_codes)))  # `join` put the labelled rows first
+        outputs = with_unlabelled_rows(
+            joined.outputs.rows(slice(len(true_codes))),  # `join` put the labelled rows first
+            joined.outputs.rows(slice(len(true_codes), None)),
+            [candidate.combiner for candidate in candidates],
+        )
         suspects = joined.members
         if _is_only_dawid_skene(candidates):  # it learns what a contrary source means
             suspects = []
@@ -383,9 +380,19 @@ def _judge_candidates(
         name = class_list.names[class_list.positive]
         log.info(f"{metric} is that of {name}, the rarer class (--positive overrides).")
     setup = JudgingSetup(candidates, request.stages, metric, request.seed, request.repeats)
-    if joined.has_row_for_each_answer:
+    if _is_crowd(joined, known):
         return judge_against_vote(known, setup, mapper)
     return judge(known, joined.members, setup, mapper)
+
+
+def _is_crowd(joined: Joined, known: OutOfFold) -> bool:
+    """Whether the sources share out the items, so that no single one could stand in for all."""
+    if joined.has_row_for_each_answer:
+        return True
+    present = known.outputs.present
+    if present is None or not joined.has_only_labels:
+        return False
+    return bool(present.mean(axis=1).max() < COVERED_BY_BASELINE)
 
 
 def _summarise(rule_name: str, blend: Blend, known: OutOfFold | None) -> list[str]:

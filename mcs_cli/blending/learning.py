@@ -1,5 +1,6 @@
 """Learning a blend from labelled rows. The command and `mcs_cli.fuse` both come through here."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import NormalDist
@@ -13,13 +14,14 @@ from mcs_cli.combine.rules.dawid_skene import DawidSkene, learn_trust
 from mcs_cli.combine.rules.rule import Rule
 from mcs_cli.combine.select import Selector
 from mcs_cli.combine.step import Step
-from mcs_cli.combine.votes import Votes
+from mcs_cli.combine.votes import CrowdRows, Votes
 from mcs_cli.core.arrays import Array, average_ranks
 from mcs_cli.core.errors import InputError
 from mcs_cli.core.words import listing
 from mcs_cli.data.copies import find_copies
 from mcs_cli.pools.outputs import OutOfFold, Outputs
 
+log = logging.getLogger(__name__)
 # A source is clearly worse than chance if its AUC for a class is below this. Among many classes,
 # a poor model is now and then a little below chance on one.
 REVERSED_AUC = 0.45
@@ -104,8 +106,25 @@ def learn(
 
 
 def learns_from_all_rows(combiner: Combiner) -> bool:
-    """Whether the rule also learns from rows without labels, and so needs `CrowdRows`."""
+    """Whether the rule also learns from rows without labels."""
     return isinstance(combiner.rule, DawidSkene)
+
+
+def with_unlabelled_rows(
+    known: Outputs, unlabelled: Outputs, combiners: Sequence[Combiner]
+) -> Outputs:
+    """The known outputs, which also carry the votes on the unlabelled rows if a rule needs them.
+
+    The combiners differ only in their rules.
+    """
+    learners = [combiner for combiner in combiners if learns_from_all_rows(combiner)]
+    if not learners or not len(unlabelled):
+        return known
+    first_stage = next(iter(learners[0].steps))
+    if first_stage != "fusion":  # it changes the votes, and is applied to the labelled rows alone
+        log.info(f"After `{first_stage}`, dawid-skene learns from the labelled rows alone.")
+        return known
+    return CrowdRows.among(Votes.of(known).followed_by(Votes.of(unlabelled)), known)
 
 
 def _require_every_class(combiner: Combiner, outputs: Outputs, known: OutOfFold) -> None:

@@ -61,7 +61,7 @@ def test_a_family_brings_its_rules_and_every_plug_in():
 
 
 def test_the_usual_rules_depend_on_what_the_sources_give():
-    for_labels = ["vote", "weighted-vote", "bayes", "stacking"]
+    for_labels = ["vote", "weighted-vote", "bayes", "dawid-skene", "stacking"]
     assert usual_rules(has_only_labels=True, has_masses=False) == for_labels
     for_scores = usual_rules(has_only_labels=False, has_masses=False)
     assert for_scores[0] == "mean"

@@ -73,7 +73,8 @@ def test_without_a_choice_the_usual_rules_for_the_sources_are_compared_with_the_
     learned_from(votes, with_ids("0,0|1", ".5,.5", rows=20), labels=LABELS, rules=[])
     learned_from(SCORES, labels=LABELS, rules=[])
     for_labels, for_masses, for_scores = judged
-    assert names_in(for_labels) == ["vote", "weighted-vote", "bayes", "stacking", "mine"]
+    usual = ["vote", "weighted-vote", "bayes", "dawid-skene", "stacking"]
+    assert names_in(for_labels) == [*usual, "mine"]
     assert (for_labels.metric, for_masses.metric) == ("accuracy", "log-loss")
     assert set(names_in(for_masses)) - set(names_in(for_scores)) == {"dempster"}
 
