@@ -1,6 +1,7 @@
 """python -m benchmarks [NAME ...] [FOLDER ...]
 
 A folder holds further CSV files with the label last, for `fit`, `forest` and `recommended`.
+For `crowds` it holds pairs of NAME.csv, with a row for each answer, and NAME.truth.csv.
 """
 
 import logging
@@ -14,7 +15,7 @@ from pathlib import Path
 def main() -> None:
     from threadpoolctl import threadpool_limits
 
-    from benchmarks import catalog, commands, dynamic, fitting, fusion, nets, scaling, trees
+    from benchmarks import catalog, commands, crowds, dynamic, fitting, fusion, nets, scaling, trees
     from mcs_cli.core.arrays import keep_freed_memory
 
     folders = [Path(word) for word in sys.argv[1:] if "/" in word]
@@ -42,6 +43,8 @@ def main() -> None:
         "experiment": commands.whole_experiment,
         "reading": commands.reading,
         "fuse": commands.fusing_files,
+        "crowds": partial(crowds.against_crowd_kit, files),
+        "answers": crowds.a_million_answers,
         "overheads": commands.overheads,
         "commands": commands.every_command,
         "scaling": scaling.growth,

@@ -3,7 +3,6 @@
 import json
 import os
 import subprocess
-import sys
 from functools import partial
 from pathlib import Path
 
@@ -11,39 +10,26 @@ import numpy as np
 import yaml
 
 from benchmarks.commands import scratch
-from benchmarks.harness import PEERS, compare, percent, split, timed
+from benchmarks.harness import PEERS, compare, peer_python, percent, split, timed
 from mcs_cli import Ensemble
 from mcs_cli.combine.combiner import Combiner
 from mcs_cli.core.arrays import Array
 from mcs_cli.data.features import Features
 from mcs_cli.pools.outputs import OutOfFold, Outputs
 
-DESLIB = Path(".venv-deslib")  # DESlib fails on current scikit-learn, so it gets its own
-
 
 def against_deslib() -> None:
-    if not (DESLIB / "ready").exists():
-        subprocess.run([sys.executable, "-m", "venv", DESLIB], check=True)
-        install = [
-            DESLIB / "bin/python",
-            "-m",
-            "pip",
-            "install",
-            "-q",
-            "deslib",
-            "scikit-learn<1.6",
-        ]
-        if subprocess.run(install, capture_output=True).returncode:
-            print("\nSkipped DESlib: it could not be installed beside scikit-learn 1.5.")
-            return
-        (DESLIB / "ready").touch()
+    python = peer_python("deslib", "deslib", "scikit-learn<1.6")  # it fails on later ones
+    if python is None:
+        return
     for name in ("made-600", "digits", "made-10000"):
         compare(
-            f"Dynamic rules on 100 perceptrons' outputs against DESlib, {name}", _selected(name)
+            f"Dynamic rules on 100 perceptrons' outputs against DESlib, {name}",
+            _selected(name, python),
         )
 
 
-def _selected(name: str) -> list[tuple]:
+def _selected(name: str, python: Path) -> list[tuple]:
     x, test, y, truth = split(name)
     system = Ensemble("perceptron", {"name": "bagging", "size": 100}).fit(x[::2], y[::2]).system_
     x, y = x[1::2], y[1::2]
@@ -52,7 +38,7 @@ def _selected(name: str) -> list[tuple]:
         np.savez(
             folder / "o.npz", x=x, y=y, test=test, known=known.supports, tested=tested.supports
         )
-        command = [DESLIB / "bin/python", "-Wignore", PEERS / "deslib_rules.py", folder / "o.npz"]
+        command = [python, "-Wignore", PEERS / "deslib_rules.py", folder / "o.npz"]
         peers = json.loads(
             subprocess.check_output(command, env=os.environ | {"OMP_NUM_THREADS": "1"})
         )

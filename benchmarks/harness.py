@@ -110,6 +110,19 @@ def python(*arguments: Any, folder: Path, **environment: str) -> str:
     return done.stdout
 
 
+def peer_python(name: str, *requirements: str) -> Path | None:
+    """The Python of a peer that has a venv of its own, or None if it cannot be installed."""
+    venv = Path(f".venv-{name}")
+    if not (venv / "ready").exists():
+        subprocess.run([sys.executable, "-m", "venv", venv], check=True)
+        install = [venv / "bin/python", "-m", "pip", "install", "-q", *requirements]
+        if subprocess.run(install, capture_output=True).returncode:
+            print(f"\nSkipped {name}: pip could not install {' and '.join(requirements)}.")
+            return None
+        (venv / "ready").touch()
+    return venv / "bin/python"
+
+
 def mcs(*arguments: Any, folder: Path, **environment: str) -> str:
     return python("-m", "mcs_cli", *arguments, folder=folder, **environment)
 
