@@ -6,10 +6,10 @@ An item's state is its level of difficulty and its true class, numbered level ×
 import numpy as np
 
 from mcs_cli.core.arrays import Array
-from mcs_cli.core.jit import inlined, lean_kernel
+from mcs_cli.core.jit import fast_lean_kernel
 
 
-@lean_kernel
+@fast_lean_kernel
 def add_rows(
     totals: Array, total_rows: Array, values: Array, value_rows: Array, weights: Array
 ) -> None:
@@ -22,7 +22,7 @@ def add_rows(
             totals[total_row, state] += weight * values[value_row, state]
 
 
-@lean_kernel
+@fast_lean_kernel
 def shrink_counts(
     counts: Array, pairs: Array, totals: Array, pooled: Array, odds_ratios: Array, added: int
 ) -> None:
@@ -45,54 +45,55 @@ def shrink_counts(
                 counts[pair, level, truth] = count / (totals[source, level, truth] + added)
 
 
-@lean_kernel
-def update_posteriors(
-    posteriors: Array,
+@fast_lean_kernel
+def sum_logs(
+    sums: Array,
     starts: Array,
     pairs: Array,
     weights: Array,
     log_likelihoods: Array,
     log_prior: Array,
     anchors: Array,
-    classes: int,
     logs: Array,
-) -> float:
-    """Replace each item's posterior (item, state), and return the sum of the changes.
+) -> None:
+    """Write each item's log-posterior (item, state), shifted so that its largest is 0.
 
     An item's answers lie between two `starts`. Each has a weight, and in `pairs` its row of
     `log_likelihoods`. An anchor is an item's known class, or -1. `logs` (state,) is scratch space.
     """
-    states = len(log_prior)
-    change = 0.0
-    for item in range(len(posteriors)):
-        for state in range(states):
-            logs[state] = log_prior[state]
+    levels, classes = log_prior.shape
+    states = len(logs)
+    for item in range(len(sums)):
+        anchor = anchors[item]
+        for level in range(levels):
+            for truth in range(classes):
+                is_possible = anchor < 0 or anchor == truth
+                logs[level * classes + truth] = log_prior[level, truth] if is_possible else -np.inf
+
         for answer in range(starts[item], starts[item + 1]):
             pair = pairs[answer]
             weight = weights[answer]
             for state in range(states):
                 logs[state] += weight * log_likelihoods[pair, state]
-        if anchors[item] >= 0:
-            for state in range(states):
-                if state % classes != anchors[item]:
-                    logs[state] = -np.inf
-        change += _store_softmax(logs, posteriors, item)
-    return change
+
+        largest = -np.inf
+        for state in range(states):
+            largest = max(largest, logs[state])
+        for state in range(states):
+            sums[item, state] = logs[state] - largest
 
 
-@inlined
-def _store_softmax(logs: Array, posteriors: Array, item: int) -> float:
-    """Write shares in proportion to exp(logs) into an item's row, and return how far it moved."""
-    largest = -np.inf
-    for state in range(len(logs)):
-        largest = max(largest, logs[state])
-    total = 0.0
-    for state in range(len(logs)):
-        logs[state] = np.exp(logs[state] - largest)
-        total += logs[state]
+@fast_lean_kernel
+def replace_by_shares(posteriors: Array, odds: Array) -> float:
+    """Make each row of `posteriors` proportional to that of `odds`, and sum the changes."""
+    items, states = odds.shape
     change = 0.0
-    for state in range(len(logs)):
-        share = logs[state] / total
-        change += abs(share - posteriors[item, state])
-        posteriors[item, state] = share
+    for item in range(items):
+        total = 0.0
+        for state in range(states):
+            total += odds[item, state]
+        for state in range(states):
+            share = odds[item, state] / total
+            change += abs(share - posteriors[item, state])
+            posteriors[item, state] = share
     return change

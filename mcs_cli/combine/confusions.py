@@ -202,20 +202,22 @@ def _update(
     posteriors: Array, votes: Votes, pair_of_answer: Array, model: Confusions, anchors: Array
 ) -> float:
     """Replace the posteriors (item, level, class), and return the sum of their changes."""
-    from mcs_cli.combine.confusion_kernels import update_posteriors
+    from mcs_cli.combine.confusion_kernels import replace_by_shares, sum_logs
 
-    log_prior = np.log(model["prior"], dtype=float).reshape(LEVELS * votes.classes)
-    change: float = update_posteriors(
-        _by_state(posteriors),
+    states = LEVELS * votes.classes
+    logs = np.empty((votes.item_count, states))
+    sum_logs(
+        logs,
         votes.starts,
         pair_of_answer,
         votes.weights,
-        as_kernel_input(_by_state(model["log_likelihoods"])),
-        log_prior,
+        _by_state(model["log_likelihoods"]),
+        np.log(model["prior"], dtype=float).reshape(LEVELS, votes.classes),
         anchors,
-        votes.classes,
-        np.empty(len(log_prior)),
+        np.empty(states),
     )
+    odds = np.exp(logs, out=logs)  # NumPy's is several times as fast as a kernel's
+    change: float = replace_by_shares(_by_state(posteriors), odds)
     return change
 
 
