@@ -24,6 +24,9 @@ MOST_ROWS = 50_000  # so many labelled rows settle the matrices as well as more 
 # Two classes are flipped if swapping them would agree with the vote on this much more of the items.
 # A smaller muddle costs less than the vote would.
 FLIPPED_SHARE = 0.05
+# They are also flipped if the fit overrules all sources on this share of the items with several.
+# Sound fits of public crowds do so on about a hundredth.
+OVERRULED_SHARE = 0.1
 STANDARD_ERRORS = 3  # by which labels must favour one fit, so that a few odd ones flip nothing
 
 
@@ -122,18 +125,25 @@ def _best_fit(votes: Votes, anchors: Array, weights: Array) -> tuple[Confusions 
         if _labels_favour(restarted_probabilities, probabilities, anchors):
             return restarted, restarted_probabilities
 
-    is_flipped = has_flipped(probabilities, votes.shares)
+    is_flipped = has_flipped(probabilities, votes)
     if is_flipped and not _labels_favour(probabilities, votes.shares, anchors):
         return None, votes.shares
     return confusions, probabilities
 
 
-def has_flipped(probabilities: Array, vote_shares: Array) -> bool:
-    """Whether the items' probabilities would agree better with the vote with two classes swapped.
+def has_flipped(probabilities: Array, votes: Votes) -> bool:
+    """Whether the items' probabilities have two classes swapped, or one in another's place.
 
     Without labels, a fit is as likely with its classes swapped. Only the vote says which is which.
     """
-    agreement = probabilities.T @ vote_shares  # (fitted class, voted class)
+    # A lone answer may well be overruled, by a poor record or by a rare class.
+    with_several = np.flatnonzero(votes.answers_by_item > 1)
+    best = probabilities.argmax(axis=1)[with_several]
+    overruled = (votes.shares[with_several, best] == 0).sum()
+    if overruled > OVERRULED_SHARE * len(with_several):
+        return True
+
+    agreement = probabilities.T @ votes.shares  # (fitted class, voted class)
     lost_by_swap = agreement.diagonal()[:, None] - agreement
     best_gain = -(lost_by_swap + lost_by_swap.T).min()
     return bool(best_gain > FLIPPED_SHARE * len(probabilities))
