@@ -24,9 +24,10 @@ MOST_ROWS = 50_000  # so many labelled rows settle the matrices as well as more 
 # Two classes are flipped if swapping them would agree with the vote on this much more of the items.
 # A smaller muddle costs less than the vote would.
 FLIPPED_SHARE = 0.05
-# They are also flipped if the fit overrules all sources on this share of the items with several.
-# Sound fits of public crowds do so on about a hundredth.
-OVERRULED_SHARE = 0.1
+# They are also flipped if the fit overrules all sources on so many items. Sound fits of public
+# crowds do so on about a hundredth, though a poor source's lone answer may well be overruled.
+OVERRULED_SHARE = 0.3
+OVERRULED_SHARE_OF_SEVERAL = 0.1  # among the items that have several answers
 STANDARD_ERRORS = 3  # by which labels must favour one fit, so that a few odd ones flip nothing
 
 
@@ -136,11 +137,11 @@ def has_flipped(probabilities: Array, votes: Votes) -> bool:
 
     Without labels, a fit is as likely with its classes swapped. Only the vote says which is which.
     """
-    # A lone answer may well be overruled, by a poor record or by a rare class.
-    with_several = np.flatnonzero(votes.answers_by_item > 1)
-    best = probabilities.argmax(axis=1)[with_several]
-    overruled = (votes.shares[with_several, best] == 0).sum()
-    if overruled > OVERRULED_SHARE * len(with_several):
+    is_overruled = votes.shares[np.arange(votes.item_count), probabilities.argmax(axis=1)] == 0
+    if is_overruled.mean() > OVERRULED_SHARE:
+        return True
+    has_several = votes.answers_by_item > 1
+    if is_overruled[has_several].sum() > OVERRULED_SHARE_OF_SEVERAL * has_several.sum():
         return True
 
     agreement = probabilities.T @ votes.shares  # (fitted class, voted class)
