@@ -48,6 +48,7 @@ def shrink_counts(
 @fast_lean_kernel
 def sum_logs(
     sums: Array,
+    shifts: Array,
     starts: Array,
     pairs: Array,
     weights: Array,
@@ -56,7 +57,7 @@ def sum_logs(
     anchors: Array,
     logs: Array,
 ) -> None:
-    """Write each item's log-posterior (item, state), shifted so that its largest is 0.
+    """Write each item's log-probabilities (item, state), less their largest, which is its shift.
 
     An item's answers lie between two `starts`. Each has a weight, and in `pairs` its row of
     `log_likelihoods`. An anchor is an item's known class, or -1. `logs` (state,) is scratch space.
@@ -79,6 +80,7 @@ def sum_logs(
         largest = -np.inf
         for state in range(states):
             largest = max(largest, logs[state])
+        shifts[item] = largest
         for state in range(states):
             sums[item, state] = logs[state] - largest
 

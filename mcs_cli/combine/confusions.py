@@ -1,8 +1,9 @@
 """Sources' confusion matrices, learned by expectation-maximisation (Dawid and Skene 1979).
 
 An item has a true class and a level: it is clear or hard. Each source has a matrix for each level,
-so sources that fail on the same hard items are not taken for independent witnesses. A source's
-matrix is shrunk towards that of all sources, scaled to its own accuracy.
+so sources that fail on the same hard items are not taken for independent witnesses. Where two
+levels explain the answers little better than one, there is one. A source's matrix is shrunk towards
+that of all sources, scaled to its own accuracy.
 
 A pair is a source with an answer that it gave. Only pairs that occur take room.
 """
@@ -16,7 +17,9 @@ from mcs_cli.core import limits
 from mcs_cli.core.arrays import Array, as_kernel_input, normalise, one_hot
 
 NO_LABEL = -1
-LEVELS = 2  # clear and hard
+# What the second level must add to the log-likelihood for each parameter that it adds. That is less
+# than Akaike's 1, as the parameters are shrunk. Public crowds gain either over 0.5 or under 0.1.
+LEAST_GAIN = 0.2
 # A source's own answers on a class and level outweigh what is usual once it has given so many.
 USUAL_ANSWERS = 10
 AVERAGE_ANSWERS = 4  # the same for its accuracy, which is one number and so needs fewer
@@ -41,32 +44,24 @@ class Confusions(TypedDict):
 
 
 def fit_confusions(votes: Votes, beliefs: Array, anchors: Array, weights: Array) -> Confusions:
-    """Alternate between the matrices and the items' classes, starting from `beliefs` (item, class).
+    """Learn the matrices, starting from `beliefs` (item, class) about the items' classes.
 
     `anchors` (item,) are the known classes, or NO_LABEL, and `weights` are the items' weights.
     """
-    pairs, pair_of_answer = _distinct_pairs(votes)
-    cells = max(len(pairs), votes.item_count) * votes.classes
-    limits.require(cells, limits.ANSWER_CELLS, "cells for dawid-skene", "use the rule vote")
-    answer_weights = votes.weights * weights[votes.items]
-    is_one_sided = _is_one_sided(pairs, votes.classes)
+    first_classes = anchored(beliefs, anchors)
+    fitting = _Fitting(votes, first_classes, anchors, weights)
 
     # At first, an item is clear as far as its class is believed.
-    first_classes = anchored(beliefs, anchors)
     posteriors = np.stack([first_classes * beliefs, first_classes * (1 - beliefs)], axis=1)
-    first_wins = _wins(first_classes, weights)
+    two_levels = fitting.alternate(posteriors)
 
-    for round_number in range(MOST_ROUNDS):
-        counts = _sum_rows(len(pairs), pair_of_answer, posteriors, votes.items, answer_weights)
-        sizes = np.einsum("i,ilk->lk", weights, posteriors)
-        if round_number == 0:
-            one_sided = _one_sided_log_likelihoods(pairs, counts, sizes, is_one_sided)
-        model = _estimate(votes, pairs, counts, _prior(sizes, first_wins))
-        model["log_likelihoods"][is_one_sided] = one_sided
-        change = _update(posteriors, votes, pair_of_answer, model, anchors)
-        if change < LEAST_CHANGE * votes.item_count:
-            break
-    return model
+    merged = _all_levels(posteriors)[:, None]
+    gain = fitting.log_likelihood(two_levels) - fitting.log_likelihood(fitting.estimate(merged))
+    added_parameters = len(fitting.pairs) * (votes.classes - 1)
+    if gain > LEAST_GAIN * added_parameters:
+        return two_levels
+    del two_levels, posteriors  # which may be large
+    return fitting.alternate(merged)
 
 
 def class_probabilities(model: Confusions, votes: Votes) -> Array:
@@ -74,10 +69,9 @@ def class_probabilities(model: Confusions, votes: Votes) -> Array:
     pairs, pair_of_answer = _distinct_pairs(votes)
     for_these_pairs = model.copy()
     for_these_pairs["log_likelihoods"] = _log_likelihoods_of(pairs, model, votes)
-    posteriors = np.zeros((votes.item_count, LEVELS, votes.classes))
     anchors = np.full(votes.item_count, NO_LABEL)
-    _update(posteriors, votes, pair_of_answer, for_these_pairs, anchors)
-    return _both_levels(posteriors)
+    odds, _ = _odds(for_these_pairs, votes, pair_of_answer, anchors)
+    return normalise(_all_levels(odds))
 
 
 def anchored(probabilities: Array, anchors: Array) -> Array:
@@ -94,10 +88,60 @@ def shrunk_accuracies(right: Array, answered: Array) -> tuple[Array, float]:
     return (right + AVERAGE_ANSWERS * overall) / (answered + AVERAGE_ANSWERS), overall
 
 
+class _Fitting:
+    """What stays the same through all rounds of a fit, and the steps of a round."""
+
+    def __init__(self, votes: Votes, first_classes: Array, anchors: Array, weights: Array) -> None:
+        self.votes = votes
+        self.anchors = anchors
+        self.weights = weights
+        self.answer_weights = votes.weights * weights[votes.items]
+        self.pairs, self.pair_of_answer = _distinct_pairs(votes)
+        cells = max(len(self.pairs), votes.item_count) * votes.classes
+        limits.require(cells, limits.ANSWER_CELLS, "cells for dawid-skene", "use the rule vote")
+
+        self.first_wins = _wins(first_classes, weights)
+        self.is_one_sided = _is_one_sided(self.pairs, votes.classes)
+        counts, sizes = self._expected_counts(first_classes[:, None])
+        self.one_sided = _one_sided_log_likelihoods(self.pairs, counts, sizes, self.is_one_sided)
+
+    def alternate(self, posteriors: Array) -> Confusions:
+        """Improve the matrices and, in place, the `posteriors` (item, level, class) by turns."""
+        from mcs_cli.combine.confusion_kernels import replace_by_shares
+
+        for _ in range(MOST_ROUNDS):
+            model = self.estimate(posteriors)
+            odds, _ = _odds(model, self.votes, self.pair_of_answer, self.anchors)
+            change = replace_by_shares(_by_state(posteriors), _by_state(odds))
+            if change < LEAST_CHANGE * len(posteriors):
+                break
+        return model
+
+    def estimate(self, posteriors: Array) -> Confusions:
+        """The matrices that follow from the items' posteriors (item, level, class)."""
+        counts, sizes = self._expected_counts(posteriors)
+        model = _from_counts(self.votes, self.pairs, counts, _prior(sizes, self.first_wins))
+        model["log_likelihoods"][self.is_one_sided] = self.one_sided
+        return model
+
+    def log_likelihood(self, model: Confusions) -> float:
+        """The logarithm of the probability of all answers and anchors."""
+        odds, log_scales = _odds(model, self.votes, self.pair_of_answer, self.anchors)
+        return float(self.weights @ (log_scales + np.log(np.einsum("ilk->i", odds))))
+
+    def _expected_counts(self, posteriors: Array) -> tuple[Array, Array]:
+        """Each pair's answers (pair, level, class), and all items (level, class)."""
+        counts = _sum_rows(
+            len(self.pairs), self.pair_of_answer, posteriors, self.votes.items, self.answer_weights
+        )
+        sizes = self.weights @ _by_state(posteriors)
+        return counts, sizes.reshape(posteriors.shape[1:])
+
+
 # From the items' classes to the matrices.
 
 
-def _estimate(votes: Votes, pairs: Array, counts: Array, prior: Array) -> Confusions:
+def _from_counts(votes: Votes, pairs: Array, counts: Array, prior: Array) -> Confusions:
     """The matrices, from each pair's expected `counts` (pair, level, class), which are used up."""
     sources, answers = np.divmod(pairs, votes.classes)
     totals = _sum_pairs(votes.source_count, sources, counts)
@@ -131,7 +175,7 @@ def _prior(sizes: Array, first_wins: Array) -> Array:
     round by round. Its share of the votes would not do: wrong answers inflate that of a rare class.
     """
     class_shares = normalise(sizes.sum(axis=0) + first_wins + 1)
-    level_sizes = sizes + 1 / LEVELS
+    level_sizes = sizes + 1 / len(sizes)
     return class_shares * level_sizes / level_sizes.sum(axis=0)
 
 
@@ -165,14 +209,14 @@ def _one_sided_log_likelihoods(pairs: Array, counts: Array, sizes: Array, chosen
 
     Its matrix would say nothing, since the source gives that answer whatever the class. What tells
     is how much commoner each class is among the items that it answers than among all. This is
-    estimated in the first round only, as later rounds would feed on their own conclusions.
+    estimated from the first beliefs only, as later rounds would feed on their own conclusions.
     """
     classes = counts.shape[2]
     answers = pairs % classes
     class_shares = normalise(sizes.sum(axis=0) + 1)
-    pooled_counts = _both_levels(_sum_pairs(classes, answers, counts))  # (answer, class)
+    pooled_counts = _all_levels(_sum_pairs(classes, answers, counts))  # (answer, class)
     usual_shares = normalise(pooled_counts + class_shares)
-    own_counts = _both_levels(counts[chosen]) + USUAL_ANSWERS * usual_shares[answers[chosen]]
+    own_counts = _all_levels(counts[chosen]) + USUAL_ANSWERS * usual_shares[answers[chosen]]
     return np.log(normalise(own_counts) / class_shares)[:, None]
 
 
@@ -185,11 +229,12 @@ def _log_likelihoods_of(pairs: Array, model: Confusions, votes: Votes) -> Array:
     seen = len(model["odds_ratios"])
     odds_ratios = np.ones(max(seen, votes.source_count))
     odds_ratios[:seen] = model["odds_ratios"]
-    totals = np.zeros((len(odds_ratios), LEVELS, votes.classes))
+    states = (len(model["prior"]), votes.classes)
+    totals = np.zeros((len(odds_ratios), *states))
     totals[:seen] = model["totals"]
-    pooled = np.empty((votes.classes, LEVELS, votes.classes))
+    pooled = np.empty((votes.classes, *states))
     pooled[:] = model["pooled"]
-    no_counts = np.zeros((len(pairs), LEVELS, votes.classes))
+    no_counts = np.zeros((len(pairs), *states))
     logs = _into_log_likelihoods(no_counts, pairs, totals, pooled, odds_ratios)
 
     places = np.searchsorted(model["pairs"], pairs).clip(max=len(model["pairs"]) - 1)
@@ -198,27 +243,31 @@ def _log_likelihoods_of(pairs: Array, model: Confusions, votes: Votes) -> Array:
     return logs
 
 
-def _update(
-    posteriors: Array, votes: Votes, pair_of_answer: Array, model: Confusions, anchors: Array
-) -> float:
-    """Replace the posteriors (item, level, class), and return the sum of their changes."""
-    from mcs_cli.combine.confusion_kernels import replace_by_shares, sum_logs
+def _odds(
+    model: Confusions, votes: Votes, pair_of_answer: Array, anchors: Array
+) -> tuple[Array, Array]:
+    """The probability (item, level, class) of each state together with the item's answers.
 
-    states = LEVELS * votes.classes
-    logs = np.empty((votes.item_count, states))
+    Each item's are divided by their largest, whose logarithm (item,) is returned too.
+    """
+    from mcs_cli.combine.confusion_kernels import sum_logs
+
+    states = (len(model["prior"]), votes.classes)
+    log_prior = np.log(model["prior"], dtype=float).reshape(states)
+    logs = np.empty((votes.item_count, *states))
+    log_scales = np.empty(votes.item_count)
     sum_logs(
-        logs,
+        _by_state(logs),
+        log_scales,
         votes.starts,
         pair_of_answer,
         votes.weights,
         _by_state(model["log_likelihoods"]),
-        np.log(model["prior"], dtype=float).reshape(LEVELS, votes.classes),
+        log_prior,
         anchors,
-        np.empty(states),
+        np.empty(log_prior.size),
     )
-    odds = np.exp(logs, out=logs)  # NumPy's is several times as fast as a kernel's
-    change: float = replace_by_shares(_by_state(posteriors), odds)
-    return change
+    return np.exp(logs, out=logs), log_scales  # NumPy's exp is several times as fast as a kernel's
 
 
 # Arrays.
@@ -250,9 +299,9 @@ def _sum_pairs(count: int, targets: Array, counts: Array) -> Array:
 
 def _by_state(values: Array) -> Array:
     """A view of an array (row, level, class) with its last two axes as one."""
-    return values.reshape(len(values), LEVELS * values.shape[2])
+    return values.reshape(len(values), values.shape[1] * values.shape[2])
 
 
-def _both_levels(values: Array) -> Array:
+def _all_levels(values: Array) -> Array:
     """An array (row, level, class), summed over the levels."""
-    return values[:, 0] + values[:, 1]
+    return np.einsum("rlk->rk", values)

@@ -71,8 +71,17 @@ def test_reliability_is_each_sources_accuracy():
     assert_allclose(learn_trust(votes)["reliability"], accuracies, atol=0.03)
 
 
+def test_a_large_crowd_has_two_levels_only_if_its_sources_fail_together():
+    independent, _ = crowd(symmetric([0.75] * 100, 2), per_item=10)
+    clear, _ = crowd(symmetric([0.97] * 100, 2), 300, per_item=10)
+    hard, _ = crowd(symmetric([0.53] * 100, 2), 300, per_item=10, seed=1)
+    assert len(learn_trust(independent)["confusions"]["prior"]) == 1
+    assert len(learn_trust(clear.followed_by(hard))["confusions"]["prior"]) == 2
+
+
 def test_a_round_is_that_of_the_model_written_out_with_full_arrays(monkeypatch):
     monkeypatch.setattr(confusions, "MOST_ROUNDS", 1)
+    monkeypatch.setattr(confusions, "LEAST_GAIN", -np.inf)
     votes, _ = crowd(symmetric([0.9, 0.7, 0.6, 0.5], 3), 40, per_item=3)
     said = np.zeros((40, 4, 3))  # (item, source, answer)
     said[votes.items, votes.sources, votes.labels] = 1
