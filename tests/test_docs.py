@@ -54,6 +54,9 @@ def readers_files():
     for name in "abc":
         shares = 0.8 * rng.dirichlet(np.ones(3), 90) + 0.2 * np.eye(3)[y]
         pd.DataFrame(shares, ids, classes).to_csv(f"{name}.csv")
+    answers = pd.DataFrame({"item": ids.repeat(3), "worker": np.tile(["ann", "bo", "cy"], 90)})
+    answers["label"] = classes[(y.repeat(3) + (np.arange(270) % 7 == 6)) % 3]
+    answers.to_csv("answers.csv", index=False)
     pd.DataFrame(rng.random((6, 3)), list("uvwxyz"), list("ABC")).to_csv("table.csv")
 
 
@@ -118,6 +121,7 @@ LIMITS = {
     "ARRAY_CELLS": "Outputs in one trial",
     "UNPACKED_BYTES": "Bytes that a gzip file",
     "TABLE_CELLS": "Cells of a LIBSVM file",
+    "ANSWER_CELLS": "Cells in one array of annotators' answers",
     "CLASSES": "Classes |",
     "SVM_CLASSES": "Classes for `svm`",
     "BOOSTING_CLASSES": "Classes for `boosting`",
