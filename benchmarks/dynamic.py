@@ -3,7 +3,6 @@
 import json
 import os
 import subprocess
-import sys
 import time
 from functools import partial
 from pathlib import Path
@@ -12,15 +11,12 @@ import numpy as np
 import yaml
 
 from benchmarks.commands import scratch
-from benchmarks.harness import PEERS, compare, data, mcs, percent, split, timed
+from benchmarks.harness import PEERS, compare, data, mcs, peer_python, percent, split, timed
 from mcs_cli import Ensemble
 from mcs_cli.combine.combiner import Combiner
 from mcs_cli.core.arrays import Array
 from mcs_cli.data.features import Features
 from mcs_cli.pools.outputs import OutOfFold, Outputs
-
-DESLIB = Path(".venv-deslib")  # DESlib fails on current scikit-learn, so it gets its own
-
 
 FIELD_DATASETS = [
     *("australian", "balance-scale", "breast-cancer", "glass", "hayes-roth"),
@@ -33,28 +29,20 @@ FIELD_RULES = [
 FIELD_REPEATS = 20
 
 
-def _has_deslib() -> bool:
-    """Install DESlib if need be, and tell whether that worked."""
-    if (DESLIB / "ready").exists():
-        return True
-    subprocess.run([sys.executable, "-m", "venv", DESLIB], check=True)
-    install = [DESLIB / "bin/python", "-m", "pip", "install", "-q", "deslib", "scikit-learn<1.6"]
-    if subprocess.run(install, capture_output=True).returncode:
-        print("\nSkipped DESlib: it could not be installed beside scikit-learn 1.5.")
-        return False
-    (DESLIB / "ready").touch()
-    return True
+def _deslib_python() -> Path | None:
+    return peer_python("deslib", "deslib", "scikit-learn<1.6")  # it fails on later ones
 
 
-def _run_peer(script: str, *arguments: object) -> dict:
-    command = [DESLIB / "bin/python", "-Wignore", PEERS / script, *map(str, arguments)]
+def _run_peer(python: Path, script: str, *arguments: object) -> dict:
+    command = [python, "-Wignore", PEERS / script, *map(str, arguments)]
     one_thread = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     return json.loads(subprocess.check_output(command, env=one_thread))
 
 
 def the_fields_comparison() -> None:
     """100 bagged perceptrons under 17 rules, split 50/25/25. Whole processes, on all cores."""
-    if not _has_deslib():
+    python = _deslib_python()
+    if python is None:
         return
     spec = {
         "dataset": FIELD_DATASETS,
@@ -71,7 +59,7 @@ def the_fields_comparison() -> None:
             x, y = data(name)
             np.savez(folder / f"{name}.npz", x=x, y=y)
         start = time.perf_counter()
-        theirs = _run_peer("deslib_study.py", FIELD_REPEATS, *sorted(folder.glob("*.npz")))
+        theirs = _run_peer(python, "deslib_study.py", FIELD_REPEATS, *sorted(folder.glob("*.npz")))
         peers = time.perf_counter() - start
 
     averages = json.loads(report)["averages"]
@@ -82,16 +70,17 @@ def the_fields_comparison() -> None:
 
 
 def against_deslib() -> None:
-    if not _has_deslib():
+    python = _deslib_python()
+    if python is None:
         return
     for name in ("made-600", "digits", "made-10000"):
-        rows = _selected(name)
+        rows = _selected(name, python)
         compare(f"Dynamic rules on 100 perceptrons' outputs against DESlib, {name}", rows)
         ratios = [peer / ours for _, ours, peer, *_ in rows[: len(FIELD_RULES)]]
         print(f"\nThe median of the 17 plain rules: {np.median(ratios):.1f}")
 
 
-def _selected(name: str) -> list[tuple]:
+def _selected(name: str, python: Path) -> list[tuple]:
     x, test, y, truth = split(name)
     system = Ensemble("perceptron", {"name": "bagging", "size": 100}).fit(x[::2], y[::2]).system_
     x, y = x[1::2], y[1::2]
@@ -100,7 +89,7 @@ def _selected(name: str) -> list[tuple]:
         np.savez(
             folder / "o.npz", x=x, y=y, test=test, known=known.supports, tested=tested.supports
         )
-        peers = _run_peer("deslib_rules.py", folder / "o.npz")
+        peers = _run_peer(python, "deslib_rules.py", folder / "o.npz")
 
     def decide(*rules: Combiner) -> list[Array]:
         # Fresh outputs, so that no region is left over from an earlier timing.

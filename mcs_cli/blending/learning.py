@@ -1,7 +1,8 @@
 """Learning a blend from labelled rows. The command and `mcs_cli.fuse` both come through here."""
 
+import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 
 import numpy as np
@@ -9,15 +10,18 @@ import numpy as np
 from mcs_cli.combine.calibrate import Temperature
 from mcs_cli.combine.combiner import Combiner, FittedCombiner
 from mcs_cli.combine.decide import Costs, Coverage
+from mcs_cli.combine.rules.dawid_skene import DawidSkene, learn_trust
 from mcs_cli.combine.rules.rule import Rule
 from mcs_cli.combine.select import Selector
 from mcs_cli.combine.step import Step
+from mcs_cli.combine.votes import CrowdRows, Votes
 from mcs_cli.core.arrays import Array, average_ranks
 from mcs_cli.core.errors import InputError
 from mcs_cli.core.words import listing
 from mcs_cli.data.copies import find_copies
 from mcs_cli.pools.outputs import OutOfFold, Outputs
 
+log = logging.getLogger(__name__)
 # A source is clearly worse than chance if its AUC for a class is below this. Among many classes,
 # a poor model is now and then a little below chance on one.
 REVERSED_AUC = 0.45
@@ -43,7 +47,7 @@ def labelled_rows(
 ) -> OutOfFold:
     """The rows to learn from, with their copies marked. `names` are those of the sources.
 
-    A source that is clearly worse than chance on these rows is refused.
+    A source that is clearly worse than chance on these rows is refused, if it is among the `names`.
     """
     known = OutOfFold(outputs, truth, groups, copies=_copy_codes(outputs, truth))
     sample = known.sample(CHECKED_ROWS, np.random.default_rng(0))
@@ -66,9 +70,16 @@ def require_learnable(
 ) -> None:
     """Refuse what cannot work on these sources, or cannot learn from these labelled rows."""
     require_suited(combiner, outputs, known)
+    if known is not None:
+        return
     for step in combiner.steps.values():
-        if known is None and step.built.needs_labels:
+        if step.built.needs_labels:
             raise InputError(f"{step.name} learns from labelled rows; {remedies.no_labels}")
+        if step.grid:
+            raise InputError(
+                f"`tune` chooses the options of {step.name} on labelled rows; "
+                f"{remedies.no_labels}, or set the options"
+            )
 
 
 def require_suited(combiner: Combiner, outputs: Outputs, known: OutOfFold | None) -> None:
@@ -84,10 +95,36 @@ def learn(
 ) -> FittedCombiner:
     """Fit a combiner to the labelled rows, or to none if it needs none."""
     require_learnable(combiner, outputs, known, remedies)
-    if known is None:
-        return combiner.fit(None, np.zeros(outputs.classes, int), seed)
-    # There are no training rows here, so the labelled rows give the classes' prior.
-    return combiner.fit(known, known.class_counts, seed)
+    if known is not None:
+        # There are no training rows here, so the labelled rows give the classes' prior.
+        return combiner.fit(known, known.class_counts, seed)
+    fitted = combiner.fit(None, np.zeros(outputs.classes, int), seed)
+    if not learns_from_all_rows(combiner):
+        return fitted
+    trust = learn_trust(Votes.of(fitted.before("fusion").transform(outputs)))
+    return replace(fitted, states=fitted.states | {"fusion": trust})
+
+
+def learns_from_all_rows(combiner: Combiner) -> bool:
+    """Whether the rule also learns from rows without labels."""
+    return isinstance(combiner.rule, DawidSkene)
+
+
+def with_unlabelled_rows(
+    known: Outputs, unlabelled: Outputs, combiners: Sequence[Combiner]
+) -> Outputs:
+    """The known outputs, which also carry the votes on the unlabelled rows if a rule needs them.
+
+    The combiners differ only in their rules.
+    """
+    learners = [combiner for combiner in combiners if learns_from_all_rows(combiner)]
+    if not learners or not len(unlabelled):
+        return known
+    first_stage = next(iter(learners[0].steps))
+    if first_stage != "fusion":  # it changes the votes, and is applied to the labelled rows alone
+        log.info(f"After `{first_stage}`, dawid-skene learns from the labelled rows alone.")
+        return known
+    return CrowdRows.among(Votes.of(known).followed_by(Votes.of(unlabelled)), known)
 
 
 def _require_every_class(combiner: Combiner, outputs: Outputs, known: OutOfFold) -> None:
@@ -117,7 +154,7 @@ def _loses_absent_classes(step: Step[object], predicted_shares: Array, rows: int
 
     `predicted_shares` are how common the sources take each of those classes to be.
     """
-    if not step.learns or isinstance(step, Temperature | Selector):
+    if not step.learns or isinstance(step, Temperature | Selector | DawidSkene):
         return False
     if isinstance(step, Rule):  # most learn only which sources to trust
         return not step.only_weighs and step.family not in ("belief", "dynamic")
@@ -136,8 +173,10 @@ def _copy_codes(outputs: Outputs, truth: Array) -> Array | None:
 
     Returns None if rows agree no more often than chance would have it.
     """
-    is_unsure = (outputs.supports.max(axis=2) < SURE).any(axis=0)
-    rows = np.flatnonzero(is_unsure)
+    is_unsure = outputs.supports.max(axis=2) < SURE
+    if outputs.present is not None:
+        is_unsure &= outputs.present
+    rows = np.flatnonzero(is_unsure.any(axis=0))
     if len(rows) < 2:
         return None
     classes = min(outputs.classes - 1, COMPARED_CLASSES)  # the last follows from the others
