@@ -17,9 +17,9 @@ from mcs_cli.core import limits
 from mcs_cli.core.arrays import Array, as_kernel_input, normalise, one_hot
 
 NO_LABEL = -1
-# What the second level must add to the log-likelihood for each parameter that it adds. That is less
-# than Akaike's 1, as the parameters are shrunk. Public crowds gain either over 0.5 or under 0.1.
-LEAST_GAIN = 0.2
+# What the second level must add to the log-likelihood for each parameter that it adds, by Akaike's
+# criterion. Sources that err independently gain up to 0.8 by chance.
+LEAST_GAIN = 1.0
 # A source's own answers on a class and level outweigh what is usual once it has given so many.
 USUAL_ANSWERS = 10
 AVERAGE_ANSWERS = 4  # the same for its accuracy, which is one number and so needs fewer

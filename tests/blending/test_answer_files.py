@@ -218,8 +218,14 @@ def test_labels_anchor_it_from_a_file_or_from_a_column(fused):
     assert found.equals(fused(written(with_column), "--target", "gold", *rule))
 
 
+def test_a_metric_has_thresholds_learned_for_it(fused, caplog):
+    TRUTH[:40].to_csv("truth.csv", index_label="item")
+    fused(*LABELLED, "--rule", "dawid-skene", "--metric", "macro-f1")
+    assert "Thresholds:" in caplog.text
+
+
 @pytest.mark.parametrize(
-    "option", ["--calibrate temperature", "--coverage 0.9", "--costs '{a: 9}'", "--metric macro-f1"]
+    "option", ["--calibrate temperature", "--coverage 0.9", "--costs '{a: 9}'"]
 )
 def test_later_steps_have_their_effect(fused, option):
     TRUTH[:40].to_csv("truth.csv", index_label="item")

@@ -72,7 +72,6 @@ class DawidSkene(Rule[Trust | None]):
         return learn_trust(outputs.crowd, anchors)
 
     def predict_proba(self, state: Trust | None, outputs: Outputs, rng: Rng) -> Scores:
-        """A row on which every member is absent gets no answer."""
         votes = Votes.of(outputs)
         if state is None:
             state = learn_trust(votes)
