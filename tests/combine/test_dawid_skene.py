@@ -195,13 +195,14 @@ def test_what_an_absent_member_holds_says_nothing(is_labelled):
     assert_allclose(*scores)
 
 
-def test_a_row_on_which_all_members_are_absent_gets_no_answer():
+def test_a_row_on_which_all_members_are_absent_gets_the_shares_of_the_classes():
     votes, truth = crowd(symmetric([0.9, 0.8, 0.7], 2), 50)
     outputs = as_outputs(votes)
     outputs.present[:, 0] = False
     fitted = RULE.fit(OutOfFold(outputs, truth), np.bincount(truth), 0)
-    assert np.flatnonzero(fitted.decide(outputs).labels < 0).tolist() == [0]
-    assert fitted.decide(outputs.rows(slice(1))).labels.tolist() == [-1]
+    shares = np.bincount(truth) / len(truth)
+    assert_allclose(fitted.decide(outputs).scores[0], shares)
+    assert_allclose(fitted.decide(outputs.rows(slice(1))).scores[0], shares)
 
 
 def test_a_rows_weight_counts_as_copies_of_it():

@@ -70,7 +70,9 @@ def test_a_lone_member_may_lack_rows():
 
 def test_a_rule_that_needs_all_members_is_given_them_all():
     known = as_known(sure_of([0, 1], [0, 1], [1, 1]), [0, 1])
-    assert decided(with_gaps(), "bks", known).scores.tolist() == [[1, 0]] * 5
+    scores = decided(with_gaps(), "bks", known).scores
+    assert scores[[0, 4]].tolist() == [[1, 0]] * 2
+    assert scores[2].tolist() == [0.5, 0.5]  # the vote of the two members that are present
     assert built("rule", "oracle").restricted_to(None, [0]) is None
     assert built("rule", "rank-mean").restricted_to(None, [0]) is not None
 
