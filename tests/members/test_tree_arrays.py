@@ -185,6 +185,7 @@ def test_lightgbms_text_becomes_a_tree_for_each_class_in_turn():
     [(-1, 2, 2), (0.5, 0, 1), (-1, 10, 1), (1, 8, 2), (1, 4, 2)],
 )
 def test_a_gap_goes_the_default_way_or_else_where_0_goes(threshold, decision_type, leaf):
-    text = f"num_leaves=2\nsplit_feature=0\nthreshold={threshold}\ndecision_type={decision_type}\n"
+    text = "Tree=0\nnum_leaves=2\nsplit_feature=0\n"
+    text += f"threshold={threshold}\ndecision_type={decision_type}\n"
     text += "left_child=-1\nright_child=-2\nleaf_value=1 2"
     assert leaf_sums(read_trees(text, 2), features_of([GAP])).tolist() == [[0, leaf]]

@@ -19,7 +19,7 @@ MISSING_TYPE = 0b1100  # 0 if the column had no gaps in training
 
 def read_field(text: str, name: str, dtype: type = int) -> Array:
     """The numbers under this name in LightGBM's model text, of one tree after another."""
-    lines = re.findall(rf"(?m)^{name}=(.*)$", text)
+    lines = re.findall(f"\n{name}=(.*)", text)  # which is many times as fast as with ^
     numbers = " ".join(lines).split()
     return np.array(numbers, float).astype(dtype)
 
