@@ -37,6 +37,7 @@ QUICK = {"size": 3, "trees": 5, "rounds": 4, "partitions": 2, "steps": 200, "ite
 # Their values must fit the pool or the table, which a draw does not know.
 FITTED_BY_HAND = {"weights", "blocks", "index"}
 TUNED_SHARE = 0.15  # of the drawn methods
+DERIVED_SHARE = 0.15
 
 
 def names(kind):
@@ -115,6 +116,8 @@ def methods(purpose):
         if rng.random() < TUNED_SHARE:
             stage = rng.choice([stage for stage in list(method)[1:] if method[stage]])
             method[stage] = tuned(STAGES[stage], method[stage])
+        if rng.random() < DERIVED_SHARE and method["member"]["name"] != "text":
+            method["member"]["derived"] = True
         if "size" not in method["pool"]:
             method["member"] = [method["member"], "logistic", "naive-bayes"]
         drawn.append({stage: choice for stage, choice in method.items() if choice})

@@ -17,11 +17,13 @@ from mcs_cli.io import loading
 from mcs_cli.members.member import Sample
 from mcs_cli.pools.outputs import Outputs
 from mcs_cli.pools.training import PoolFit
-from mcs_cli.registry.catalog import CATALOG
+from mcs_cli.registry.catalog import BUILT_IN, CATALOG
 
 TESTS = Path(__file__).parent
 ROOT = TESTS.parent
 LABOR = ROOT / "datasets/labor.csv"
+# The member `text` reads nothing else, and has tests of its own.
+TABLE_MEMBERS = [name for name in BUILT_IN["member"] if name != "text"]
 
 
 def reference(name):

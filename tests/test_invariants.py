@@ -70,15 +70,41 @@ def refused_as_a_pair(method):
 VIEWS = {"first": ["x0", "x1"], "second": ["x2"]}  # of which the second is absent on some rows
 
 
+def with_notes(frame):
+    """The table with free text, whose words tell the first columns roughly."""
+    words = np.array(["".join(letters) for letters in itertools.product("bdfgklm", "aeiou", "nrt")])
+    notes = []
+    for values in frame.filter(regex=r"^x\d").fillna(0).to_numpy():
+        places = (3 * values + 35 * np.arange(len(values))).astype(int) % len(words)
+        notes.append(" ".join(["seen", "with", *words[places]]))
+    return frame.assign(note=notes)[["note", *frame.columns]]
+
+
+def table_and_views(method, frame):
+    """The member `text` gets a table with text, and so does every fourth other drawn method."""
+    is_drawn = isinstance(method.get("fusion"), dict)
+    is_chosen = is_drawn and len(method["fusion"]["name"]) % 4 == drawing.SEED % 4
+    if not is_chosen and '"text"' not in json.dumps(method):
+        return frame, VIEWS
+    return with_notes(frame), {view: [*names, "note"] for view, names in VIEWS.items()}
+
+
 def fitted(method, frame, **options):
-    return Ensemble(**method, views=VIEWS).fit(
-        frame.drop(columns="label"), frame["label"], **options
-    )
+    frame, views = table_and_views(method, frame)
+    model = Ensemble(**method, views=views)
+    return model.fit(frame.drop(columns="label"), frame["label"], **options)
+
+
+def as_trained(model, frame):
+    """New rows with notes, if the model has learned from some."""
+    if "note" in model.feature_names_in_ and "note" not in frame:
+        return with_notes(frame)
+    return frame
 
 
 def answers(model, frame):
     """All that a model says of each row."""
-    rows = frame.drop(columns="label", errors="ignore")
+    rows = as_trained(model, frame).drop(columns="label", errors="ignore")
     scores = pd.DataFrame(model.predict_proba(rows), columns=model.classes_)
     sets = pd.DataFrame(model.predict_set(rows), columns=model.classes_).add_prefix("in ")
     return scores.join(sets).assign(answer=model.predict(rows), silent=model.abstains(rows))
@@ -90,8 +116,9 @@ def assert_same(found, expected, tolerance=1e-6):
 
 def through_fit(mcs, method, frame, *options):
     """The estimate's figures and the predictions, or None if it is refused before training."""
+    frame, views = table_and_views(method, frame)
     frame.to_csv("train.csv", index=False)
-    spec = write("spec.yaml", json.dumps(method | {"dataset": {"path": "t.csv", "views": VIEWS}}))
+    spec = write("spec.yaml", json.dumps(method | {"dataset": {"path": "t.csv", "views": views}}))
     done = mcs("fit", "train.csv", "--spec", spec, "--out", "m.mcs", *options, status=None)
     if done.status:
         assert re.search("remove one|use `|cannot be saved", done.err)
@@ -101,9 +128,10 @@ def through_fit(mcs, method, frame, *options):
 
 def through_run(method, frame, protocol=None, **settings):
     """The mean accuracy and Brier score of a run."""
+    frame, views = table_and_views(method, frame)
     frame.to_csv("train.csv", index=False)
     spec = {
-        "dataset": {"path": "train.csv", "target": "label", "views": VIEWS} | settings,
+        "dataset": {"path": "train.csv", "target": "label", "views": views} | settings,
         "methods": {"m": method},
         "metrics": ["accuracy", "brier"],
     }
@@ -349,7 +377,9 @@ def test_no_estimator_learns_to_be_sure_of_noise(link, member):
     method = {"member": [drawing.plain("member", member), "tree"], "decide": {"coverage": 0.9}}
     model = fitted(method | {"pool": "folds", "fusion": "greedy"}, frame, groups=groups)
     new = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 6))).add_prefix("x")
-    assert model.predict_set(new).mean() > 0.75  # the coverage, as either class is as likely
+    assert (
+        model.predict_set(as_trained(model, new)).mean() > 0.75
+    )  # the coverage, as either class is as likely
 
 
 @pytest.mark.parametrize("link", ["group", "copies"])
@@ -373,7 +403,7 @@ def test_a_row_gets_one_answer_however_it_is_asked(mcs, method):
     if refused_as_a_pair(method):
         return
     model = fitted(method, with_measures(patients()))
-    new = with_measures(patients(20, seed=1)).drop(columns="label")
+    new = as_trained(model, with_measures(patients(20, seed=1))).drop(columns="label")
     if model.system_.fitted.by_batch:
         with pytest.raises(InputError, match="cannot be saved"):
             model.save("m.mcs")
@@ -490,6 +520,7 @@ FIT_OPTIONS = SHARED_OPTIONS | {
     "drop": ["--drop", "x0"],
     "keep": ["--keep", "row_id"],
     "nominal": ["--nominal", "grade"],
+    "text": ["--text", "ward"],
     "missing": ["--missing", "p"],
     "seed": ["--seed", "7"],
 }
@@ -644,7 +675,7 @@ def store_keys(method=None, settings=None, **spec):
 
 @pytest.mark.parametrize("stage", [*STAGES, "protocol"])
 def test_every_component_and_option_has_a_key_of_its_own(stage):
-    patients(30).to_csv("train.csv", index=False)
+    with_notes(patients(60)).to_csv("train.csv", index=False)
     kind = STAGES.get(stage, stage)
     choices = []
     for name in drawing.names(kind):
@@ -652,6 +683,8 @@ def test_every_component_and_option_has_a_key_of_its_own(stage):
         if kind == "decide":
             choice["coverage"] = 0.9
         choices.append(choice)
+        if kind == "member" and name != "text":
+            choices.append(choice | {"derived": True})
         for key in drawing.declared(kind, name):
             values = drawing.other_values(kind, choice, key)
             assert values, f"add a value for {key} of {name} to drawing.VALUES"
@@ -671,6 +704,7 @@ SETTINGS = {
     "drop": "x0",
     "keep": "row_id",
     "nominal": "t",
+    "text": "ward",
     "group": "t",
     "time": "t",
     "weight": "t",

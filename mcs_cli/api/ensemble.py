@@ -13,7 +13,7 @@ from mcs_cli.api.estimator_base import Classifier, Seed, StageChoice, ViewChoice
 from mcs_cli.combine.combiner import Combiner
 from mcs_cli.core.arrays import Array, JsonDict, normalise
 from mcs_cli.core.errors import InputError
-from mcs_cli.registry.components import TUNE, VIEW, WHEN, component_of_kind
+from mcs_cli.registry.components import DERIVED, TUNE, VIEW, WHEN, component_of_kind
 from mcs_cli.registry.estimator_names import is_estimator
 from mcs_cli.system.method import STAGES, Method
 from mcs_cli.system.model_file import SavedModel
@@ -64,6 +64,8 @@ class Ensemble(Classifier):
     views : dict, optional
         Each view's columns, as a pattern, a slice, or a list of names or positions. The pool
         "views" trains a member on each, which says nothing where all of its columns are NaN.
+    text : list of str, optional
+        Columns of a DataFrame to read as free text, though they do not look like prose or names.
 
     Attributes
     ----------
@@ -97,6 +99,7 @@ class Ensemble(Classifier):
     decide: StageChoice | None = None
     keep: Sequence[str] | None = None
     views: ViewChoices | None = None
+    text: Sequence[str] | None = None
 
     @classmethod
     def from_spec(cls, spec: str | Path, method: str | None = None, **changes: object) -> Self:
@@ -223,7 +226,8 @@ def _recorded_options(choice: object) -> JsonDict:
     """A choice's options as a model file gives them. Looking up its name could import a package."""
     if not isinstance(choice, Mapping):
         return {}
-    return {key: value for key, value in choice.items() if key not in ("name", TUNE, WHEN, VIEW)}
+    other_keys = ("name", TUNE, WHEN, VIEW, DERIVED)
+    return {key: value for key, value in choice.items() if key not in other_keys}
 
 
 def _options_of_choice(stage: str, choice: Any) -> JsonDict:

@@ -10,7 +10,7 @@ from mcs_cli.core.shell import quoted
 from mcs_cli.core.words import listing
 from mcs_cli.data.copies import has_notable_repeats
 from mcs_cli.data.dataset import Dataset
-from mcs_cli.data.features import Features, LabelledRows
+from mcs_cli.data.features import LabelledRows
 from mcs_cli.data.folds import is_timed
 from mcs_cli.evaluation.metric import Answers, Metric
 from mcs_cli.evaluation.pooled_folds import lacks_a_class, score_folds
@@ -150,7 +150,7 @@ def _date_cautions(dataset: Dataset) -> list[str]:
         inputs = [dataset.schema.inputs.index(name) for name in (date, f"{date} (month)")]
         values = rows.features.values.copy()
         values[:, inputs] = rng.permutation(values[:, inputs])
-        shuffled = replace(rows, features=Features(values, rows.features.levels))
+        shuffled = replace(rows, features=rows.features.with_values(values))
         if _is_clearly_worse(_probe_losses(shuffled), losses):
             weighty_dates.append(date)
     if not weighty_dates:

@@ -20,7 +20,7 @@ from mcs_cli.core.errors import InputError
 from mcs_cli.core.threads import threads
 from mcs_cli.data.dataset import Dataset
 from mcs_cli.data.features import ClassList, Features, LabelledRows, relative_weights
-from mcs_cli.data.frame import as_text_column, cells_from_values
+from mcs_cli.data.frame import ColumnLookup, as_text_column, cells_from_values
 from mcs_cli.data.kinds import SpellingOverrides
 from mcs_cli.data.schema import Schema, Warned
 from mcs_cli.data.settling import UserDeclarations, build_dataset
@@ -214,8 +214,11 @@ class Classifier(ClassifierMixin, BaseEstimator):
         frame = frame_from_dataframe(table)
         nominal = frame.declared.nominal
         names_to_keep = [str(name) for name in getattr(self, "keep", None) or ()]
-        declared = UserDeclarations(nominal, nominal.union(names_to_keep), has_groups=has_groups)
-        parameters = ["keep"] if hasattr(self, "keep") else []
+        lookup = ColumnLookup(frame.columns, "X")
+        text = [lookup.require(str(name)) for name in getattr(self, "text", None) or ()]
+        kept = nominal.union(names_to_keep)
+        declared = UserDeclarations(nominal, kept, has_groups=has_groups, text=text)
+        parameters = [name for name in ("keep", "text") if hasattr(self, name)]
         with advising_for(Interface(parameters=parameters)):
             dataset = build_dataset(frame, labels, class_list, SpellingOverrides(), declared)
         for note in dataset.notes:

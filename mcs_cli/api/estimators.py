@@ -1,5 +1,7 @@
 """Each member as a scikit-learn classifier, with the member's options as its parameters.
 
+The member `text` has none, as it can take no array of numbers; it is `Ensemble("text")`.
+
 The parameters are written out so that editors and type checkers can show them. Values are checked
 by the member, and a test holds each class's names, types and defaults equal to the member's.
 """
@@ -54,6 +56,8 @@ class BPClassifier(MemberClassifier):
         The most steps of L-BFGS.
     init : str, dict or function, default=None
         A search that finds the starting weights, such as "pso". With None they are random.
+    max_rows : int, default=None
+        Train on a sample of this many rows.
     random_state : int, RandomState or None, default=0
 
     Examples
@@ -70,6 +74,7 @@ class BPClassifier(MemberClassifier):
     decay: float = 1.0
     max_iter: int = 100
     init: StageChoice | None = None
+    max_rows: int | None = None
     random_state: Seed = 0
 
 
@@ -494,6 +499,8 @@ class BoostingClassifier(MemberClassifier):
         Train on a sample of this many rows.
     min_distinct : int, default=1
         The fewest distinct rows in a leaf, however much each weighs.
+    bins : int, default=255
+        The most bins for a column of numbers.
     random_state : int, RandomState or None, default=0
     """
 
@@ -508,4 +515,5 @@ class BoostingClassifier(MemberClassifier):
     extra: bool = False
     max_rows: int | None = None
     min_distinct: int = 1
+    bins: int = 255
     random_state: Seed = 0

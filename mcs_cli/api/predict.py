@@ -62,7 +62,7 @@ def read_rows(
     schema = model.schema
     sheet = open_like_training(path, layout, schema, model.system.class_list.names, view_files)
     id_column = _find_id_column(sheet.lookup(), schema, id_column)
-    text_columns = list(schema.nominal)
+    text_columns = schema.spelt
     if id_column:
         text_columns.append(id_column)
     columns = sheet.columns(text_columns)

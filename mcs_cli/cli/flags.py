@@ -453,6 +453,7 @@ class ColumnFlags(NamedTuple):
     drop: tuple[str, ...]
     keep: tuple[str, ...]
     nominal: tuple[str, ...]
+    text: tuple[str, ...]
     group: str | None
     time: str | None
     weight: str | None
@@ -478,6 +479,7 @@ columns = together(
     click.option(
         "--nominal", metavar="COLUMN", multiple=True, help="Read this column as categories."
     ),
+    click.option("--text", metavar="COLUMN", multiple=True, help="Read this column as free text."),
     group,
     click.option(
         "--time", metavar="COLUMN", help="Rows are in this order: validate on later ones."

@@ -5,7 +5,7 @@ The out-of-fold rows that are kept for this search are called references.
 
 import functools
 from dataclasses import dataclass
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 import numpy as np
 
@@ -21,7 +21,8 @@ MOST_REFERENCES = 20_000  # each one adds to the search for every new row
 class Space(TypedDict):
     """Where distances are measured: among encoded features, or else among the members' supports."""
 
-    encoding: Encoding | None  # None if the rows have no features
+    encoding: Encoding | None  # None if the rows have no features, or have text
+    classes: NotRequired[Array]  # with text, their order, so that their spelling settles no tie
 
 
 class References(TypedDict):
@@ -38,11 +39,15 @@ def fit_space(outputs: Outputs) -> Space:
     """The space in which these rows, and later ones, are to be placed."""
     if outputs.features is None:
         return Space(encoding=None)
+    if outputs.features.has_text:  # the members' supports are what sums a text up
+        return Space(encoding=None, classes=outputs.class_list.by_appearance)
     return Space(encoding=fit_encoding(outputs.features))
 
 
 def points_in_space(space: Space, outputs: Outputs) -> Array:
     """The rows as points in the space, as (row, coordinate)."""
+    if "classes" in space:
+        outputs = Outputs(outputs.supports.take(space["classes"], axis=2), outputs.class_list)
     if outputs.features is None or space["encoding"] is None:
         return outputs.side_by_side().astype(np.float32)
     return encode(space["encoding"], outputs.features)

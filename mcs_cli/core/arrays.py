@@ -120,3 +120,11 @@ def row_blocks(rows: int, cells_per_row: int, cells: int = 1_000_000) -> Iterato
     rows_per_block = max(1, cells // max(1, cells_per_row))
     for start in range(0, rows, rows_per_block):
         yield slice(start, start + rows_per_block)
+
+
+def places_among(keys: Array, known: Array) -> Array:
+    """Each key's place among the sorted `known` ones, or -1."""
+    if not len(known):
+        return np.full(keys.shape, -1)
+    places = np.minimum(known.searchsorted(keys), len(known) - 1)
+    return np.where(known[places] == keys, places, -1)

@@ -69,7 +69,7 @@ def cross_fit(features: Features, rows: Rows, columns: Array) -> tuple[Statistic
             out_of_fold[fold.test] = _category_numbers(of_test_rows, prior, strength, count_scale)
         tables.append(table)
         replacements.append(out_of_fold)
-    return {"columns": columns, "tables": tables}, _replace_columns(features, columns, replacements)
+    return {"columns": columns, "tables": tables}, features.replacing(columns, replacements)
 
 
 def transform(statistics: Statistics, features: Features) -> Features:
@@ -77,7 +77,7 @@ def transform(statistics: Statistics, features: Features) -> Features:
     replacements = []
     for column, table in zip(statistics["columns"], statistics["tables"], strict=True):
         replacements.append(table[_codes(features, column)])
-    return _replace_columns(features, statistics["columns"], replacements)
+    return features.replacing(statistics["columns"], replacements)
 
 
 def _codes(features: Features, column: int) -> Array:
@@ -111,11 +111,3 @@ def _category_numbers(
     shares = shares.clip(SMALLEST_SHARE, 1 - SMALLEST_SHARE)
     counts = sums.total[:, 0] * count_scale
     return np.column_stack([np.log(shares / (1 - shares)), np.log1p(counts)])
-
-
-def _replace_columns(features: Features, columns: Array, replacements: list[Array]) -> Features:
-    """The features without `columns`, and with the numeric `replacements` after the rest."""
-    kept = np.setdiff1d(np.arange(features.width), columns)
-    values = np.ascontiguousarray(np.hstack([features.values[:, kept], *replacements]))
-    added = values.shape[1] - len(kept)
-    return Features(values, np.pad(features.levels[kept], (0, added)))

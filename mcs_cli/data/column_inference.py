@@ -87,6 +87,8 @@ def reason_for_kind(column: Column) -> str:
     """What an inferred column's cells were seen to be, in a few words."""
     if column.kind == "category":
         return "words or codes"
+    if column.kind == "text":
+        return "prose or names"
     signs = [f"{column.kind}s"]
     if column.kind == "number" and column.decimal == ",":
         signs.append("decimal comma")

@@ -13,7 +13,7 @@ from mcs_cli.core.arrays import Array
 CHANCE_SHARE = 0.01
 # Repeats can move an estimate once they are this share of some class's rows.
 NOTABLE_SHARE = 0.05
-_MIXER = np.uint64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio, as in Fibonacci hashing
+MIXER = np.uint64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio, as in Fibonacci hashing
 
 
 def find_twins(columns: Sequence[Array] | Array) -> Array | None:
@@ -78,7 +78,7 @@ def _row_hashes(columns: Iterable[Array], rows: int) -> Array | None:
         values[np.isnan(values)] = np.nan  # and so may two NaNs
         hashes ^= hashes >> np.uint64(29)
         hashes += values.view(np.uint64)
-        hashes *= _MIXER
+        hashes *= MIXER
         if done == next_check:
             if count_repeats(hashes) == 0:
                 return None

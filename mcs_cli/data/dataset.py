@@ -18,6 +18,7 @@ from mcs_cli.data.folds import by_appearance
 from mcs_cli.data.giveaways import decides_label
 from mcs_cli.data.kinds import FEWEST_NAMED_ROWS
 from mcs_cli.data.schema import Schema
+from mcs_cli.data.texts import as_codes
 from mcs_cli.data.views import Views, notes_on_views
 
 log = logging.getLogger(__name__)
@@ -29,7 +30,7 @@ class ColumnUse(NamedTuple):
     """What became of one of a table's columns, and why."""
 
     name: str
-    kind: str  # number, date or category
+    kind: str  # number, date, category or text
     role: str  # feature, target, id, group, time, weight, folds or not used
     reason: str
 
@@ -46,6 +47,7 @@ class Summary(TypedDict):
     classes: dict[str, int]
     nominal_columns: list[str]
     date_columns: list[str]
+    text_columns: list[str]
     unused_columns: list[str]
     group: str | None
     positive: str | None
@@ -85,6 +87,12 @@ class Dataset:
             features, self.labels, self.class_list, self.groups, weights, self.times, self.folds
         )
 
+    @functools.cached_property
+    def coded_values(self) -> list[Array]:
+        """The `values`, with a code in the place of each text."""
+        _, coded = as_codes(self.values)
+        return coded
+
     def rows_for(self, wants_raw: bool) -> LabelledRows:
         """The rows, with the raw columns too if some member prepares them itself."""
         return self._with_raw if wants_raw else self.rows
@@ -112,15 +120,17 @@ class Dataset:
                 content.update(role.encode() + array.tobytes())
         if self.schema.views:
             content.update(repr(self.schema.view_columns).encode())
+        if features.texts is not None:
+            content.update(features.texts.digest)
         return content.hexdigest()
 
     @functools.cached_property
     def twins(self) -> Array | None:
         """A code for each row that rows with the same features share, if there are any.
 
-        Rows that chance has made alike are no twins if an id or a text tells them apart.
+        Rows that chance has made alike are no twins if an id tells them apart.
         """
-        twins = find_twins(self.values)
+        twins = find_twins(self.coded_values)
         if twins is None or not self.row_names or self.rows.copies is not None:
             return twins
         return find_twins([twins, *self.row_names])
@@ -145,7 +155,9 @@ class Dataset:
         """The names of the columns that each tell the label alone."""
         names = []
         for column, values in zip(self.schema.columns, self.values, strict=True):
-            if column.source not in names and decides_label(column, values, self.labels):
+            if column.kind == "text" or column.source in names:  # a text is meant to decide it
+                continue
+            if decides_label(column, values, self.labels):
                 names.append(column.source)
         return names
 
@@ -233,6 +245,7 @@ class Dataset:
             "classes": dict(zip(names, counts, strict=True)),
             "nominal_columns": self.schema.nominal,
             "date_columns": date_columns,
+            "text_columns": self.schema.text,
             "unused_columns": self.unused,
             "group": self.group,
             "positive": None if positive is None else names[positive],
@@ -242,7 +255,7 @@ class Dataset:
     @functools.cached_property
     def gap_counts(self) -> list[int]:
         """How many values are missing in each column."""
-        return [int(np.count_nonzero(~np.isfinite(values))) for values in self.values]
+        return [int(np.count_nonzero(~np.isfinite(values))) for values in self.coded_values]
 
 
 def _common_categories(

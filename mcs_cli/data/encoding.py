@@ -25,7 +25,7 @@ class Encoding(TypedDict):
 
 
 def fit_encoding(features: Features, scale: Scale = "standard") -> Encoding:
-    """Learn how to scale the numbers, and which gaps and categories get a flag."""
+    """Learn how to scale the numbers, and which gaps and categories get a flag. Text gets none."""
     from mcs_cli.data import encoding_kernels as kernels
 
     numeric = (features.levels == 0).nonzero()[0]
@@ -47,7 +47,7 @@ def fit_encoding(features: Features, scale: Scale = "standard") -> Encoding:
     if any_gaps:
         flag_columns = numeric[summary[kernels.GAPS] > 0].tolist()
     flag_categories = [np.nan] * len(flag_columns)
-    for column in features.levels.nonzero()[0].tolist():
+    for column in np.flatnonzero(features.levels > 0).tolist():
         categories = _commonest_categories(features.by_column[column])
         flag_categories += categories
         flag_columns += [column] * len(categories)

@@ -9,24 +9,32 @@ import numpy as np
 
 from mcs_cli.core.arrays import Array, as_kernel_input, take_rows
 from mcs_cli.core.errors import unknown_name
-from mcs_cli.data.copies import find_copies
+from mcs_cli.data.copies import count_repeats, find_copies, find_twins
 from mcs_cli.data.spelling import match_spellings, natural_order
+from mcs_cli.data.texts import Texts
 
 if TYPE_CHECKING:
     import pandas as pd
 
 Columns = tuple[int, ...]  # positions among the features
+TEXT = -1  # in place of a column's number of categories
+# Rows with the same text are copies, unless a table has this many for each distinct one.
+ROWS_PER_STOCK_PHRASE = 10
 # Of two equally common classes, one with such a name is the positive one.
 AFFIRMATIVE = ["1", "yes", "y", "true", "positive", "pos"]
 
 
 @dataclass(frozen=True, eq=False)
 class Features:
-    """Rows of features. NaN is missing, and a nominal column holds the codes 0, 1, ..."""
+    """Rows of features. NaN is missing, and a nominal column holds the codes 0, 1, ...
+
+    A column of text holds codes into `texts`. A member meets one only if it `reads_text`.
+    """
 
     values: Array  # float64 (row, column)
-    levels: Array  # per column: how many categories, or 0 for numbers
+    levels: Array  # per column: how many categories, or 0 for numbers, or TEXT
     raw: "pd.DataFrame | Array | None" = None  # as the user gave them, if a member wants that
+    texts: Texts | None = None
     _views: dict[Columns, "Features"] = field(default_factory=dict, repr=False)
 
     @classmethod
@@ -41,6 +49,28 @@ class Features:
     def width(self) -> int:
         return self.values.shape[1]
 
+    @functools.cached_property
+    def text_columns(self) -> Array:
+        return np.flatnonzero(self.levels == TEXT)
+
+    @property
+    def has_text(self) -> bool:
+        return self.texts is not None and len(self.text_columns) > 0
+
+    def with_values(self, values: Array) -> "Features":
+        """Other rows (row, column) that are coded like these."""
+        return Features(values, self.levels, texts=self.texts)
+
+    def replacing(self, columns: Array, numbers: Sequence[Array]) -> "Features":
+        """The features without `columns`, and with blocks of `numbers` (row, column) at the end."""
+        is_kept = np.ones(self.width, bool)
+        is_kept[columns] = False
+        values = np.ascontiguousarray(np.hstack([self.values[:, is_kept], *numbers]))
+        levels = np.zeros(values.shape[1], np.int64)
+        kept_levels = self.levels[is_kept]
+        levels[: len(kept_levels)] = kept_levels
+        return Features(values, levels, texts=self.texts)
+
     def rows(self, index: Array | slice) -> "Features":
         """The rows at these positions. Their categories keep their codes."""
         if isinstance(index, slice):
@@ -48,9 +78,9 @@ class Features:
         else:
             values = self.values.take(index, axis=0)
         if self.raw is None:
-            return Features(values, self.levels)
+            return self.with_values(values)
         by_position = getattr(self.raw, "iloc", self.raw)  # of a DataFrame or an array
-        return Features(values, self.levels, by_position[index])
+        return Features(values, self.levels, by_position[index], self.texts)
 
     def columns(self, chosen: Columns | None) -> "Features":
         """The chosen columns, or all for None.
@@ -61,7 +91,8 @@ class Features:
             return self
         view = self._views.get(chosen)
         if view is None:
-            view = Features(self.values.take(chosen, axis=1), self.levels.take(chosen))
+            values = self.values.take(chosen, axis=1)
+            view = Features(values, self.levels.take(chosen), texts=self.texts)
             self._views.clear()
             self._views[chosen] = view
         return view
@@ -78,7 +109,14 @@ class Features:
     @functools.cached_property
     def copies(self) -> Array | None:
         """A code for each row that its copies share, if the rows evidently have copies."""
-        return find_copies(self.values)
+        if not self.has_text:
+            return find_copies(self.values)
+        # Shuffling cannot show how seldom chance writes one text twice.
+        twins = find_twins(self.values.T)
+        if twins is None:
+            return None
+        distinct = len(twins) - count_repeats(twins)
+        return twins if len(twins) < ROWS_PER_STOCK_PHRASE * distinct else find_copies(self.values)
 
     @functools.cached_property
     def memo(self) -> dict[object, Any]:
@@ -98,7 +136,7 @@ class Features:
         training = self.rows(train)
         testing = self.rows(test)
         levels = self.levels.copy()
-        for column in np.flatnonzero(levels):
+        for column in np.flatnonzero(levels > 0):
             codes = training.values[:, column]
             present, first_rows = np.unique(codes[~np.isnan(codes)].astype(int), return_index=True)
             new_codes = np.full(levels[column] + 1, np.nan)  # the last entry is for a gap
@@ -108,8 +146,8 @@ class Features:
                 values[:, column] = new_codes[old_codes]
             levels[column] = max(1, len(present))
         return (
-            Features(training.values, levels, training.raw),
-            Features(testing.values, levels, testing.raw),
+            Features(training.values, levels, training.raw, self.texts),
+            Features(testing.values, levels, testing.raw, self.texts),
         )
 
 

@@ -18,7 +18,7 @@ from mcs_cli.data import dates, measures, zones
 from mcs_cli.data.dates import Order
 from mcs_cli.data.frame import Cells, Frame, TextColumn, as_text_column, holds_times
 from mcs_cli.data.numbers import CURRENCIES, ParsedNumber, proven_mark
-from mcs_cli.data.spelling import NO_MEASURE, Vocabulary, rounded_code
+from mcs_cli.data.spelling import ERROR_CELLS, NO_MEASURE, Vocabulary, rounded_code
 
 FEWEST_NAMED_ROWS = 3  # a model keeps no category that fewer rows have, as it may be a person
 # More stray spellings than this, or longer ones, are no way to write a gap.
@@ -41,7 +41,7 @@ class Column:
     """What training settled about a column. The fields' names are keys of a saved model."""
 
     name: str
-    kind: Literal["number", "date", "category"] = "number"
+    kind: Literal["number", "date", "category", "text"] = "number"
     categories: list[str] | None = None  # a category's code is its place here
     decimal: str | None = None  # the decimal mark of its numbers
     unit: str = ""  # such as "$" or "kg"
@@ -71,9 +71,12 @@ class Column:
     def read(self, frame: Frame, overrides: SpellingOverrides) -> Array:
         """The column's cells in a frame as float64: numbers, days since 1970 or category codes.
 
-        A missing value is NaN, and so is an unknown category.
+        A missing value is NaN, and so is an unknown category. Text stays strings, beside NaN.
         """
         cells = frame.columns[self.source]
+        if self.kind == "text":
+            words = as_text_column(cells).without(ERROR_CELLS)
+            return np.array([*words.spellings, np.nan], object)[words.codes]
         if self.categories is not None:
             return self._read_codes(as_text_column(cells))
         if self.flag_of is not None:

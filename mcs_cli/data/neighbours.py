@@ -16,6 +16,8 @@ SLOW_SCAN_REFERENCES = 50_000
 
 def jittered(points: Array, rng: np.random.Generator) -> Array:
     """Points moved by a hair, so that the seed chooses among equidistant neighbours."""
+    if not points.shape[1]:  # as of a table of text alone, whose rows are all equally near
+        points = np.zeros((len(points), 1), points.dtype)
     return points + JITTER * (rng.random(points.shape, np.float32) - 0.5)
 
 

@@ -12,11 +12,12 @@ import numpy as np
 from mcs_cli.core.arrays import Array, JsonDict, row_blocks
 from mcs_cli.core.words import listing
 from mcs_cli.data import dates
-from mcs_cli.data.features import Columns, Features
+from mcs_cli.data.features import TEXT, Columns, Features
 from mcs_cli.data.frame import Frame, TextColumn, as_text_column, gap_mask
 from mcs_cli.data.kinds import Column, SpellingOverrides
 from mcs_cli.data.numbers import parse_number
 from mcs_cli.data.spelling import NO_MEASURE
+from mcs_cli.data.texts import as_codes, gaps_of
 from mcs_cli.data.views import Views
 
 if TYPE_CHECKING:
@@ -114,11 +115,23 @@ class Schema:
         return [column.name for column in self.columns if column.kind == "category"]
 
     @functools.cached_property
+    def text(self) -> list[str]:
+        """The names of the columns of free text."""
+        return [column.name for column in self.columns if column.kind == "text"]
+
+    @property
+    def spelt(self) -> list[str]:
+        """The names of the columns whose cells must not be parsed, as 01 is not 1 in them."""
+        return self.nominal + self.text
+
+    @functools.cached_property
     def levels(self) -> Array:
-        """For each feature, how many categories it has, or 0 for numbers."""
+        """For each feature, how many categories it has, or 0 for numbers, or TEXT."""
         levels = []
         for column in self.columns:
             count = 0 if column.categories is None else max(1, len(column.categories))
+            if column.kind == "text":
+                count = TEXT
             levels += [count] * len(column.inputs)
         return np.array(levels, np.int64)
 
@@ -166,12 +179,15 @@ class Schema:
             return []
         filled = set()
         for column, column_values in zip(self.columns, values, strict=True):
-            if not np.isnan(column_values).all():
+            if not gaps_of(column_values).all():
                 filled.add(column.source)
         return [view for view, names in self.views.items() if filled.isdisjoint(names)]
 
     def features(self, values: Sequence[Array]) -> Features:
         """The columns' values as one matrix, with the parts of dates added. Infinity is a gap."""
+        texts = None
+        if self.text:
+            texts, values = as_codes(values)
         inputs = []
         for column, column_values in zip(self.columns, values, strict=True):
             inputs.append(column_values)
@@ -183,7 +199,7 @@ class Schema:
             block = [feature[rows] for feature in inputs]
             matrix[rows] = np.array(block).T
         matrix[np.isinf(matrix)] = np.nan
-        return Features(matrix, self.levels)
+        return Features(matrix, self.levels, texts=texts)
 
     def as_dataframe(self, values: Sequence[Array]) -> "pd.DataFrame":
         """The columns under their names, for a pipeline that prepares them itself."""
@@ -196,6 +212,8 @@ class Schema:
                 decoded[column.name] = np.array([*column.categories, None], object)[codes]
             elif column.kind == "date":
                 decoded[column.name] = dates.times_of(column_values)
+            elif column.kind == "text":  # scikit-learn's vectorisers take no gaps
+                decoded[column.name] = np.where(gaps_of(column_values), "", column_values)
             else:
                 decoded[column.name] = column_values
         return pd.DataFrame(decoded)
@@ -218,6 +236,8 @@ def with_missing_emptied(frame: Frame, missing: Sequence[str]) -> Frame:
 
 def _find_surprise(column: Column, values: Array, frame: Frame) -> _Surprise | None:
     """What is odd about a column's new values: unknown categories, none at all, or their size."""
+    if column.kind == "text":
+        return _Surprise("empty", "is wholly empty") if gaps_of(values).all() else None
     if len(values) == 1 and column.kind != "date":  # a short cut for serving single rows
         low, high = column.usual or (-np.inf, np.inf)
         if low <= float(values[0]) <= high:

@@ -10,9 +10,9 @@ from mcs_cli.core.advice import Choice, advise, overridden_by
 from mcs_cli.core.arrays import Array
 from mcs_cli.core.errors import InputError
 from mcs_cli.core.words import listing
-from mcs_cli.data import roles
+from mcs_cli.data import prose, roles
 from mcs_cli.data.column_inference import GLANCE, as_categories, infer_column, reason_for_kind
-from mcs_cli.data.copies import find_copies, first_of_each
+from mcs_cli.data.copies import count_repeats, find_copies, first_of_each
 from mcs_cli.data.dataset import ColumnUse, Dataset
 from mcs_cli.data.features import ClassList
 from mcs_cli.data.frame import Frame, TextColumn, as_text_column
@@ -22,6 +22,7 @@ from mcs_cli.data.schema import Schema
 from mcs_cli.data.spelling import ERROR_CELLS, NOTED_GAPS, lookalikes
 
 _EMPTY = roles.Role("empty", "holds nothing")
+RECURRING_SHARE = 0.5  # names that share a label are groups if so many rows repeat an earlier one
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class UserDeclarations:
     kept: Collection[str] = ()  # features, whatever they look like
     time: str | None = None
     has_groups: bool = False
+    text: Collection[str] = ()
 
     def vouch_for(self, name: str) -> bool:
         """Whether a column may stay a feature though it seems to give the label away."""
@@ -45,6 +47,7 @@ class _SettledColumn:
     column: Column
     values: Array
     role: roles.Role
+    is_text: bool = False  # it is held as categories until the groups are known
 
     @property
     def name(self) -> str:
@@ -62,6 +65,10 @@ def build_dataset(
     limits.require(len(class_list), limits.CLASSES, "classes", "check the target column")
     columns = [_settle_column(name, frame, labels, overrides, declared) for name in frame.columns]
     _mark_groups(columns, labels, declared)
+    for settled in _with_role(columns, "feature"):
+        if settled.is_text:
+            settled.column = Column(settled.name, "text")
+            settled.values = settled.column.read(frame, overrides)
 
     features = _with_role(columns, "feature")
     if not features:
@@ -155,7 +162,7 @@ def _settle_column(
     is_kept = name in declared.kept
     # An id such as 12A or 03-04-05 is not to be parsed as a number or a date.
     is_text_id = isinstance(frame.columns[name], TextColumn) and roles.ID_NAME.fullmatch(name)
-    if name in declared.nominal or (is_text_id and not is_kept):
+    if name in declared.nominal or name in declared.text or (is_text_id and not is_kept):
         column, values = as_categories(name, frame)
     else:
         column, values = infer_column(name, frame, overrides)
@@ -163,8 +170,12 @@ def _settle_column(
     # The first value nearly always spares a look at the rest.
     if not np.isfinite(values[0]) and not np.isfinite(values).any():
         return _SettledColumn(column, values, _EMPTY)
+    if name in declared.text:
+        return _SettledColumn(column, values, roles.Role("feature", "declared text"), is_text=True)
     if name in declared.nominal and is_kept:
         return _SettledColumn(column, values, roles.Role("feature", "declared nominal"))
+    if name not in declared.nominal and not is_text_id and prose.is_text(column, values):
+        return _SettledColumn(column, values, roles.FEATURE, is_text=True)
     if is_kept:
         return _SettledColumn(column, values, roles.Role("feature", "you kept it"))
 
@@ -183,6 +194,8 @@ def _mark_groups(columns: list[_SettledColumn], labels: Array, declared: UserDec
     for settled in columns:
         if declared.vouch_for(settled.name) or settled.role.name not in ("feature", "id"):
             continue
+        if settled.is_text and not _may_name_groups(settled, features, declared):
+            continue
         if roles.names_groups(settled.column, settled.values, labels):
             candidates.append(settled)
     if not candidates or not features:
@@ -197,11 +210,21 @@ def _mark_groups(columns: list[_SettledColumn], labels: Array, declared: UserDec
             candidate.role = roles.GROUP
 
 
+def _may_name_groups(
+    text: _SettledColumn, features: list[_SettledColumn], declared: UserDeclarations
+) -> bool:
+    """Whether a column of text could be the names of people or things that each have many rows."""
+    if text.name in declared.text or features == [text] or prose.has_sentences(text.column):
+        return False
+    codes = text.values[~np.isnan(text.values)]
+    return count_repeats(codes) >= RECURRING_SHARE * len(codes)
+
+
 def _refuse_counter(
     feature: _SettledColumn, frame: Frame, labels: Array, declared: UserDeclarations
 ) -> None:
     """Refuse a feature that may tell the label only because the file is sorted by class."""
-    if declared.vouch_for(feature.name):
+    if declared.vouch_for(feature.name) or feature.is_text:
         return
     column = feature.column
     if decides_label(column, feature.values, labels) and counts_rows(column, feature.values):
@@ -219,6 +242,8 @@ def _refuse_counter(
 def _notes_on(feature: _SettledColumn, frame: Frame) -> list[str]:
     """What the user should know about how a feature was read."""
     column = feature.column
+    if column.kind == "text":
+        return []
     notes = []
     infinite = np.count_nonzero(np.isinf(feature.values))
     if infinite:

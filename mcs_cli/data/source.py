@@ -68,6 +68,7 @@ class DataSource(Format):
     drop: Texts = Field(default_factory=list)
     keep: Texts = Field(default_factory=list)
     nominal: Texts = Field(default_factory=list)
+    text: Texts = Field(default_factory=list)
     group: Text | None = None
     time: Text | None = None
     weight: Text | None = None

@@ -12,6 +12,7 @@ from mcs_cli.core.arrays import Array, Rng
 from mcs_cli.core.hashing import derive_seed
 from mcs_cli.data.dataset import Dataset
 from mcs_cli.data.schema import Schema
+from mcs_cli.data.texts import gaps_of
 from mcs_cli.evaluation.treatment import Treatment
 
 NOISE_DEVIATION = 0.5  # as a share of the column's range in training
@@ -57,7 +58,7 @@ def _draws(values: list[Array], views: list[list[int]], test: Array, rng: Rng) -
     """A random number from 0 to 1 for each (test row, view), or -1 where the view is absent."""
     draws = rng.random((len(test), len(views)))
     for view, columns in enumerate(views):
-        is_absent = np.all([np.isnan(values[column][test]) for column in columns], axis=0)
+        is_absent = np.all([gaps_of(values[column][test]) for column in columns], axis=0)
         draws[is_absent, view] = -1
     return draws
 
@@ -102,20 +103,20 @@ def _add_noise(
     share: float,
     rng: Rng,
 ) -> None:
-    """In a share of the views, add normal noise to numbers and redraw some categories."""
+    """In a share of the views, add normal noise to numbers and redraw some categories and texts."""
     is_noisy = rng.random((len(test), len(views))) < share
     for view, positions in enumerate(views):
         for position in positions:
             column = dataset.schema.columns[position]
-            known = dataset.values[position][train]
-            known = known[np.isfinite(known)]
+            is_known = np.isfinite(dataset.coded_values[position][train])
+            known = dataset.values[position][train][is_known]
             if column.flag_of or not len(known):
                 continue
             clean = values[position][test]
-            if column.categories is None:
+            if column.kind in ("number", "date"):
                 noisy = clean + rng.normal(0, NOISE_DEVIATION * np.ptp(known), len(test))
             else:
-                is_redrawn = (rng.random(len(test)) < NOISY_CATEGORIES) & ~np.isnan(clean)
+                is_redrawn = (rng.random(len(test)) < NOISY_CATEGORIES) & ~gaps_of(clean)
                 noisy = np.where(is_redrawn, rng.choice(known, len(test)), clean)
             values[position][test] = np.where(is_noisy[:, view], noisy, clean)
 

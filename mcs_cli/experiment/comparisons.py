@@ -148,6 +148,8 @@ def _compared_methods(stage: str, choices: Sequence[object], has_views: bool) ->
     names = names_needing_no_options(kind)
     if stage == "pool" and not has_views:
         names.remove("views")
+    if stage == "member":
+        names.remove("text")  # few tables have any, and there it reaches every member as scores
     for choice in choices or names:
         methods[component_of_kind(kind, choice).label()] = {stage: choice}
     return methods

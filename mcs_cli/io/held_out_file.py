@@ -34,7 +34,7 @@ def with_test_rows(dataset: Dataset, training: Frame, sheet: Sheet, source: Data
     lookup = sheet.lookup()
     target = lookup.require(dataset.target)
     group = lookup.find(dataset.group) if dataset.group else None
-    as_text = [*schema.nominal, target]
+    as_text = [*schema.spelt, target]
     if group:
         as_text.append(group)
     test = with_missing_emptied(sheet.read(as_text), schema.missing)

@@ -120,6 +120,8 @@ def _describe(dataset: Dataset, path: str) -> str:
     date_columns = [column.name for column in dataset.schema.columns if column.kind == "date"]
     if date_columns:
         kinds += f"; dates: {_first_names(date_columns)}"
+    if dataset.schema.text:
+        kinds += f"; text: {_first_names(dataset.schema.text)}"
 
     features = counted(len(dataset.schema.names), "feature")
     classes = dataset.class_list.names

@@ -20,6 +20,7 @@ class NamedColumns:
     folds: str | None
     kept: frozenset[str]
     nominal: frozenset[str]
+    text: frozenset[str]
     dropped: frozenset[str]  # those that are no features, the group and the weight among them
 
     def uses(self, frame: Frame, names: list[str], settled: list[ColumnUse]) -> list[ColumnUse]:
@@ -62,15 +63,19 @@ def find_named_columns(sheet: Sheet, source: DataSource) -> NamedColumns:
     time = find(source.time)
     weight = find(source.weight or sheet.declared.weight)
     folds = find(source.folds or sheet.declared.folds)
-    kept = sheet.declared.features | find_all(source.keep + source.nominal)
-    nominal = sheet.declared.nominal | find_all(source.nominal)
+    text = find_all(source.text)
+    named_twice = text & find_all(source.nominal)
+    if named_twice:
+        raise sheet.error(f"{min(named_twice)!r} is named both as text and as nominal; choose one")
+    kept = sheet.declared.features | find_all(source.keep + source.nominal) | text
+    nominal = (sheet.declared.nominal - text) | find_all(source.nominal)
 
     dropped = set(find_all(source.drop))
     dropped |= sheet.declared.unused - kept
     for name in (group, weight, folds):
         if name:
             dropped.add(name)
-    return NamedColumns(target, group, time, weight, folds, kept, nominal, frozenset(dropped))
+    return NamedColumns(target, group, time, weight, folds, kept, nominal, text, frozenset(dropped))
 
 
 def reason_for_role(name: str, declared: str | None) -> str:

@@ -36,7 +36,7 @@ def open_with_views(
         if file == path:
             names = [_name_in_training(schema, view, name) or name for name in names]
             continue
-        joined = join_view(view, sheet, main, schema.nominal)
+        joined = join_view(view, sheet, main, schema.spelt)
         notes += joined.notes
         for own, cells in joined.columns.items():
             name = _name_in_training(schema, view, own)

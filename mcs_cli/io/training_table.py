@@ -51,7 +51,9 @@ def read_training_table(sheet: Sheet, source: DataSource) -> tuple[Dataset, Fram
     class_list, codes = ClassList.from_names(labels.spellings, labels.codes, source.positive)
 
     features = {name: frame.columns[name] for name in candidates if name != target}
-    declared = UserDeclarations(named.nominal, named.kept, named.time, has_groups=bool(named.group))
+    declared = UserDeclarations(
+        named.nominal, named.kept, named.time, has_groups=bool(named.group), text=named.text
+    )
     dataset = build_dataset(
         replace(frame, columns=features), codes, class_list, overrides, declared
     )
@@ -91,7 +93,7 @@ def read_training_table(sheet: Sheet, source: DataSource) -> tuple[Dataset, Fram
 
 def _text_columns(sheet: Sheet, named: NamedColumns) -> list[str]:
     """The columns whose spelling matters, so that 01 and 1 must not be parsed into one number."""
-    names = list(named.nominal)
+    names = [*named.nominal, *named.text]
     if named.group:
         names.append(named.group)
     if named.target:
@@ -120,9 +122,11 @@ def _choose_target(frame: Frame, candidates: list[str], named: NamedColumns) -> 
     if named.target:
         reason = reason_for_role(named.target, frame.declared.target)
         return ColumnUse(named.target, "category", "target", reason)
-    without_time = [name for name in candidates if name != named.time]
-    target = targets.default_target(frame, without_time, named.nominal)
-    reason = "the last column" if target == without_time[-1] else "named like the classes"
+    eligible = [name for name in candidates if name != named.time and name not in named.text]
+    if not eligible:
+        raise frame.error(f"no column is left to be the label; {advise(Choice('target'))}")
+    target = targets.default_target(frame, eligible, named.nominal)
+    reason = "the last column" if target == eligible[-1] else "named like the classes"
     return ColumnUse(target, "category", "target", reason)
 
 

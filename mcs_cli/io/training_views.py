@@ -37,7 +37,7 @@ def with_view_files(main: Sheet, source: DataSource, files: Mapping[str, Path]) 
         if path.resolve() == main.path.resolve():
             views[name] = list(main.names)
             continue
-        view = join_view(name, open_view(path, source), main, source.nominal)
+        view = join_view(name, open_view(path, source), main, source.nominal + source.text)
         joined.append(_without_repeats(view, target, labels, role_lookup))
 
     times_used = Counter(main.names)

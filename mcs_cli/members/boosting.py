@@ -1,6 +1,9 @@
 """Gradient-boosted trees: fitted by LightGBM (Ke et al. 2017), and kept as our own arrays."""
 
+import functools
 import time
+from collections.abc import Sequence
+from dataclasses import replace
 from types import ModuleType
 from typing import Annotated
 
@@ -12,6 +15,7 @@ from mcs_cli.core.arrays import Array, JsonDict, softmax
 from mcs_cli.core.bounds import Count, Portion
 from mcs_cli.core.errors import InputError, describe_error
 from mcs_cli.core.openmp import refuse_missing_openmp
+from mcs_cli.core.threads import Mapper, serial_map
 from mcs_cli.data.category_statistics import MOST_LEVELS
 from mcs_cli.data.features import Features
 from mcs_cli.data.folds import hold_out
@@ -31,15 +35,25 @@ MOST_WATCHED = 10_000
 FEWEST_WATCHED = 10  # the loss on fewer rows is too noisy to stop by
 # In rounds times the learning rate, since a smaller rate needs more rounds for the same progress.
 PATIENCE = 1.5  # without a better loss, after which training stops
+PATIENCE_TOGETHER = 0.8  # the mean loss of several folds is smoother
 UNWATCHED_LENGTH = 6  # of training, with too few rows to watch
 # LightGBM's usual settings would leave a small table with hardly a split.
 SMALL_TABLE_LEAVES = 40  # `min_leaf` is lowered until the rows can fill this many leaves
 FINE_BINS_UP_TO = 1000  # rows, with which a bin may hold a single row
 ALL_ROWS_UP_TO = 20  # rows, with which no tree is grown on a mere sample
+# The bins' edges are found on a sample, which has at least this share of the rows.
+BINNED_SHARE = 0.25
+ROWS_PER_BIN = 20
+# The quick booster that ranks columns.
+RANKING_ROWS = 5000
+RANKING_TREES = 30  # with a tree for each class in a round, many classes get fewer rounds
+FEWEST_RANKING_ROUNDS = 5
 
 
 class Boosting(Member[Trees]):
-    """LightGBM's gradient-boosted trees, stopped early on a tenth of the training rows."""
+    """LightGBM's gradient-boosted trees, stopped early on held-out training rows."""
+
+    stops_together = True
 
     rounds: Annotated[Count, "at most"] = 1000
     rate: Annotated[Portion, "the learning rate"] = 0.06
@@ -50,6 +64,7 @@ class Boosting(Member[Trees]):
     extra: Annotated[bool, "random cuts, and categories as they are however many"] = False
     max_rows: Annotated[Count | None, "train on a sample of this many rows"] = None
     min_distinct: MinDistinct = 1
+    bins: Annotated[int, Ge(2), Le(4095), "for a column of numbers, at most"] = 255
 
     @property
     def most_levels(self) -> int | None:  # type: ignore[override]
@@ -59,58 +74,41 @@ class Boosting(Member[Trees]):
         sample = sample.nonzero_rows(self.max_rows)
         is_watched = _watched_rows(sample)
         training = sample.rows(np.flatnonzero(~is_watched))
-        watched = sample.rows(np.flatnonzero(is_watched))
         settings = self._settings(sample)
-        if self.min_distinct == 1:
-            return read_trees(self._boost(training, watched, settings), sample.classes)
+        if is_watched.any():
+            watched = sample.rows(np.flatnonzero(is_watched))
+            run = _Run(training, watched, settings, self.min_distinct)
+            return run.trees(self._best_round([run], serial_map, PATIENCE))
+        run = _Run(training, None, settings, self.min_distinct)
+        run.advance(min(self.rounds, round(UNWATCHED_LENGTH / self.rate)))
+        return run.trees(run.rounds)
 
-        # With copies merged into one row, the rows that LightGBM counts in a leaf are distinct.
-        weights = weights_on_originals(training.weights, find_originals(training))
-        distinct = training.with_weights(weights).nonzero_rows()
-        min_leaf = settings["min_data_in_leaf"] * len(distinct.labels) // len(training.labels)
-        settings["min_data_in_leaf"] = max(self.min_distinct, min_leaf)
-        text = self._boost(distinct, watched, settings)
-        # LightGBM only estimates a leaf's rows, from their Hessians, when it chooses a split.
-        leaf_rows = read_field(text, "leaf_count")
-        trees = read_trees(text, sample.classes)
-        return without_thin_leaves(trees, leaf_rows, self.min_distinct, sample.features.levels)
+    def fit_together(self, samples: Sequence[Sample], mapper: Mapper) -> list[Trees]:
+        weights = np.max([sample.weights for sample in samples], axis=0)
 
-    def _boost(self, training: Sample, watched: Sample, settings: JsonDict) -> str:
-        """LightGBM's model text, up to the round that was best on the watched rows."""
-        lightgbm = _import_lightgbm()
-        dataset = lightgbm.Dataset(
-            training.features.values,
-            training.labels,
-            weight=training.weights,
-            categorical_feature=training.features.levels.nonzero()[0].tolist(),
-            params=settings,
-        )
-        booster = lightgbm.Booster(settings, dataset)
-        is_watching = len(watched.labels) > 0
-        if is_watching:
-            validation = dataset.create_valid(
-                watched.features.values, watched.labels, watched.weights, params=settings
-            )
-            booster.add_valid(validation, "watched")
-            rounds = self.rounds
-        else:
-            rounds = min(self.rounds, round(UNWATCHED_LENGTH / self.rate))
+        def start(sample: Sample) -> _Run:
+            training = sample.nonzero_rows(self.max_rows)
+            held_out = sample.with_weights(weights * (sample.weights == 0))
+            watched = held_out.nonzero_rows(MOST_WATCHED)
+            return _Run(training, watched, self._settings(training), self.min_distinct)
 
-        least_loss = np.inf
-        best_round = 1
-        for current_round in range(1, rounds + 1):
-            cannot_split = booster.update()
-            if is_watching:
-                loss = booster.eval_valid()[0][2]  # after the names of the set and the metric
-                if loss < least_loss:
-                    least_loss = loss
-                    best_round = current_round
-            else:
-                best_round = current_round
-            has_stalled = current_round - best_round > PATIENCE / self.rate
-            if cannot_split or has_stalled or time.monotonic() > training.deadline:
+        runs = list(mapper(start, samples))
+        best_round = self._best_round(runs, mapper, PATIENCE_TOGETHER)
+        return list(mapper(lambda run: run.trees(best_round), runs))
+
+    def _best_round(self, runs: Sequence["_Run"], mapper: Mapper, patience: float) -> int:
+        """Boost until the runs' mean loss has stalled, and return the round of its least."""
+        done = 0
+        best_round = 0
+        while done < self.rounds and not all(run.has_ended for run in runs):
+            last_hope = best_round + int(patience / self.rate) + 1
+            if done >= last_hope:
                 break
-        return booster.model_to_string(num_iteration=best_round)
+            done = min(self.rounds, last_hope)
+            list(mapper(functools.partial(_Run.advance, until=done), runs))
+            mean_losses = np.mean([run.losses_up_to(done) for run in runs], axis=0)
+            best_round = int(mean_losses.argmin()) + 1
+        return best_round
 
     def predict_proba(self, state: Trees, features: Features) -> Array:
         return softmax(leaf_sums(state, features))
@@ -131,6 +129,8 @@ class Boosting(Member[Trees]):
             "num_class": 1 if is_binary else sample.classes,
             "learning_rate": self.rate,
             "num_leaves": self.leaves,
+            "max_bin": self.bins,
+            "bin_construct_sample_cnt": max(ROWS_PER_BIN * self.bins, round(BINNED_SHARE * rows)),
             "min_data_in_leaf": min(self.min_leaf, max(1, rows // SMALL_TABLE_LEAVES)),
             "min_data_in_bin": 3 if rows > FINE_BINS_UP_TO else 1,
             "bagging_fraction": self.rows if rows > ALL_ROWS_UP_TO else 1.0,
@@ -146,6 +146,80 @@ class Boosting(Member[Trees]):
             "feature_pre_filter": False,
             "verbosity": -1,
         }
+
+
+class _Run:
+    """One booster in training, with its loss on the watched rows after each round."""
+
+    def __init__(
+        self, training: Sample, watched: Sample | None, settings: JsonDict, min_distinct: int = 1
+    ) -> None:
+        if min_distinct > 1:
+            # With copies merged into one row, the rows that LightGBM counts in a leaf are distinct.
+            rows = len(training.labels)
+            weights = weights_on_originals(training.weights, find_originals(training))
+            training = training.with_weights(weights).nonzero_rows()
+            min_leaf = settings["min_data_in_leaf"] * len(training.labels) // rows
+            settings = settings | {"min_data_in_leaf": max(min_distinct, min_leaf)}
+
+        lightgbm = _import_lightgbm()
+        dataset = lightgbm.Dataset(
+            training.features.values,
+            training.labels,
+            weight=training.weights,
+            categorical_feature=training.features.levels.nonzero()[0].tolist(),
+            params=settings,
+        )
+        self.booster = lightgbm.Booster(settings, dataset)
+        self.is_watching = watched is not None
+        if watched is not None:
+            validation = dataset.create_valid(
+                watched.features.values, watched.labels, watched.weights, params=settings
+            )
+            self.booster.add_valid(validation, "watched")
+
+        self.levels = training.features.levels
+        self.classes = training.classes
+        self.deadline = training.deadline
+        self.min_distinct = min_distinct
+        self.rounds = 0
+        self.has_ended = False
+        self._losses: list[float] = []
+
+    def advance(self, until: int) -> None:
+        """Boost up to this round, unless no split is left or the deadline passes."""
+        while self.rounds < until and not self.has_ended:
+            cannot_split = self.booster.update()
+            self.rounds += 1
+            if self.is_watching:
+                loss = self.booster.eval_valid()[0][2]  # after the names of the set and the metric
+                self._losses.append(loss)
+            self.has_ended = cannot_split or time.monotonic() > self.deadline
+
+    def losses_up_to(self, rounds: int) -> list[float]:
+        """The loss after each round. That of a run that has ended stays as it was."""
+        return self._losses + self._losses[-1:] * (rounds - self.rounds)
+
+    def trees(self, rounds: int) -> Trees:
+        """The trees of the first rounds."""
+        text = self.booster.model_to_string(num_iteration=rounds)
+        trees = read_trees(text, self.classes)
+        if self.min_distinct == 1:
+            return trees
+        # LightGBM only estimates a leaf's rows, from their Hessians, when it chooses a split.
+        leaf_rows = read_field(text, "leaf_count")
+        return without_thin_leaves(trees, leaf_rows, self.min_distinct, self.levels)
+
+
+def rank_columns(sample: Sample) -> Array:
+    """The columns that a quick booster splits on, by falling gain."""
+    sample = replace(sample, seed=0).nonzero_rows(RANKING_ROWS)  # so that members can share it
+    quick = Boosting(rate=0.3, leaves=15, features=0.5, bins=31)
+    settings = quick._settings(sample)
+    run = _Run(sample, None, settings)
+    run.advance(max(FEWEST_RANKING_ROUNDS, RANKING_TREES // settings["num_class"]))
+    gains = run.booster.feature_importance("gain")
+    return (-gains).argsort(kind="stable")[: np.count_nonzero(gains)]
 
 
 def _import_lightgbm() -> ModuleType:

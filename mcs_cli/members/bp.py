@@ -89,8 +89,10 @@ def net_outputs(state: NetState, features: Features) -> Array:
 class BP(NetOptions, Member[NetState]):
     """A net with one hidden layer, trained by back-propagation."""
 
+    max_rows: Annotated[Count | None, "train on a sample of this many rows"] = None
+
     def fit(self, sample: Sample) -> NetState:
-        sample = sample.nonzero_rows()
+        sample = sample.nonzero_rows(self.max_rows)
         return self.fit_net(sample.features, sample.targets(), sample.rng)
 
     def predict_proba(self, state: NetState, features: Features) -> Array:

@@ -3,12 +3,14 @@
 import functools
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar, Generic, TypedDict, TypeVar
 
 import numpy as np
 
 from mcs_cli.core.arrays import Array, Rng, one_hot, take_rows
+from mcs_cli.core.threads import Mapper
 from mcs_cli.data.category_statistics import MOST_LEVELS
 from mcs_cli.data.features import ClassList, Features
 from mcs_cli.evidence.mass_function import MassFunction
@@ -41,6 +43,7 @@ class Sample:
     times: Array | None = None  # inner folds are then cut forward in time
     labels_only: bool = False  # only the top class will be read, so supports may be rough
     deadline: float = math.inf  # on time.monotonic(); a member that can stop early does so then
+    origins: Array | None = None  # the codes of copies, where the features no longer show them
 
     @property
     def classes(self) -> int:
@@ -48,7 +51,7 @@ class Sample:
 
     @property
     def copies(self) -> Array | None:
-        return self.features.copies
+        return self.features.copies if self.origins is None else self.origins
 
     @functools.cached_property
     def rng(self) -> Rng:
@@ -112,6 +115,7 @@ class Sample:
             weights=self.weights[index],
             groups=take_rows(self.groups, index),
             times=take_rows(self.times, index),
+            origins=take_rows(self.origins, index),
         )
 
 
@@ -134,6 +138,9 @@ class Member(ComponentBase, ABC, Generic[State]):
     suited_pool: ClassVar[str] = "bagging"  # when a spec names a fusion rule but no pool
     keeps_rows: ClassVar[bool] = False  # whether its state holds training rows
     wants_raw: ClassVar[bool] = False  # whether it reads `features.raw`
+    reads_text: ClassVar[bool] = False  # if not, text reaches it as a score for each class
+    needs_text: ClassVar[bool] = False  # whether it reads nothing else
+    stops_together: ClassVar[bool] = False  # whether it has `fit_together`
     # A column of more categories reaches it as each category's class shares and count.
     most_levels: ClassVar[int | None] = MOST_LEVELS
 
@@ -144,6 +151,13 @@ class Member(ComponentBase, ABC, Generic[State]):
     @abstractmethod
     def predict_proba(self, state: State, features: Features) -> Array | Masses | MassFunction:
         """Supports (row, class) that sum to 1, or masses: in a plug-in, a `MassFunction`."""
+
+    def fit_together(self, samples: Sequence[Sample], mapper: Mapper) -> list[State]:
+        """Learn from the samples of all folds, and stop by the mean loss on their held-out rows.
+
+        All have the same rows, and those of weight 0 in one are its held-out rows.
+        """
+        raise NotImplementedError
 
     def is_quadratic(self, rows: int, width: int) -> bool:
         """Whether the member is slow on this much data, in a time that grows as rows squared."""

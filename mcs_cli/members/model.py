@@ -2,49 +2,32 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple, TypedDict
+from typing import Any
 
 import numpy as np
 
-from mcs_cli.core.arrays import Array, as_kernel_input
-from mcs_cli.data import category_statistics
-from mcs_cli.data.category_statistics import Statistics
-from mcs_cli.data.encoding import Encoding, encode
+from mcs_cli.core.arrays import Array
+from mcs_cli.core.threads import Mapper
 from mcs_cli.data.features import ClassList, Columns, Features
+from mcs_cli.data.texts import Texts
 from mcs_cli.evidence.default_frame import WorkingOn, default_frame
 from mcs_cli.evidence.mass_function import MassFunction, member_masses
 from mcs_cli.evidence.masses import Masses
+from mcs_cli.members import preparation
 from mcs_cli.members.member import Member, Sample
+from mcs_cli.members.preparation import Preparation, Projection
+from mcs_cli.members.text import check_text_model
 from mcs_cli.registry import catalog
 from mcs_cli.registry.components import Component
 
 MemberComponent = Component[Member[Any]]  # a kind of member, with its options
-MOST_MEMO_ENTRIES = 16  # or a pool that draws new weights for each member would fill the memory
 
 
-class Projection(TypedDict):
-    """A linear map of the encoded columns, such as a rotation forest gives each member."""
-
-    encoding: Encoding
-    matrix: Array  # (encoded input, new column)
-
-
-class Model(TypedDict):
+class Model(Preparation):
     """A member's state, and the steps that turn the dataset's columns into the member's."""
 
-    columns: list[int] | None  # None for all
-    projection: Projection | None
-    statistics: Statistics | None  # which replace columns of too many categories
     seen: Array  # the classes that its sample had, in the order of its outputs
     state: Any  # None if there were fewer than two
-
-
-class _SharedStatistics(NamedTuple):
-    """An entry in `Features.memo`, whose key has the id of the weights."""
-
-    statistics: Statistics
-    features: Features
-    weights: Array  # held, so that no other array gets that id
 
 
 def fit_model(
@@ -54,6 +37,33 @@ def fit_model(
     projection: Projection | None = None,
 ) -> Model:
     """Fit a member to a sample, on some of its columns or a projection of them."""
+    model, prepared = _prepared(choice, sample, columns, projection)
+    if len(model["seen"]) < 2:
+        return model
+    with WorkingOn(_member_frame(model["seen"], sample.class_list.names), choice.name):
+        model["state"] = choice.built.fit(prepared)
+    return model
+
+
+def fit_models_together(
+    choice: MemberComponent, samples: Sequence[Sample], mapper: Mapper
+) -> list[Model]:
+    """Fit a member that `stops_together` to each fold's sample. Each must have the same classes."""
+    prepared = list(mapper(lambda sample: _prepared(choice, sample), samples))
+    states = choice.built.fit_together([sample for _, sample in prepared], mapper)
+    models = []
+    for (model, _), state in zip(prepared, states, strict=True):
+        models.append(model | {"state": state})
+    return models
+
+
+def _prepared(
+    choice: MemberComponent,
+    sample: Sample,
+    columns: Columns | None = None,
+    projection: Projection | None = None,
+) -> tuple[Model, Sample]:
+    """A model that lacks only its state, and the sample as the member is to see it."""
     member = choice.built
     seen = _seen_classes(choice, sample)
     model = Model(
@@ -64,25 +74,24 @@ def fit_model(
         state=None,
     )
     if len(seen) < 2:
-        return model
+        return model, sample
 
-    frame = _member_frame(seen, sample.class_list.names)
     # The member knows only the seen classes, and numbers them from 0.
     new_label = np.zeros(sample.classes, int)
     new_label[seen] = np.arange(len(seen))
     sample = replace(
         sample,
-        features=_member_features(model, sample.features),
+        features=preparation.as_the_pool_chose(model, sample.features),
         labels=new_label[sample.labels],
         class_list=sample.class_list.subset(seen),
     )
+    if sample.features.has_text and not member.reads_text:
+        sample = preparation.score_text(model, sample)
+    if choice.derived and not choice.grid:  # a grid's candidates derive their own
+        sample = preparation.derive_columns(model, sample)
     if member.most_levels is not None and sample.features.levels.max() > member.most_levels:
-        shared = _category_statistics(sample, member.most_levels)
-        model["statistics"] = shared.statistics
-        sample = replace(sample, features=shared.features)
-    with WorkingOn(frame, choice.name):
-        model["state"] = member.fit(sample)
-    return model
+        sample = preparation.summarise_categories(model, sample, member.most_levels)
+    return model, sample
 
 
 def predict_model(
@@ -105,7 +114,7 @@ def predict_model(
 
     frame = _member_frame(seen, names or default_frame() or ClassList.numbered(classes).names)
     with WorkingOn(frame, choice.name):
-        output = choice.built.predict_proba(model["state"], _member_features(model, features))
+        output = choice.built.predict_proba(model["state"], preparation.prepare(model, features))
         if isinstance(output, MassFunction):
             output = member_masses(output, frame, len(features))
     values = output.values if isinstance(output, Masses) else output
@@ -118,8 +127,10 @@ def check_model(choice: MemberComponent, model: Model, levels: Array) -> None:
     """Raise ValueError if a model from a file would send a kernel out of bounds."""
     if len(model["seen"]) < 2:
         return
-    blank_row = Features(np.zeros((1, len(levels))), levels)
-    member_levels = _member_features(model, blank_row).levels
+    if "text" in model:
+        check_text_model(model["text"], len(model["seen"]))
+    blank_row = Features(np.zeros((1, len(levels))), levels, texts=Texts([""]))
+    member_levels = preparation.prepare(model, blank_row).levels
     choice.built.check_state(model["state"], member_levels, len(model["seen"]))
 
 
@@ -162,33 +173,3 @@ def _over_all_classes(output: Array | Masses, seen: Array, classes: int) -> Arra
     supports = np.zeros((len(output), classes))
     supports[:, seen] = output
     return supports
-
-
-def _member_features(model: Model, features: Features) -> Features:
-    """The dataset's features as the member sees them."""
-    if model["columns"] is not None:
-        features = features.columns(tuple(model["columns"]))
-    projection = model["projection"]
-    if projection:
-        inputs = encode(projection["encoding"], features) @ projection["matrix"]
-        features = Features.of_numbers(as_kernel_input(inputs))
-    if model["statistics"]:
-        features = category_statistics.transform(model["statistics"], features)
-    return features
-
-
-def _category_statistics(sample: Sample, most_levels: int) -> _SharedStatistics:
-    """Statistics for the columns of more categories than `most_levels`, and the new features.
-
-    Members that get the very same array of weights, as on one fold, share the result.
-    """
-    features = sample.features
-    columns = np.flatnonzero(features.levels > most_levels)
-    key = ("statistics", id(sample.weights), columns.tobytes(), *sample.class_list.names)
-    if key in features.memo:
-        return features.memo[key]
-    statistics, encoded = category_statistics.cross_fit(features, sample, columns)
-    shared = _SharedStatistics(statistics, encoded, sample.weights)
-    if len(features.memo) < MOST_MEMO_ENTRIES:
-        features.memo[key] = shared
-    return shared

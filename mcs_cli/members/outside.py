@@ -80,6 +80,7 @@ class Outside(Member[OutsideState]):
             or (self.takes_categories and bool(self.listed_categories))
             or "Pipeline" in self.part_names
         )
+        self.reads_text = self.needs_original_columns  # type: ignore[misc]
         if self.needs_original_columns or self.takes_categories:
             self.most_levels = None  # type: ignore[misc]
 

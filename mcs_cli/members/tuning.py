@@ -25,13 +25,14 @@ class Tuned(Member[TunedState]):
     """A member that tries each point of its grid of options, and keeps the best."""
 
     most_levels = None  # each candidate prepares its own rows, without the fold that scores it
+    reads_text = True
 
     def __init__(self, choice: MemberComponent) -> None:
         self.candidates = choice.candidates
         self.metric: Metric = choice.tuned_by.built
         # The winner is not known yet, so this member needs whatever any candidate needs: the
         # max of flags is their `or`. Candidates are of one class, so they suit the same pool.
-        for name in ("suited_pool", "keeps_rows", "wants_raw"):
+        for name in ("suited_pool", "keeps_rows", "wants_raw", "needs_text"):
             values = [getattr(candidate.built, name) for candidate in self.candidates]
             setattr(self, name, max(values))
 

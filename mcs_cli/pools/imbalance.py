@@ -225,12 +225,20 @@ def _with_smote(sample: Sample, weights: Array, neighbours: int, rng: Rng) -> Sa
     origin = np.concatenate(origins)
     return replace(
         sample,
-        features=Features(np.concatenate(values), features.levels),
+        features=features.with_values(np.concatenate(values)),
+        origins=_text_origins(sample, origin),
         labels=sample.labels[origin],
         weights=np.append(weights, sample.weights[origin[old_rows:]]),
         groups=take_rows(sample.groups, origin),
         times=take_rows(sample.times, origin),
     )
+
+
+def _text_origins(sample: Sample, origin: Array) -> Array | None:
+    """With text, a new row counts as a copy of its parent, whose very words it has."""
+    if not sample.features.has_text:
+        return None
+    return origin if sample.copies is None else sample.copies[origin]
 
 
 def _minority_classes(sample: Sample, neighbours: int) -> list[MinorityClass]:
@@ -257,7 +265,8 @@ def _minority_classes(sample: Sample, neighbours: int) -> list[MinorityClass]:
 def _rows_between(features: Features, parents: Array, partners: Array, rng: Rng) -> Array:
     """A random point on the line from each parent to its partner, as (row, column).
 
-    Categories and missing values have nothing in between, so they come from the nearer end.
+    Categories and missing values have nothing in between, so they come from the nearer end. A text
+    comes from the parent.
     """
     start = features.values[parents]
     end = features.values[partners]
@@ -265,4 +274,6 @@ def _rows_between(features: Features, parents: Array, partners: Array, rng: Rng)
     between = start + gap * (end - start)
     nearer_end = np.where(gap < 0.5, start, end)
     is_nominal = features.levels > 0
-    return np.where(np.isnan(between) | is_nominal, nearer_end, between)
+    rows = np.where(np.isnan(between) | is_nominal, nearer_end, between)
+    rows[:, features.text_columns] = start[:, features.text_columns]
+    return rows

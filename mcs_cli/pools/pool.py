@@ -12,11 +12,19 @@ from mcs_cli.core import limits
 from mcs_cli.core.arrays import Array, Rng, one_hot
 from mcs_cli.core.errors import InputError
 from mcs_cli.core.hashing import derive_seed
+from mcs_cli.core.threads import Mapper
 from mcs_cli.data.features import ClassList, Columns, Features, LabelledRows
 from mcs_cli.data.views import presence
 from mcs_cli.evidence.masses import Masses, as_masses, as_supports, average
 from mcs_cli.members.member import Sample
-from mcs_cli.members.model import MemberComponent, Model, Projection, fit_model, predict_model
+from mcs_cli.members.model import (
+    MemberComponent,
+    Model,
+    fit_model,
+    fit_models_together,
+    predict_model,
+)
+from mcs_cli.members.preparation import Projection
 from mcs_cli.registry.components import Component, ComponentBase
 from mcs_cli.registry.from_function import FromFunction
 
@@ -89,6 +97,16 @@ class Trainer:
         if "view" in member:
             return np.nan_to_num(supports, nan=1 / self.sample.classes)
         return supports
+
+
+def fit_together(trainers: Sequence[Trainer], index: int, mapper: Mapper) -> list[FittedMember]:
+    """Fit member `index`, which `stops_together`, with the trainer of every fold."""
+    samples = []
+    for trainer in trainers:
+        samples.append(replace(trainer.sample, seed=derive_seed(trainer.sample.seed, index)))
+    kind = index % len(trainers[0].kinds)
+    models = fit_models_together(trainers[0].kinds[kind], samples, mapper)
+    return [FittedMember(kind=kind, weight=1.0, hard=False, models=[model]) for model in models]
 
 
 class Pool(ComponentBase, ABC):

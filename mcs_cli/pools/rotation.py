@@ -8,7 +8,7 @@ from mcs_cli.core import limits
 from mcs_cli.core.arrays import Array, Rng
 from mcs_cli.core.bounds import Count, Portion
 from mcs_cli.data.encoding import encode, fit_encoding
-from mcs_cli.members.model import Projection
+from mcs_cli.members.preparation import Projection
 from mcs_cli.pools.pool import FittedMember, IndependentPool, Size, Trainer
 
 MOST_ROWS = 2000  # enough to find the principal axes of a few columns

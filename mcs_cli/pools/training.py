@@ -25,6 +25,7 @@ from mcs_cli.pools.pool import (
     IndependentPool,
     Pool,
     Trainer,
+    fit_together,
     predict_member,
     without_size,
 )
@@ -256,10 +257,21 @@ class PoolFit:
         for fold in fold_numbers:
             self._prepare_trainer(fold)
 
-        def fit_member(index: int, fold: int) -> FoldFit:
+        def require_time() -> None:
             if may_stop and time.monotonic() > self.deadline:
                 raise TimeoutError
-            member = self._fit(index, fold)
+
+        fitted_together = {}
+        for index in filter(self._stops_together, indices):
+            require_time()
+            fitted_together[index] = self._fit_together(index)
+
+        def fit_member(index: int, fold: int) -> FoldFit:
+            if index in fitted_together:
+                member = fitted_together[index][fold]
+            else:
+                require_time()
+                member = self._fit(index, fold)
             output = self.predict(member, held_out_features[fold])
             if not self.averages_folds:
                 member = member | {"models": []}  # to free their memory
@@ -277,6 +289,24 @@ class PoolFit:
             # Members depend on those before them, so only whole folds can run side by side.
             fits_by_fold = self.mapper(fit_fold, fold_numbers)
             yield from zip(*fits_by_fold, strict=True)
+
+    def _stops_together(self, index: int) -> bool:
+        """Whether a member's fits in the folds all stop at once, by their mean loss."""
+        kind = self.kinds[index % len(self.kinds)]
+        if not self.averages_folds or not kind.built.stops_together or kind.view is not None:
+            return False
+        classes = len(np.unique(self.rows.labels))
+        for fold in self.folds:
+            if len(np.unique(self.rows.labels[fold.train])) < max(classes, 2):
+                return False
+        return True
+
+    def _fit_together(self, index: int) -> list[FittedMember]:
+        started = time.perf_counter()
+        trainers = [self._trainers[fold] for fold in range(len(self.folds))]
+        members = fit_together(trainers, index, self.mapper)
+        self._seconds[index, True] += time.perf_counter() - started
+        return members
 
     def _weight_out_of_fold(
         self, by_fold: Sequence[FittedMember], row_order: Array

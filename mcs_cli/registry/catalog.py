@@ -144,6 +144,7 @@ CATALOG: dict[str, dict[str, Entry]] = {
         "tree": "members.forest:Tree",
         "forest": "members.forest:Forest",
         "boosting": "members.boosting:Boosting",
+        "text": "members.text:Text",
     },
     "pool": {
         "single": "pools.independent:Single",

@@ -20,9 +20,11 @@ TUNE = "tune"  # at any stage, a grid of options to choose among by cross-valida
 TUNED_BY = "by"  # within that grid, the metric to choose by
 WHEN = "when"  # of a member, the sizes of table on which it takes part
 VIEW = "view"  # of a member, the only view of the dataset that it sees
+DERIVED = "derived"  # of a member, whether it also gets columns that are derived from the others
+SIZES = ("rows", "classes", "columns", "text")  # in `when`; "columns" are those that are not text
 TUNABLE_KINDS = ("member", "pool", *catalog.STEPS.values(), "distil")
 
-SizeRanges = dict[str, list[int | None]]  # "rows" and "classes": [least, most], None being open
+SizeRanges = dict[str, list[int | None]]  # for some of the SIZES: [least, most], None being open
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False)
@@ -66,6 +68,7 @@ class Component(Generic[K_co]):
     when: SizeRanges = field(default_factory=dict)
     view: str | None = None
     columns: tuple[int, ...] | None = None  # that view's, once the dataset is known
+    derived: bool = False
 
     @property
     def built_in(self) -> bool:
@@ -120,18 +123,19 @@ class Component(Generic[K_co]):
             long_form[WHEN] = self.when
         if self.view is not None:
             long_form[VIEW] = self.view
+        if self.derived:
+            long_form[DERIVED] = True
         if self.kind == "search" and not self.built_in:
             long_form = SearchWithCode(long_form)
             long_form.target = self.target
         return long_form
 
-    def applies_to(self, rows: int, classes: int) -> bool:
-        """Whether a table of this size lies within the ranges of the member's `when`."""
-        sizes = {"rows": rows, "classes": classes}
+    def applies_to(self, sizes: Mapping[str, int]) -> bool:
+        """Whether a table of these SIZES lies within the ranges of the member's `when`."""
         for key, (least, most) in self.when.items():
             if least and sizes[key] < least:
                 return False
-            if most and sizes[key] > most:
+            if most is not None and sizes[key] > most:
                 return False
         return True
 
@@ -174,6 +178,8 @@ class Component(Generic[K_co]):
         details = [f"{key}={short_text(value)}" for key, value in options.items()]
         if self.view is not None and VIEW not in without:
             details.append(f"{VIEW}={self.view}")
+        if self.derived and DERIVED not in without:
+            details.append(DERIVED)
         if self.grid:
             details.append("tuned")
         if not details:
@@ -221,7 +227,9 @@ class Component(Generic[K_co]):
 
     def with_checked_options(self, point: JsonDict) -> "Component[K_co]":
         """A copy without a grid, and with these options checked and changed."""
-        return replace(self, options=_checked_options(self, point), grid={})
+        options = dict(point)
+        chosen = _with_derived(self, options)
+        return replace(chosen, options=_checked_options(self, options), grid={})
 
 
 def short_text(value: object) -> str:
@@ -280,7 +288,7 @@ def _with_defaults(kind: str, name: str) -> Component[Any]:
 
 
 def _from_mapping(kind: str, mapping: Mapping[str, object]) -> Component[Any]:
-    """The component for a mapping of `name`, options, `tune` and a member's `when` and `view`."""
+    """The component for a mapping of `name`, options, `tune` and a member's further keys."""
     options = dict(mapping)
     name = options.pop("name", _implied_name(kind, mapping))
     with under_keys("name"):
@@ -290,6 +298,7 @@ def _from_mapping(kind: str, mapping: Mapping[str, object]) -> Component[Any]:
         chosen = replace(chosen, when=_checked_ranges(options.pop(WHEN, None)))
         if VIEW in options and VIEW not in options_of(kind, chosen.target):
             chosen = replace(chosen, view=_checked_view(options.pop(VIEW)))
+        chosen = _with_derived(chosen, options)
     grid = options.pop(TUNE, None) if _takes_a_grid(chosen) else None
     if grid is None:
         return replace(chosen, options=_checked_options(chosen, options))
@@ -375,6 +384,18 @@ def _checked_options(chosen: Component[Any], changes: JsonDict) -> JsonDict:
     return check_options(chosen.kind, chosen.name, chosen.target, options)
 
 
+def _with_derived(chosen: Component[Any], options: JsonDict) -> Component[Any]:
+    """The member with the `derived` that is taken out of `options`, unless it is its own option."""
+    if chosen.kind != "member" or DERIVED not in options:
+        return chosen
+    if DERIVED in options_of(chosen.kind, chosen.target):
+        return chosen
+    derived = options.pop(DERIVED)
+    if not isinstance(derived, bool):
+        raise InputError(f"`derived` is true or false, not {derived!r:.60}", DERIVED)
+    return replace(chosen, derived=derived)
+
+
 def _checked_view(view: object) -> str | None:
     if view is None:
         return None
@@ -384,16 +405,18 @@ def _checked_view(view: object) -> str | None:
 
 
 def _checked_ranges(when: object) -> SizeRanges:
-    """A member's `when`, refused unless it has only ranges of rows and classes."""
+    """A member's `when`, refused unless it has only ranges of SIZES."""
     if not when:
         return {}
     if isinstance(when, dict) and all(_is_size_range(key, ends) for key, ends in when.items()):
         return when
-    raise InputError("`when` takes ranges of rows and classes, such as {rows: [1000, null]}", WHEN)
+    raise InputError(
+        "`when` takes ranges of rows, classes, columns and text, such as {rows: [1000, null]}", WHEN
+    )
 
 
 def _is_size_range(key: object, ends: object) -> bool:
-    if key not in ("rows", "classes") or not isinstance(ends, list) or len(ends) != 2:
+    if key not in SIZES or not isinstance(ends, list) or len(ends) != 2:
         return False
     return all(end is None or isinstance(end, int) for end in ends)
 
@@ -437,5 +460,5 @@ def _with_grid(chosen: Component[Any], grid: Any) -> Component[Any]:
 
 def _checked_grid_value(chosen: Component[Any], key: str, value: object) -> object:
     """Check a value in a grid. It stays as it was written, unless it must carry a user's code."""
-    checked = _checked_options(chosen, {key: value})[key]
+    checked = chosen.with_checked_options({key: value}).options.get(key)
     return checked if isinstance(checked, SearchWithCode) else value

@@ -39,7 +39,7 @@ def describe_columns(dataset: Dataset) -> list[dict[str, str]]:
 def _column_table(dataset: Dataset, title: str) -> Table:
     contents = {}
     for column, values, missing_count in zip(
-        dataset.schema.columns, dataset.values, dataset.gap_counts, strict=True
+        dataset.schema.columns, dataset.coded_values, dataset.gap_counts, strict=True
     ):
         if missing_count:
             values = values[np.isfinite(values)]
@@ -78,9 +78,11 @@ def _view_table(dataset: Dataset) -> Table:
 
 
 def _values_in_words(column: Column, values: Array) -> str:
-    """A column's categories, or the range of its dates or numbers."""
+    """A column's categories, its number of texts, or the range of its dates or numbers."""
     if column.categories is not None:
         return listing(column.categories, MOST_CATEGORIES)
+    if column.kind == "text":
+        return counted(len(np.unique(values)), "distinct text")
     ends = np.array([values.min(), values.max()])
     if column.kind == "date":
         first_day, last_day = times_of(ends).astype("datetime64[D]")

@@ -1,7 +1,6 @@
 """Distilling any system into one net (Zhao 2017). The system is the teacher that the net copies."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
@@ -14,7 +13,9 @@ from mcs_cli.data.encoding import encode, fit_encoding
 from mcs_cli.data.features import Features, LabelledRows
 from mcs_cli.data.neighbours import jittered, nearest_others
 from mcs_cli.members.bp import HiddenUnits, NetOptions
+from mcs_cli.members.member import Sample
 from mcs_cli.members.model import Model
+from mcs_cli.members.preparation import prepare, score_text, summarise_categories
 from mcs_cli.registry.catalog import is_part_of_mcs
 from mcs_cli.registry.from_function import checked_result
 
@@ -56,7 +57,7 @@ class Distillation(NetOptions):
         if synthetic is not None:
             if is_users:
                 synthetic = _checked_rows(name, synthetic, features)
-            features = Features(np.vstack([features.values, synthetic]), features.levels)
+            features = features.with_values(np.vstack([features.values, synthetic]))
         scores = teacher(features)
         targets = self.targets(scores, rows)
         if is_users:
@@ -65,15 +66,20 @@ class Distillation(NetOptions):
             )
 
         # Like any built-in member, the net sees the classes in the order of their first appearance,
-        # and a column of many categories as statistics.
+        # text as scores, and a column of many categories as statistics.
         class_order = rows.class_list.by_appearance
-        statistics = _fit_category_statistics(rows)
-        if statistics is not None:
-            features = category_statistics.transform(statistics, features)
-        net = self.fit_net(features, normalise(targets[:, class_order]), rng)
-        return Model(
-            columns=None, projection=None, statistics=statistics, seen=class_order, state=net
-        )
+        model = Model(columns=None, projection=None, statistics=None, seen=class_order, state=None)
+        sample = _by_appearance(rows)
+        if features.has_text:
+            sample = score_text(model, sample)
+            made_up = prepare(model, features.rows(slice(len(rows.labels), None)))
+            features = made_up.with_values(np.vstack([sample.features.values, made_up.values]))
+        if features.levels.max() > category_statistics.MOST_LEVELS:
+            summarise_categories(model, sample, category_statistics.MOST_LEVELS)
+            assert model["statistics"] is not None
+            features = category_statistics.transform(model["statistics"], features)
+        model["state"] = self.fit_net(features, normalise(targets[:, class_order]), rng)
+        return model
 
 
 class DistilledNet(Distillation):
@@ -106,15 +112,18 @@ def _checked_rows(name: str, synthetic: Array, features: Features) -> Array:
     return synthetic
 
 
-def _fit_category_statistics(rows: LabelledRows) -> category_statistics.Statistics | None:
-    """The statistics of the columns with too many categories to code one-hot, if there are any."""
-    columns = np.flatnonzero(rows.features.levels > category_statistics.MOST_LEVELS)
-    if not len(columns):
-        return None
-    labels_by_appearance = rows.class_list.appearance_ranks[rows.labels]
-    relabelled = replace(rows, labels=labels_by_appearance)
-    statistics, _ = category_statistics.cross_fit(rows.features, relabelled, columns)
-    return statistics
+def _by_appearance(rows: LabelledRows) -> Sample:
+    """The rows as a sample whose classes are numbered in the order of their first appearance."""
+    class_list = rows.class_list
+    return Sample(
+        rows.features,
+        class_list.appearance_ranks[rows.labels],
+        np.ones(len(rows.labels)) if rows.weights is None else rows.weights,
+        class_list.subset(class_list.by_appearance),
+        seed=0,
+        groups=rows.groups,
+        times=rows.times,
+    )
 
 
 def munge(features: Features, count: int, rng: Rng) -> Array:

@@ -87,6 +87,11 @@ def as_onnx(saved: SavedModel) -> bytes:
     Its outputs are `label`, `probabilities` and, if the model gives sets of classes, `set`.
     """
     system = saved.system
+    if saved.schema.text:
+        raise InputError(
+            f"ONNX cannot read the text in {saved.schema.text[0]!r}; fit with `--drop`, "
+            "or use `mcs predict`"
+        )
     model = _lone_net(system)
     graph = Graph()
 
@@ -140,7 +145,7 @@ def _is_lone_net(system: System) -> bool:
     if not isinstance(system.kinds[member["kind"]].built, BP | DirichletNet | Logistic):
         return False
     model = member["models"][0]
-    return bool(model["state"]) and not model["projection"]
+    return bool(model["state"]) and not model["projection"] and "derived" not in model
 
 
 def _finish(graph: Graph, schema: Schema, classes: Sequence[str], has_sets: bool) -> ModelProto:

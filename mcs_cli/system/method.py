@@ -6,16 +6,17 @@ from typing import Any
 
 from mcs_cli.combine.combiner import Combiner
 from mcs_cli.core import limits
+from mcs_cli.core.advice import Choice, advise
 from mcs_cli.core.arrays import JsonDict
 from mcs_cli.core.errors import InputError, under_keys, unknown_name
-from mcs_cli.data.features import ClassList
+from mcs_cli.data.features import TEXT, ClassList
 from mcs_cli.data.schema import Schema
 from mcs_cli.members.member import Member
 from mcs_cli.members.model import MemberComponent
 from mcs_cli.pools.independent import EachView
 from mcs_cli.pools.pool import CHOOSES_COLUMNS, Pool
 from mcs_cli.registry.catalog import STEPS
-from mcs_cli.registry.components import Component, component
+from mcs_cli.registry.components import DERIVED, Component, component
 from mcs_cli.system.distillation import Distillation
 
 # Every stage of the pipeline, in order: its key in a spec, with its kind in the catalog.
@@ -95,12 +96,20 @@ class Method:
         Members whose `when` excludes the dataset are dropped, but the first stays if none is left.
         Views, and a pool's `blocks` of column names, become positions.
         """
-        members = [member for member in self.members if member.applies_to(rows, len(class_list))]
+        sizes = {
+            "rows": rows,
+            "classes": len(class_list),
+            "columns": len(schema.inputs) - len(schema.text),
+            "text": len(schema.text),
+        }
+        members = [member for member in self.members if member.applies_to(sizes)]
         members = members or [self.members[0]]
         if self.uses_views:
             members = _on_views(members, isinstance(self.pool.built, EachView), schema)
         method = replace(self, members=tuple(members))
         method._check(len(schema.inputs), class_list)
+        for member in members:
+            _require_text(member, schema)
         return replace(method, pool=_with_positions_of_blocks(self.pool, schema.inputs))
 
     def _check(self, width: int, class_list: ClassList) -> None:
@@ -156,6 +165,26 @@ def _on_views(
     return placed
 
 
+def _require_text(member: MemberComponent, schema: Schema) -> None:
+    """Refuse a member that reads only text, if it would get none."""
+    if not member.built.needs_text:
+        return
+    levels = schema.levels if member.columns is None else schema.levels.take(member.columns)
+    if TEXT not in levels:
+        place = "the dataset" if member.view is None else f"the view {member.view!r}"
+        remedy = advise(Choice("text", ["COLUMN"]), otherwise="use another member")
+        raise InputError(f"{member.name} reads columns of text, and {place} has none; {remedy}")
+
+
+def _require_prepared_columns(member: MemberComponent) -> None:
+    """Refuse `derived` on a member that would not look at the derived columns."""
+    for candidate in member.candidates:
+        if candidate.derived and candidate.built.reads_text:
+            raise InputError(
+                f"{member.name} reads its columns as they are; remove `derived`", DERIVED
+            )
+
+
 def _with_positions_of_blocks(pool: Component[Pool], columns: list[str]) -> Component[Pool]:
     """The pool, with positions for the names of columns in its `blocks` and in those it tries."""
     positions = getattr(pool.built, "positions", None)
@@ -180,6 +209,7 @@ def _checked_members(value: object) -> tuple[MemberComponent, ...]:
             _name, choice = choice  # a pair, as scikit-learn's VotingClassifier takes them
         with under_keys("member", index):
             members.append(component(Member, choice))
+            _require_prepared_columns(members[-1])
     return tuple(members)
 
 

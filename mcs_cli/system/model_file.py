@@ -122,7 +122,11 @@ def _storable(model: Model, kind: MemberComponent) -> Model:
         return model
     if kind.grid:  # only the chosen model is kept, as its estimator knows its own options
         chosen = model["state"]["model"]
-        model = model | {"statistics": chosen["statistics"], "state": chosen["state"]}
+        model = chosen | {
+            "columns": model["columns"],
+            "projection": model["projection"],
+            "seen": model["seen"],
+        }
     state = model["state"]
     estimator = frozen.freeze(state["estimator"], takes_numbers=state["encoding"] is not None)
     return model | {"state": state | {"estimator": estimator}}

@@ -1,12 +1,11 @@
 """The members as scikit-learn estimators, under scikit-learn's own checks."""
 
 import pytest
-from helpers import blobs
+from helpers import TABLE_MEMBERS, blobs
 from sklearn.utils.estimator_checks import check_estimator
 
 import mcs_cli
 from mcs_cli import BPClassifier, Ensemble, InputError
-from mcs_cli.registry.catalog import CATALOG
 
 CLASSIFIERS = [getattr(mcs_cli, name) for name in mcs_cli.__all__ if name.endswith("Classifier")]
 
@@ -41,7 +40,7 @@ def test_scikit_learns_checks(estimator):
 
 
 def test_every_member_has_an_estimator():
-    assert {classifier.catalog_name for classifier in CLASSIFIERS} == set(CATALOG["member"])
+    assert {classifier.catalog_name for classifier in CLASSIFIERS} == set(TABLE_MEMBERS)
 
 
 def test_a_bad_option_is_named():

@@ -130,7 +130,7 @@ def test_plug_in_files_are_run_but_not_for_a_completion():
 
 def test_only_options_that_are_set_become_keys_of_a_spec():
     layout = flags.LayoutFlags(None, ";", None, False, 0, None, (), None)
-    columns = flags.ColumnFlags("y", ("a", "b"), (), (), None, None, None, None, layout)
+    columns = flags.ColumnFlags("y", ("a", "b"), (), (), (), None, None, None, None, layout)
     keys = {"target": "y", "drop": ["a", "b"], "separator": ";", "header": False, "skip": 0}
     assert columns.as_spec() == keys
 

@@ -44,6 +44,7 @@ def test_the_summary_counts_columns_gaps_and_classes():
         "classes": {"0": 2, "1": 1},
         "nominal_columns": ["c"],
         "date_columns": ["d"],
+        "text_columns": [],
         "unused_columns": ["id"],
         "group": None,
         "positive": "1",

@@ -6,11 +6,14 @@ import pytest
 from helpers import near_copies, states
 from numpy.testing import assert_allclose
 from scipy.special import softmax
+from sklearn.metrics import log_loss
 
 from mcs_cli import Ensemble
-from mcs_cli.data.features import Features
+from mcs_cli.data.features import ClassList, Features, LabelledRows
 from mcs_cli.members.trees import leaf_sums
 from mcs_cli.members.trees.lightgbm_text import read_trees
+from mcs_cli.pools.training import PoolFit
+from mcs_cli.system.method import Method
 
 
 @pytest.mark.parametrize("classes", [2, 3])
@@ -37,3 +40,22 @@ def test_boosting_stops_early_on_whole_groups():
         return len(states(model)[0]["state"]["roots"])
 
     assert 5 * trees(groups=np.arange(1000) // 5) < trees(groups=None)
+
+
+def test_the_folds_of_a_pool_stop_at_the_round_of_their_least_mean_loss():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(500, 4))
+    y = (x[:, 0] + rng.normal(size=500) > 0).astype(int)
+    rows = LabelledRows(Features.of_numbers(x), y, ClassList.numbered(2))
+
+    def fitted_pool(**options):
+        method = Method.of({"member": {"name": "boosting"} | options, "pool": "folds"})
+        pool = PoolFit(method.members, method.pool, rows, seed=0)
+        (member,) = pool.members([0])
+        lengths = {len(model["state"]["roots"]) for model in member["models"]}
+        return lengths, log_loss(y, pool.out_of_fold([0]).outputs.supports[0])
+
+    (length,), loss = fitted_pool()
+    assert 5 < length < 100
+    assert fitted_pool(rounds=length + 5) == ({length}, loss)
+    assert fitted_pool(rounds=length - 1)[1] > loss

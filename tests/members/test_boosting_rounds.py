@@ -87,6 +87,8 @@ def test_the_options_reach_lightgbm_which_is_quiet_and_repeatable(lightgbm):
         "num_class": 3,
         "learning_rate": 0.5,
         "num_leaves": 7,
+        "max_bin": 255,
+        "bin_construct_sample_cnt": 5100,
         "min_data_in_leaf": 3,
         "min_data_in_bin": 1,
         "bagging_fraction": 0.7,

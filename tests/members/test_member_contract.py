@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import blobs, states
+from helpers import TABLE_MEMBERS, blobs, states
 from numpy.testing import assert_allclose
 from sided_tables import NOISE, SIDE
 from sklearn.metrics import balanced_accuracy_score
@@ -12,10 +12,9 @@ from mcs_cli import Ensemble
 from mcs_cli.data.features import ClassList, Features
 from mcs_cli.evidence.masses import as_supports
 from mcs_cli.members.member import Sample
-from mcs_cli.registry.catalog import CATALOG
 from mcs_cli.registry.components import component_of_kind
 
-MEMBERS = [*CATALOG["member"], "sklearn.linear_model.RidgeClassifier"]
+MEMBERS = [*TABLE_MEMBERS, "sklearn.linear_model.RidgeClassifier"]
 every_member = pytest.mark.parametrize("member", MEMBERS)
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -71,8 +70,7 @@ def test_a_rows_prediction_does_not_depend_on_the_other_rows(member):
 @pytest.mark.parametrize(
     "member",
     sorted(
-        {*CATALOG["member"]}
-        - {"knn", "evidential-knn", "evidential-net", "gaussian-bpa", "perceptron"}
+        {*TABLE_MEMBERS} - {"knn", "evidential-knn", "evidential-net", "gaussian-bpa", "perceptron"}
     ),
 )
 def test_a_row_counts_as_often_as_it_was_drawn(member):
@@ -90,7 +88,7 @@ def test_weights_in_any_unit_are_relative(member, unit):
     assert Ensemble([member]).fit(x, y, sample_weight=np.full(120, unit)).score(x, y) > 0.9
 
 
-@pytest.mark.parametrize("member", CATALOG["member"])
+@pytest.mark.parametrize("member", TABLE_MEMBERS)
 def test_that_a_value_is_missing_is_an_input(member):
     x = np.column_stack([np.where(SIDE, 1, np.nan), NOISE])
     assert Ensemble(member, "single").fit(x[:60], SIDE[:60]).score(x[60:], SIDE[60:]) >= 0.95

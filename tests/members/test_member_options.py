@@ -10,7 +10,7 @@ NET = {"hidden": "root", "decay": 1, "max_iter": 100, "init": None}
 LSSVM = {"C": 10, "gamma": None, "centres": 600, "max_rows": 20_000}
 BUDGET = {"population": 40, "steps": 50}
 DEFAULTS = {
-    "bp": NET,
+    "bp": NET | {"max_rows": None},
     "evidential-net": NET | {"neighbours": 5, "mixed_sets": 32},
     "dirichlet-net": NET | {"hidden": 32, "decay": 3, "kl": 0.01},
     "prototype-net": {"prototypes": 5, "max_iter": 60},
@@ -42,7 +42,9 @@ DEFAULTS = {
         "extra": False,
         "max_rows": None,
         "min_distinct": 1,
+        "bins": 255,
     },
+    "text": {"decay": 0.1},
 }
 SEARCH_DEFAULTS = {
     "pso": BUDGET,
@@ -99,7 +101,7 @@ def test_which_members_keep_training_rows_or_want_raw_columns():
 
 
 def test_which_members_take_any_number_of_categories():
-    unlimited = {"naive-bayes", "pso-naive-bayes", "gaussian-bpa", "c45"}
+    unlimited = {"naive-bayes", "pso-naive-bayes", "gaussian-bpa", "c45", "text"}
     assert members_that(lambda member: member.most_levels is None) == unlimited
     assert built("boosting", extra=True).most_levels is None
 

@@ -13,6 +13,7 @@ from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 from mcs_cli import Ensemble, ForestClassifier
 from mcs_cli.data.features import Features
 from mcs_cli.io.dataframes import features_from_dataframe
+from mcs_cli.members.preparation import prepare
 from mcs_cli.members.trees import check_trees, leaf_sums
 from mcs_cli.members.trees.distinct import without_thin_leaves
 from mcs_cli.members.trees.lightgbm_text import read_trees
@@ -57,7 +58,8 @@ def rows_by_leaf(trees, features):
 def test_no_leaf_of_the_default_model_rests_on_under_three_distinct_rows(mcs, rows):
     rng = np.random.default_rng(0)
     x = rng.normal(size=(rows * 4 // 5, 3)).round(3)
-    distinct = pd.DataFrame(x).add_prefix("x").assign(colour=rng.choice(list("abcdef"), len(x)))
+    # More colours would become shares, which differ between a row in training and after it.
+    distinct = pd.DataFrame(x).add_prefix("x").assign(colour=rng.choice(list("abcd"), len(x)))
     distinct["weight"] = np.where(rng.random(len(x)) < 0.05, 30, 1)
     distinct["label"] = (x[:, 0] > 0) ^ (rng.random(len(x)) < 0.05)
     pd.concat([distinct, *[distinct[: rows // 20]] * 4]).to_csv("t.csv", index=False)
@@ -68,11 +70,11 @@ def test_no_leaf_of_the_default_model_rests_on_under_three_distinct_rows(mcs, ro
 
     saved = SavedModel.load(Path("m"))
     features = features_from_dataframe(distinct, saved.schema, True, set())
-    states = [model["state"] for member in saved.system.members for model in member["models"]]
-    forests = [state for state in states if "roots" in state]
+    models = [model for member in saved.system.members for model in member["models"]]
+    forests = [model for model in models if "roots" in model["state"]]
     assert len(forests) >= 10
-    for trees in forests:
-        assert rows_by_leaf(trees, features).min() >= 3
+    for model in forests:
+        assert rows_by_leaf(model["state"], prepare(model, features)).min() >= 3
 
 
 def test_undoing_thin_leaves_changes_only_what_those_leaves_rows_get():

@@ -181,19 +181,21 @@ def test_a_label_has_the_options_that_differ_from_their_defaults():
 
 def test_ranges_include_both_ends_and_may_be_open():
     closed = knn(when={"rows": [10, 20]})
-    assert [closed.applies_to(rows, 2) for rows in (9, 10, 20, 21)] == [False, True, True, False]
+    applies = [closed.applies_to({"rows": rows}) for rows in (9, 10, 20, 21)]
+    assert applies == [False, True, True, False]
     half_open = knn(when={"rows": [10, None], "classes": [None, 3]})
-    assert half_open.applies_to(10**9, 3)
-    assert not half_open.applies_to(10, 4)
-    assert knn().applies_to(1, 1)
+    assert half_open.applies_to({"rows": 10**9, "classes": 3})
+    assert not half_open.applies_to({"rows": 10, "classes": 4})
+    assert not knn(when={"text": [0, 0]}).applies_to({"text": 1})
+    assert knn().applies_to({"rows": 1})
 
 
 def test_bad_ranges_are_refused():
     bad_ends = [5, [1], [1, 2, 3], (1, 2), [1, "many"]]
     bad_ranges = [{"rows": ends} for ends in bad_ends]
-    for when in [*bad_ranges, "rows", {"rows": [1, 2], "columns": [1, 2]}]:
+    for when in [*bad_ranges, "rows", {"rows": [1, 2], "width": [1, 2]}]:
         error = refusal("member", {"name": "knn", "when": when})
-        assert str(error).startswith("`when` takes ranges of rows and classes")
+        assert str(error).startswith("`when` takes ranges of rows, classes, columns and text")
         assert error.where == ("when",)
 
 

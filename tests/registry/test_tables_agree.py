@@ -10,6 +10,7 @@ from types import UnionType
 from typing import Annotated, Any, Union, get_args, get_origin
 
 import pytest
+from helpers import TABLE_MEMBERS
 
 import mcs_cli
 from mcs_cli.api import estimators
@@ -70,11 +71,11 @@ def test_every_kind_exports_a_decorator_and_a_base_class(kind):
 def test_a_spec_and_the_ensemble_take_every_stage():
     assert list(Choices.model_fields) == [*STAGES, "sweep"]
     parameters = inspect.signature(mcs_cli.Ensemble).parameters
-    stages = parameters.keys() - {"random_state", "n_jobs", "keep", "views"}
+    stages = parameters.keys() - {"random_state", "n_jobs", "keep", "views", "text"}
     assert stages == STAGES.keys(), "edit the fields of Ensemble in mcs_cli/api/ensemble.py"
 
 
-@pytest.mark.parametrize("member", catalog.BUILT_IN["member"])
+@pytest.mark.parametrize("member", TABLE_MEMBERS)
 def test_a_members_estimator_has_its_options(member):
     remedy = f"edit the estimator of {member} in mcs_cli/api/estimators.py"
     assert member in ESTIMATORS, remedy

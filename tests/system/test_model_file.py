@@ -4,17 +4,16 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from helpers import LABOR, blobs, fit_method, table, write
+from helpers import LABOR, TABLE_MEMBERS, blobs, fit_method, table, write
 from numpy.testing import assert_allclose
 
 from mcs_cli import Ensemble, InputError, load
 from mcs_cli.core import archive
 from mcs_cli.experiment.comparisons import rule_names
-from mcs_cli.registry.catalog import CATALOG
 
 SMALL = ["naive-bayes", "knn", "c45"]
 METHODS = [
-    {"member": list(CATALOG["member"]), "fusion": "dempster"},
+    {"member": list(TABLE_MEMBERS), "fusion": "dempster"},
     {
         "member": [
             "sklearn.ensemble.ExtraTreesClassifier",

@@ -18,9 +18,10 @@ def find_originals(sample: Sample) -> Array:
     memo = sample.features.memo
     if "twins" not in memo:
         memo["twins"] = find_twins(sample.features.values.T)
-    if memo["twins"] is None:
+    twins = memo["twins"] if sample.origins is None else sample.origins
+    if twins is None:
         return np.arange(len(sample.labels))
-    keys = memo["twins"] * sample.classes + sample.labels
+    keys = twins * sample.classes + sample.labels
     _, first_with_key, key_of_row = np.unique(keys, return_index=True, return_inverse=True)
     return first_with_key[key_of_row]
 
