@@ -1,7 +1,8 @@
 """python -m benchmarks [NAME ...] [FOLDER ...]
 
-A folder holds further CSV files with the label last, for `fit`, `forest` and `recommended`.
-For `crowds` it holds pairs of NAME.csv, with a row for each answer, and NAME.truth.csv.
+A folder holds further CSV files with the label last, for `fit`, `forest`, `recommended` and
+`text`. For `crowds` it holds pairs of NAME.csv, with a row for each answer, and
+NAME.truth.csv.
 """
 
 import logging
@@ -41,6 +42,7 @@ def main() -> None:
         "sets": catalog.conformal_sets,
         "fit": partial(fitting.against_boosters, files),
         "recommended": partial(fitting.against_a_forest, files),
+        "text": partial(fitting.against_tfidf, files),
         "large": fitting.large_tables,
         "experiment": commands.whole_experiment,
         "reading": commands.reading,

@@ -73,11 +73,26 @@ def against_deslib() -> None:
     python = _deslib_python()
     if python is None:
         return
-    for name in ("made-600", "digits", "made-10000"):
-        rows = _selected(name, python)
+    inputs = {
+        "the field's ten sets": FIELD_DATASETS,
+        "digits": ["digits"],
+        "made-10000": ["made-10000"],
+    }
+    for name, datasets in inputs.items():
+        rows = _averaged([_selected(dataset, python) for dataset in datasets])
         compare(f"Dynamic rules on 100 perceptrons' outputs against DESlib, {name}", rows)
         ratios = [peer / ours for _, ours, peer, *_ in rows[: len(FIELD_RULES)]]
         print(f"\nThe median of the 17 plain rules: {np.median(ratios):.1f}")
+
+
+def _averaged(tables: list[list[tuple]]) -> list[tuple]:
+    """One table, with each rule's mean seconds and accuracies."""
+    rows = []
+    for of_rule in zip(*tables, strict=True):
+        names, *columns = zip(*of_rule, strict=True)
+        means = [None if None in column else np.mean(column) for column in columns]
+        rows.append((names[0], *means))
+    return rows
 
 
 def _selected(name: str, python: Path) -> list[tuple]:
