@@ -16,6 +16,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import ROOT, blobs
+from made_texts import reviews
 
 from mcs_cli.cli.main import mcs as command_line
 from mcs_cli.core import limits
@@ -57,6 +58,7 @@ def readers_files():
     answers = pd.DataFrame({"item": ids.repeat(3), "worker": np.tile(["ann", "bo", "cy"], 90)})
     answers["label"] = classes[(y.repeat(3) + (np.arange(270) % 7 == 6)) % 3]
     answers.to_csv("answers.csv", index=False)
+    reviews(90).to_csv("reviews.csv", index=False)
     pd.DataFrame(rng.random((6, 3)), list("uvwxyz"), list("ABC")).to_csv("table.csv")
 
 
