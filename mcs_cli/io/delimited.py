@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from mcs_cli.core.advice import overridden_by
+from mcs_cli.data.frame import ColumnLookup
 from mcs_cli.data.numbers import parse_number, proven_mark
 from mcs_cli.data.source import Format
 from mcs_cli.data.spelling import MISSING_NUMBER
@@ -34,6 +35,8 @@ def open_delimited(path: Path, content: bytes, form: Format, expected: Expected 
     head = _head_of(content)
     with errors_naming(path):
         dialect = find_dialect(head, form)
+        if not form.separator and _is_one_column_of_text(head, expected):
+            dialect = Dialect("\t")  # its commas and spaces separate nothing
         sample = _sample_rows(head, dialect, form.skip or 0)
         sample, declared = split_orange_header(path, sample)
         shape = find_shape(sample, form, expected)
@@ -81,6 +84,14 @@ def open_delimited(path: Path, content: bytes, form: Format, expected: Expected 
         declared=declared,
         notes=notes,
     )
+
+
+def _is_one_column_of_text(head: bytes, expected: Expected | None) -> bool:
+    """Whether a file's first line is just the name of a model's column of text."""
+    if expected is None:
+        return False
+    first_line = head.lstrip().partition(b"\n")[0].decode(errors="replace")
+    return ColumnLookup(expected.text, origin="").find(first_line.strip().strip('"')) is not None
 
 
 def _shown_mark(cells: list[str]) -> str | None:

@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from mcs_cli.data.frame import ColumnLookup
 from mcs_cli.io.raw_rows import RawRow, is_non_number, is_numeric, is_word
 from mcs_cli.io.shape import Shape
 from mcs_cli.io.sheet import Expected
@@ -24,12 +25,16 @@ def find_footer(tail: Sequence[RawRow], shape: Shape, expected: Expected | None)
     """Those of the last rows that are empty, totals or notes. `tail` starts within the data."""
     numeric = _numeric_columns(shape)
     known_words = expected.words if expected else frozenset()
+    text_columns = ColumnLookup(expected.text if expected else (), origin="")
+    text_places = {place for place, name in enumerate(shape.names) if text_columns.find(name)}
     rows_having: Counter[str] = Counter()
     for row in tail:
         rows_having.update(set(row.cells))
 
     def is_novel(cell: str, place: int) -> bool:
         """Whether a cell is a word that neither the tail, the sample nor training repeats."""
+        if place in text_places:  # where every cell is new
+            return False
         if rows_having[cell] > 1 or cell in known_words or not is_word(cell):
             return False
         return place >= len(shape.columns) or shape.columns[place].count(cell) <= 1

@@ -100,6 +100,7 @@ def _expectations(schema: Schema, classes: Sequence[str]) -> Expected:
         decimal,
         schema.subheadings,
         skipped=Format.parse(schema.layout).skip or 0,
+        text=schema.text,
     )
 
 

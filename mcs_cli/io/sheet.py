@@ -37,6 +37,7 @@ class Expected:
     decimal: str | None = None
     subheadings: Sequence[list[str]] = ()  # the further rows of its header
     skipped: int = 0  # the lines that the user skipped above that header
+    text: Sequence[str] = ()  # the names of its columns of free text
 
 
 @dataclass
