@@ -82,7 +82,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
         Parameters
         ----------
-        X : array, sparse matrix, list of dicts, or pandas or polars DataFrame
+        X : array, sparse matrix, list of dicts or of texts, or pandas or polars DataFrame
             NaN is missing. A DataFrame's columns get the kinds that a file's would.
         y : array of labels
         sample_weight : array, optional
@@ -93,7 +93,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         method = Method.of(self._choices())
         self._by_name = False
         schema, rows = self._training_rows(
-            records_as_dataframe(X), y, sample_weight, groups, method.wants_raw
+            _texts_as_table(records_as_dataframe(X)), y, sample_weight, groups, method.wants_raw
         )
         schema = _with_views(schema, getattr(self, "views", None))
         method = method.for_dataset(schema, rows.class_list, len(rows.labels))
@@ -335,6 +335,16 @@ def _is_plain_array(value: object, dimensions: int, dtype_kinds: str) -> bool:
     if type(value) is not np.ndarray:
         return False
     return value.ndim == dimensions and value.dtype.kind in dtype_kinds and value.size > 0
+
+
+def _texts_as_table(X: TableLike) -> TableLike:
+    """A list, a Series or a flat array of strings as a table of one column; else X as it is."""
+    is_flat = isinstance(X, list | tuple) or getattr(X, "ndim", None) == 1
+    if not is_flat or not isinstance(next(iter(X), None), str):
+        return X
+    import pandas as pd
+
+    return pd.DataFrame(list(X))
 
 
 def _dense(table: TableLike) -> TableLike:

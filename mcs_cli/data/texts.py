@@ -24,6 +24,9 @@ UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 # A run of other letters and digits, or else any one character, such as "!" or an emoji.
 _WORD = re.compile(rf"[^\W{UNSPACED}]+|\S")
 
+# What a word processor makes of quotes and dashes.
+_PLAIN_SIGNS = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014", "''\"\"--")
+
 
 class TermCounts(NamedTuple):
     """A sparse matrix (text, term), as rows. An entry is a term that occurs in a text."""
@@ -87,7 +90,8 @@ def words_of(text: str) -> list[str]:
     >>> words_of("Très bien! 很好")
     ['très', 'bien', '!', '很', '好']
     """
-    return _WORD.findall(unicodedata.normalize("NFKC", text[:MOST_CHARACTERS]).casefold())
+    plain = unicodedata.normalize("NFKC", text[:MOST_CHARACTERS]).translate(_PLAIN_SIGNS)
+    return _WORD.findall(plain.casefold())
 
 
 def _as_line(text: str) -> str:

@@ -133,3 +133,7 @@ def test_any_text_has_its_own_terms_whatever_is_beside_it(texts):
         terms = together.terms[together.starts[place] : together.starts[place + 1]]
         assert together.hashes[terms].tolist() == Texts([text]).counts.hashes.tolist()
         assert (len(terms) > 0) == bool(words_of(text))
+
+
+def test_typographic_signs_are_the_plain_ones():
+    assert words_of("It\u2019s \u201cOK\u201d \u2014 \uff21") == words_of('it\'s "ok" - a')

@@ -197,3 +197,35 @@ def spec_of(member):
 def test_an_ensemble_can_be_told_which_columns_are_text():
     frame = reviews(300).assign(review=lambda rows: rows["review"].str.replace(" ", "/"))
     assert accuracy(fitted(frame[:200], text=["review"]), frame[200:]) > 0.8
+
+
+@pytest.mark.parametrize("kind", [list, np.array, pd.Series])
+def test_an_estimator_takes_a_plain_list_of_texts(kind):
+    frame = reviews(300)
+    texts = kind(frame["review"].tolist())
+    model = Ensemble("text").fit(texts, frame["label"])
+    assert_allclose(model.predict_proba(texts), fitted(frame).predict_proba(frame[["review"]]))
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["great, it is", "awful; broken, useless"],
+        ["so great", "so awful", "5 stars", "it is just fine"],
+        ["great", "", "Total rubbish", "Average"],
+    ],
+)
+def test_no_sign_in_a_file_of_texts_alone_separates_or_ends_it(mcs, texts):
+    model = fitted(reviews())
+    model.save("m.mcs")
+    Path("new.csv").write_text("\n".join(["Review", *texts]))
+    printed = table(mcs("predict", "m.mcs", "new.csv").out)
+    expected = model.predict_proba(pd.DataFrame({"review": [one for one in texts if one]}))
+    assert_allclose(printed[["bad", "good"]], expected, atol=1e-6)
+
+
+def test_a_last_text_that_opens_like_a_footer_is_a_row(mcs):
+    frame = with_number(reviews(100))[["review", "x", "label"]]
+    frame.loc[99, "review"] = "Total rubbish"
+    frame.to_csv("t.csv", index=False)
+    assert len(dataset("t.csv")) == 100
