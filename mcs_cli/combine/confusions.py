@@ -20,6 +20,9 @@ NO_LABEL = -1
 # What the second level must add to the log-likelihood for each parameter that it adds, by Akaike's
 # criterion. Sources that err independently gain up to 0.8 by chance.
 LEAST_GAIN = 1.0
+# A level that will pass that gains much of it at once, so one that does not is given up early.
+TRIAL_ROUNDS = 3
+PROMISING_SHARE = 0.25
 # A source's own answers on a class and level outweigh what is usual once it has given so many.
 USUAL_ANSWERS = 10
 AVERAGE_ANSWERS = 4  # the same for its accuracy, which is one number and so needs fewer
@@ -53,15 +56,16 @@ def fit_confusions(votes: Votes, beliefs: Array, anchors: Array, weights: Array)
 
     # At first, an item is clear as far as its class is believed.
     posteriors = np.stack([first_classes * beliefs, first_classes * (1 - beliefs)], axis=1)
-    two_levels = fitting.alternate(posteriors)
+    two_levels = fitting.alternate(posteriors, TRIAL_ROUNDS)
+    if fitting.gain_by_levels(two_levels, posteriors) > PROMISING_SHARE * LEAST_GAIN:
+        if not fitting.has_settled:
+            two_levels = fitting.alternate(posteriors, MOST_ROUNDS)
+        if fitting.gain_by_levels(two_levels, posteriors) > LEAST_GAIN:
+            return two_levels
 
     merged = _all_levels(posteriors)[:, None]
-    gain = fitting.log_likelihood(two_levels) - fitting.log_likelihood(fitting.estimate(merged))
-    added_parameters = len(fitting.pairs) * (votes.classes - 1)
-    if gain > LEAST_GAIN * added_parameters:
-        return two_levels
     del two_levels, posteriors  # which may be large
-    return fitting.alternate(merged)
+    return fitting.alternate(merged, MOST_ROUNDS)
 
 
 def class_probabilities(model: Confusions, votes: Votes) -> Array:
@@ -94,6 +98,7 @@ class _Fitting:
     def __init__(self, votes: Votes, first_classes: Array, anchors: Array, weights: Array) -> None:
         self.votes = votes
         self.anchors = anchors
+        self.has_settled = False  # in the latest round
         self.weights = weights
         self.answer_weights = votes.weights * weights[votes.items]
         self.pairs, self.pair_of_answer = _distinct_pairs(votes)
@@ -105,15 +110,16 @@ class _Fitting:
         counts, sizes = self._expected_counts(first_classes[:, None])
         self.one_sided = _one_sided_log_likelihoods(self.pairs, counts, sizes, self.is_one_sided)
 
-    def alternate(self, posteriors: Array) -> Confusions:
+    def alternate(self, posteriors: Array, most_rounds: int) -> Confusions:
         """Improve the matrices and, in place, the `posteriors` (item, level, class) by turns."""
         from mcs_cli.combine.confusion_kernels import replace_by_shares
 
-        for _ in range(MOST_ROUNDS):
+        for _ in range(most_rounds):
             model = self.estimate(posteriors)
             odds, _ = _odds(model, self.votes, self.pair_of_answer, self.anchors)
             change = replace_by_shares(_by_state(posteriors), _by_state(odds))
-            if change < LEAST_CHANGE * len(posteriors):
+            self.has_settled = change < LEAST_CHANGE * len(posteriors)
+            if self.has_settled:
                 break
         return model
 
@@ -123,6 +129,12 @@ class _Fitting:
         model = _from_counts(self.votes, self.pairs, counts, _prior(sizes, self.first_wins))
         model["log_likelihoods"][self.is_one_sided] = self.one_sided
         return model
+
+    def gain_by_levels(self, two_levels: Confusions, posteriors: Array) -> float:
+        """What the second level adds to the log-likelihood, for each parameter that it adds."""
+        one_level = self.estimate(_all_levels(posteriors)[:, None])
+        gain = self.log_likelihood(two_levels) - self.log_likelihood(one_level)
+        return gain / max(1, len(self.pairs) * (self.votes.classes - 1))
 
     def log_likelihood(self, model: Confusions) -> float:
         """The logarithm of the probability of all answers and anchors."""

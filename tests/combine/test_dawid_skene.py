@@ -80,7 +80,7 @@ def test_a_large_crowd_has_two_levels_only_if_its_sources_fail_together():
 
 
 def test_a_round_is_that_of_the_model_written_out_with_full_arrays(monkeypatch):
-    monkeypatch.setattr(confusions, "MOST_ROUNDS", 1)
+    monkeypatch.setattr(confusions, "LEAST_CHANGE", np.inf)  # so that one round settles it
     monkeypatch.setattr(confusions, "LEAST_GAIN", -np.inf)
     votes, _ = crowd(symmetric([0.9, 0.7, 0.6, 0.5], 3), 40, per_item=3)
     said = np.zeros((40, 4, 3))  # (item, source, answer)
