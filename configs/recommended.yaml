@@ -14,6 +14,7 @@ methods:
       - {name: bp, hidden: 32, decay: 10, when: {rows: [1, 2000], columns: [1, 1000]}}
       - {name: bp, hidden: 32, decay: 0.3, max_rows: 250000, when: {columns: [1, 1000]}}
       - {name: bp, hidden: 96, decay: 0.3, when: {rows: [1, 50000], columns: [1, 1000], classes: [11, null]}}
+      - {name: bp, hidden: 32, max_rows: 20000, when: {rows: [1001, null], columns: [1001, null]}}
 
       - {name: forest, trees: 60, min_distinct: 3, when: {rows: [1, 2000], columns: [1, null]}}
       - {name: forest, extra: true, trees: 60, features: 0.5, min_distinct: 3, when: {rows: [1, 2000], columns: [1, 1000]}}
