@@ -230,7 +230,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         """The system's decision on each row of X."""
         if not hasattr(self, "system_"):  # scikit-learn's check is slow beside one row's prediction
             check_is_fitted(self, "system_")
-        table = records_as_dataframe(X)
+        table = records_as_dataframe(X, needs_types=self.system_.wants_raw)
         with advising_for(NO_SETTINGS):
             features = self._features(table, are_records=table is not X)
         if self.system_.wants_raw:

@@ -1,6 +1,6 @@
 """pandas and polars frames as ours, so that their columns get the kinds that a file's would."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -40,8 +40,11 @@ def is_dataframe(table: object) -> bool:
     return library.startswith(("pandas", "polars", "geopandas")) and hasattr(table, "columns")
 
 
-def records_as_dataframe(rows: Any) -> Any:
-    """Records, or one record, as a DataFrame. Anything else is left as it is."""
+def records_as_dataframe(rows: Any, needs_types: bool = True) -> Any:
+    """Records, or one record, as a DataFrame. Anything else is left as it is.
+
+    Unless it `needs_types`, a few records stay objects, as pandas is slow to infer their types.
+    """
     records = [rows] if _is_record(rows) else rows
     if not isinstance(records, list | tuple) or not records or not _is_record(records[0]):
         return rows
@@ -51,11 +54,23 @@ def records_as_dataframe(rows: Any) -> Any:
     import pandas as pd
 
     dicts = [dict(record) for record in records]
+    if len(dicts) <= FEW_ROWS and not needs_types:
+        for record in dicts:
+            for name, value in record.items():
+                _require_scalars(name, [value])
+        return pd.DataFrame(dicts, dtype=object)
     table = pd.DataFrame(dicts)
     for name, series in table.items():
-        if series.dtype == object and not all(map(pd.api.types.is_scalar, series)):
-            raise InputError(f"{name!r} of X holds a list or a dict; give one value for each key")
+        if series.dtype == object:
+            _require_scalars(name, series)
     return table
+
+
+def _require_scalars(name: object, values: Iterable[object]) -> None:
+    import pandas as pd
+
+    if not all(map(pd.api.types.is_scalar, values)):
+        raise InputError(f"{name!r} of X holds a list or a dict; give one value for each key")
 
 
 def _is_record(row: object) -> bool:
