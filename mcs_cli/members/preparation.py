@@ -1,5 +1,6 @@
 """The steps between a dataset's columns and a member's. Each is learned from the training rows."""
 
+import functools
 from dataclasses import replace
 from typing import NotRequired, TypedDict
 
@@ -12,7 +13,7 @@ from mcs_cli.data.derived import Derived, fit_derived, with_derived
 from mcs_cli.data.encoding import Encoding, encode
 from mcs_cli.data.features import TEXT, Features
 from mcs_cli.members.member import Sample
-from mcs_cli.members.sharing import once_for_sample, once_for_state
+from mcs_cli.members.sharing import once_for_arrays, once_for_sample
 from mcs_cli.members.text import TextModel, fit_text_scores, text_scores
 
 
@@ -41,7 +42,7 @@ def prepare(preparation: Preparation, features: Features) -> Features:
     if "derived" in preparation:
         features = _with_derived(preparation["derived"], features)
     if preparation["statistics"]:
-        features = category_statistics.transform(preparation["statistics"], features)
+        features = _with_statistics(preparation["statistics"], features)
     return features
 
 
@@ -99,8 +100,15 @@ def _with_text_scores(model: TextModel, features: Features) -> Features:
     def compute() -> Features:
         return features.replacing(features.text_columns, [text_scores(model, features)])
 
-    return once_for_state(features, "text scores", model, compute)
+    return once_for_arrays(features, ("text scores", *model), model.values(), compute)
 
 
 def _with_derived(derived: Derived, features: Features) -> Features:
-    return once_for_state(features, "derived", derived, lambda: with_derived(derived, features))
+    compute = functools.partial(with_derived, derived, features)
+    return once_for_arrays(features, ("derived", *derived), derived.values(), compute)
+
+
+def _with_statistics(statistics: Statistics, features: Features) -> Features:
+    arrays = [statistics["columns"], *statistics["tables"]]
+    compute = functools.partial(category_statistics.transform, statistics, features)
+    return once_for_arrays(features, "statistics", arrays, compute)

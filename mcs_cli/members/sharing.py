@@ -1,6 +1,6 @@
 """Work that several members would repeat on the same rows, done once and kept with those rows."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable
 from typing import TypeVar
 
 from mcs_cli.data.features import Features
@@ -17,12 +17,15 @@ def once_for_sample(sample: Sample, name: Hashable, compute: Callable[[], Result
     return _once(sample.features, key, sample.weights, compute)
 
 
-def once_for_state(
-    features: Features, name: str, state: Mapping[str, object], compute: Callable[[], Result]
+def once_for_arrays(
+    features: Features, name: Hashable, arrays: Iterable[object], compute: Callable[[], Result]
 ) -> Result:
-    """What `compute` gives, shared by models whose `state` is made of the very same arrays."""
-    key = (name, *state, *map(id, state.values()))
-    return _once(features, key, state, compute)
+    """What `compute` gives, shared by models that have learned these very same arrays.
+
+    The `name` must also settle what each array stands for, since a file could order them otherwise.
+    """
+    held = list(arrays)
+    return _once(features, (name, *map(id, held)), held, compute)
 
 
 def _once(features: Features, key: Hashable, held: object, compute: Callable[[], Result]) -> Result:

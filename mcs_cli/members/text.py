@@ -11,10 +11,10 @@ from mcs_cli.data.features import Features
 from mcs_cli.data.folds import cut
 from mcs_cli.data.tfidf import SparseRows, Vocabulary, fit_vocabulary, vectorise
 from mcs_cli.members.member import Member, Sample
-from mcs_cli.members.sharing import once_for_sample, once_for_state
+from mcs_cli.members.sharing import once_for_arrays, once_for_sample
 
 DECAY = 0.1
-MOST_TERMS = 200_000
+MOST_TERMS = 100_000
 MOST_WEIGHTS = 1_500_000  # with many classes, fewer terms are kept
 MOST_EPOCHS = 50
 LEAST_GAP = 0.01  # training ends once a row's loss is this near to the optimum's, on average
@@ -101,7 +101,7 @@ def _logits(model: TextModel, features: Features) -> Array:
         rows = np.arange(len(features))
         return logits_of(vectors, rows, model["weights"], model["biases"]).astype(float)
 
-    return once_for_state(features, "text logits", model, compute).copy()
+    return once_for_arrays(features, ("text logits", *model), model.values(), compute).copy()
 
 
 def _fit_model(sample: Sample, decay: float) -> TextModel:
