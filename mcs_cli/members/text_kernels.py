@@ -8,6 +8,7 @@ Weights are (slot, output). With two classes there is one output, the second cla
 """
 
 import numpy as np
+from numpy import uint64 as unsigned  # as an index, it needs no check for a negative one
 
 from mcs_cli.core.arrays import Array
 from mcs_cli.core.jit import fast_inlined, fast_kernel, fast_lean_kernel
@@ -17,6 +18,7 @@ BIAS_INPUT = 0.1  # the square of a constant input. A bias starts at its class's
 SMOOTHNESS = 2  # the cross-entropy's curvature is at most 1 over this
 LEAST_MOVE = 1e-6  # a squared change of a guess that is not worth a pass over the row's terms
 TINY = 1e-30
+FEW_OUTPUTS = 7  # too few to fill a vector, so a pass over a row for each is quicker
 
 
 @fast_kernel
@@ -68,11 +70,13 @@ def ascend(
 def _logits(rows: SparseRows, row: int, weights: Array, biases: Array, logits: Array) -> None:
     for label in range(len(biases)):
         logits[label] = biases[label]
-    if weights.shape[1] == 1:
-        log_odds = np.float32(0)
-        for entry in range(rows.starts[row], rows.starts[row + 1]):
-            log_odds += rows.values[entry] * weights[rows.slots[entry], 0]
-        logits[1] += log_odds
+    outputs = weights.shape[1]
+    if outputs <= FEW_OUTPUTS:
+        for output in range(outputs):
+            total = np.float32(0)
+            for entry in range(rows.starts[row], rows.starts[row + 1]):
+                total += rows.values[unsigned(entry)] * weights[rows.slots[unsigned(entry)], output]
+            logits[len(biases) - outputs + output] += total
         return
     for entry in range(rows.starts[row], rows.starts[row + 1]):
         slot = rows.slots[entry]
@@ -84,10 +88,14 @@ def _logits(rows: SparseRows, row: int, weights: Array, biases: Array, logits: A
 @fast_inlined
 def _add_row(rows: SparseRows, row: int, weights: Array, factors: Array) -> None:
     """Add the row, times each class's factor, to that class's weights."""
-    if weights.shape[1] == 1:
-        factor = factors[1] - factors[0]
-        for entry in range(rows.starts[row], rows.starts[row + 1]):
-            weights[rows.slots[entry], 0] += factor * rows.values[entry]
+    outputs = weights.shape[1]
+    if outputs <= FEW_OUTPUTS:
+        for output in range(outputs):
+            factor = factors[1] - factors[0] if outputs == 1 else factors[output]
+            for entry in range(rows.starts[row], rows.starts[row + 1]):
+                weights[rows.slots[unsigned(entry)], output] += (
+                    factor * rows.values[unsigned(entry)]
+                )
         return
     for entry in range(rows.starts[row], rows.starts[row + 1]):
         slot = rows.slots[entry]
@@ -118,5 +126,5 @@ def _into_change(logits: Array, guess: Array) -> float:
 def _squared_length(rows: SparseRows, row: int) -> float:
     total = np.float32(BIAS_INPUT)
     for entry in range(rows.starts[row], rows.starts[row + 1]):
-        total += rows.values[entry] ** 2
+        total += rows.values[unsigned(entry)] ** 2
     return float(total)

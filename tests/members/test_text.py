@@ -44,19 +44,22 @@ def with_number(frame):
     return frame.assign(x=np.random.default_rng(0).normal(size=len(frame)))[["x", *frame]]
 
 
-@pytest.mark.parametrize("classes", [("good", "bad"), ("good", "bad", "mixed")])
+@pytest.mark.parametrize("classes", [2, 3, 9])
 def test_the_probabilities_are_those_of_logistic_regression(monkeypatch, classes):
     monkeypatch.setattr(text, "LEAST_GAP", 1e-6)
     monkeypatch.setattr(text, "WEIGHT_STEP", 2**-12)
     weights = np.random.default_rng(0).integers(0, 3, 400).astype(float)
-    sample = sample_of(reviews(400, classes, truthful=0.7), weights)
+    frame = reviews(400, ("good", "bad", "mixed")[:classes], truthful=0.7)
+    if classes == 9:
+        frame["label"] += np.resize(["-a", "-b", "-c"], 400)
+    sample = sample_of(frame, weights)
     member = text.Text(decay=0.5)
     state = member.fit(sample)
 
     starts, slots, values = vectorise(state, sample.features)
     inputs = csr_array((values, slots.astype(int), starts)).toarray()
     # With two classes, scikit-learn has one weight where a softmax has two halves.
-    strength = 4 if len(classes) == 2 else 2
+    strength = 4 if classes == 2 else 2
     peer = LogisticRegression(C=strength, tol=1e-8, max_iter=1000)
     peer.fit(inputs, sample.labels, weights)
     found = member.predict_proba(state, sample.features)
