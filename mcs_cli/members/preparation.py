@@ -6,7 +6,7 @@ from typing import NotRequired, TypedDict
 
 import numpy as np
 
-from mcs_cli.core.arrays import Array, as_kernel_input
+from mcs_cli.core.arrays import Array
 from mcs_cli.data import category_statistics
 from mcs_cli.data.category_statistics import Statistics
 from mcs_cli.data.derived import Derived, fit_derived, with_derived
@@ -53,7 +53,8 @@ def as_the_pool_chose(preparation: Preparation, features: Features) -> Features:
     projection = preparation["projection"]
     if not projection:
         return features
-    inputs = as_kernel_input(encode(projection["encoding"], features) @ projection["matrix"])
+    # In single precision a row would round otherwise alone than in a batch, and a ratio shows it.
+    inputs = encode(projection["encoding"], features).astype(float) @ projection["matrix"]
     return features.replacing(np.flatnonzero(features.levels != TEXT), [inputs])
 
 

@@ -119,3 +119,12 @@ def test_a_file_that_derives_from_columns_that_do_not_exist_is_refused(part):
     archive.write(Path("m.mcs"), content)
     with pytest.raises(InputError, match="is damaged"):
         load("m.mcs")
+
+
+def test_ratios_of_rotated_columns_are_the_same_for_a_row_alone():
+    x, y = products(200)
+    x = np.column_stack([x, x.sum(axis=1), x[:, 0] - x[:, 1]])
+    model = Ensemble({"name": "naive-bayes", "derived": True}, {"name": "rotation", "size": 3})
+    together = model.fit(x, y).predict_proba(x[:20])
+    alone = [model.predict_proba(row[None])[0] for row in x[:20]]
+    assert_allclose(alone, together, atol=1e-7)
