@@ -17,7 +17,9 @@ endif
 demo: $(VENV)/.installed
 	$(BIN)/mcs run configs/seeds.yaml
 
+# Tests start many processes, each of which would compile the source where Python keeps no bytecode.
 test: $(VENV)/.installed-dev
+	$(BIN)/python -m compileall -q mcs_cli
 	$(BIN)/pytest -q -n auto --maxprocesses 4
 
 # SEED=1 draws other changes, and ONLY=mcs_cli/io draws them from one part of the package.
