@@ -20,7 +20,7 @@ from mcs_cli.evaluation.treatment import Treatment
 from mcs_cli.experiment.plan import adapt_to_dataset, note_unused_views, warn_of_slow_members
 from mcs_cli.experiment.spec import Experiment, name_across_levels
 from mcs_cli.io.loading import load
-from mcs_cli.pools.training import PoolFit, chosen_options
+from mcs_cli.pools.training import PoolFit
 from mcs_cli.pools.validated import ValidatedPoolFit, validation_fold
 from mcs_cli.registry.components import component
 from mcs_cli.registry.estimator_names import as_plain
@@ -179,9 +179,6 @@ def fit(
 
 def _log_tuning(system: System) -> None:
     """Log the options that tuning chose, if anything was tuned."""
-    choices = list(system.tuned)
-    for member in system.members:
-        choices.extend(chosen_options(system.kinds, member))
-    distinct = list(dict.fromkeys(choices))
+    distinct = list(dict.fromkeys(system.tuned))
     if distinct:
         log.info(f"Tuning chose {'; '.join(distinct[:MOST_TUNED_SHOWN])}.")

@@ -105,16 +105,16 @@ class Trial:
             self._latest_fit = self._fit(method, size, keys.fit)
         fit = self._latest_fit
         method_warnings = list(fit.warnings)
+        tuned = list(fit.learned.tuned)
         with _collecting_warnings(method_warnings):
             if isinstance(fit.learned, System):
                 prediction = _predict_by_system(fit.learned, tested)
             else:
                 prediction = self._fuse(method, fit.learned, size, tested)
+                for member in tested.members[:size]:
+                    tuned += member.get("tuned", [])
 
         decision = prediction.decision
-        tuned = list(fit.learned.tuned)
-        for member in tested.members[:size]:
-            tuned += member.get("tuned", [])
         details = {"tied": decision.tied, "conflicts": decision.conflicts, "tuned": tuned}
         return MethodEntry(
             labels=decision.labels.astype(np.int16),

@@ -16,7 +16,7 @@ from mcs_cli.evaluation.metric import Answers, Metric
 from mcs_cli.members.model import MemberComponent
 from mcs_cli.pools.outputs import OutOfFold, Outputs
 from mcs_cli.pools.pool import FittedMember, predict_member
-from mcs_cli.pools.training import PoolFit
+from mcs_cli.pools.training import PoolFit, chosen_options
 from mcs_cli.registry.components import component_of_kind
 from mcs_cli.system.distillation import Distillation
 from mcs_cli.system.method import Method
@@ -37,7 +37,7 @@ class System:
     members: list[FittedMember]
     fitted: FittedCombiner
     class_list: ClassList
-    tuned: tuple[str, ...] = ()  # what tuning chose from the pool on, in words
+    tuned: tuple[str, ...] = ()  # what tuning chose at every stage, in words
 
     @classmethod
     def fit(cls, method: Method, pool: PoolFit, indices: list[int] | None = None) -> "System":
@@ -54,7 +54,10 @@ class System:
         fitted = fit_combiner(method, pool, indices)
         kept, fitted = fitted.without_unused_members(len(indices), method.uses_views)
         members = pool.members([indices[position] for position in kept])
-        return cls(method.members, members, fitted, pool.rows.class_list, fitted.tuned)
+        tuned = list(fitted.tuned)
+        for member in members:
+            tuned += chosen_options(method.members, member)
+        return cls(method.members, members, fitted, pool.rows.class_list, tuple(tuned))
 
     @property
     def wants_raw(self) -> bool:

@@ -107,8 +107,7 @@ def test_the_options_that_tuning_chose_are_told_once(fit, caplog):
     assert caplog.messages == ["Tuning chose naive-bayes: smoothing=0.5."]
 
 
-def test_at_most_ten_tuned_choices_are_told(monkeypatch, caplog):
-    monkeypatch.setattr(fitting, "chosen_options", lambda pool, member: [member])
+def test_at_most_ten_tuned_choices_are_told(caplog):
     with caplog.at_level("INFO", "mcs_cli"):
-        fitting._log_tuning(SimpleNamespace(tuned="ab", kinds=[], members="cdefghijk"))
+        fitting._log_tuning(SimpleNamespace(tuned="abcdefghijk"))
     assert caplog.messages == ["Tuning chose a; b; c; d; e; f; g; h; i; j."]

@@ -74,6 +74,24 @@ def test_a_tuned_pool_runs_under_the_oracle_and_the_report_says_what_it_chose():
     assert json.loads(done.table("json"))["tuned"][0]["chosen"] == {"bagging: size=4": 2}
 
 
+TUNED_MEMBER = {"name": "naive-bayes", "tune": {"smoothing": [0.5]}}
+TUNED_POOL = {"name": "bagging", "tune": {"size": [2, 3]}}
+
+
+@pytest.mark.parametrize(
+    "stages",
+    [{"pool": TUNED_POOL}, {"distil": "bp"}, {"pool": TUNED_POOL, "distil": "bp"}],
+    ids=["tuned pool", "distilled", "both"],
+)
+def test_what_a_member_chose_is_told_whatever_follows_it(mcs, stages):
+    spec = {"dataset": "iris", "protocol": {"name": "holdout", "repeats": 1}}
+    spec |= POOL | {"member": TUNED_MEMBER} | stages
+    write("s.yaml", json.dumps(spec))
+    assert "naive-bayes: smoothing=0.5 (100%)" in mcs("run", "s.yaml").out
+    done = mcs("fit", "iris", "--spec", "s.yaml", "--out", "m.mcs", "--no-estimate")
+    assert "naive-bayes: smoothing=0.5" in done.err
+
+
 def test_fusing_tunes_on_the_labelled_rows_and_needs_some():
     _, supports, truth = local_experts(rows=100, members=2)
     supports[1] = np.eye(3)[truth]
