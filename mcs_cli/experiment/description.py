@@ -76,7 +76,7 @@ def _pool_in_words(method: Method) -> str:
     members = listing([member.label() for member in method.members])
     if pool.name == "single":
         return f"single {members}"
-    if "size" in pool.options:
+    if "size" in pool.options and "size" not in pool.grid:
         members = f"{pool.options['size']} x {members}"
     label_without_size = pool.label("size")
     return f"{label_without_size} of {members}"

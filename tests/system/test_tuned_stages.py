@@ -92,6 +92,11 @@ def test_what_a_member_chose_is_told_whatever_follows_it(mcs, stages):
     assert "naive-bayes: smoothing=0.5" in done.err
 
 
+def test_the_caption_gives_no_size_to_a_pool_whose_size_is_tuned():
+    spec = {"dataset": "iris", "member": "tree", "pool": TUNED_POOL}
+    assert "Pool: bagging (tuned) of tree." in run(spec, repeats=1, cache=False).table()
+
+
 def test_fusing_tunes_on_the_labelled_rows_and_needs_some():
     _, supports, truth = local_experts(rows=100, members=2)
     supports[1] = np.eye(3)[truth]
