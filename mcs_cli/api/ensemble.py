@@ -133,6 +133,8 @@ class Ensemble(Classifier):
                 setattr(estimator, stage, None)
             estimator.member = system.kinds[member["kind"]].describe()
             estimator.pool = "single"
+            if self._training is not None:  # the estimate is of the whole
+                estimator._training = replace(self._training, estimate=None)
             alone = replace(system, members=[member], fitted=plain_mean)
             estimator._set_system(alone, self._schema)
             estimators.append(estimator)
@@ -203,6 +205,7 @@ def load(path: str | Path) -> Ensemble:
     saved = SavedModel.load(Path(path))
     model = Ensemble(**saved.method, views=saved.schema.views or None)
     model._method = saved.method
+    model._training = saved.training
     model._by_name = True
     model.n_features_in_ = len(saved.schema.names)
     if saved.schema.header:

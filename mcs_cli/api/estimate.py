@@ -1,7 +1,6 @@
 """A cross-validated estimate of how a method will do on new rows, and what may flatter it."""
 
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,8 +15,8 @@ from mcs_cli.evaluation.metric import Answers, Metric
 from mcs_cli.evaluation.pooled_folds import lacks_a_class, score_folds
 from mcs_cli.pools.training import PoolFit
 from mcs_cli.registry.components import component
-from mcs_cli.results.header import Scale
 from mcs_cli.system.method import Method
+from mcs_cli.system.training_record import Estimate, MetricEstimate, Performance
 from mcs_cli.system.validation import held_out_answers
 
 USUAL_METRICS = ["accuracy", "balanced-accuracy", "log-loss"]
@@ -28,41 +27,6 @@ PROBED_ROWS = 2000
 PROBED_DATES = 5
 LEAST_WORSENING = 0.05  # of the Brier score
 LEAST_STANDARD_ERRORS = 3  # so that chance does not explain the worsening
-
-
-class MetricEstimate(NamedTuple):
-    """One metric's values on the held-out folds."""
-
-    scale: Scale
-    values: list[float]
-    is_pooled: bool  # whether the folds' rows were scored together, so that there is no spread
-
-
-@dataclass(frozen=True)
-class Performance:
-    """How a method did in one cross-validation."""
-
-    metrics: list[MetricEstimate]
-    mean_cost: float | None  # for each row, if the method has costs
-    share_answered: float  # below 1 if the method abstains
-    accuracy_if_answered: float
-    lacks_a_class: bool  # whether some fold has no row of some class
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """How a method did on held-out rows of a dataset.
-
-    Twins are rows with the same features. They may be copies, or real cases that recur, so where
-    there are many the method is validated both ways.
-    """
-
-    dataset: Dataset
-    folds: int
-    is_timed: bool  # whether each fold's rows are later than those that were learned from
-    performance: Performance
-    with_twins_together: Performance | None
-    cautions: list[str]  # what may flatter the estimate
 
 
 def estimate_performance(
@@ -82,13 +46,25 @@ def estimate_performance(
         if regrouped_folds:
             with_twins_together = _performance(method, dataset, regrouped_folds, metrics)
     return Estimate(
-        dataset=dataset,
+        dataset=dataset.name,
+        target=dataset.target,
         folds=len(folds),
         is_timed=is_timed(pool.rows),
         performance=_performance(method, dataset, folds, metrics),
         with_twins_together=with_twins_together,
         cautions=dataset.cautions + _date_cautions(dataset),
+        majority_share=float(np.bincount(dataset.labels).max() / len(dataset)),
+        group=dataset.group,
+        has_copies=dataset.rows.copies is not None,
+        repeated_rows=0 if with_twins_together is None else dataset.repeated_rows,
     )
+
+
+def usual_metrics(classes: int) -> list[str]:
+    """The metrics that are shown for a model of so many classes, though none is asked for."""
+    if classes == 2:
+        return [*USUAL_METRICS, "roc-auc"]
+    return list(USUAL_METRICS)
 
 
 def _twins_may_flatter(dataset: Dataset) -> bool:
@@ -102,10 +78,7 @@ def _twins_may_flatter(dataset: Dataset) -> bool:
 def _performance(
     method: Method, dataset: Dataset, folds: list[Answers], further_metrics: list[str]
 ) -> Performance:
-    names = list(USUAL_METRICS)
-    if len(dataset.class_list) == 2:
-        names.append("roc-auc")
-    names += further_metrics
+    names = usual_metrics(len(dataset.class_list)) + further_metrics
     if folds[0].sets is not None:
         names += ["coverage", "set-size"]
 
@@ -115,7 +88,7 @@ def _performance(
         metric = component(Metric, name).built
         scores = score_folds(metric, folds, pooled=is_class_lacking)
         is_pooled = scores.pseudo_values is not None
-        estimates.append(MetricEstimate(Scale.of(name, metric), scores.values, is_pooled))
+        estimates.append(MetricEstimate(name, metric.percent, scores.values, is_pooled))
 
     answers = Answers.joined(folds)
     is_answered = answers.predictions >= 0

@@ -22,6 +22,7 @@ from mcs_cli.data.dataset import Dataset
 from mcs_cli.data.features import ClassList, Features, LabelledRows, relative_weights
 from mcs_cli.data.frame import ColumnLookup, as_text_column, cells_from_values
 from mcs_cli.data.kinds import SpellingOverrides
+from mcs_cli.data.profile import Profile
 from mcs_cli.data.schema import Schema, Warned
 from mcs_cli.data.settling import UserDeclarations, build_dataset
 from mcs_cli.data.spelling import as_text
@@ -38,6 +39,7 @@ from mcs_cli.registry.estimator_names import as_plain
 from mcs_cli.system.method import Method
 from mcs_cli.system.model_file import SavedModel
 from mcs_cli.system.system import System
+from mcs_cli.system.training_record import TrainingRecord
 
 log = logging.getLogger(__name__)
 
@@ -63,6 +65,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
     n_features_in_: int
     _method: Method | JsonDict  # a loaded model has only the description
     _schema: Schema
+    _training: TrainingRecord | None
     _by_name: bool  # whether a DataFrame's columns are found by name, and others ignored
     _order: Array  # for each of `classes_`, its position in the system's class list
     _warned: Warned  # the warnings about columns that have been logged already
@@ -104,6 +107,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
             pool = PoolFit(method.members, method.pool, rows, seed, mapper)
             system = System.fit(method, pool)
         self._method = method
+        self._training = TrainingRecord(len(rows.labels), Profile.of(rows.features))
         self._set_system(system, schema)
         return self
 
@@ -139,7 +143,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self, "system_")
         _require_named_searches(self.system_)
         method = self._method if isinstance(self._method, dict) else self._method.describe()
-        SavedModel(self.system_, self._schema, as_plain(method)).save(Path(path))
+        saved = SavedModel(self.system_, self._schema, as_plain(method), self._training)
+        saved.save(Path(path))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

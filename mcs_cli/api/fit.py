@@ -7,12 +7,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from mcs_cli.api.estimate import Estimate, estimate_performance
+from mcs_cli.api.estimate import estimate_performance
 from mcs_cli.core.arrays import JsonDict
 from mcs_cli.core.errors import InputError, blaming, unknown_name
 from mcs_cli.core.threads import Mapper
 from mcs_cli.core.words import listing
 from mcs_cli.data.dataset import Dataset
+from mcs_cli.data.profile import Profile
 from mcs_cli.data.source import DataSource
 from mcs_cli.data.views import Views
 from mcs_cli.evaluation.protocols import Protocol
@@ -27,6 +28,7 @@ from mcs_cli.registry.estimator_names import as_plain
 from mcs_cli.system.method import Method
 from mcs_cli.system.model_file import SavedModel, check_savable
 from mcs_cli.system.system import System, fit_combiner
+from mcs_cli.system.training_record import Estimate, TrainingRecord
 from mcs_cli.system.validation import reuses_folds
 from mcs_cli.system.view_scores import ViewScore, score_views
 
@@ -173,7 +175,11 @@ def fit(
             views = score_views(method.members, known.outputs, known.truth, fitted)
 
     _log_tuning(system)
-    model = SavedModel(system, dataset.schema, as_plain(method.describe()))
+    profile = Profile.of(rows.features)
+    record = TrainingRecord(
+        len(dataset), profile, dataset.group, dataset.declared_positive, estimate
+    )
+    model = SavedModel(system, dataset.schema, as_plain(method.describe()), record)
     return Fit(model, estimate, len(members), views)
 
 

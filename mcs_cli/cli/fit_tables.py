@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from mcs_cli.api.estimate import Estimate, MetricEstimate, Performance
 from mcs_cli.api.fit import Fit
 from mcs_cli.report.document import render_tables
 from mcs_cli.report.table import Table, text_row
 from mcs_cli.report.view_tables import NOTE, percent
+from mcs_cli.results.header import Scale
+from mcs_cli.system.training_record import Estimate, MetricEstimate, Performance
 from mcs_cli.system.view_scores import ViewScore
 
 
@@ -15,7 +16,7 @@ def describe_fit(name: str, fit: Fit, width: int) -> list[str]:
     system = fit.model.system
     tables = []
     if fit.estimate is not None:
-        tables.append(_estimate_table(name, fit.estimate))
+        tables.append(estimate_table(name, fit.estimate))
     weights = system.fitted.weights()
     if fit.views:
         tables.append(_views_table(fit.views))
@@ -57,8 +58,9 @@ def _members_table(fit: Fit, weights: list[float]) -> Table:
     return Table("Members", ["Member", "Weight"], rows, notes=notes)
 
 
-def _estimate_table(name: str, estimate: Estimate) -> Table:
-    dataset = estimate.dataset.name
+def estimate_table(name: str, estimate: Estimate) -> Table:
+    """The estimate for the method called `name`, with notes on how to read it."""
+    dataset = estimate.dataset
     if estimate.with_twins_together is None:
         lines = {dataset: estimate.performance}
     else:
@@ -83,14 +85,14 @@ def _estimate_table(name: str, estimate: Estimate) -> Table:
     design = "validation forward in time" if estimate.is_timed else "cross-validation"
     title = (
         f"Estimate for {name} by {estimate.folds}-fold {design}, "
-        f"predicting {estimate.dataset.target!r}: mean ± std"
+        f"predicting {estimate.target!r}: mean ± std"
     )
     return Table(title, ["Dataset", *headings], rows, notes=[" ".join(notes)])
 
 
 def _cells(performance: Performance) -> dict[str, str]:
     """One line of the estimate's table, by heading."""
-    cells = {metric.scale.heading: _mean_and_spread(metric) for metric in performance.metrics}
+    cells = {_scale(metric).heading: mean_and_spread(metric) for metric in performance.metrics}
     if performance.mean_cost is not None:
         cells["expected cost"] = f"{performance.mean_cost:.4g}"
     if performance.share_answered < 1:
@@ -99,13 +101,18 @@ def _cells(performance: Performance) -> dict[str, str]:
     return cells
 
 
-def _mean_and_spread(metric: MetricEstimate) -> str:
+def _scale(metric: MetricEstimate) -> Scale:
+    return Scale(metric.name, percent=metric.percent)
+
+
+def mean_and_spread(metric: MetricEstimate) -> str:
+    """A metric's mean over the folds, with their standard deviation if there is one."""
     if np.isnan(metric.values).any():
         return "undefined"
-    mean = metric.scale.text(float(np.mean(metric.values)))
+    mean = _scale(metric).text(float(np.mean(metric.values)))
     if metric.is_pooled or len(metric.values) < 2:
         return mean
-    spread = metric.scale.text(float(np.std(metric.values, ddof=1)))
+    spread = _scale(metric).text(float(np.std(metric.values, ddof=1)))
     return f"{mean} ± {spread}"
 
 
@@ -117,16 +124,14 @@ def _notes(estimate: Estimate) -> list[str]:
             "Neither the members nor their selection and fusion learned from the rows that they "
             "are scored on."
         )
-    dataset = estimate.dataset
-    majority_share = np.bincount(dataset.labels).max() / len(dataset)
-    notes.append(f"The majority class alone gets {majority_share:.2%}.")
-    if dataset.group:
-        notes.append(f"Rows with the same {dataset.group!r} were never separated.")
-    if dataset.rows.copies is not None:
+    notes.append(f"The majority class alone gets {estimate.majority_share:.2%}.")
+    if estimate.group:
+        notes.append(f"Rows with the same {estimate.group!r} were never separated.")
+    if estimate.has_copies:
         notes.append("No row was scored by a model that saw a copy of it.")
     if estimate.with_twins_together is not None:
         notes.append(
-            f"{dataset.repeated_rows:,} rows have the features of another. If they are copies, "
+            f"{estimate.repeated_rows:,} rows have the features of another. If they are copies, "
             "believe the first line, in which no row was scored by a model that saw its twin. If "
             "they are real cases that will recur, believe the second."
         )

@@ -64,6 +64,7 @@ class Dataset:
     labels: Array  # codes into the class list
     class_list: ClassList
     target: str = "y"  # the name of the label column
+    declared_positive: str | None = None  # the positive class, if the user has named it
     group: str | None = None  # the name of the group column
     groups: Array | None = None  # each row's group, as a code
     weights: Array | None = None

@@ -73,6 +73,7 @@ def read_training_table(sheet: Sheet, source: DataSource) -> tuple[Dataset, Fram
         name=source.title,
         schema=schema,
         target=target,
+        declared_positive=source.positive,
         unused=dropped + dataset.unused,
         notes=notes + dataset.notes,
         uses=named.uses(frame, present, [*dataset.uses, target_use]),

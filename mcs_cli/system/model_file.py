@@ -25,6 +25,7 @@ from mcs_cli.system.file_format import (
 )
 from mcs_cli.system.method import Method
 from mcs_cli.system.system import System
+from mcs_cli.system.training_record import TrainingRecord
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +37,7 @@ class SavedModel:
     system: System
     schema: Schema
     method: JsonDict  # as a spec would give it
+    training: TrainingRecord | None = None  # which files of formats 1 and 2 lack
 
     def save(self, path: Path) -> None:
         """Write the model file, and warn if it holds training rows."""
@@ -53,6 +55,7 @@ class SavedModel:
             "schema": asdict(self.schema),
             "kinds": kinds,
             "members": members,
+            "training": None if self.training is None else asdict(self.training),
         }
         write_file(path, MODEL, system.class_list, system.fitted, content)
 
@@ -77,7 +80,10 @@ class SavedModel:
                     check_model(kinds[member["kind"]], model, schema.levels)
 
             system = System(kinds, members, saved_combiner(content), saved_classes(content))
-            return cls(system, schema, content["method"])
+            training = None
+            if content.get("training") is not None:
+                training = TrainingRecord.from_saved(content["training"], schema.levels)
+            return cls(system, schema, content["method"], training)
 
 
 def check_savable(method: Method) -> None:

@@ -48,7 +48,7 @@ def estimated(monkeypatch):
 
 
 def values_by_name(performance):
-    return {metric.scale.name: metric.values for metric in performance.metrics}
+    return {metric.name: metric.values for metric in performance.metrics}
 
 
 def test_each_fold_is_scored_and_an_abstention_is_wrong(estimated):

@@ -1,29 +1,23 @@
 """What `mcs fit` prints about its model."""
 
 from dataclasses import replace
-from unittest.mock import MagicMock, Mock
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 from helpers import flat
 
-from mcs_cli.api.estimate import Estimate, MetricEstimate, Performance
 from mcs_cli.api.fit import Fit
 from mcs_cli.cli.fit_tables import describe_fit
-from mcs_cli.results.header import Scale
+from mcs_cli.system.training_record import Estimate, MetricEstimate, Performance
 
-ACCURACY = MetricEstimate(Scale("accuracy", percent=True), [0.5, 0.7, 0.9], is_pooled=False)
+ACCURACY = MetricEstimate("accuracy", True, [0.5, 0.7, 0.9], is_pooled=False)
 PERFORMANCE = Performance([ACCURACY], None, 1.0, 0.7, lacks_a_class=False)
 
 
 @pytest.fixture
 def estimate():
-    dataset = MagicMock(labels=np.array([0, 1, 1, 1, 2]), group=None, repeated_rows=1200)
-    dataset.target = "y"
-    dataset.name = "mine"
-    dataset.rows.copies = None
-    dataset.__len__.return_value = 5
-    return Estimate(dataset, 3, False, PERFORMANCE, with_twins_together=None, cautions=[])
+    return Estimate("mine", "y", 3, False, PERFORMANCE, None, [], 0.6, None, False, 1200)
 
 
 def described(estimate=None, weights=None, members_trained=2, sentences=()):
@@ -54,17 +48,17 @@ def test_a_spread_needs_two_values_that_are_not_pooled(estimate):
         ([0.5, np.nan], False, "undefined"),
     ]
     for values, is_pooled, cell in cases:
-        metric = MetricEstimate(ACCURACY.scale, values, is_pooled)
+        metric = MetricEstimate("accuracy", True, values, is_pooled)
         text = described(replace(estimate, performance=replace(PERFORMANCE, metrics=[metric])))
         assert flat(text.splitlines()[4]) == f"mine {cell}"
 
 
 def test_twins_times_groups_copies_costs_and_abstentions_are_all_told(estimate):
-    estimate.dataset.group = "patient"
-    estimate.dataset.rows.copies = np.arange(5)
     estimate = replace(
         estimate,
         is_timed=True,
+        group="patient",
+        has_copies=True,
         performance=Performance([ACCURACY], 0.123456, 0.8, 0.875, lacks_a_class=True),
         with_twins_together=PERFORMANCE,
         cautions=["a leak"],
