@@ -117,6 +117,7 @@ LIMITS = {
     "SPEC_DEPTH": "Levels of nesting",
     "SPEC_VALUES": "Values in a spec",
     "METHODS": "Methods,",
+    "ONNX_NODES": "Nodes of all trees in an ONNX file",
     "GRID_POINTS": "Points in a grid",
     "POOL_SIZE": "Members in a pool",
     "TRIALS": "Trials (",

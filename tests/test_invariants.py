@@ -11,11 +11,11 @@ from pathlib import Path
 
 import drawing
 import numpy as np
-import onnxruntime
 import pandas as pd
 import pytest
 from helpers import dataset, table, write
 from numpy.testing import assert_allclose, assert_array_equal
+from onnx_running import onnx_answers
 
 from mcs_cli import Ensemble, InputError, fuse, load, run
 from mcs_cli.cli.main import mcs as command_line
@@ -423,6 +423,22 @@ def test_a_row_gets_one_answer_however_it_is_asked(mcs, method):
     assert_array_equal(printed["prediction"], expected["answer"].mask(expected["silent"], ""))
 
 
+@for_methods("export", every=2)
+def test_members_and_pools_answer_alike_in_onnx_or_are_refused(mcs, method):
+    method = {"member": method["member"], "pool": method["pool"]}
+    if refused_as_a_pair(method):
+        return
+    model = fitted(method, patients())
+    model.save("m.mcs")
+    exported = mcs("export", "m.mcs", "--out", "m.onnx", status=None)
+    if exported.status:
+        assert re.search("again with `|use `mcs predict`", exported.err)
+        return
+    new = patients(20, seed=1)
+    scores = onnx_answers("m.onnx", new)["probabilities"]
+    assert_allclose(scores, answers(model, new)[list("abc")], atol=1e-5)
+
+
 @pytest.mark.parametrize("rule", drawing.rules())
 @pytest.mark.usefixtures("without_verdict")
 def test_a_saved_blend_answers_each_row_alone(mcs, rule):
@@ -449,27 +465,21 @@ def test_onnx_answers_as_the_model_does(mcs, decide):
     frame["town"] = [f"t{code}" for code in rng.integers(40, size=300)]
     frame["day"] = pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(900, size=300), "D")
     frame.loc[::7, "x0"] = -999
-    options = ["--target", "label", "--missing", "-999", "--distil", "bp", "--no-estimate"]
-    through_fit(mcs, {"member": "logistic", "decide": decide}, frame, *options)
+    members = [drawing.plain("member", name) for name in ("logistic", "forest", "boosting")]
+    members[-1]["derived"] = True
+    method = {"member": members, "pool": "folds", "calibrate": "temperature", "decide": decide}
+    through_fit(mcs, method, frame, "--target", "label", "--missing", "-999", "--no-estimate")
     mcs("export", "m.mcs", "--out", "m.onnx")
 
     frame.loc[::5, "town"] = "elsewhere"
-    session = onnxruntime.InferenceSession("m.onnx")
-    metadata = session.get_modelmeta().custom_metadata_map
-    as_days = frame.assign(day=(frame["day"] - pd.Timestamp(0)).dt.days)
-    inputs = {
-        "numbers": as_days[json.loads(metadata["numbers"])].to_numpy(float),
-        "categories": frame[json.loads(metadata["categories"])].to_numpy(object),
-    }
-    label, probabilities, *further_outputs = session.run(None, inputs)
+    outputs = onnx_answers("m.onnx", frame)
     model = load("m.mcs")
-    assert_allclose(probabilities, model.predict_proba(frame), atol=1e-4)
-    assert_array_equal(label, model.predict(frame))
+    assert_allclose(outputs["probabilities"], model.predict_proba(frame), atol=1e-5)
+    assert_array_equal(outputs["label"], model.predict(frame))
     if decide and "coverage" in decide:
-        (sets,) = further_outputs
-        assert_array_equal(sets, model.predict_set(frame))
+        assert_array_equal(outputs["set"], model.predict_set(frame))
     else:
-        assert further_outputs == []
+        assert "set" not in outputs
 
 
 # Multiply the weights, or add rows of weight 0: the same model.

@@ -141,12 +141,11 @@ def predict(
 @click.option("--out", type=flags.FILE, required=True, help="The ONNX file to write.")
 @flags.plugin
 def export(model: Path, out: Path) -> None:
-    """Write a net with its preprocessing as ONNX.
+    """Write a saved MODEL as ONNX, with its preprocessing and its thresholds.
 
     \b
     Example:
-      mcs fit mine.csv --out small.mcs --distil bp
-      mcs export small.mcs --out small.onnx
+      mcs export mine.mcs --out mine.onnx
     """
     from mcs_cli.system.export import as_onnx
     from mcs_cli.system.model_file import SavedModel

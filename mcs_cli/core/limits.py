@@ -22,6 +22,7 @@ ARRAY_CELLS = 1_000_000_000  # a pool's outputs in one trial, or a search's popu
 TABLE_CELLS = 2_000_000_000  # a sparse file is read as a full table
 ANSWER_CELLS = 25_000_000  # in any one array that is made of sources' answers
 UNPACKED_BYTES = 1_000_000_000  # of a gzip file, a table in a zip archive, or a workbook
+ONNX_NODES = 20_000_000  # in all trees; a file may not pass 2 GB
 GRID_POINTS = 1_000
 PATIENCE = 30  # seconds that a cluster may have no worker, unless the user says otherwise
 

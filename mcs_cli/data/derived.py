@@ -24,6 +24,7 @@ FEW_VALUES = 32  # in a column of numbers that is paired as if it held categorie
 REPEATING_SHARE = 0.5  # of the rows have a value that enough others have, if numbers repeat
 MOST_PLAIN_LEVELS = 4  # a column of more categories is replaced by their shares
 MOST_SHARES = 120  # columns, over all combinations but single categories
+MIXING_ROUNDS = 2  # of a value's hash
 
 
 class Derived(TypedDict):
@@ -138,7 +139,7 @@ def _hashes(derived: Derived, features: Features) -> Array:
     values = features.values.take(columns, axis=1) + 0.0  # -0.0 and 0.0 differ in their bits
     values[np.isnan(values)] = np.nan  # and so may two NaNs
     hashes = values.view(np.uint64) + (columns + 1).astype(np.uint64) * MIXER
-    for _ in range(2):
+    for _ in range(MIXING_ROUNDS):
         hashes ^= hashes >> np.uint64(32)
         hashes *= MIXER
     return np.add.reduceat(hashes, derived["starts"], axis=1)

@@ -19,7 +19,7 @@ FOREST_BINS = 255
 LEFT_OVER_VOTES = 0.5  # in trees: the part of a forest's vote that all classes share
 
 
-class _ClassShareTrees(Member[Trees]):
+class ClassShareTrees(Member[Trees]):
     """Trees whose leaves hold class shares, which sum to less than 1.
 
     The rest is shared evenly among the classes, so that none gets an exact zero.
@@ -34,7 +34,7 @@ class _ClassShareTrees(Member[Trees]):
         check_trees(state, levels)
 
 
-class Tree(_ClassShareTrees):
+class Tree(ClassShareTrees):
     """An unpruned binary tree (CART), which splits categories into two sets."""
 
     criterion: Annotated[Literal["gini", "entropy"], "what a split reduces"] = "gini"
@@ -56,7 +56,7 @@ class Tree(_ClassShareTrees):
         return grower.grow(sample.weights, sample.seed)
 
 
-class Forest(_ClassShareTrees):
+class Forest(ClassShareTrees):
     """Unpruned trees that try a few random columns at each node, as one member."""
 
     trees: Annotated[int, Ge(1), Le(10_000), "how many"] = 100

@@ -123,6 +123,17 @@ def predict_model(
     return _over_all_classes(output, seen, classes)
 
 
+def without_tuning(choice: MemberComponent, model: Model) -> tuple[MemberComponent, Model]:
+    """A tuned member's chosen candidate, with a model that answers as the tuned one does."""
+    if not choice.grid or model["state"] is None:
+        return choice, model
+    chosen: Model = model["state"]["model"].copy()
+    chosen["columns"] = model["columns"]
+    chosen["projection"] = model["projection"]
+    chosen["seen"] = model["seen"][chosen["seen"]]
+    return choice.candidates[model["state"]["chosen"]], chosen
+
+
 def check_model(choice: MemberComponent, model: Model, levels: Array) -> None:
     """Raise ValueError if a model from a file would send a kernel out of bounds."""
     if len(model["seen"]) < 2:

@@ -11,7 +11,7 @@ from mcs_cli.core.words import listing
 from mcs_cli.data.encoding import Encoding, check_encoding
 from mcs_cli.data.kinds import Column
 from mcs_cli.data.schema import Schema
-from mcs_cli.members.model import MemberComponent, Model, check_model
+from mcs_cli.members.model import MemberComponent, Model, check_model, without_tuning
 from mcs_cli.pools.pool import FittedMember
 from mcs_cli.registry.components import component_of_kind
 from mcs_cli.registry.estimator_names import build_estimator
@@ -126,13 +126,7 @@ def _storable(model: Model, kind: MemberComponent) -> Model:
     """A model as plain data: if its state holds an estimator of scikit-learn's, that is frozen."""
     if not kind.is_outside or model["state"] is None:
         return model
-    if kind.grid:  # only the chosen model is kept, as its estimator knows its own options
-        chosen = model["state"]["model"]
-        model = chosen | {
-            "columns": model["columns"],
-            "projection": model["projection"],
-            "seen": model["seen"],
-        }
+    _, model = without_tuning(kind, model)  # its estimator knows its own options
     state = model["state"]
     estimator = frozen.freeze(state["estimator"], takes_numbers=state["encoding"] is not None)
     return model | {"state": state | {"estimator": estimator}}

@@ -1,4 +1,4 @@
-"""An exported net gives its system's answers, for each kind of column and each way to decide."""
+"""An exported system gives the same answers, for each kind of column, member and step."""
 
 import runpy
 import sys
@@ -9,14 +9,16 @@ import onnx
 import onnxruntime
 import pytest
 from helpers import pool_fit
+from hypothesis import example, given
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from mcs_cli import InputError
+from mcs_cli.core import limits
 from mcs_cli.data.features import ClassList, LabelledRows
 from mcs_cli.data.kinds import Column
 from mcs_cli.data.schema import Schema
-from mcs_cli.system import export
-from mcs_cli.system.export import as_onnx
+from mcs_cli.system.export import as_onnx, derived, graph
 from mcs_cli.system.method import Method
 from mcs_cli.system.model_file import SavedModel
 from mcs_cli.system.system import System
@@ -81,7 +83,7 @@ def assert_same_answers(system, schema=NUMBERS, values=None, values_as_read=None
     decision = system.predict(schema.features(values_as_read or values))
     outputs = exported_outputs(system, schema, values)
     assert_allclose(outputs["probabilities"], decision.scores, atol=5e-6)
-    assert outputs["label"].tolist() == ["abc"[label] for label in decision.labels]
+    assert outputs["label"].tolist() == [[*"abc", ""][label] for label in decision.labels]
     if decision.sets is None:
         assert "set" not in outputs
     else:
@@ -153,32 +155,95 @@ def test_costs_thresholds_and_sets_are_decided_alike(decide, policy):
     )
 
 
+MIXED = Schema([SHOP, Column("x"), COLOUR, Column("z"), Column("w")])
+FOREST = {"name": "forest", "trees": 5}
+BOOSTER = {"name": "boosting", "rounds": 8}
+THREE_KINDS = {"member": [NET, FOREST, BOOSTER]}
+STUMPS = {"member": {"name": "tree", "max_depth": 1}, "pool": {"name": "bagging", "size": 4}}
+
+
+@pytest.mark.parametrize(
+    "stages",
+    [
+        {"member": "tree"},
+        {"member": FOREST | {"extra": True, "min_distinct": 3}},
+        {"member": BOOSTER | {"extra": True}},  # which takes the 33 shops as they are
+        {"member": [BOOSTER | {"derived": True}, NET | {"derived": True}], "pool": "folds"},
+        {"member": {"name": "tree", "tune": {"max_depth": [1, 3], "derived": [True]}}},
+        {"member": ["logistic", NET, NET | {"hidden": 4}, "dirichlet-net"], "pool": "folds"},
+        {"member": ["tree", NET], "pool": {"name": "rotation", "size": 3}},
+        {"member": ["tree", NET], "pool": {"name": "random-subspace", "size": 4}},
+        {"member": "dirichlet-net", "pool": {"name": "bagging", "size": 9, "rows": 0.03}},
+        STUMPS | {"pool": {"name": "adaboost", "size": 5}},
+        STUMPS | {"fusion": "vote"},
+        STUMPS | {"fusion": {"name": "vote", "ties": "first"}},
+        STUMPS | {"fusion": "majority"},
+        STUMPS | {"fusion": "weighted-vote", "calibrate": "platt"},
+        STUMPS | {"fusion": "single-best", "calibrate": "temperature"},
+        THREE_KINDS | {"fusion": {"name": "mean", "weights": [1, 2, 5], "abstain": 0.4}},
+        THREE_KINDS | {"fusion": "optimal", "decide": {"maximise": "macro-f1", "coverage": 0.8}},
+        THREE_KINDS | {"select": {"name": "top", "keep": 2}, "fusion": "weighted-mean"},
+    ],
+    ids=str,
+)
+def test_members_pools_and_steps_answer_alike(stages):
+    def rounded(seed):  # so that numbers repeat, and are combined like categories
+        return [values.round() for values in draw(MIXED.columns, seed)]
+
+    assert_same_answers(fitted(MIXED, rounded(0), **stages), MIXED, rounded(1))
+
+
+def test_leaves_of_other_classes_are_told_apart_after_two_tests_of_one_column():
+    schema = Schema([COLOUR])
+    colours = [np.arange(ROWS) % 3.0]
+    assert_same_answers(fitted(schema, colours, member=FOREST | {"extra": True}), schema)
+
+
+@pytest.fixture(scope="module")
+def bits_session():
+    built = graph.Graph()
+    built.inputs["values"] = (np.float64, ["rows"])
+    built.outputs[derived._bits(built, "values")] = (np.int64, ["rows"])
+    return onnxruntime.InferenceSession(built.serialised({}))
+
+
+@given(st.floats(allow_infinity=False, allow_nan=False))
+@example(5e-324)
+@example(2.0**-1022)
+@example(np.finfo(float).max)
+def test_a_numbers_bits_are_found_by_arithmetic(bits_session, number):
+    values = np.array([number, -number, np.nextafter(number, 0), np.nan])
+    (bits,) = bits_session.run(None, {"values": values})
+    assert bits.tolist() == (values + 0.0).view(np.int64).tolist()
+
+
 @pytest.mark.parametrize(
     ("stages", "message"),
     [
-        ({"member": [NET, NET]}, "only a lone net"),
-        ({"pool": "folds"}, "only a lone net"),
-        ({"fusion": "vote"}, "only a lone net"),
-        ({"member": "naive-bayes"}, "only a lone net"),
-        ({"pool": {"name": "rotation", "size": 1}}, "only a lone net"),
-        ({"pool": {"name": "adaboost", "size": 1}}, "only a lone net"),  # which gives only votes
-        ({"pool": {"name": lambda labels: labels == 0, "size": 1}}, "only a lone net"),
-        ({"fusion": {"name": "mean", "abstain": 0.5}}, "an exported net always answers"),
+        ({"member": "naive-bayes"}, "the member naive-bayes cannot be exported; .*--distil bp"),
+        ({"fusion": "product", "calibrate": "isotonic"}, "product and the calibration isotonic"),
+        ({"member": NET | {"derived": True}, "pool": "rotation"}, "derived columns of a rotation"),
         ({"decide": lambda scores: scores}, "the decision .* cannot be exported"),
     ],
 )
-def test_what_a_lone_net_cannot_stand_for_is_refused(stages, message):
+def test_what_the_graph_cannot_hold_is_refused(stages, message):
     with pytest.raises(InputError, match=message):
         as_onnx(SavedModel(fitted(**stages), NUMBERS, {}))
+
+
+def test_trees_too_large_for_a_file_are_refused(monkeypatch):
+    monkeypatch.setattr(limits, "ONNX_NODES", 10)
+    with pytest.raises(InputError, match="trees of more than 10 nodes cannot be exported"):
+        as_onnx(SavedModel(fitted(member="tree"), NUMBERS, {}))
 
 
 def test_the_file_asks_for_no_later_onnx_than_older_runtimes_have():
     model = onnx.load_from_string(as_onnx(SavedModel(fitted(), NUMBERS, {})))
     opsets = {opset.domain: opset.version for opset in model.opset_import}
-    assert (model.ir_version, opsets) == (8, {"": 17, "ai.onnx.ml": 2})
+    assert (model.ir_version, opsets) == (8, {"": 18, "ai.onnx.ml": 3})
 
 
 def test_without_onnx_the_extra_to_install_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "onnx", None)
     with pytest.raises(InputError, match="install mcs with its `onnx` extra"):
-        runpy.run_path(export.__file__)
+        runpy.run_path(graph.__file__)

@@ -77,6 +77,14 @@ def leaf_sums(trees: Trees, features: Features) -> Array:
     return sum_leaves(trees, features.values, features.levels)
 
 
+def left_categories(trees: Trees, node: int, count: int) -> Array:
+    """Whether each of the first `count` categories goes left at this node, which tests them."""
+    start = int(trees["cuts"][node])
+    words = trees["sets"][start + 1 : start + 1 + trees["sets"][start]]
+    in_bytes = words.astype("<u4").view(np.uint8)
+    return np.unpackbits(in_bytes, count=count, bitorder="little").astype(bool)
+
+
 def check_trees(trees: Trees, levels: Array) -> None:
     """Raise ValueError if trees from a file would send the kernel out of bounds, or in circles."""
     node_count = len(trees["tests"])
