@@ -88,6 +88,7 @@ def workspace(tmp_path, monkeypatch):
         monkeypatch.setitem(CATALOG, kind, dict(entries))
     plugins.files.clear()
     plugins.sources.clear()
+    plugins.modules.clear()
     spared_inputs.forget_inputs()
     monkeypatch.setattr(sys, "path", list(sys.path))
     imported_before = set(sys.modules)

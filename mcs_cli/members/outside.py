@@ -218,9 +218,13 @@ def _has_only_margins(state: OutsideState) -> bool:
     estimator = state["estimator"]
     if hasattr(estimator, "predict_proba") or not hasattr(estimator, "decision_function"):
         return False
-    classes = _classes(state)
-    places = _places_among(classes, state["labels"])
-    return len(classes) == len(places) and bool((places >= 0).all())
+    places = places_of_labels(state)
+    return len(_classes(state)) == len(places) and bool((places >= 0).all())
+
+
+def places_of_labels(state: OutsideState) -> Array:
+    """Where each of the sample's classes is among the estimator's outputs, or else -1."""
+    return _places_among(_classes(state), state["labels"])
 
 
 def _margins(state: OutsideState, inputs: object) -> Array:

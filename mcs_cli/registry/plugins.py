@@ -17,6 +17,7 @@ Code = TypeVar("Code", bound=catalog.Target)
 files: dict[str, str] = {}  # the name of each plug-in file that has run, with its digest
 # The source of those files and of the modules that they import from beside them, by relative path.
 sources: dict[str, bytes] = {}
+modules: set[str] = set()  # the names under which all of those have run
 
 
 class Decorator(Protocol):
@@ -174,6 +175,7 @@ def load_file(path: Path) -> None:
         raise InputError(f"plug-in {place}: {describe_error(error)}") from error
 
     for users_module in identity.record_plugin(module, files_read):
+        modules.add(users_module.__name__)
         _keep_source(note_input(Path(str(users_module.__file__))), Path(file).parent)
         cloudpickle.register_pickle_by_value(users_module)  # a worker may not have these files
     files[path.name] = identity.file_digest(file)

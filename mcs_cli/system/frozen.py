@@ -144,14 +144,14 @@ def _require_sound(estimator: object) -> None:
             "a member of this model is not an estimator, so the file is damaged; "
             "fit the model again"
         )
-    if _names_a_class(estimator):
+    if names_a_class(estimator):
         raise InputError(
             f"the {type(estimator).__name__} of this model names a class to import, "
             "so the file is damaged; fit the model again"
         )
 
 
-def _names_a_class(estimator: object) -> bool:
+def names_a_class(estimator: object) -> bool:
     """Whether making a member of the estimator would look up a name, and so import its package.
 
     A spec's {name: package.Class} is built before fitting, so no saved estimator still holds one.

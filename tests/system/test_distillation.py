@@ -25,7 +25,6 @@ def test_a_distilled_model_holds_only_its_net_whatever_its_teacher(mcs, process)
     write("probe.py", PROBE)
     write("spec.yaml", "member: probe.Probe")
     command = ("fit", "iris", "--plugin", "probe.py", "--spec", "spec.yaml", "--out", "model.mcs")
-    assert "cannot hold probe.Probe" in mcs(*command, status=2).err
     mcs(*command, "--distil", "bp")
     assert [kind["name"] for kind in archive.read(Path("model.mcs"))["kinds"]] == ["bp"]
     assert len(table(process("predict", "model.mcs", ROOT / "datasets/iris.csv").out)) == 150

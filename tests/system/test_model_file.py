@@ -74,7 +74,10 @@ def test_damaged_newer_and_foreign_files_get_clear_errors(mcs):
         Path("broken.mcs").write_bytes(damaged)
         assert "is damaged" in mcs("predict", "broken.mcs", LABOR, status=2).err
     edited(lambda content: content.update(kinds=[{"name": "stranger.Thing"}]))
-    assert "cannot hold stranger.Thing" in mcs("predict", "model.mcs", LABOR, status=2).err
+    assert (
+        "stranger.Thing; give its file with --plugin"
+        in mcs("predict", "model.mcs", LABOR, status=2).err
+    )
     edited(lambda content: content.update(format=99))
     assert "upgrade mcs" in mcs("predict", "model.mcs", LABOR, status=2).err
 

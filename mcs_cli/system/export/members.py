@@ -10,6 +10,7 @@ from mcs_cli.members.boosting import Boosting
 from mcs_cli.members.bp import BP
 from mcs_cli.members.dirichlet_net import DirichletNet
 from mcs_cli.members.forest import Forest, Tree
+from mcs_cli.members.kept_booster import KeptBooster
 from mcs_cli.members.logistic import Logistic
 from mcs_cli.system.export.graph import Graph, WideTable
 from mcs_cli.system.export.models import ExportedModel, exported_models
@@ -20,7 +21,7 @@ from mcs_cli.system.system import System
 
 # These very classes: a user's subclass may predict in its own way.
 NETS = (BP, DirichletNet, Logistic)
-TREES = (Boosting, Forest, Tree)
+TREES = (Boosting, Forest, KeptBooster, Tree)
 
 
 def member_supports(table: WideTable, system: System, features: Array, levels: Array) -> str:
@@ -32,8 +33,9 @@ def member_supports(table: WideTable, system: System, features: Array, levels: A
 
     nets = [model for model in trained if type(model.built) in NETS]
     trees = [model for model in trained if type(model.built) in TREES]
-    if nets:
-        encode(table, nets, [model.state["encoding"] for model in nets])
+    encoded = [model for model in trained if model.state.get("encoding")]
+    if encoded:
+        encode(table, encoded, [model.state["encoding"] for model in encoded])
     outputs = WideTable(graph)
     positions_of = add_nets(table, outputs, nets) | add_trees(table, outputs, trees)
 

@@ -6,8 +6,11 @@ from typing import Any
 import numpy as np
 
 from mcs_cli.core.arrays import Array
+from mcs_cli.members.kept_booster import KeptBooster
 from mcs_cli.members.member import Member
 from mcs_cli.members.model import MemberComponent, Model, without_tuning
+from mcs_cli.members.outside_boosters import Categories
+from mcs_cli.members.trees import Trees
 from mcs_cli.system.system import System
 
 
@@ -28,6 +31,18 @@ class ExportedModel:
     @property
     def state(self) -> Any:
         return self.model["state"]
+
+    @property
+    def trees(self) -> Trees:
+        """Its trees, if it is made of trees."""
+        return self.state["trees"] if isinstance(self.built, KeptBooster) else self.state
+
+    @property
+    def categories(self) -> Categories:
+        """For each input that its trees take as categories, the value of each of their codes."""
+        if isinstance(self.built, KeptBooster):
+            return self.state["categories"]
+        return [np.arange(float(count)) if count else None for count in self.levels]
 
     @property
     def classes(self) -> int:

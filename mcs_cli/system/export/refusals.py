@@ -58,7 +58,7 @@ def _parts_to_distil(saved: SavedModel) -> list[str]:
         if type(model.built) not in (*NETS, *TREES):
             parts.append(f"the member {model.kind.name}")
         elif type(model.built) in TREES:
-            tree_nodes += len(model.state["tests"])
+            tree_nodes += len(model.trees["tests"])
         if model.model["projection"] and "derived" in model.model:
             # Their hashes would differ with the last bit of a matrix product.
             parts.append("derived columns of a rotation")

@@ -61,8 +61,10 @@ def _leaf_sums(
         columns = used.searchsorted(model.inputs)
         shifts[columns[model.levels > 0]] = FIRST_CODE
         first_sums[model] = ensemble.target_count
-        categories = [np.arange(count) + FIRST_CODE if count else None for count in model.levels]
-        ensemble.add(model.state, columns.tolist(), categories)
+        categories = []
+        for known, shift in zip(model.categories, shifts[columns], strict=True):
+            categories.append(None if known is None else known + shift)
+        ensemble.add(model.trees, columns.tolist(), categories)
 
     graph = table.graph
     inputs = graph.Add(table.take(used), shifts)
