@@ -1,6 +1,7 @@
-"""Every rule as a function of supports (member, row, class). A `-` in its name is a `_` here.
+"""Every fusion rule as a function, from supports (member, row, class) to scores (row, class).
 
-Keywords are the rule's options, and `known`, `truth` and the features as in `mcs_cli.fuse`.
+A `-` in a rule's name is a `_` here. `known`, `truth`, `features` and `known_features` are as in
+`mcs_cli.fuse`; trained and dynamic rules learn from them. Other keywords are the rule's options.
 
 >>> from mcs_cli import rules
 >>> rules.weighted_mean([[[0.9, 0.1]], [[0.4, 0.6]]], weights=[1, 4]).round(2)

@@ -31,7 +31,7 @@ MemberChoice = StageChoice | SupportsFit
 
 @dataclass(eq=False, repr=False)
 class Ensemble(Classifier):
-    """A pool of members, and the steps that fuse them.
+    """A classifier that trains a pool of members (base estimators) and fuses their outputs.
 
     Each stage is given as in a spec: a name, or a dict of `name` and options. It may also be your
     own function, class or instance. `set_params` reaches the options, as in `pool__size` or
@@ -40,42 +40,49 @@ class Ensemble(Classifier):
     Parameters
     ----------
     member : str, dict, classifier, or a list of those, default="bp"
-        Another library's classifier is cloned, unless it is a `FrozenEstimator`. A list may hold
-        (name, member) pairs.
+        The base estimator, or several. Another library's classifier is cloned, unless it is a
+        `FrozenEstimator`. A list may hold (name, member) pairs.
     pool : str, dict or function, optional
-        How members differ. By default a list is fitted once each, and a lone member is bagged.
+        How the members are made to differ, such as "bagging". By default each member of a list is
+        fitted once, and a lone member is bagged.
     select : str, dict or function, optional
-        Prunes the pool.
+        Prunes the pool, keeping only some of its members.
     correct : str, dict or function, optional
-        Corrects each member's output.
+        Corrects each member's class scores before they are fused.
     fusion : str, dict or function, default="mean"
         The rule that fuses the members' outputs.
     distil : str, dict or class, optional
-        Keeps only one net that imitates the system.
+        Trains one neural net to imitate the ensemble, and keeps only that net.
     random_state : int, RandomState or None, default=0
+        Seeds all random draws.
     n_jobs : int, optional
-        Threads that fit members side by side; -1 is one for each core.
+        The number of threads that fit members in parallel; -1 is one for each core.
     calibrate : str, dict or function, optional
         Makes the fused scores into probabilities: "temperature", "platt" or "isotonic".
     decide : dict or function, optional
-        Chooses answers or sets: `{"costs": ...}`, `{"maximise": "macro-f1"}`, `{"coverage": 0.9}`.
+        How scores become predictions: at the least expected cost, `{"costs": ...}`; by tuned
+        thresholds, `{"maximise": "macro-f1"}`; or as conformal sets, `{"coverage": 0.9}`.
     keep : list of str, optional
         Columns of a DataFrame to use though they look like ids.
     views : dict, optional
         Each view's columns, as a pattern, a slice, or a list of names or positions. The pool
-        "views" trains a member on each, which says nothing where all of its columns are NaN.
+        "views" trains a member on each view. On a row where all of a view's columns are NaN, its
+        member is left out of the fusion.
     text : list of str, optional
         Columns of a DataFrame to read as free text, though they do not look like prose or names.
 
     Attributes
     ----------
     classes_ : array
+        The classes, in sorted order.
     estimators_ : list of fitted classifiers
-        The members that count. Each takes the same X as the ensemble.
+        The members that the fusion uses. Each takes the same X as the ensemble.
     estimator_weights_ : array
-        Their shares in the fusion, where the rule or the pool gives any, and otherwise equal.
+        Their weights, which sum to 1. They are equal unless the rule or the pool weighs members.
     n_features_in_ : int
+        The number of columns seen in `fit`.
     feature_names_in_ : array of str
+        Their names, if X had any.
 
     Examples
     --------

@@ -78,17 +78,21 @@ class Classifier(ClassifierMixin, BaseEstimator):
         sample_weight: ArrayLike | None = None,
         groups: ArrayLike | None = None,
     ) -> Self:
-        """Fit to all rows.
+        """Fit the members, and any later steps, to the rows of X. Returns the estimator.
 
         Parameters
         ----------
         X : array, sparse matrix, list of dicts or of texts, or pandas or polars DataFrame
-            NaN is missing. A DataFrame's columns get the kinds that a file's would.
-        y : array of labels
+            NaN is missing. A DataFrame's columns are read as numbers, dates, categories or text,
+            by the same rules as a file's.
+        y : array
+            Each row's class.
         sample_weight : array, optional
-            How much each row counts in training, relative to the others. With 0 it is as if absent.
+            How much each row counts in training, relative to the others. A row of weight 0 is
+            left out.
         groups : array, optional
-            Rows that share a value are never separated by an inner fold.
+            Rows that share a value, such as a patient's id, stay together in the cross-validation
+            that is done within training.
         """
         method = Method.of(self._choices())
         self._by_name = False
@@ -108,12 +112,15 @@ class Classifier(ClassifierMixin, BaseEstimator):
         return self
 
     def predict(self, X: TableLike) -> Array:
-        """Each row's class, also where the rule abstains; `abstains` tells those rows."""
+        """Each row's predicted class, even where the rule would abstain; see `abstains`."""
         decision = self._decide(X)
         return self.system_.class_list.labels.take(decision.best)
 
     def predict_proba(self, X: TableLike) -> Array:
-        """The fused scores for `classes_`, summing to 1. The winner of a tie leads by 1e-9."""
+        """Each row's fused scores, which sum to 1, in the order of `classes_`.
+
+        In a tie, the predicted class gets 1e-9 more, so that argmax agrees with `predict`.
+        """
         decision = self._decide(X)
         scores = normalise(decision.scores)
         # With a decider the answer need not have the top score, and the scores are left alone.
@@ -125,13 +132,16 @@ class Classifier(ClassifierMixin, BaseEstimator):
         return scores.take(self._order, axis=1)
 
     def predict_set(self, X: TableLike) -> Array:
-        """Boolean (row, class): each row's set of classes, as `decide` with `coverage` makes."""
+        """Each row's prediction set, as booleans (row, class) in the order of `classes_`.
+
+        For conformal sets, fit an `Ensemble` with `decide={"coverage": 0.9}` or the like.
+        """
         decision = self._decide(X)
         answers = decision.to_answers(decision.best)  # the sets do not depend on the true classes
         return answers.as_sets().take(self._order, axis=1)
 
     def abstains(self, X: TableLike) -> Array:
-        """Whether the rule would give no answer on each row."""
+        """For each row, whether the rule would give no answer, as under its option `abstain`."""
         return self._decide(X).abstains
 
     def save(self, path: str | Path) -> None:

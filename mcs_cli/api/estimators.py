@@ -51,14 +51,15 @@ class BPClassifier(MemberClassifier):
         The number of hidden units. "root" is √(inputs + classes) + 5, "half" is
         (inputs + classes) / 2, and "wide" is classes × half, up to 128.
     decay : float, default=1.0
-        Weight decay, against the summed cross-entropy.
+        The strength of the L2 penalty, which is added to the cross-entropy summed over the rows.
     max_iter : int, default=100
-        The most steps of L-BFGS.
+        The maximum number of L-BFGS iterations.
     init : str, dict or function, default=None
         A search that finds the starting weights, such as "pso". With None they are random.
     max_rows : int, default=None
         Train on a sample of this many rows.
     random_state : int, RandomState or None, default=0
+        Seeds all random draws.
 
     Examples
     --------
@@ -87,16 +88,18 @@ class EvidentialNetClassifier(MemberClassifier):
     hidden : int, "root", "half" or "wide", default="root"
         The number of hidden units, as in `BPClassifier`.
     decay : float, default=1.0
-        Weight decay, against the summed cross-entropy.
+        The strength of the L2 penalty, which is added to the cross-entropy summed over the rows.
     max_iter : int, default=100
-        The most steps of L-BFGS.
+        The maximum number of L-BFGS iterations.
     init : str, dict or function, default=None
         A search that finds the starting weights, such as "pso". With None they are random.
     neighbours : int, default=5
-        The neighbours of a row in which mixed classes are looked for, and that SMOTE draws on.
+        How many nearest neighbours decide whether a row lies where classes overlap. SMOTE uses
+        as many.
     mixed_sets : int, default=32
-        How many of the commonest sets of mixed classes get an output.
+        How many of the commonest sets of overlapping classes get an output.
     random_state : int, RandomState or None, default=0
+        Seeds all random draws.
     """
 
     catalog_name = "evidential-net"
@@ -112,22 +115,23 @@ class EvidentialNetClassifier(MemberClassifier):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class DirichletNetClassifier(MemberClassifier):
-    """A net that gives evidence for each class; where it has little, the mass is on all classes.
+    """A net that outputs evidence for each class. Little evidence means much mass on ignorance.
 
     Parameters
     ----------
     hidden : int, "root", "half" or "wide", default=32
         The number of hidden units, as in `BPClassifier`.
     decay : float, default=3.0
-        Weight decay, against the summed loss.
+        The strength of the L2 penalty, which is added to the loss summed over the rows.
     max_iter : int, default=100
-        The most steps of L-BFGS.
+        The maximum number of L-BFGS iterations.
     init : str, dict or function, default=None
         A search that finds the starting weights, such as "pso". With None they are random.
     kl : float, default=0.01
-        The final share in the loss of the divergence that penalises evidence for wrong classes.
-        With more, more mass is on all classes.
+        The final weight of the KL term in the loss, which penalises evidence for wrong classes.
+        A larger one puts more mass on ignorance.
     random_state : int, RandomState or None, default=0
+        Seeds all random draws.
     """
 
     catalog_name = "dirichlet-net"
@@ -149,8 +153,9 @@ class PrototypeNetClassifier(MemberClassifier):
     prototypes : int, default=5
         The number of prototypes for each class. They start from k-means.
     max_iter : int, default=60
-        The most steps of L-BFGS.
+        The maximum number of L-BFGS iterations.
     random_state : int, RandomState or None, default=0
+        Seeds all random draws.
     """
 
     catalog_name = "prototype-net"
@@ -167,10 +172,11 @@ class LogisticClassifier(MemberClassifier):
     Parameters
     ----------
     decay : float, default=1.0
-        Weight decay, against the summed cross-entropy.
+        The strength of the L2 penalty, which is added to the cross-entropy summed over the rows.
     max_iter : int, default=200
-        The most steps of L-BFGS.
+        The maximum number of L-BFGS iterations.
     random_state : int, RandomState or None, default=0
+        Seeds all random draws.
     """
 
     catalog_name = "logistic"
@@ -187,8 +193,9 @@ class PerceptronClassifier(MemberClassifier):
     Parameters
     ----------
     max_iter : int, default=10
-        The most passes over the rows.
+        The maximum number of passes over the rows.
     random_state : int, RandomState or None, default=0
+        Seeds all random draws.
     """
 
     catalog_name = "perceptron"
@@ -199,13 +206,16 @@ class PerceptronClassifier(MemberClassifier):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class NaiveBayesClassifier(MemberClassifier):
-    """Naive Bayes, with Gaussians for numbers and Laplace's counts for categories and for gaps.
+    """Naive Bayes, with Gaussians for numbers and Laplace-smoothed counts for categories.
+
+    Whether a value is missing is counted in the same way as a category.
 
     Parameters
     ----------
     smoothing : float, default=1e-6
-        The share of a column's variance that is added to each class's.
+        The share of a column's variance that is added to each class's variance.
     random_state : int, RandomState or None, default=0
+        Seeds all random draws.
     """
 
     catalog_name = "naive-bayes"
@@ -221,10 +231,11 @@ class SwarmNaiveBayesClassifier(MemberClassifier):
     Parameters
     ----------
     smoothing : float, default=1e-6
-        The share of a column's variance that is added to each class's.
+        The share of a column's variance that is added to each class's variance.
     search : str, dict or function, default="pso"
         The search that finds the weights.
     random_state : int, RandomState or None, default=0
+        Seeds all random draws.
 
     Examples
     --------
@@ -243,7 +254,7 @@ class SwarmNaiveBayesClassifier(MemberClassifier):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class KNNClassifier(MemberClassifier):
-    """The classes of the nearest training rows.
+    """k-nearest neighbours: a vote of the nearest training rows.
 
     Parameters
     ----------
@@ -252,10 +263,11 @@ class KNNClassifier(MemberClassifier):
     weighted : bool, default=False
         Whether each vote is weighted by the inverse of its distance.
     scale : "standard" or "range", default="standard"
-        Whether numbers are scaled to standard scores, or to the range [0, 1].
+        Whether numeric columns are standardised, or scaled to the range [0, 1].
     max_rows : int, default=None
         Keep only a sample of this many rows.
     random_state : int, RandomState or None, default=0
+        Seeds all random draws.
     """
 
     catalog_name = "knn"
@@ -276,8 +288,9 @@ class EvidentialKNNClassifier(MemberClassifier):
     neighbours : int, default=5
         How many rows give evidence.
     alpha : float, default=0.95
-        The mass that a neighbour at no distance gives its class.
+        The mass that a neighbour at distance 0 gives its class.
     random_state : int, RandomState or None, default=0
+        Seeds all random draws.
     """
 
     catalog_name = "evidential-knn"
@@ -296,6 +309,7 @@ class GaussianBPAClassifier(MemberClassifier):
     Parameters
     ----------
     random_state : int, RandomState or None, default=0
+        Seeds all random draws.
     """
 
     catalog_name = "gaussian-bpa"
@@ -310,17 +324,18 @@ class SVMClassifier(MemberClassifier):
     Parameters
     ----------
     kernel : "rbf" or "linear", default="rbf"
-        The Gaussian kernel, or none.
+        The Gaussian or the linear kernel.
     C : float, default=1.0
         The cost of a margin error.
     gamma : float, default=None
         The factor in the kernel exp(-gamma × squared distance). With None it is one over the
         summed variance of the inputs.
     scale : "standard" or "range", default="standard"
-        Whether numbers are scaled to standard scores, or to the range [0, 1].
+        Whether numeric columns are standardised, or scaled to the range [0, 1].
     max_rows : int, default=None
         Train on a sample of this many rows.
     random_state : int, RandomState or None, default=0
+        Seeds all random draws.
     """
 
     catalog_name = "svm"
@@ -348,6 +363,7 @@ class LSSVMClassifier(MemberClassifier):
     max_rows : int, default=20000
         Train on a sample of this many rows.
     random_state : int, RandomState or None, default=0
+        Seeds all random draws.
     """
 
     catalog_name = "lssvm"
@@ -374,8 +390,9 @@ class BoostedLSSVMClassifier(MemberClassifier):
     max_rows : int, default=20000
         Train on a sample of this many rows.
     rounds : int, default=10
-        The most machines.
+        The maximum number of boosting rounds, each of which fits one SVM.
     random_state : int, RandomState or None, default=0
+        Seeds all random draws.
     """
 
     catalog_name = "adaboost-lssvm"
@@ -395,12 +412,13 @@ class C45Classifier(MemberClassifier):
     Parameters
     ----------
     min_leaf : int, default=2
-        The fewest rows in at least two branches of a split.
+        A split needs at least two branches with this many rows.
     confidence : float, default=0.25
         The confidence level of pruning. A lower one prunes more.
     prune : bool, default=True
         Whether to prune, with subtree raising.
     random_state : int, RandomState or None, default=0
+        Seeds all random draws.
 
     Examples
     --------
@@ -429,10 +447,11 @@ class TreeClassifier(MemberClassifier):
     criterion : "gini" or "entropy", default="gini"
         The impurity that a split reduces.
     max_depth : int, default=None
-        The most levels. With 1 the tree is a stump.
+        The maximum depth. With 1 the tree is a stump.
     min_samples_leaf : int, default=1
-        The fewest rows in a leaf.
+        The minimum number of rows in a leaf.
     random_state : int, RandomState or None, default=0
+        Seeds all random draws.
     """
 
     catalog_name = "tree"
@@ -445,23 +464,24 @@ class TreeClassifier(MemberClassifier):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class ForestClassifier(MemberClassifier):
-    """Unpruned trees that try a few random columns at each node.
+    """A random forest, or extremely randomised trees.
 
     Parameters
     ----------
     trees : int, default=100
         The number of trees.
     extra : bool, default=False
-        Whether to grow extra trees: random cuts on all rows, in place of bootstraps.
+        Whether to grow extra trees, which split at random thresholds and do not bootstrap.
     min_leaf : int, default=1
-        The fewest rows in a leaf.
+        The minimum number of rows in a leaf.
     max_rows : int, default=None
         Grow each tree on a sample of this many rows.
     features : float, default=None
         The share of columns to try at a node. With None, √columns are tried.
     min_distinct : int, default=1
-        The fewest distinct rows in a leaf, however much each weighs.
+        The minimum number of distinct rows in a leaf, whatever their weights.
     random_state : int, RandomState or None, default=0
+        Seeds all random draws.
     """
 
     catalog_name = "forest"
@@ -482,26 +502,28 @@ class BoostingClassifier(MemberClassifier):
     Parameters
     ----------
     rounds : int, default=1000
-        The most rounds of boosting.
+        The maximum number of boosting rounds.
     rate : float, default=0.06
         The learning rate.
     leaves : int, default=31
-        The most leaves in a tree.
+        The maximum number of leaves in a tree.
     min_leaf : int, default=20
-        The fewest rows in a leaf. It is lowered on small data.
+        The minimum number of rows in a leaf. It is lowered on small data.
     rows : float, default=0.8
         The share of rows for each tree.
     features : float, default=0.6
         The share of columns for each tree.
     extra : bool, default=False
-        Whether to cut at random, and to take categories as they are however many there are.
+        Whether to split at random thresholds. Categorical columns then go to LightGBM as they
+        are, however many categories they have.
     max_rows : int, default=None
         Train on a sample of this many rows.
     min_distinct : int, default=1
-        The fewest distinct rows in a leaf, however much each weighs.
+        The minimum number of distinct rows in a leaf, whatever their weights.
     bins : int, default=255
-        The most bins for a column of numbers.
+        The maximum number of bins for a numeric column.
     random_state : int, RandomState or None, default=0
+        Seeds all random draws.
     """
 
     catalog_name = "boosting"

@@ -60,24 +60,24 @@ def run(
     Parameters
     ----------
     spec : path, bundled name or dict
-        In a dict, any component may also be a Python function, class or estimator.
+        The experiment. In a dict, any component may also be a Python function, class or estimator.
     jobs : int, optional
         Worker processes; by default one for each core.
     seed, repeats : int, optional
-        In place of the spec's.
+        These override the spec's seed, and its protocol's number of repeats.
     out : path, optional
         The result folder. Without it, no file is written. It is refused if the run would replace
         or delete one of its own inputs there.
     cache : bool, default=True
-        Whether to read and write the store of finished trials.
+        Whether to reuse finished trials from the store on disk, and to add new ones to it.
     scheduler : str, optional
         The address of a Dask cluster to run on.
 
     Returns
     -------
     Run
-        With the DataFrames `summary`, `trials` and `costs`, the `errors` of failed trials, and
-        `table(format)`.
+        It has the DataFrames `summary`, `trials` and `costs`, the lists `errors` (of failed trials)
+        and `warnings`, and the method `table(format)`, which gives the report as text.
     """
     forget_inputs()  # what an earlier call read is no input of this one
     if isinstance(spec, Mapping):

@@ -35,7 +35,7 @@ class Policy(TypedDict, total=False):
 
 
 class Decider(Step[Policy | None]):
-    """Chooses each row's answer and then, with `coverage`, its set.
+    """Turns the fused scores into each row's answer and, with `coverage`, its prediction set.
 
     A subclass defines `merits`, and also `fit_answers` if it learns.
 
@@ -57,9 +57,10 @@ class Decider(Step[Policy | None]):
         return Policy()
 
     def merits(self, policy: Policy, decision: Decision) -> Array | None:
-        """Numbers (row, class), of which each row's highest is answered.
+        """A number for each (row, class). Each row's answer is the class with the highest.
 
-        With None, the rule's own answers stay.
+        `policy` is what `fit_answers` returned, and `decision.scores` has the fused scores. Return
+        None to keep the rule's own answers.
         """
         return None
 

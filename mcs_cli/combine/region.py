@@ -94,16 +94,19 @@ def points_of_members(points: Array, references: References, members: list[int])
 
 @dataclass(frozen=True, eq=False)
 class Region:
-    """Each row's nearest out-of-fold rows, nearest first.
+    """The region of competence: each row's nearest held-out training rows, nearest first.
+
+    A rule's function gets one by asking for `region`.
 
     Attributes
     ----------
     neighbours, distances, truth : arrays (row, neighbour)
-        The neighbours' positions among the references, how far they are, and their true classes.
+        The neighbours' positions among the held-out rows, how far they are, and their true classes.
     right, votes, true_supports : arrays (member, row, neighbour)
         Whether each member was right on a neighbour, the class that it predicted, and its support
         for the true class.
     supports : array (member, row, neighbour, class)
+        Each member's supports on each neighbour.
     """
 
     references: References

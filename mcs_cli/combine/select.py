@@ -21,7 +21,11 @@ class Selector(Step[list[int]]):
     kind = "select"
 
     @abstractmethod
-    def fit(self, known: OutOfFold, rng: Rng) -> list[int]: ...
+    def fit(self, known: OutOfFold, rng: Rng) -> list[int]:
+        """The positions of the members to keep, judged by their outputs on held-out rows.
+
+        `known.right` is (member, row), and `known.accuracies` has a value for each member.
+        """
 
     def transform(self, state: list[int], outputs: Outputs, context: Context) -> Outputs:
         kept = checked_positions(state, outputs.members)

@@ -62,12 +62,18 @@ class Step(ComponentBase, ABC, Generic[State]):
         return self.by_batch
 
     def fit(self, known: OutOfFold, rng: Rng) -> State:
-        """Learn from outputs on rows whose classes are known, and return the state."""
+        """Learn from the members' outputs on held-out rows, and return what was learned: the state.
+
+        `known.outputs.supports` is (member, row, class), and `known.truth` has the true classes.
+        """
         return cast(State, None)
 
     @abstractmethod
     def transform(self, state: State, outputs: Outputs, context: Context) -> Outputs:
-        """Apply the step to outputs on any rows."""
+        """Apply the step to `outputs`, whose `supports` are (member, row, class).
+
+        `state` is what `fit` returned, or None if the step has no `fit`.
+        """
 
     def check(self, members: int | None, class_list: ClassList) -> None:
         """Refuse, before any training, members or classes that the step cannot work on.

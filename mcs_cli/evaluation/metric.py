@@ -98,7 +98,7 @@ class Answers:
 
 
 class Metric(ComponentBase, ABC):
-    """One number for a method's answers. It may be NaN where it is undefined.
+    """Scores a method's predictions with one number, which may be NaN where it is undefined.
 
     >>> class Error(Metric):
     ...     better = "lower"
@@ -119,7 +119,11 @@ class Metric(ComponentBase, ABC):
         return -1 if self.better == "lower" else 1
 
     @abstractmethod
-    def score(self, answers: Answers) -> float: ...
+    def score(self, answers: Answers) -> float:
+        """The metric's value, from `answers.truth`, `.predictions` and `.scores` (row, class).
+
+        Classes are positions in the sorted list of classes, and a prediction of -1 is no answer.
+        """
 
     def position_of_best(self, candidates: Iterable[Answers]) -> int:
         """Which candidate's answers score best. Of equals it is the first, and NaN is the worst."""

@@ -23,7 +23,7 @@ SplitMasks = tuple[Array, Array]  # a split: for each row, whether it trains, an
 
 
 class Protocol(ComponentBase, ABC):
-    """Splits rows for one repeat. The repeats differ in their seeds.
+    """Makes the train/test splits of one repeat. Each repeat gets another seed.
 
     >>> class LastTenth(Protocol):
     ...     def split(self, rows, seed):

@@ -22,20 +22,21 @@ SMALL_WORK = 10_000  # products of masses that plain Python gets through sooner 
 
 
 class MassFunction:
-    """Masses on sets of classes, for one row or for many. A member or a rule may return one.
+    """A Dempster-Shafer mass function, for one row or many. A member or a rule may return one.
 
-    A rule that asks for `sources` gets one for each member. That holds all rows at once, and every
-    number below is then an array with one for each row.
+    A rule that asks for `sources` gets one for each member. Each holds all rows at once, so every
+    mass, belief or other number is then an array with a value for each row. `function["A|C"]` is
+    the mass of exactly that set.
 
     Parameters
     ----------
     masses : mapping
         From a set to its mass, which is a number or an array with one for each row. A set is
         written by names, as "A", "A|C" or ("A", "C"); by positions, as 0 or (0, 2); or as "*" for
-        all classes. Each row sums to 1, or among many rows to 0 for total conflict.
+        all classes. Each row's masses sum to 1. With arrays, a row of zeros means total conflict.
     frame : sequence of str, optional
-        All classes. By default, those of the data in a member or a rule, and elsewhere those that
-        the sets name.
+        The frame of discernment: all classes. Inside a member or a rule it is by default the
+        classes of the data, and elsewhere the classes that the sets name.
 
     Examples
     --------
@@ -58,7 +59,10 @@ class MassFunction:
 
     @classmethod
     def of(cls, masses: Masses, frame: Sequence[str], single: bool = False) -> "MassFunction":
-        """Name the classes of `masses`. If `single`, it has one row, and numbers are floats."""
+        """Wrap mcs's internal `Masses`, naming its classes by `frame`.
+
+        With `single` there is one row, and results are floats and not arrays.
+        """
         function = cls.__new__(cls)
         function.masses = masses
         function.frame = list(frame)
@@ -105,7 +109,7 @@ class MassFunction:
         return _as_number(conflict, _are_single([self, *others]))
 
     def discount(self, reliability: Number) -> "MassFunction":
-        """Each mass times the reliability, with the rest on all classes."""
+        """Shafer's discounting: each mass times the reliability, with the rest on ignorance."""
         values = np.asarray(reliability)
         if not np.all((values >= 0) & (values <= 1)):
             raise MassError("a reliability is from 0 to 1")
@@ -143,7 +147,7 @@ class MassFunction:
         return self._total_mass([other == target for other in self.masses.sets])
 
     def items(self) -> list[tuple[str, Number]]:
-        """The name and the mass of each set that has mass."""
+        """Each focal set's name, such as "A|C", with its mass."""
         return [(set_name(focal, self.frame), mass) for focal, mass in self._sets_with_mass()]
 
     def focal_sets(self) -> list[tuple[frozenset[str], Number]]:

@@ -120,10 +120,10 @@ class Sample:
 
 
 class Member(ComponentBase, ABC, Generic[State]):
-    """A classifier. It keeps nothing itself: what it learns is the state that `fit` returns.
+    """A base classifier. `fit` returns what it learns, the state, and stores nothing on `self`.
 
-    A state of dicts, lists, numbers and arrays can be saved in a model file. Every class of the
-    sample, of two or more, has some weight.
+    A state of dicts, lists, numbers and arrays can be saved in a model file. The sample always has
+    two or more classes, each with some rows of positive weight.
 
     >>> class Prior(Member):
     ...     smoothing: float = 1.0
@@ -146,11 +146,15 @@ class Member(ComponentBase, ABC, Generic[State]):
 
     @abstractmethod
     def fit(self, sample: Sample) -> State:
-        """Learn from a sample, and return all that `predict_proba` will need."""
+        """Learn from a sample, and return all that `predict_proba` will need.
+
+        The sample has `features.values` (row, column), `labels` and `weights`. A row of weight 0
+        is held out or was not drawn, and must not count.
+        """
 
     @abstractmethod
     def predict_proba(self, state: State, features: Features) -> Array | Masses | MassFunction:
-        """Supports (row, class) that sum to 1, or masses: in a plug-in, a `MassFunction`."""
+        """Class probabilities (row, class) for `features.values`, or a `MassFunction`."""
 
     def fit_together(self, samples: Sequence[Sample], mapper: Mapper) -> list[State]:
         """Learn from the samples of all folds, and stop by the mean loss on their held-out rows.

@@ -110,7 +110,7 @@ def fit_together(trainers: Sequence[Trainer], index: int, mapper: Mapper) -> lis
 
 
 class Pool(ComponentBase, ABC):
-    """Makes members one after another. Each may depend on those before it, and have a `weight`.
+    """Trains members one after another. Each may depend on earlier ones, and have a `weight`.
 
     >>> class Mistakes(Pool):
     ...     size: int = 10
@@ -131,7 +131,10 @@ class Pool(ComponentBase, ABC):
 
     @abstractmethod
     def fit(self, trainer: Trainer) -> Iterable[FittedMember]:
-        """Yield the members in order. If they are too few, copies of weight 0 fill the pool."""
+        """Yield the members in order, each trained by `trainer.fit(index, row_weights)`.
+
+        If you yield fewer than the pool's `size`, copies of weight 0 fill the rest.
+        """
 
     def member_count(self, kinds: int, width: int) -> int:
         """The number of members, for `kinds` listed classifiers and a table of `width` columns."""

@@ -56,7 +56,8 @@ def member(name: str) -> Decorator:
 def pool(name: str) -> Decorator:
     """Register a pool: a subclass of `Pool`, or a function that gives one member's row weights.
 
-    A function may ask for `labels`, `features`, `index` and `rng`. It takes `size` like any pool.
+    A function may ask for `labels`, `features`, `index` and `rng`. Like every pool, it also gets
+    the option `size`.
     """
     return _decorator("pool", name)
 
@@ -64,7 +65,8 @@ def pool(name: str) -> Decorator:
 def selector(name: str) -> Decorator:
     """Register a subclass of `Selector`, or a function that gives the members to keep.
 
-    A function may ask for `known` (member, row, class), `truth`, `known_features` and `rng`.
+    A function may ask for `known` (member, row, class), `votes`, `truth`, `known_features` and
+    `rng`.
     """
     return _decorator("select", name)
 
@@ -100,7 +102,8 @@ def decision(name: str) -> Decorator:
     """Register a subclass of `Decider`, or a function that chooses each row's answer.
 
     A function may ask for all that a calibration may, and for `positive`. It returns a class for
-    each row, or merits (row, class) of which the highest wins. It takes `coverage` like any other.
+    each row, or an array (row, class) whose highest value in a row wins. Like every decision, it
+    also gets the option `coverage`.
     """
     return _decorator("decide", name)
 
@@ -114,7 +117,7 @@ def search(name: str) -> Decorator:
     """Register a subclass of `Minimiser`, or a function that gives one step's new points.
 
     A function may ask for `points`, their `values`, `low`, `high`, `progress` and `rng`. It returns
-    twice as many points. It takes `population` and `steps` like any search.
+    twice as many points. Like every search, it also gets the options `population` and `steps`.
     """
     return _decorator("search", name)
 

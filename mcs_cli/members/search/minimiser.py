@@ -70,7 +70,7 @@ class Search:
 
 
 class Minimiser(ComponentBase, ABC):
-    """A search for the least value of a function over a box.
+    """A population-based search for the minimum of a function, within bounds.
 
     Every search evaluates `population` random points, and then twice as many in each step. So any
     two can be compared step for step.
@@ -89,7 +89,7 @@ class Minimiser(ComponentBase, ABC):
 
     @abstractmethod
     def run(self, search: Search, points: Array, values: Array) -> None:
-        """Take all the steps from the first points (point, coordinate), given their values.
+        """Run the whole search from the initial `points` (point, coordinate) and their `values`.
 
         Each step calls `search.evaluate` on new points, and then `search.end_step`.
         """
