@@ -45,6 +45,7 @@ reproduce-tables: $(VENV)/.installed
 docs: $(VENV)/.installed
 	{ sed '/^###/,$$d' docs/components.md; $(BIN)/mcs list --format markdown; } > docs/components.tmp
 	mv docs/components.tmp docs/components.md
+	$(BIN)/python -m tools.python_reference
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
