@@ -547,6 +547,7 @@ APART = {
     *["data", "files", "labels", "target", "id_column", "logits", "out", "save", "using", "plugin"],
     *["encoding", "separator", "decimal", "header", "skip", "sheet", "dates"],
     *["spec", "method", "rules", "families", "jobs", "time_limit", "no_estimate", "repeats"],
+    *["oof", "like"],  # which have tests of their own below
     *["columns", "reliability"],  # which meet the others in blending/test_answer_files.py
 }
 
@@ -579,7 +580,13 @@ def assert_options_compose(outcome, options):
             assert both != alone[second], f"{second} cancels {first}"
 
 
-def test_no_option_of_fit_cancels_another(mcs):
+QUICK_METHOD = {
+    "member": ["logistic", drawing.plain("member", "forest")],
+    "calibrate": "temperature",
+}
+
+
+def table_for_every_option():
     rng = np.random.default_rng(0)
     further = {
         "w": rng.integers(1, 4, 200),
@@ -588,11 +595,14 @@ def test_no_option_of_fit_cancels_another(mcs):
         "when": rng.integers(50, size=200),
         "row_id": rng.permutation(200),
     }
-    frame = pd.DataFrame(further).join(patients(200, "ab"))
-    method = {"member": ["logistic", drawing.plain("member", "forest")], "calibrate": "temperature"}
+    return pd.DataFrame(further).join(patients(200, "ab"))
+
+
+def test_no_option_of_fit_cancels_another(mcs):
+    frame = table_for_every_option()
 
     def outcome(*options):
-        if through_fit(mcs, method, frame, "--no-estimate", *options) is None:
+        if through_fit(mcs, QUICK_METHOD, frame, "--no-estimate", *options) is None:
             return None
         return mcs("predict", "m.mcs", "train.csv").out
 
@@ -640,6 +650,32 @@ def test_a_group_neither_cancels_an_option_of_fuse_nor_is_cancelled(fuse_with):
             both = fuse_with(*words, *group)
             assert both.out != alone.out, f"group cancels {name}"
             assert "groups, not 20" in both.err, f"{name} cancels group"
+
+
+def test_no_option_of_fit_changes_what_out_of_fold_scores_mean(mcs):
+    """They are what the estimate is made of, for the rows that they name."""
+    for options in FIT_OPTIONS.values():
+        frame = table_for_every_option()
+        accuracy, *_ = through_fit(mcs, QUICK_METHOD, frame, "--oof", "oof.csv", *options)
+        scored = pd.read_csv("oof.csv")
+        if "row_id" in scored:
+            rows = frame.set_index("row_id").loc[scored["row_id"]]
+        else:
+            rows = frame.iloc[scored["id"] - 1]
+        assert_array_equal(scored["y_true"], rows["label"])
+        right = scored["prediction"] == scored["y_true"]
+        assert 100 * right.mean() == pytest.approx(accuracy, abs=0.5), options
+
+
+@pytest.mark.usefixtures("without_verdict")
+def test_a_sample_changes_only_the_form_of_the_fused_rows(mcs, fuse_with):
+    pd.DataFrame({"id": range(600)[::-1], "y": "A"}).to_csv("sample.csv", index=False)
+    for name, words in FUSE_OPTIONS.items():
+        like = fuse_with(*words, "--like", "sample.csv")
+        assert (like is None) == (name in ("coverage", "per_class", "evidence", "output_format"))
+        if like is not None:
+            answers = table(fuse_with(*words).out)["prediction"]
+            assert_array_equal(table(like.out)["y"], answers[::-1].str.upper())
 
 
 def with_stage(stage):

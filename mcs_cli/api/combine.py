@@ -51,8 +51,8 @@ def examples_from_model(
     from mcs_cli.system.model_file import SavedModel
 
     model = SavedModel.load(model_path)
-    ids, features = read_rows(model, data_path, layout, None)
-    rows = match_spellings(ids.to_pylist(), row_ids)
+    new = read_rows(model, data_path, layout, None)
+    rows = match_spellings(new.ids.to_pylist(), row_ids)
     if rows.min() < 0:
         absent = row_ids[int(rows.argmin())]
         raise InputError(
@@ -60,7 +60,7 @@ def examples_from_model(
         )
 
     system = model.system
-    outputs = system.outputs(features.rows(rows))
+    outputs = system.outputs(new.features.rows(rows))
     rule_inputs = system.fitted.before("fusion").transform(outputs)
     names = []
     for number, member in enumerate(system.members, start=1):

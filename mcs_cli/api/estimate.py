@@ -30,13 +30,17 @@ LEAST_STANDARD_ERRORS = 3  # so that chance does not explain the worsening
 
 
 def estimate_performance(
-    method: Method, dataset: Dataset, pool: PoolFit, members: list[int], metrics: list[str]
+    method: Method,
+    dataset: Dataset,
+    pool: PoolFit,
+    members: list[int],
+    folds: list[Answers],
+    metrics: list[str],
 ) -> Estimate | None:
-    """Cross-validate a method on these members of the pool, by the usual metrics and `metrics`.
+    """The estimate from a method's held-out answers, by the usual metrics and `metrics`.
 
-    Returns None if no row can be held out.
+    `members` are those of the pool that gave the answers. Returns None if there are no folds.
     """
-    folds = held_out_answers(method, pool, members)
     if not folds:
         return None
     with_twins_together = None

@@ -20,7 +20,8 @@ from mcs_cli.evaluation.protocols import Protocol
 from mcs_cli.evaluation.treatment import Treatment
 from mcs_cli.experiment.plan import adapt_to_dataset, note_unused_views, warn_of_slow_members
 from mcs_cli.experiment.spec import Experiment, name_across_levels
-from mcs_cli.io.loading import load
+from mcs_cli.io.loading import load_with_ids
+from mcs_cli.io.training_ids import TrainingIds
 from mcs_cli.pools.training import PoolFit
 from mcs_cli.pools.validated import ValidatedPoolFit, validation_fold
 from mcs_cli.registry.components import component
@@ -29,7 +30,7 @@ from mcs_cli.system.method import Method
 from mcs_cli.system.model_file import SavedModel, check_savable
 from mcs_cli.system.system import System, fit_combiner
 from mcs_cli.system.training_record import Estimate, TrainingRecord
-from mcs_cli.system.validation import reuses_folds
+from mcs_cli.system.validation import HeldOut, held_out_decisions, reuses_folds, with_truth
 from mcs_cli.system.view_scores import ViewScore, score_views
 
 log = logging.getLogger(__name__)
@@ -44,6 +45,7 @@ class Fit:
     estimate: Estimate | None
     members_trained: int  # the model keeps only those that got some weight
     views: list[ViewScore] = field(default_factory=list)  # out of fold, if members are tied to any
+    held_out: list[HeldOut] = field(default_factory=list)  # the folds of the estimate
 
 
 def choose_method(experiment: Experiment, name: str | None) -> tuple[str, Method]:
@@ -84,8 +86,10 @@ def metrics_aimed_at(method: Method, requested: str | None) -> list[str]:
     return [metric for metric in (requested, maximised) if metric]
 
 
-def load_dataset(experiment: Experiment, path: Path, entry: Mapping[str, object]) -> Dataset:
-    """Load the dataset of this entry.
+def load_dataset(
+    experiment: Experiment, path: Path, entry: Mapping[str, object]
+) -> tuple[Dataset, TrainingIds]:
+    """Load the dataset of this entry, and the ids of its rows.
 
     If it is one of the spec's own datasets, the spec's settings for it fill in what the entry
     leaves open, so that a `drop` is not forgotten. Another table gets only the spec's views.
@@ -96,10 +100,11 @@ def load_dataset(experiment: Experiment, path: Path, entry: Mapping[str, object]
         else:
             is_listed = (experiment.folder / listed.path).resolve() == path.resolve()
         if is_listed:
-            return load(DataSource.parse(_settings_of(listed, experiment.folder) | dict(entry)))
+            settings = _settings_of(listed, experiment.folder) | dict(entry)
+            return load_with_ids(DataSource.parse(settings))
     uses_views = any(variant.method.uses_views for variant in experiment.variants.values())
     views = views_by_columns(experiment) if uses_views else None
-    return load(DataSource.parse({"views": views, **entry}))
+    return load_with_ids(DataSource.parse({"views": views, **entry}))
 
 
 def _settings_of(listed: DataSource, spec_folder: Path) -> JsonDict:
@@ -129,12 +134,14 @@ def fit(
     metrics: list[str] | None,
     deadline: float = math.inf,
     validation: float = 0.0,
+    needs_held_out: bool = False,
 ) -> Fit:
     """Fit a method to all rows of a dataset, and estimate how it will do on new ones.
 
     `name` is what errors call the method. `metrics` are estimated beside the usual ones, and with
     None there is no estimate. At the `deadline`, by `time.monotonic`, the members that have
     finished are kept. `validation` is a share of the rows to hold out for steps that learn.
+    With `needs_held_out`, the rows are scored out of fold even if there is no estimate.
     """
     check_savable(method)
     if method.pool.grid and deadline < math.inf:
@@ -159,14 +166,21 @@ def fit(
             log.info(f"Time ran out after {len(members)} of {size} members, and those are kept.")
         system = System.fit(method, pool, members)
 
+        # Steps that learn have had the members fitted to each fold already.
+        is_free = reuses_folds(method, pool) and method.combiner.learns
+        has_time = is_free or time.monotonic() <= deadline
+        held_out = []
+        if needs_held_out or (metrics is not None and has_time):
+            held_out = held_out_decisions(method, pool, members)
+        elif metrics is not None:
+            log.info("There was no time left for the estimate.")
+        if needs_held_out and not held_out:
+            raise InputError(f"{dataset.name} has too few rows to hold any out; remove --oof")
+
         estimate = None
         if metrics is not None:
-            # Steps that learn have had the members fitted to each fold already.
-            is_free = reuses_folds(method, pool) and method.combiner.learns
-            if is_free or time.monotonic() <= deadline:
-                estimate = estimate_performance(method, dataset, pool, members, metrics)
-            else:
-                log.info("There was no time left for the estimate.")
+            folds = with_truth(held_out, rows.labels)
+            estimate = estimate_performance(method, dataset, pool, members, folds, metrics)
 
         views = []
         if method.uses_views and estimate is not None and not method.pool.grid:
@@ -180,7 +194,7 @@ def fit(
         len(dataset), profile, dataset.group, dataset.declared_positive, estimate
     )
     model = SavedModel(system, dataset.schema, as_plain(method.describe()), record)
-    return Fit(model, estimate, len(members), views)
+    return Fit(model, estimate, len(members), views, held_out)
 
 
 def _log_tuning(system: System) -> None:

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -33,10 +33,19 @@ from mcs_cli.blending.likeness import require_no_opposites
 from mcs_cli.blending.reliability import reliability_lines, trust_in, trust_in_words, worth_in_words
 from mcs_cli.blending.rows import line_up
 from mcs_cli.blending.saved import SavedBlend, require_like_learned
+from mcs_cli.blending.submission import Submission
 from mcs_cli.blending.table import ReadingOptions
 from mcs_cli.blending.truth import Truth, read_item_truth, read_truth, without_truth
 from mcs_cli.blending.verdict import Verdict
-from mcs_cli.blending.writing import Tally, decision_blocks, lines_like_input, prediction_lines
+from mcs_cli.blending.writing import (
+    Layout,
+    Tally,
+    decision_blocks,
+    layout_like_input,
+    lines_in_layout,
+    prediction_lines,
+    warn_of_hidden_decision,
+)
 from mcs_cli.combine.combiner import FittedCombiner
 from mcs_cli.combine.labelling import Decision, answers_of
 from mcs_cli.combine.votes import Votes
@@ -77,9 +86,28 @@ class Blend:
 
     joined: Joined
     fitted: FittedCombiner
+    layout: Layout | None = None  # of the fused rows, unless they have mcs's own form
 
-    def lines(self, evidence: bool, as_input: bool, mapper: Mapper) -> Iterator[bytes]:
-        """Yield the fused rows as CSV: in mcs's own form or, `as_input`, in the first file's."""
+    def like_input(self) -> "Blend":
+        """The blend that writes its rows in the first file's form."""
+        joined = self.joined
+        class_list = joined.outputs.class_list
+        layout = layout_like_input(joined.first_form, joined.first_source, class_list)
+        return replace(self, layout=layout)
+
+    def like_sample(self, sample: Submission, positive: str | None) -> "Blend":
+        """The blend that writes the sample's rows and columns. `positive` is the declared class."""
+        joined = self.joined
+        layout = sample.layout(joined.outputs.class_list, positive)
+        are_row_numbers = all(form.id_column is None for form in joined.forms.values())
+        order = sample.order_of(joined.ids, are_row_numbers, Path(next(iter(joined.forms))))
+        if joined.output_rows is not None:
+            order = joined.output_rows[order]
+        ids = joined.ids if sample.ids is None else sample.ids
+        return Blend(replace(joined, ids=ids, output_rows=order), self.fitted, layout)
+
+    def lines(self, evidence: bool, mapper: Mapper) -> Iterator[bytes]:
+        """Yield the fused rows as CSV."""
         joined = self.joined
         outputs = joined.outputs
         cells_per_row = outputs.members * outputs.classes
@@ -91,15 +119,11 @@ class Blend:
             tally.add(decision)
             return decision
 
-        if as_input:
-            source = joined.first_source
-            if source.form.kind != "labels" and "decide" in self.fitted.combiner.steps:
-                log.warning("the first file's form holds only scores, so no threshold or set shows")
-            yield from lines_like_input(
-                joined.ids, decide, blocks, joined.first_form, source, outputs.class_list
-            )
-        else:
+        if self.layout is None:
             yield from prediction_lines(joined.ids, decide, blocks, mapper, evidence)
+        else:
+            warn_of_hidden_decision(self.layout, self.fitted.combiner)
+            yield from lines_in_layout(joined.ids, decide, blocks, mapper, self.layout)
         tally.report()
 
     def reliability_lines(self) -> Iterator[str]:

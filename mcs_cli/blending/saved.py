@@ -66,6 +66,13 @@ class SavedBlend:
         declared = None if positive is None else class_list.code(positive)
         return cls(fitted, class_list, sources, joined.forms, declared)
 
+    @property
+    def declared_class(self) -> str | None:
+        """The name of the class that --positive named, if it named one."""
+        if self.declared_positive is None:
+            return None
+        return self.class_list.names[self.declared_positive]
+
     def save(self, path: Path) -> None:
         content = {
             "sources": [asdict(source) for source in self.sources],

@@ -1,14 +1,16 @@
-"""Decisions as a prediction file: in mcs's own form, or in that of one of the inputs."""
+"""Decisions as a prediction file: in mcs's own form, or laid out like another file."""
 
 import logging
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from mcs_cli.blending.classes import Source
 from mcs_cli.blending.forms import Form
+from mcs_cli.combine.combiner import Combiner
 from mcs_cli.combine.labelling import Decision
 from mcs_cli.core.arrays import row_blocks
 from mcs_cli.core.threads import Mapper
@@ -23,6 +25,28 @@ LEAST_CELLS_PER_ROW = 100  # a row's text takes room too, however few its suppor
 BLOCKS_AHEAD = 8  # so that few pieces wait to be written
 
 Decide = Callable[[slice], Decision]
+# For a stretch of the rows, further columns of finished cells by their headings.
+FurtherCells = Callable[[slice], dict[str, pa.Array]]
+
+
+class OutputColumn(NamedTuple):
+    """A column of a file that is laid out like another."""
+
+    heading: str
+    holds: Literal["id", "label", "score"]
+    class_code: int = -1  # whose score it holds
+
+
+class Layout(NamedTuple):
+    """The columns to write, and how to spell each class."""
+
+    columns: list[OutputColumn]
+    labels: list[str]
+    has_header: bool = True
+
+    @property
+    def has_labels(self) -> bool:
+        return any(column.holds == "label" for column in self.columns)
 
 
 class Tally:
@@ -60,7 +84,13 @@ def decision_blocks(rows: int, cells_per_row: int, all_at_once: bool) -> list[sl
 
 
 def prediction_lines(
-    ids: pa.Array, decide: Decide, blocks: Sequence[slice], mapper: Mapper, evidence: bool = False
+    ids: pa.Array,
+    decide: Decide,
+    blocks: Sequence[slice],
+    mapper: Mapper,
+    evidence: bool = False,
+    further: FurtherCells | None = None,
+    id_heading: str = "id",
 ) -> Iterator[bytes]:
     """Yield CSV in mcs's own form, a block at a time.
 
@@ -71,7 +101,7 @@ def prediction_lines(
     def block_as_csv(rows: slice) -> bytes:
         decision = decide(rows)
         classes = decision.class_list.names
-        header = ["id", "prediction"]
+        header = [id_heading, "prediction"]
         columns = [
             decision_csv.id_cells(ids[rows]),
             decision_csv.word_cells(decision.labels, classes),
@@ -90,39 +120,69 @@ def prediction_lines(
             header.extend(f"plausibility({name})" for name in classes)
             numbers.append(decision.evidence.masses.plausibility())
         columns.append(decision_csv.share_cells(np.hstack(numbers)))
+        if further is not None:
+            further_cells = further(rows)
+            header.extend(further_cells)
+            columns.extend(further_cells.values())
 
         lines = decision_csv.join_lines(columns)
         if rows == blocks[0]:
             return decision_csv.header_line(header) + lines
         return lines
 
+    return _written_ahead(block_as_csv, blocks, mapper)
+
+
+def lines_in_layout(
+    ids: pa.Array, decide: Decide, blocks: Sequence[slice], mapper: Mapper, layout: Layout
+) -> Iterator[bytes]:
+    """Yield CSV with the layout's columns, a block at a time."""
+
+    def block_as_csv(rows: slice) -> bytes:
+        decision = decide(rows)
+        cells = []
+        for column in layout.columns:
+            if column.holds == "id":
+                cells.append(decision_csv.id_cells(ids[rows]))
+            elif column.holds == "label":
+                cells.append(decision_csv.word_cells(decision.labels, layout.labels))
+            else:
+                cells.append(decision_csv.share_cells(decision.scores[:, [column.class_code]]))
+        return decision_csv.join_lines(cells)
+
+    if layout.has_header:
+        yield decision_csv.header_line([column.heading for column in layout.columns])
+    yield from _written_ahead(block_as_csv, blocks, mapper)
+
+
+def warn_of_hidden_decision(layout: Layout, combiner: Combiner) -> None:
+    """Warn if the steps have a threshold or sets, and the layout has no column to show them."""
+    decider = combiner.decider
+    if decider is not None and not layout.has_labels:
+        log.warning("the form that is asked for holds only scores, so no threshold or set shows")
+    elif decider is not None and decider.coverage is not None:
+        log.warning("the form that is asked for has no column for the sets")
+
+
+def _written_ahead(
+    block_as_csv: Callable[[slice], bytes], blocks: Sequence[slice], mapper: Mapper
+) -> Iterator[bytes]:
     for start in range(0, len(blocks), BLOCKS_AHEAD):
         yield from mapper(block_as_csv, blocks[start : start + BLOCKS_AHEAD])
 
 
-def lines_like_input(
-    ids: pa.Array,
-    decide: Decide,
-    blocks: Sequence[slice],
-    form: Form,
-    source: Source,
-    class_list: ClassList,
-) -> Iterator[bytes]:
-    """Yield CSV in the form of an input file, whose first source is `source`, a block at a time."""
-    header, score_classes = _columns_like_input(form, source, class_list)
+def layout_like_input(form: Form, source: Source, class_list: ClassList) -> Layout:
+    """The layout of an input file, whose first source is `source`."""
+    columns = []
     if form.id_column is not None:
-        header.insert(0, _id_header(form.id_column, form.has_header))
-    yield decision_csv.header_line(header)
-    for rows in blocks:
-        decision = decide(rows)
-        columns = []
-        if form.id_column is not None:
-            columns.append(decision_csv.id_cells(ids[rows]))
-        if source.form.kind == "labels":
-            columns.append(decision_csv.word_cells(decision.labels, class_list.names))
-        else:
-            columns.append(decision_csv.share_cells(decision.scores[:, score_classes]))
-        yield decision_csv.join_lines(columns)
+        columns.append(OutputColumn(_id_header(form.id_column, form.has_header), "id"))
+    header, score_classes = _columns_like_input(form, source, class_list)
+    if source.form.kind == "labels":
+        columns.append(OutputColumn(header[0], "label"))
+    else:
+        for heading, code in zip(header, score_classes, strict=True):
+            columns.append(OutputColumn(heading, "score", code))
+    return Layout(columns, class_list.names)
 
 
 def _id_header(id_column: str, has_header: bool) -> str:

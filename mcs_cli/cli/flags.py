@@ -222,6 +222,12 @@ metrics = click.option(
     "--metric", "metrics", type=Choice("metric"), multiple=True, help="Repeat it for several."
 )
 out_file = click.option("--out", type=FILE, help="Write to this file.  [default: stdout]")
+like = click.option(
+    "--like",
+    type=FILE,
+    metavar="SAMPLE",
+    help="Write the columns, the order and the kind of answer of this sample submission.",
+)
 id_column = click.option(
     "--id", "id_column", metavar="COLUMN", help="The column that names each row."
 )

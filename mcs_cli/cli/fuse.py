@@ -10,16 +10,20 @@ import click
 from mcs_cli.cli import flags, output
 from mcs_cli.core.errors import InputError, blaming
 from mcs_cli.core.shell import quoted
-from mcs_cli.core.spared_inputs import check_output_early, note_input
+from mcs_cli.core.spared_inputs import check_outputs_early, note_input
 from mcs_cli.core.threads import threads
 
 if TYPE_CHECKING:
     from mcs_cli.blending.files import NamedPath
-    from mcs_cli.blending.fusing import Learned, Request
+    from mcs_cli.blending.fusing import Blend, Learned, Request
     from mcs_cli.blending.table import ReadingOptions
 
 log = logging.getLogger(__name__)
 FORMAT_BY_SUFFIX = {".csv": "csv", ".json": "json", ".md": "markdown", ".tex": "latex"}
+ONLY_SCORES = (
+    "asks for scores alone, but --costs and a --metric on labels choose each row's answer; "
+    "remove them, or give a sample with labels"
+)
 
 
 class _ReadingFlags(NamedTuple):
@@ -53,6 +57,7 @@ class _WritingFlags(NamedTuple):
 
     out: Path | None
     output_format: str | None
+    like: Path | None
     evidence: bool
     save: Path | None
     reliability: Path | None
@@ -69,6 +74,7 @@ class _WritingFlags(NamedTuple):
             self.save is None
             or self.out is not None
             or self.output_format is not None
+            or self.like is not None
             or self.evidence
         )
 
@@ -143,6 +149,7 @@ class _WritingFlags(NamedTuple):
     type=click.Choice([*flags.FORMATS, "input"]),
     help="How a comparison is printed; or `input`, for fused rows laid out like the first file.",
 )
+@flags.like
 @flags.seed
 @flags.repeats
 @flags.plugin
@@ -168,7 +175,7 @@ def fuse(
       mcs fuse a.csv b.csv c.csv --rule dempster --evidence
       mcs fuse oof/*.csv --labels train.csv --target Survived --metric roc-auc
       mcs fuse oof/*.csv --labels truth.csv --rule optimal --save blend.mcs
-      mcs fuse test/*.csv --using blend.mcs --format input --out submission.csv
+      mcs fuse test/*.csv --using blend.mcs --like sample_submission.csv --out submission.csv
       mcs fuse cat=run7.csv lgbm=run9.csv --using blend.mcs
       mcs fuse answers.csv --columns item,worker,label
     """
@@ -191,7 +198,7 @@ def fuse(
     paths = named_paths(files)
     labels_file, target = _labels_file_and_column(learning.labels, reading.target)
     inputs = [named.path for named in paths]
-    _check_outputs([*inputs, labels_file, using], writing)
+    _check_outputs([*inputs, labels_file, using, writing.like], writing)
     options = ReadingOptions(
         layout=reading.layout.as_format(),
         id_column=reading.id_column,
@@ -243,7 +250,9 @@ def _fuse_by_saved_blend(
     _check_evidence(writing, saved.fitted.combiner.rule.reads_masses)
     with threads(-1) as mapper, blaming("the rule"):
         blend = apply_saved_blend(paths, options, saved, blend_path, mapper)
-        output.emit(blend.lines(writing.evidence, writing.as_input, mapper), writing.out)
+        positive = options.positive or saved.declared_class
+        blend = _laid_out(blend, writing, options.id_column, positive)
+        output.emit(blend.lines(writing.evidence, mapper), writing.out)
 
 
 def _fuse_by_rule(
@@ -260,6 +269,9 @@ def _fuse_by_rule(
     with threads(-1) as mapper, blaming("the rule"):
         learned = learn_from_files(paths, options, request, mapper)
         assert learned.chosen is not None and learned.blend is not None
+        blend = _laid_out(learned.blend, writing, options.id_column, options.positive)
+        if blend.layout is not None and not blend.layout.has_labels and writing.save is None:
+            _refuse({"--like": combiner.decider}, ONLY_SCORES)
         if learned.verdict is not None and learned.chosen.name in learned.verdict.gains:
             log.info(learned.verdict.advice_on(learned.chosen.name))
         # The summary is a note beside the fused rows, and without them it is the result.
@@ -274,8 +286,7 @@ def _fuse_by_rule(
         if writing.reliability is not None:
             output.emit(learned.blend.reliability_lines(), writing.reliability)
         if writing.wants_rows:
-            lines = learned.blend.lines(writing.evidence, writing.as_input, mapper)
-            output.emit(lines, writing.out)
+            output.emit(blend.lines(writing.evidence, mapper), writing.out)
 
 
 def _compare_rules(
@@ -302,6 +313,19 @@ def _compare_rules(
         if writing.save is not None:
             _save_blend(learned, options.positive, writing.save)
     return 1 if verdict.failed else 0
+
+
+def _laid_out(
+    blend: "Blend", writing: _WritingFlags, id_column: str | None, positive: str | None
+) -> "Blend":
+    """The blend that writes its rows in the form that is asked for."""
+    from mcs_cli.blending.submission import Submission
+
+    if writing.like is not None:
+        return blend.like_sample(Submission.read(writing.like, id_column), positive)
+    if writing.as_input:
+        return blend.like_input()
+    return blend
 
 
 def _save_blend(learned: "Learned", positive: str | None, path: Path) -> None:
@@ -369,13 +393,22 @@ def _check_row_flags(deciding: flags.DecidingFlags, writing: _WritingFlags, comp
         }
         _refuse(about_answers, "is for fused rows; give one --rule, or --save")
     if compares:
-        about_columns = {"--evidence": writing.evidence, "--format input": writing.as_input}
+        about_columns = {
+            "--evidence": writing.evidence,
+            "--format input": writing.as_input,
+            "--like": writing.like,
+        }
         _refuse(about_columns, "is for fused rows; give one --rule")
         _refuse({"--reliability": writing.reliability}, "needs --rule dawid-skene, and no other")
-    elif writing.as_input:
+    elif writing.as_input or writing.like is not None:
+        if writing.as_input:
+            _refuse({"--like": writing.like}, "and --format input each set the form; remove one")
+        option = "--format" if writing.as_input else "--like"
         further_columns = {"--evidence": writing.evidence, "--coverage": deciding.coverage}
-        _refuse(further_columns, "has no column in the inputs' form; remove it or --format")
-    elif writing.output_format not in (None, "csv"):
+        _refuse(
+            further_columns, f"has no column in the form that is asked for; remove it or {option}"
+        )
+    if not compares and writing.output_format not in (None, "csv", "input"):
         raise InputError("--format of fused rows is csv or input")
 
 
@@ -390,14 +423,7 @@ def _check_outputs(inputs: list[Path | None], writing: _WritingFlags) -> None:
         if path is not None:
             note_input(path)
     outputs = {"--out": writing.out, "--save": writing.save, "--reliability": writing.reliability}
-    option_of_file: dict[Path, str] = {}
-    for option, path in outputs.items():
-        if path is None:
-            continue
-        check_output_early(path)
-        earlier = option_of_file.setdefault(path.resolve(), option)
-        if earlier != option:
-            raise InputError(f"{earlier} and {option} name the same file; give each its own")
+    check_outputs_early(outputs)
 
 
 def _labels_file_and_column(

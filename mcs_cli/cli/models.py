@@ -10,7 +10,7 @@ import click
 from mcs_cli.cli import flags, output
 from mcs_cli.core.errors import blaming
 from mcs_cli.core.shell import quoted
-from mcs_cli.core.spared_inputs import check_output_early, note_input
+from mcs_cli.core.spared_inputs import check_output_early, check_outputs_early, note_input
 from mcs_cli.core.threads import threads
 
 log = logging.getLogger(__name__)
@@ -35,6 +35,7 @@ log = logging.getLogger(__name__)
     metavar="SECONDS",
     help="Stop after this long, and keep the members that have finished.",
 )
+@click.option("--oof", type=flags.FILE, help="Write the rows' out-of-fold scores, for `mcs fuse`.")
 @click.option("--no-estimate", is_flag=True, help="Skip the cross-validated estimate.")
 @flags.jobs
 @flags.seed
@@ -48,6 +49,7 @@ def fit(
     deciding: flags.DecidingFlags,
     distil: flags.ComponentChoice | None,
     time_limit: float | None,
+    oof: Path | None,
     no_estimate: bool,
     jobs: int | None,
     seed: int | None,
@@ -74,8 +76,8 @@ def fit(
     name, chosen = fitting.choose_method(experiment, method)
     chosen = fitting.adapt_method(chosen, deciding.metric, deciding.decide_stage(), distil)
     entry = flags.dataset_entry(data) | columns.as_spec()
-    dataset = fitting.load_dataset(experiment, Path(data), entry)
-    check_output_early(out)
+    dataset, ids = fitting.load_dataset(experiment, Path(data), entry)
+    check_outputs_early({"--out": out, "--oof": oof})
     if seed is None:
         seed = experiment.spec.seed
     metrics = None if no_estimate else fitting.metrics_aimed_at(chosen, deciding.metric)
@@ -89,19 +91,34 @@ def fit(
         mapper = output.with_progress(mapper, bar)
         validation = fitting.validation_share(experiment)
         fitted = fitting.fit(
-            name_mid_sentence, chosen, dataset, seed, mapper, metrics, deadline, validation
+            name_mid_sentence,
+            chosen,
+            dataset,
+            seed,
+            mapper,
+            metrics,
+            deadline,
+            validation,
+            needs_held_out=oof is not None,
         )
 
     fitted.model.save(out)
     output.emit(describe_fit(name_mid_sentence, fitted, output.width()))
     usage = quoted("mcs", "predict", out, "FILE")
     log.info(f"Saved {out} ({out.stat().st_size / 1000:,.0f} kB). Use it with: {usage}")
+    if oof is not None:
+        from mcs_cli.api.out_of_fold import TRUTH_COLUMN, out_of_fold_lines
+
+        output.emit(out_of_fold_lines(fitted.held_out, dataset, ids), oof)
+        usage = quoted("mcs", "fuse", oof, "OTHERS", "--labels", TRUTH_COLUMN)
+        log.info(f"Wrote {oof}. See whether other models add to it with: {usage}")
 
 
 @click.command()
 @click.argument("model", type=flags.FILE)
-@click.argument("data", nargs=-1, required=True, type=click.Path(dir_okay=False))
+@click.argument("data", nargs=-1, required=True, type=click.Path(dir_okay=False, allow_dash=True))
 @flags.id_column
+@flags.like
 @flags.out_file
 @flags.plugin
 @flags.layout
@@ -109,31 +126,36 @@ def predict(
     model: Path,
     data: tuple[str, ...],
     id_column: str | None,
+    like: Path | None,
     out: Path | None,
     layout: flags.LayoutFlags,
 ) -> None:
     """Predict the rows of DATA with a saved MODEL, as CSV.
 
     Columns are matched by name. A label column, or any other, may be there and is not used. A
-    view's own file is given as NAME=FILE, and a view that is not given says nothing.
+    view's own file is given as NAME=FILE, and a view that is not given says nothing. With - for
+    DATA, the rows are read from stdin.
 
     \b
     Examples:
       mcs predict mine.mcs new.csv --out predictions.csv
+      mcs predict mine.mcs test.csv --like sample_submission.csv --out submission.csv
       mcs predict sensors.mcs new.csv camera=camera.npy
     """
     from mcs_cli.api.predict import files_to_predict, predict_as_csv, read_rows
+    from mcs_cli.blending.submission import Submission
     from mcs_cli.system.model_file import SavedModel
 
     saved = SavedModel.load(model)
+    sample = None if like is None else Submission.read(like, id_column)
     table, view_files = files_to_predict(data, saved.schema)
     for file in (table, *view_files.values()):
         note_input(file)
     if out is not None:
         check_output_early(out)
-    ids, features = read_rows(saved, table, layout.as_format(), id_column, view_files)
+    new = read_rows(saved, table, layout.as_format(), id_column, view_files, sample)
     with blaming(f"the model {model}"):
-        output.emit(predict_as_csv(saved.system, ids, features), out)
+        output.emit(predict_as_csv(saved, new, sample), out)
 
 
 @click.command()

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mcs_cli.core.arrays import Array, normalise, row_sums
+from mcs_cli.core.arrays import Array, normalise, row_sums, take_rows
 from mcs_cli.evaluation.metric import Answers
 from mcs_cli.evidence.masses import Combined
 from mcs_cli.pools.outputs import OutOfFold, Outputs
@@ -61,6 +61,16 @@ class Decision(Outputs):
     def to_answers(self, truth: Array) -> Answers:
         """The answers beside the true classes, as a metric takes them."""
         return Answers(truth, self.labels, self.scores, self.class_list.positive, self.sets)
+
+    def on_rows(self, rows: slice) -> "Decision":
+        """The scores, answers and sets of a stretch of the rows."""
+        return Decision(
+            self.supports[:, rows],
+            self.class_list,
+            best=self.best[rows],
+            abstains=self.abstains[rows],
+            sets=take_rows(self.sets, rows),
+        )
 
     def with_answers_by(self, merits: Array) -> "Decision":
         """A copy that answers by the highest of `merits` (row, class). A tie keeps its answer."""

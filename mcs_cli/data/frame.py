@@ -182,6 +182,7 @@ class Frame:
     declared: FormatDeclarations = field(default_factory=FormatDeclarations)
     # For each column of times whose type has a zone. Its cells are on that zone's clock.
     zonings: dict[str, Zoning] = field(default_factory=dict)
+    positions: Array | None = None  # of its rows in the table, once some have been left out
 
     def __len__(self) -> int:
         if not self.columns:
@@ -199,6 +200,7 @@ class Frame:
             self,
             columns=columns,
             zonings=zonings,
+            positions=kept if self.positions is None else self.positions[kept],
             describe_row=lambda row: self.describe_row(int(kept[row])),
         )
 

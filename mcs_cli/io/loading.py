@@ -8,6 +8,7 @@ from mcs_cli.core.locations import data_folder, shipped_folder
 from mcs_cli.core.words import counted
 from mcs_cli.data import bundled
 from mcs_cli.data.dataset import Dataset
+from mcs_cli.data.frame import Frame
 from mcs_cli.data.generated import SENSOR_VIEWS, generate
 from mcs_cli.data.source import DataSource
 from mcs_cli.io import keel_names
@@ -16,6 +17,7 @@ from mcs_cli.io.keel_folds import open_keel_folds
 from mcs_cli.io.like_training import open_like_training
 from mcs_cli.io.reading import open_sheet, suffix_of
 from mcs_cli.io.sheet import Sheet
+from mcs_cli.io.training_ids import TrainingIds
 from mcs_cli.io.training_table import read_training_table
 
 log = logging.getLogger(__name__)
@@ -32,15 +34,31 @@ class NotFetchedError(InputError):
 def load(source: DataSource, folder: Path = Path()) -> Dataset:
     """Read a dataset, whose paths are relative to `folder`. What a user's file held is logged."""
     dataset = load_quietly(source, folder)
-    if source.path is not None:
-        log.info(_describe(dataset, source.path))
-        for caution in dataset.cautions:
-            log.warning(f"in {dataset.name}, {caution}")
+    _log_reading(dataset, source)
     return dataset
+
+
+def load_with_ids(source: DataSource) -> tuple[Dataset, TrainingIds]:
+    """As `load`, for a dataset without a test file, and with what names its rows."""
+    dataset, frame = _open_and_read(source, Path())
+    _log_reading(dataset, source)
+    return dataset, TrainingIds.of(dataset, frame)
 
 
 def load_quietly(source: DataSource, folder: Path) -> Dataset:
     """Read a dataset without a word, as when it has been read before."""
+    dataset, _ = _open_and_read(source, folder)
+    return dataset
+
+
+def _log_reading(dataset: Dataset, source: DataSource) -> None:
+    if source.path is not None:
+        log.info(_describe(dataset, source.path))
+        for caution in dataset.cautions:
+            log.warning(f"in {dataset.name}, {caution}")
+
+
+def _open_and_read(source: DataSource, folder: Path) -> tuple[Dataset, Frame]:
     if source.path is None:
         source = _with_bundled_settings(source)
         return _read_dataset(_open_named(source), source, folder)
@@ -59,8 +77,8 @@ def _open_path(path: Path, source: DataSource) -> Sheet:
     return open_sheet(path, source)
 
 
-def _read_dataset(sheet: Sheet, source: DataSource, folder: Path) -> Dataset:
-    """The rows of the training sheet, and after them those of any test file."""
+def _read_dataset(sheet: Sheet, source: DataSource, folder: Path) -> tuple[Dataset, Frame]:
+    """The rows of the training sheet and then of any test file, and the training sheet's frame."""
     if suffix_of(sheet.path) == ".mat" and sheet.declared.target is None:
         raise InputError(f"{sheet.path} has no labels named Y or gt; add a vector of them")
     view_files = source.view_files(folder)
@@ -77,11 +95,11 @@ def _read_dataset(sheet: Sheet, source: DataSource, folder: Path) -> Dataset:
         source = source.model_copy(update={"views": views})
     dataset, frame = read_training_table(sheet, source)
     if source.test is None:
-        return dataset
+        return dataset, frame
     test_sheet = open_like_training(
         folder / source.test, source, dataset.schema, dataset.class_list.names
     )
-    return with_test_rows(dataset, frame, test_sheet, source)
+    return with_test_rows(dataset, frame, test_sheet, source), frame
 
 
 def _with_bundled_settings(source: DataSource) -> DataSource:

@@ -8,7 +8,7 @@ from pathlib import Path
 from mcs_cli.core.advice import Choice, advise
 from mcs_cli.core.errors import InputError
 from mcs_cli.core.files import unreadable
-from mcs_cli.core.spared_inputs import note_input
+from mcs_cli.core.spared_inputs import STDIN, note_input, read_stdin
 from mcs_cli.io.unpacking import gunzip
 
 UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
@@ -27,6 +27,8 @@ class Decoded:
 
 def read_bytes(path: Path) -> bytes:
     """A file's content, unpacked if its name ends in .gz."""
+    if path == STDIN:
+        return read_stdin()
     try:
         content = note_input(path).read_bytes()
         if path.suffix.lower() == ".gz":

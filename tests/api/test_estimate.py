@@ -36,13 +36,10 @@ def estimated(monkeypatch):
     """Makes an estimate from these folds, and from `regrouped` ones if the rows have groups."""
 
     def from_folds(data, folds, regrouped=None, metrics=(), **stages):
-        def held_out_answers(method, pool, members):
-            return folds if pool.rows.groups is data.groups else regrouped
-
-        monkeypatch.setattr(estimate, "held_out_answers", held_out_answers)
+        monkeypatch.setattr(estimate, "held_out_answers", lambda *arguments: regrouped)
         method = Method.of({"member": "naive-bayes", **stages})
         pool = pool_fit(method, data.rows)
-        return estimate.estimate_performance(method, data, pool, [0], list(metrics))
+        return estimate.estimate_performance(method, data, pool, [0], folds, list(metrics))
 
     return from_folds
 

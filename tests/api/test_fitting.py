@@ -63,9 +63,9 @@ def test_the_specs_first_entry_for_a_file_fills_in_what_is_left_open():
         {"path": "t.csv", "name": "second"},
     ]
     spec = experiment(dataset=entries)
-    loaded = fitting.load_dataset(spec, Path("t.csv"), {"path": "t.csv"})
+    loaded, _ = fitting.load_dataset(spec, Path("t.csv"), {"path": "t.csv"})
     assert (loaded.schema.names, loaded.target) == (["size"], "label")
-    loaded = fitting.load_dataset(spec, Path("t.csv"), {"path": "t.csv", "drop": ["size"]})
+    loaded, _ = fitting.load_dataset(spec, Path("t.csv"), {"path": "t.csv", "drop": ["size"]})
     assert loaded.schema.names == ["age"]
 
 

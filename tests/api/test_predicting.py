@@ -22,8 +22,8 @@ def model_of(frame=TRAINING, member="naive-bayes", **stages):
 
 
 def read(model, text, id_column=None):
-    ids, features = predict.read_rows(model, Path(write("new.csv", text)), Format(), id_column)
-    return [str(row_id) for row_id in ids.to_pylist()], features
+    rows = predict.read_rows(model, Path(write("new.csv", text)), Format(), id_column)
+    return [str(row_id) for row_id in rows.ids.to_pylist()], rows.features
 
 
 def test_ids_come_from_the_requested_column_or_from_id_or_are_row_numbers():
@@ -62,9 +62,9 @@ def test_only_rows_without_any_value_are_warned_of(caplog):
 def test_unanswered_rows_are_counted(caplog):
     model = model_of(TRAINING[["size"]], fusion={"name": "mean", "abstain": 0.9})
     new = Path(write("new.csv", "id,size\np,1\nq,\n"))
-    ids, features = predict.read_rows(model, new, Format(), None)
+    rows = predict.read_rows(model, new, Format(), None)
     with caplog.at_level("INFO", "mcs_cli"):
-        printed = b"".join(predict.predict_as_csv(model.system, ids, features)).decode()
+        printed = b"".join(predict.predict_as_csv(model, rows, None)).decode()
     assert table(printed)["prediction"].tolist() == ["a", ""]
     assert caplog.messages[-1] == "No answer for 1 row(s): coverage is 50.00%."
 
@@ -72,7 +72,7 @@ def test_unanswered_rows_are_counted(caplog):
 def test_blocks_are_sized_by_members_and_classes_and_only_several_get_threads(monkeypatch):
     model = model_of(member=["naive-bayes"] * 3)
     new = Path(write("new.csv", "size,ward\n1,01\n8,x\n"))
-    ids, features = predict.read_rows(model, new, Format(), None)
+    rows = predict.read_rows(model, new, Format(), None)
     cuts = [[slice(0, 2)], [slice(0, 1), slice(1, 2)]]
     jobs_used = []
 
@@ -86,6 +86,6 @@ def test_blocks_are_sized_by_members_and_classes_and_only_several_get_threads(mo
 
     monkeypatch.setattr(predict, "decision_blocks", decision_blocks)
     monkeypatch.setattr(predict, "threads", threads)
-    in_two = b"".join(predict.predict_as_csv(model.system, ids, features))
-    assert b"".join(predict.predict_as_csv(model.system, ids, features)) == in_two
+    in_two = b"".join(predict.predict_as_csv(model, rows, None))
+    assert b"".join(predict.predict_as_csv(model, rows, None)) == in_two
     assert jobs_used == [-1, None]

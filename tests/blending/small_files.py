@@ -54,7 +54,9 @@ def learned_from(*texts, labels=None, options=None, rules=("mean",), stages=None
 
 def lines_of(blend, evidence=False, as_input=False):
     """The fused file, with " / " between its lines."""
-    text = b"".join(blend.lines(evidence, as_input, serial_map)).decode()
+    if as_input:
+        blend = blend.like_input()
+    text = b"".join(blend.lines(evidence, serial_map)).decode()
     return " / ".join(text.splitlines())
 
 

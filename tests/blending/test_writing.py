@@ -146,5 +146,5 @@ def test_a_threshold_that_the_input_form_hides_is_warned_of(caplog):
     assert not caplog.messages
     lines_of(learned_from("id,p / x,.5", **costly).blend, as_input=True)
     assert caplog.messages == [
-        "the first file's form holds only scores, so no threshold or set shows"
+        "the form that is asked for holds only scores, so no threshold or set shows"
     ]

@@ -51,7 +51,7 @@ def test_options_that_would_have_no_effect_are_refused(fuse):
         "--labels y --coverage 0.9": "--coverage is for fused rows; give one --rule, or --save",
         "--labels y --save s --evidence": "--evidence is for fused rows; give one --rule\n",
         "--target y --format input": "--format input is for fused rows; give one --rule\n",
-        "--rule dempster --format input --evidence": "--evidence has no column in the inputs' form",
+        "--rule dempster --format input --evidence": "--evidence has no column in the form",
         "--rule mean --format json": "--format of fused rows is csv or input",
         "--rule mean --reliability r.csv": "--reliability needs --rule dawid-skene",
         "--labels y --reliability r.csv": "--reliability needs --rule dawid-skene",
