@@ -1,6 +1,7 @@
 """The data rows of a text table, which Arrow parses once it is known where they lie."""
 
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,11 +13,13 @@ from mcs_cli.io.raw_rows import RawRow
 from mcs_cli.io.sheet import Stored, errors_naming
 
 if TYPE_CHECKING:
+    import pyarrow as pa
     from pyarrow import csv
 
 # Arrow parses in blocks, each of which must hold many rows however wide the table is.
 SMALLEST_BLOCK_BYTES = 2**21
 ROWS_PER_BLOCK = 500
+LARGE_BYTES = 2**25  # from which the memory that parsing takes matters
 LONGEST_REASON = 200  # characters of Arrow's own message, which may quote a whole row
 
 
@@ -65,7 +68,7 @@ class TableBody:
         )
         rows = pa.py_buffer(content)[start:end]  # unlike a slice of bytes, this is no copy
         try:
-            table = csv.read_csv(rows, read_options, parse_options, self._convert_options(as_text))
+            table = self._parse(rows, read_options, parse_options, as_text)
         except pa.ArrowInvalid as error:
             raise self._explain(error) from None
         pa.default_memory_pool().release_unused()  # the parser's own blocks
@@ -76,6 +79,30 @@ class TableBody:
         if timed:
             return self.read_columns([*as_text, *timed])
         return list(table.columns)
+
+    def _parse(
+        self,
+        rows: "pa.Buffer",
+        read_options: "csv.ReadOptions",
+        parse_options: "csv.ParseOptions",
+        as_text: Collection[int],
+    ) -> "pa.Table":
+        """Parse the rows. A large file is first tried with the types that its first block has.
+
+        While any type is open, Arrow keeps a second copy of every cell, in case it must change it.
+        """
+        import pyarrow as pa
+        from pyarrow import csv
+
+        options = self._convert_options(as_text)
+        if rows.size > LARGE_BYTES:
+            settled = self._convert_options(as_text)
+            with suppress(pa.ArrowInvalid):
+                first_block = pa.BufferReader(rows[: 2 * read_options.block_size])
+                with csv.open_csv(first_block, read_options, parse_options, options) as reader:
+                    settled.column_types = reader.schema
+                return csv.read_csv(rows, read_options, parse_options, settled)
+        return csv.read_csv(rows, read_options, parse_options, options)
 
     def describe_row(self, row: int) -> str:
         """What an error calls a row: its line. Arrow keeps none, so the rows are parsed again."""

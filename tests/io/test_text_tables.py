@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from small_sheets import as_lists, opened, read, refusal
 
-from mcs_cli.io import delimited
+from mcs_cli.io import delimited, table_body
 from mcs_cli.io.dialect import Dialect
 from mcs_cli.io.sheet import Expected
 from mcs_cli.io.table_body import TableBody
@@ -154,3 +154,14 @@ def test_a_failure_that_no_line_explains_is_passed_on():
     message = refusal(body.read_columns, [0])
     assert message.startswith("t.csv cannot be parsed (")
     assert message.endswith("); check its quotes")
+
+
+@pytest.mark.parametrize("last_row", ["7,0.5,,a", "7.5,0.5,3,a", "7,low,,a", f"{2**53 + 1},1,,a"])
+def test_a_large_file_is_read_alike_whatever_turns_up_below_its_first_block(monkeypatch, last_row):
+    content = ("7,0.5,,a\n" * 200 + last_row + "\n").encode()
+    body = TableBody(Path("t.csv"), content, Dialect(","), 4, first_line=1, end=len(content))
+    expected = body.read_columns([])
+    monkeypatch.setattr(table_body, "LARGE_BYTES", 0)
+    monkeypatch.setattr(table_body, "SMALLEST_BLOCK_BYTES", 100)
+    monkeypatch.setattr(table_body, "ROWS_PER_BLOCK", 1)
+    assert body.read_columns([]) == expected
