@@ -1,6 +1,6 @@
 """python -m benchmarks [NAME ...] [FOLDER ...]
 
-A folder holds further CSV files with the label last, for `fit`, `forest`, `recommended` and
+A folder holds further CSV files with the label last, for `fit`, `forest`, `onnx`, `recommended` and
 `text`. For `crowds` it holds pairs of NAME.csv, with a row for each answer, and
 NAME.truth.csv.
 """
@@ -16,7 +16,18 @@ from pathlib import Path
 def main() -> None:
     from threadpoolctl import threadpool_limits
 
-    from benchmarks import catalog, commands, crowds, dynamic, fitting, fusion, nets, scaling, trees
+    from benchmarks import (
+        catalog,
+        commands,
+        crowds,
+        dynamic,
+        fitting,
+        fusion,
+        nets,
+        scaling,
+        shipping,
+        trees,
+    )
     from mcs_cli.core.arrays import keep_freed_memory
 
     folders = [Path(word) for word in sys.argv[1:] if "/" in word]
@@ -44,6 +55,9 @@ def main() -> None:
         "recommended": partial(fitting.against_a_forest, files),
         "text": partial(fitting.against_tfidf, files),
         "large": fitting.large_tables,
+        "onnx": partial(shipping.exported_rows, files),
+        "importance": shipping.importance,
+        "predict": shipping.a_million_rows,
         "experiment": commands.whole_experiment,
         "reading": commands.reading,
         "fuse": commands.fusing_files,

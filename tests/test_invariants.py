@@ -423,6 +423,27 @@ def test_a_row_gets_one_answer_however_it_is_asked(mcs, method):
     assert_array_equal(printed["prediction"], expected["answer"].mask(expected["silent"], ""))
 
 
+@for_methods("evaluating", every=3)
+def test_evaluating_and_explaining_are_about_the_same_answers(mcs, method):
+    if refused_as_a_pair(method):
+        return
+    model = fitted(method, patients())
+    if model.system_.fitted.by_batch:
+        return
+    model.save("m.mcs")
+    new = as_trained(model, patients(20, seed=1))
+    new.to_csv("new.csv", index=False)
+    expected = answers(model, new)
+    expected = expected["answer"].mask(expected["silent"], "")
+
+    explained = table(mcs("predict", "m.mcs", "new.csv", "--explain").out)
+    assert_array_equal(explained["prediction"], expected)
+    options = ["--target", "label", "--importance", "--format", "csv"]
+    scores = table(mcs("evaluate", "m.mcs", "new.csv", *options).out).set_index("metric")["mean"]
+    assert scores["accuracy"] == pytest.approx(np.mean(expected == new["label"]))
+    assert np.isfinite(scores["importance(x0)"])
+
+
 @for_methods("export", every=2)
 def test_members_and_pools_answer_alike_in_onnx_or_are_refused(mcs, method):
     method = {"member": method["member"], "pool": method["pool"]}

@@ -107,13 +107,12 @@ def _scale(metric: MetricEstimate) -> Scale:
 
 def mean_and_spread(metric: MetricEstimate) -> str:
     """A metric's mean over the folds, with their standard deviation if there is one."""
-    if np.isnan(metric.values).any():
+    if np.isnan(metric.mean):
         return "undefined"
-    mean = _scale(metric).text(float(np.mean(metric.values)))
-    if metric.is_pooled or len(metric.values) < 2:
+    mean = _scale(metric).text(metric.mean)
+    if np.isnan(metric.spread):
         return mean
-    spread = _scale(metric).text(float(np.std(metric.values, ddof=1)))
-    return f"{mean} ± {spread}"
+    return f"{mean} ± {_scale(metric).text(metric.spread)}"
 
 
 def _notes(estimate: Estimate) -> list[str]:

@@ -12,7 +12,18 @@ from typing import NoReturn
 
 import click
 
-from mcs_cli.cli import combine, compare, data, fuse, listing, models, output, reports, run
+from mcs_cli.cli import (
+    combine,
+    compare,
+    data,
+    evaluate,
+    fuse,
+    listing,
+    models,
+    output,
+    reports,
+    run,
+)
 from mcs_cli.core.errors import InputError
 from mcs_cli.core.spared_inputs import forget_inputs
 from mcs_cli.core.threads import BLAS_VARIABLES
@@ -41,6 +52,7 @@ for command in (
     combine.combine,
     models.fit,
     models.predict,
+    evaluate.evaluate,
     models.export,
     data.data,
     listing.list_,

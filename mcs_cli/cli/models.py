@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from mcs_cli.cli import flags, output
-from mcs_cli.core.errors import blaming
+from mcs_cli.core.errors import InputError, blaming
 from mcs_cli.core.shell import quoted
 from mcs_cli.core.spared_inputs import check_output_early, check_outputs_early, note_input
 from mcs_cli.core.threads import threads
@@ -119,6 +119,9 @@ def fit(
 @click.argument("data", nargs=-1, required=True, type=click.Path(dir_okay=False, allow_dash=True))
 @flags.id_column
 @flags.like
+@click.option(
+    "--explain", is_flag=True, help="Add each member's answer, and the columns that count most."
+)
 @flags.out_file
 @flags.plugin
 @flags.layout
@@ -127,6 +130,7 @@ def predict(
     data: tuple[str, ...],
     id_column: str | None,
     like: Path | None,
+    explain: bool,
     out: Path | None,
     layout: flags.LayoutFlags,
 ) -> None:
@@ -146,16 +150,18 @@ def predict(
     from mcs_cli.blending.submission import Submission
     from mcs_cli.system.model_file import SavedModel
 
+    if explain and like is not None:
+        raise InputError("--explain has no columns in the sample's form; remove it or --like")
     saved = SavedModel.load(model)
     sample = None if like is None else Submission.read(like, id_column)
-    table, view_files = files_to_predict(data, saved.schema)
+    table, view_files = files_to_predict(data, saved.schema.views)
     for file in (table, *view_files.values()):
         note_input(file)
     if out is not None:
         check_output_early(out)
     new = read_rows(saved, table, layout.as_format(), id_column, view_files, sample)
     with blaming(f"the model {model}"):
-        output.emit(predict_as_csv(saved, new, sample), out)
+        output.emit(predict_as_csv(saved, new, sample, explain), out)
 
 
 @click.command()

@@ -9,6 +9,7 @@ import functools
 import json
 import zipfile
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -33,6 +34,15 @@ def write(path: Path, state: Mapping[str, object], *, compress: bool = False) ->
         # A bare ZipInfo carries no date, so equal state gives equal bytes.
         archive.writestr(zipfile.ZipInfo("state.json"), text, method, FASTEST_COMPRESSION)
         archive.writestr(zipfile.ZipInfo("arrays.bin"), array_bytes, method, FASTEST_COMPRESSION)
+
+
+def is_archive(path: Path) -> bool:
+    """Whether a file looks as if `write` had saved it."""
+    if not path.is_file() or not zipfile.is_zipfile(path):  # a pipe can be read only once
+        return False
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+        return "state.json" in archive.namelist()
+    return False
 
 
 def read(path: Path) -> JsonDict:

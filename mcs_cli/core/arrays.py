@@ -128,3 +128,8 @@ def places_among(keys: Array, known: Array) -> Array:
         return np.full(keys.shape, -1)
     places = np.minimum(known.searchsorted(keys), len(known) - 1)
     return np.where(known[places] == keys, places, -1)
+
+
+def differing_cells(first: Array, second: Array) -> Array:
+    """Where two float64 arrays differ in their bits, by which NaN equals NaN."""
+    return first.view(np.uint64) != second.view(np.uint64)

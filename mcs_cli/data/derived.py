@@ -5,11 +5,11 @@ are known by their hashes, and only if enough training rows have them.
 """
 
 import itertools
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 import numpy as np
 
-from mcs_cli.core.arrays import Array, places_among
+from mcs_cli.core.arrays import Array, differing_cells, places_among
 from mcs_cli.data import category_statistics
 from mcs_cli.data.copies import MIXER, first_of_each
 from mcs_cli.data.features import Features
@@ -24,6 +24,7 @@ FEW_VALUES = 32  # in a column of numbers that is paired as if it held categorie
 REPEATING_SHARE = 0.5  # of the rows have a value that enough others have, if numbers repeat
 MOST_PLAIN_LEVELS = 4  # a column of more categories is replaced by their shares
 MOST_SHARES = 120  # columns, over all combinations but single categories
+PAIR_OPERATIONS = 4  # as `_arithmetic` has them
 MIXING_ROUNDS = 2  # of a value's hash
 
 
@@ -38,6 +39,7 @@ class Derived(TypedDict):
     # (key, statistic), and then a row for each combination's unknown values
     statistics: Array
     replaced: Array  # the columns of categories that are left out
+    first_rows: NotRequired["FirstRows"]  # only while a model is explained; it is never saved
 
 
 def fit_derived(features: Features, rows: Rows, ranking: Array) -> tuple[Derived, Features]:
@@ -74,6 +76,42 @@ def fit_derived(features: Features, rows: Rows, ranking: Array) -> tuple[Derived
 
 def with_derived(derived: Derived, features: Features) -> Features:
     """New rows' features with the derived columns."""
+    if "first_rows" in derived:
+        return derived["first_rows"].with_derived(derived, features)
+    return features.replacing(derived["replaced"], _derived_columns(derived, features))
+
+
+class FirstRows:
+    """What was derived from the first rows, so that variants of them need only a part anew."""
+
+    def __init__(self) -> None:
+        self._values: Array | None = None
+
+    def with_derived(self, derived: Derived, features: Features) -> Features:
+        """As `with_derived`. The first call must have ended before threads make others."""
+        if self._values is None or features.values.shape != self._values.shape:
+            result = features.replacing(derived["replaced"], _derived_columns(derived, features))
+            if self._values is None:
+                self._values = features.values
+                self._result = result
+            return result
+
+        is_changed = np.asarray(differing_cells(features.values, self._values).any(axis=0))
+        if not is_changed.any():
+            return self._result
+        kept = np.delete(np.arange(features.width), derived["replaced"])
+        changed = np.flatnonzero(is_changed[kept])
+        part, is_in_part = _part_that_reads(derived, is_changed)
+        values = self._result.values.copy()
+        values[:, changed] = features.values[:, kept[changed]]
+        if is_in_part.any():
+            places = len(kept) + np.flatnonzero(is_in_part)
+            values[:, places] = np.hstack(_derived_columns(part, features))
+        return self._result.with_values(values)
+
+
+def _derived_columns(derived: Derived, features: Features) -> list[Array]:
+    """Blocks (row, column) of the arithmetic's results, and of the combinations' statistics."""
     added = [_arithmetic(derived, features)]
     if len(derived["starts"]):
         hashes = _hashes(derived, features)
@@ -81,7 +119,30 @@ def with_derived(derived: Derived, features: Features) -> Features:
         for_unknown = len(derived["keys"]) + np.arange(hashes.shape[1])
         statistics = derived["statistics"][np.where(places < 0, for_unknown, places)]
         added.append(statistics.reshape(len(features), hashes.shape[1] * statistics.shape[2]))
-    return features.replacing(derived["replaced"], added)
+    return added
+
+
+def _part_that_reads(derived: Derived, is_wanted: Array) -> tuple[Derived, Array]:
+    """What is derived from any of the wanted columns, and which of all derived columns that is."""
+    pairs = is_wanted[derived["pairs"]].any(axis=0)
+    triples = is_wanted[derived["triples"]].any(axis=0)
+    sizes = np.diff(derived["starts"], append=len(derived["combined"]))
+    combination_of_place = np.repeat(np.arange(len(sizes)), sizes)
+    combinations = np.isin(
+        np.arange(len(sizes)), combination_of_place[is_wanted[derived["combined"]]]
+    )
+    of_known = np.ones(len(derived["keys"]), bool)
+    part = Derived(
+        pairs=derived["pairs"][:, pairs],
+        triples=derived["triples"][:, triples],
+        combined=derived["combined"][combinations[combination_of_place]],
+        starts=sizes[combinations].cumsum() - sizes[combinations],
+        keys=derived["keys"],
+        statistics=derived["statistics"][np.append(of_known, combinations)],
+        replaced=derived["replaced"],
+    )
+    of_statistics = np.repeat(combinations, derived["statistics"].shape[1])
+    return part, np.concatenate([np.tile(pairs, PAIR_OPERATIONS), triples, of_statistics])
 
 
 def _choose(

@@ -184,6 +184,16 @@ class Frame:
     zonings: dict[str, Zoning] = field(default_factory=dict)
     positions: Array | None = None  # of its rows in the table, once some have been left out
 
+    @staticmethod
+    def side_by_side(parts: Sequence["Frame"]) -> "Frame":
+        """Frames of different columns of one table, as one."""
+        columns = {}
+        zonings = {}
+        for part in parts:
+            columns.update(part.columns)
+            zonings.update(part.zonings)
+        return replace(parts[0], columns=columns, zonings=zonings)
+
     def __len__(self) -> int:
         if not self.columns:
             return 0

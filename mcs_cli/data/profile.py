@@ -46,6 +46,32 @@ class Profile:
         nominal = np.flatnonzero(levels > 0).tolist()
         return dict(zip(nominal, self.category_shares, strict=True))
 
+    def values_at(self, shares: Array, levels: Array) -> Array:
+        """(share, feature): the values that lie so far along the rows, once those are sorted.
+
+        Gaps are sorted last, and categories from the commonest down.
+        """
+        with np.errstate(divide="ignore"):
+            shares_of_known = shares[:, None] / (1 - self.gap_shares)
+        is_gap = shares_of_known >= 1
+        ranks = (np.where(is_gap, 0, shares_of_known) * len(self.quantiles)).astype(int)
+        values = np.take_along_axis(self.quantiles, ranks, axis=0)
+        for feature, category_shares in self.shares_by_feature(levels).items():
+            commonest_first = (-category_shares).argsort(kind="stable")
+            places = category_shares[commonest_first].cumsum().searchsorted(shares)
+            values[:, feature] = commonest_first.take(places, mode="clip")
+        return np.where(is_gap, np.nan, values)
+
+    def is_of(self, features: Features) -> bool:
+        """Whether these rows have this very profile, as the training rows do."""
+        other = Profile.of(features)
+        pairs = zip(
+            [self.quantiles, *self.category_shares],
+            [other.quantiles, *other.category_shares],
+            strict=True,
+        )
+        return all(np.array_equal(own, others, equal_nan=True) for own, others in pairs)
+
     def check(self, levels: Array) -> None:
         """Raise ValueError unless a profile from a file is of features with these levels."""
         width = len(levels)

@@ -81,19 +81,24 @@ class Schema:
         return names
 
     @functools.cached_property
-    def view_columns(self) -> dict[str, Columns]:
-        """The positions of each view's features, among which are a date's parts and any flags."""
+    def features_of_column(self) -> dict[str, list[int]]:
+        """The positions of the features that each of the `names` gives, as a date has its parts."""
         positions_of_source = defaultdict(list)
         position = 0
         for column in self.columns:
             for _ in column.inputs:
                 positions_of_source[column.source].append(position)
                 position += 1
+        return dict(positions_of_source)
+
+    @functools.cached_property
+    def view_columns(self) -> dict[str, Columns]:
+        """The positions of each view's features, among which are a date's parts and any flags."""
         view_columns = {}
         for view, names in self.views.items():
             positions = []
             for name in names:
-                positions += positions_of_source[name]
+                positions += self.features_of_column.get(name, [])
             if positions:  # a model may have kept none of a view's rare categories
                 view_columns[view] = tuple(sorted(positions))
         return view_columns

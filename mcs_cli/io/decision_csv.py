@@ -13,12 +13,14 @@ import pyarrow.compute as pc
 
 from mcs_cli.core.arrays import Array
 from mcs_cli.core.words import csv_field, without_formula_guard
-from mcs_cli.io.arrow import arrow_texts, texts_by_code
+from mcs_cli.io.arrow import arrow_numbers, arrow_texts, texts_by_code
 
 DIGITS = 9  # of a score, after the point; a multiple of three
 SET_SEPARATOR = "|"
 # The columns that stand for no class.
-RESERVED_COLUMNS = re.compile(r"(?is)id|prediction|set|conflict|(belief|plausibility)\(.*\)")
+RESERVED_COLUMNS = re.compile(
+    r"(?is)id|prediction|set|conflict|(belief|plausibility|member|reason|effect)\(.*\)"
+)
 
 _THREE_DIGITS = np.array([f"{number:03d}" for number in range(1000)], "S3")
 _COMMA_AND_UNITS = np.array([b",0.", b",1."])
@@ -69,6 +71,11 @@ def set_cells(sets: Array, classes: Sequence[str]) -> pa.Array:
     for is_member in distinct_sets:
         words.append(SET_SEPARATOR.join(itertools.compress(names, is_member)))
     return word_cells(codes, words)
+
+
+def number_cells(numbers: Array) -> pa.Array:
+    """Numbers of any sign as cells, with as many digits as each needs."""
+    return arrow_numbers(numbers).cast(pa.string())
 
 
 def id_cells(ids: pa.Array) -> pa.Array:

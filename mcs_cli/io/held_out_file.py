@@ -45,7 +45,7 @@ def with_test_rows(dataset: Dataset, training: Frame, sheet: Sheet, source: Data
         _require_new_groups(test, group, as_text_column(training.columns[dataset.group]))
     if source.time:
         _require_later_times(test, training, source.time, overrides)
-    test_labels = _spelt_as_in_training(test, target, test_labels, dataset.class_list.names, notes)
+    test_labels = spelt_as_in_training(test, target, test_labels, dataset.class_list.names, notes)
 
     class_list, labels = _joint_classes(dataset, test_labels, notes)
     values = []
@@ -97,7 +97,7 @@ def _joint_classes(
     return ClassList.from_names(names_by_appearance, appearance_of_code[codes])
 
 
-def _spelt_as_in_training(
+def spelt_as_in_training(
     test: Frame, target: str, labels: TextColumn, classes: list[str], notes: list[str]
 ) -> TextColumn:
     """The labels, with training's spelling for those that differ from it only in punctuation.

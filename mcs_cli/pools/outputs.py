@@ -132,6 +132,18 @@ class Outputs:
             knows_class=take_rows(self.knows_class, positions),
         )
 
+    def with_absent(self, members: Sequence[int]) -> "Outputs":
+        """The outputs as they would be if these members had none for any row."""
+        present = np.ones(self.supports.shape[:2], bool)
+        if self.present is not None:
+            present &= self.present
+        present[members] = False
+        supports = np.where(present[:, :, None], self.supports, 1 / self.classes)
+        masses = self.masses
+        if masses is not None:
+            masses = list(map(_vacuous_where_absent, masses, ~present))
+        return replace(self, supports=supports, masses=masses, present=present)
+
     def rows(self, index: Array | slice) -> "Outputs":
         """The outputs for some of the rows."""
         if isinstance(index, slice):

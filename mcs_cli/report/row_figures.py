@@ -63,7 +63,7 @@ def paint_confusion(canvas: Figure, comparison: Comparison, figure: FigureSpec) 
     classes = comparison.results.datasets[dataset]["classes"]
     names = [short_label(name) for name in classes]
     count = len(names)
-    matrix = _confusion_matrix(answers_by_method[method], count)
+    matrix = answers_by_method[method].confusions()
 
     side = INCHES_PER_CLASS * count
     canvas.set_size_inches(min(2.4 + side, PAGE_WIDTH), min(2 + side, PAGE_WIDTH))
@@ -78,15 +78,6 @@ def paint_confusion(canvas: Figure, comparison: Comparison, figure: FigureSpec) 
             colour = "white" if row_count > matrix.max() / 2 else "black"
             axes.text(predicted, true, str(row_count), ha="center", va="center", color=colour)
     return f"Confusion matrix of {method} on {dataset}, summed over the trials"
-
-
-def _confusion_matrix(answers: Answers, class_count: int) -> Array:
-    """Counts of the rows that got an answer, as (true class, predicted class)."""
-    # scikit-learn's would cost a report the import of all of scikit-learn.
-    answered = answers.predictions >= 0
-    flat_positions = answers.truth[answered] * class_count + answers.predictions[answered]
-    counts = np.bincount(flat_positions, minlength=class_count**2)
-    return counts.reshape(class_count, class_count)
 
 
 def paint_curves(canvas: Figure, comparison: Comparison, figure: FigureSpec) -> str | None:

@@ -22,7 +22,7 @@ from mcs_cli.system.file_format import (
 from mcs_cli.system.method import Method
 from mcs_cli.system.saved_members import require_savable, restore_members, stored_members
 from mcs_cli.system.system import System
-from mcs_cli.system.training_record import TrainingRecord
+from mcs_cli.system.training_record import Estimate, TrainingRecord
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +35,11 @@ class SavedModel:
     schema: Schema
     method: JsonDict  # as a spec would give it
     training: TrainingRecord | None = None  # which files of formats 1 and 2 lack
+
+    @property
+    def estimate(self) -> Estimate | None:
+        """How it was expected to do when it was fitted, if that was estimated."""
+        return None if self.training is None else self.training.estimate
 
     def save(self, path: Path) -> None:
         """Write the model file, and warn if it holds training rows."""

@@ -1,5 +1,6 @@
 """A method fitted to some rows: what `fit` saves and an estimator holds."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -63,6 +64,19 @@ class System:
     def wants_raw(self) -> bool:
         """Whether some member needs the columns as the user gave them."""
         return any(self.kinds[member["kind"]].built.wants_raw for member in self.members)
+
+    def member_names(self) -> list[str]:
+        """A name for each member: its view's or its kind's, with a number if several share it."""
+        names = []
+        for member in self.members:
+            names.append(member.get("view") or self.kinds[member["kind"]].name.rpartition(".")[2])
+        totals = Counter(names)
+        seen: Counter[str] = Counter()
+        numbered = []
+        for name in names:
+            seen[name] += 1
+            numbered.append(name if totals[name] == 1 else f"{name} {seen[name]}")
+        return numbered
 
     def row_keepers(self) -> list[str]:
         """The names of the members and steps that hold training rows, each once."""

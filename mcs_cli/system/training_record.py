@@ -3,12 +3,16 @@
 The fields' names are keys of a saved model.
 """
 
+import math
 from dataclasses import dataclass
 
+import numpy as np
 from pydantic import TypeAdapter
 
 from mcs_cli.core.arrays import Array, JsonDict
 from mcs_cli.data.profile import Profile
+
+CLEAR_STANDARD_ERRORS = 2  # how far an estimate may itself be off
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,22 @@ class MetricEstimate:
     percent: bool  # whether tables multiply it by 100
     values: list[float]
     is_pooled: bool  # whether the folds' rows were scored together, so that there is no spread
+
+    @property
+    def mean(self) -> float:
+        return float(np.mean(self.values))
+
+    @property
+    def spread(self) -> float:
+        """The standard deviation over the folds, or NaN if there is none."""
+        if self.is_pooled or len(self.values) < 2:
+            return math.nan
+        return float(np.std(self.values, ddof=1))
+
+    def side_of(self, low: float, high: float) -> int:
+        """1 if an interval lies clearly above the estimate, -1 if clearly below it, and else 0."""
+        reach = CLEAR_STANDARD_ERRORS * self.spread / math.sqrt(len(self.values))
+        return int(low > self.mean + reach) - int(high < self.mean - reach)
 
 
 @dataclass(frozen=True)

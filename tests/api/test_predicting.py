@@ -69,7 +69,7 @@ def test_unanswered_rows_are_counted(caplog):
     assert caplog.messages[-1] == "No answer for 1 row(s): coverage is 50.00%."
 
 
-def test_blocks_are_sized_by_members_and_classes_and_only_several_get_threads(monkeypatch):
+def test_blocks_leave_room_for_working_memory_and_only_several_get_threads(monkeypatch):
     model = model_of(member=["naive-bayes"] * 3)
     new = Path(write("new.csv", "size,ward\n1,01\n8,x\n"))
     rows = predict.read_rows(model, new, Format(), None)
@@ -77,7 +77,7 @@ def test_blocks_are_sized_by_members_and_classes_and_only_several_get_threads(mo
     jobs_used = []
 
     def decision_blocks(rows, cells_per_row, all_at_once):
-        assert (rows, cells_per_row, all_at_once) == (2, 6, False)
+        assert (rows, cells_per_row, all_at_once) == (2, 500, False)
         return cuts.pop()
 
     def threads(jobs):

@@ -1,11 +1,11 @@
 """Binary trees as flat arrays: the one form of `tree`, `forest` and `boosting`."""
 
 from collections.abc import Sequence
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 import numpy as np
 
-from mcs_cli.core.arrays import Array
+from mcs_cli.core.arrays import Array, differing_cells
 from mcs_cli.data.features import Features
 
 # Rows that a lone tree adds to each leaf, shared evenly among the classes. With two classes that
@@ -35,6 +35,31 @@ class Trees(TypedDict):
     labels: Array  # int16: the class of each leaf value
     values: Array  # float32: what a leaf adds to that class's score
     classes: int
+    first_walk: NotRequired["FirstWalk"]  # only while a model is explained; it is never saved
+
+
+class FirstWalk:
+    """The leaves that the first rows reached, so that variants of those rows are quick to score."""
+
+    def __init__(self) -> None:
+        self._values: Array | None = None
+
+    def leaf_sums(self, trees: Trees, features: Features) -> Array:
+        """As `leaf_sums`. The first call must have ended before threads make others."""
+        from mcs_cli.members.tree_kernels.walking import change_of_sums, sum_leaves
+
+        values = features.values
+        if self._values is None:
+            self._leaves = np.empty((len(trees["roots"]), len(values)), np.uint32)
+            self._sums = sum_leaves(trees, values, features.levels, self._leaves)
+            self._values = values
+            return self._sums.copy()
+        if values is self._values:
+            return self._sums.copy()
+        if values.shape != self._values.shape:
+            return sum_leaves(trees, values, features.levels)
+        is_changed = differing_cells(values, self._values)
+        return self._sums + change_of_sums(trees, values, features.levels, self._leaves, is_changed)
 
 
 def block_starts(sizes: Array) -> Array:
@@ -74,6 +99,8 @@ def leaf_sums(trees: Trees, features: Features) -> Array:
     """(row, class): the sum over the trees of the leaves that each row reaches."""
     from mcs_cli.members.tree_kernels.walking import sum_leaves
 
+    if "first_walk" in trees:
+        return trees["first_walk"].leaf_sums(trees, features)
     return sum_leaves(trees, features.values, features.levels)
 
 
@@ -89,7 +116,8 @@ def check_trees(trees: Trees, levels: Array) -> None:
     """Raise ValueError if trees from a file would send the kernel out of bounds, or in circles."""
     node_count = len(trees["tests"])
     is_sound = (
-        trees["tests"].shape == trees["links"].shape == trees["cuts"].shape == (node_count,)
+        "first_walk" not in trees
+        and trees["tests"].shape == trees["links"].shape == trees["cuts"].shape == (node_count,)
         and _all_below(trees["roots"], node_count)
         and _inner_nodes_are_sound(trees, levels)
         and _leaves_are_sound(trees)
