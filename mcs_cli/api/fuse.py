@@ -55,21 +55,22 @@ def fuse(
     columns : three strings, optional
         The DataFrame's columns of items, sources and answers, unless they have the usual names.
     known, truth : arrays (member, other row, class) and (other row,)
-        For whatever learns: the same members' supports on rows that they did not train on, and
-        those rows' class positions. With a DataFrame, `truth` alone maps some items to their
-        classes, as a dict or a Series.
+        Training data for a rule or a step that learns: the same members' supports on rows that
+        they did not train on, and those rows' class positions. With a DataFrame, `truth` alone
+        maps some items to their classes, as a dict or a Series.
     features, known_features : arrays (row, column) and (other row, column)
         Where rules look for a row's neighbours. Without them, they look among the supports.
     seed : int
+        Seeds any step that draws at random.
     select, correct, calibrate, decide : str or dict, optional
         The steps before and after the rule, as in a spec.
 
     Returns
     -------
     Decision
-        With `scores`, `labels` (-1 is no answer) and perhaps `sets`. That on a DataFrame also has
-        `predictions`, a Series of classes by item, and under "dawid-skene" the sources'
-        `reliability`.
+        It has `scores` (row, class), `labels` (-1 is no answer) and, with `coverage`, `sets`. For a
+        DataFrame it also has `predictions`, a Series of classes by item, and under "dawid-skene"
+        the sources' `reliability`.
 
     Examples
     --------

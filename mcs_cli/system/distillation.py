@@ -25,7 +25,7 @@ SWAP_CHANCE = 0.5  # that a synthetic row takes a feature from the neighbour
 class Distillation(NetOptions):
     """Fits one net to a system's scores, on the training rows and any synthetic ones.
 
-    A subclass chooses the synthetic rows, the net's targets, or both. It has the net's options.
+    A subclass defines `synthetic_rows`, `targets`, or both. It has the net's options.
 
     >>> class Softened(Distillation):
     ...     temperature: float = 2.0

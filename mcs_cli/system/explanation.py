@@ -73,7 +73,7 @@ def _typical_rows(schema: Schema, profile: Profile, wants_raw: bool) -> Features
     position = 0
     for column in schema.columns:
         if column.kind == "text":
-            values.append(np.full(TYPICAL_VALUES, None))
+            values.append(np.full(TYPICAL_VALUES, np.nan, object))
         else:
             values.append(typical[:, position])
         position += len(column.inputs)

@@ -166,7 +166,9 @@ def test_the_commands_take_a_table_of_text_alone(mcs):
     printed = table(mcs("predict", "m.mcs", "new.csv").out)
     assert printed["prediction"][:2].tolist() == ["good", "bad"]
     assert_allclose(printed[["bad", "good"]], load("m.mcs").predict_proba(new), atol=1e-5)
-    assert "`--drop review`" in mcs("export", "m.mcs", "--out", "m.onnx", status=None).err
+    assert (
+        "ONNX cannot read text, and" in mcs("export", "m.mcs", "--out", "m.onnx", status=None).err
+    )
 
 
 def test_a_run_reads_text_in_a_test_file_and_under_faults():

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import messy, table, write
+from made_texts import reviews
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LogisticRegression
@@ -100,3 +101,14 @@ def test_a_row_is_explained_alike_alone_and_the_file_can_still_be_fused(mcs, row
     assert_allclose(fused[["ill", "well"]], explained[["ill", "well"]], atol=1e-8)
     refusal = mcs("predict", "m.mcs", "t.csv", "--explain", "--like", "one.csv", status=2).err
     assert "remove it or --like" in refusal
+
+
+def test_a_text_is_set_against_an_empty_one(mcs):
+    frame = reviews(90)
+    frame.to_csv("t.csv", index=False)
+    mcs("fit", "t.csv", "--spec", write("s.yaml", "member: text"), "--out", "m.mcs")
+    explained = table(mcs("predict", "m.mcs", "t.csv", "--explain").out)
+    model = load("m.mcs")
+    gains = model.predict_proba(frame) - model.predict_proba(frame[:1].assign(review=""))
+    answers = model.classes_.searchsorted(explained["prediction"])
+    assert_allclose(explained["effect(1)"], gains[frame.index, answers], atol=1e-5)

@@ -34,6 +34,10 @@ def require_exportable(saved: SavedModel) -> None:
 
     parts = _parts_to_distil(saved)
     text = saved.schema.text
+    if text == saved.schema.names:
+        raise InputError(
+            "ONNX cannot read text, and this model has nothing else; use `mcs predict`"
+        )
     if text:
         options = [quoted("--drop", column) for column in text]
         if parts:
