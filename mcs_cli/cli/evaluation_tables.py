@@ -189,7 +189,7 @@ def _differences_table(evaluation: Evaluation) -> Table:
 def _confusion_table(one: ModelEvaluation) -> Table:
     assert one.answers is not None
     classes = one.model.system.class_list.names
-    counts = one.answers.confusions()
+    counts = one.answers.confusions(len(classes))
     title = f"Answers of {one.name}, by true class"
     if len(classes) > MOST_CONFUSED_CLASSES:
         np.fill_diagonal(counts, 0)
@@ -319,11 +319,14 @@ def _model_as_json(one: ModelEvaluation) -> JsonDict:
             "high": score.high,
             "estimate": estimate,
         }
+    classes = one.model.system.class_list.names
     content: JsonDict = {
         "model": one.name,
-        "classes": one.model.system.class_list.names,
+        "classes": classes,
         "scores": scores,
-        "confusions": None if one.answers is None else one.answers.confusions().tolist(),
+        "confusions": None
+        if one.answers is None
+        else one.answers.confusions(len(classes)).tolist(),
         "moved": None if one.moved is None else [column._asdict() for column in one.moved],
     }
     if one.importance is not None:

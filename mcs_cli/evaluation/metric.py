@@ -63,9 +63,8 @@ class Answers:
         """The scores, scaled so that each row sums to 1."""
         return normalise(self.scores)
 
-    def confusions(self) -> Array:
+    def confusions(self, classes: int) -> Array:
         """Counts of the rows that got an answer, as (true class, predicted class)."""
-        classes = self.scores.shape[1]
         answered = self.predictions >= 0
         flat_positions = self.truth[answered] * classes + self.predictions[answered]
         return np.bincount(flat_positions, minlength=classes**2).reshape(classes, classes)

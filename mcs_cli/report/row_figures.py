@@ -63,7 +63,7 @@ def paint_confusion(canvas: Figure, comparison: Comparison, figure: FigureSpec) 
     classes = comparison.results.datasets[dataset]["classes"]
     names = [short_label(name) for name in classes]
     count = len(names)
-    matrix = answers_by_method[method].confusions()
+    matrix = answers_by_method[method].confusions(count)
 
     side = INCHES_PER_CLASS * count
     canvas.set_size_inches(min(2.4 + side, PAGE_WIDTH), min(2 + side, PAGE_WIDTH))

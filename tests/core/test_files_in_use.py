@@ -57,9 +57,9 @@ def open_before(patch, owner, name, other, path):
     """Have the file opened in the middle of a command, when this function is called."""
     function = getattr(owner, name)
 
-    def opening(*arguments):
+    def opening(*arguments, **options):
         other.hold(path)
-        return function(*arguments)
+        return function(*arguments, **options)
 
     patch.setattr(owner, name, opening)
 

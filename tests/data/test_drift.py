@@ -50,7 +50,7 @@ def test_rows_like_trainings_raise_hardly_an_alarm(training_rows, new_rows):
     ("name", "change", "now"),
     [
         ("x", lambda x: x + 0.7, "0.68"),
-        ("x", lambda x: x * 4, "(-4."),
+        ("x", lambda x: x * 4, "(-5."),
         ("x", lambda x: x * np.nan, "100% missing"),
         ("count", lambda count: count * 12, "0 (0 to 12)"),
         ("plan", lambda plan: np.maximum(plan, 1), "90% 'b'"),

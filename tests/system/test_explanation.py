@@ -1,5 +1,7 @@
 """`mcs predict --explain`, and the variants of rows that it and importance are made of."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -35,7 +37,7 @@ def test_a_variant_is_decided_as_its_rows_are_from_scratch(monkeypatch, remember
     model = Ensemble(MEMBERS, "single").fit(frame, labels)
     schema = model._schema
 
-    features = model._features(frame, are_records=False)
+    features = replace(model._features(frame, are_records=False), raw=frame)
     order = np.random.default_rng(0).permutation(len(frame))
     remembering = Variants(model.system_, schema, features)
     for name in schema.names:
