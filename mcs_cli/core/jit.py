@@ -37,6 +37,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import register_jitable
 
 from mcs_cli.core.hashing import digest
+from mcs_cli.core.rehearsals import rehearse_others
 
 # numba types a compiled function's arguments itself, and takes NumPy's numbers for Python's.
 Function = Callable[..., Any]
@@ -124,14 +125,24 @@ def _compile_under_lock(dispatcher: Any, signature: object) -> object:
 
     numba's cache has no lock: two processes that save at once can mix up each other's entries.
     """
-    from filelock import FileLock
+    from filelock import FileLock, Timeout
 
     lock_name = f"{dispatcher.py_func.__module__}.{dispatcher.__name__}.lock"
     lock_path = Path(dispatcher.stats.cache_path, lock_name)
+    lock = FileLock(lock_path)
+
+    def is_taken() -> bool:
+        try:
+            with lock.acquire(blocking=False):
+                return False
+        except Timeout:
+            return True
+
     # numba's own lock comes first, as it does when one kernel calls another.
     with global_compiler_lock, ExitStack() as stack:
         with suppress(OSError, NotImplementedError):  # some file systems have no locks
-            stack.enter_context(FileLock(lock_path))
+            rehearse_others(dispatcher.py_func.__module__, is_taken)
+            stack.enter_context(lock)
         return type(dispatcher).compile(dispatcher, signature)
 
 
@@ -168,3 +179,8 @@ def _announce_once() -> None:
 
 
 event.register("numba:compile", _CompilingListener())
+
+
+@kernel
+def start_numba() -> None:
+    """Nothing. numba takes a quarter of a second to set itself up for its first kernel."""

@@ -14,7 +14,6 @@ from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING
 
 import joblib
-import numpy as np
 from joblib.externals.loky import process_executor
 
 from mcs_cli.core.arrays import keep_freed_memory
@@ -58,14 +57,12 @@ def set_up(lifeline: Connection, notes: Connection) -> None:
 
 
 def load_libraries() -> None:
-    """Import what every trial needs, and start numba by calling one kernel."""
+    """Import what every trial needs, and start numba."""
     gc.disable()  # collecting among the libraries' own objects would take a third of starting
-    from mcs_cli.data.encoding import encode, fit_encoding
-    from mcs_cli.data.features import Features
+    from mcs_cli.core.jit import start_numba
     from mcs_cli.experiment import trial  # noqa: F401
 
-    features = Features.of_numbers(np.zeros((1, 1)))
-    encode(fit_encoding(features), features)
+    start_numba()
     keep_freed_memory()
     gc.freeze()
     gc.enable()

@@ -1,5 +1,6 @@
 """What a worker is sent and what it sends back: a task is some methods on one split."""
 
+import functools
 import itertools
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
@@ -10,12 +11,14 @@ import numpy as np
 from mcs_cli.core.arrays import JsonDict
 from mcs_cli.core.errors import describe_error
 from mcs_cli.core.hashing import derive_seed
+from mcs_cli.core.rehearsals import Rehearsals, while_waiting
 from mcs_cli.data.dataset import Dataset
 from mcs_cli.data.features import Features, LabelledRows
 from mcs_cli.data.folds import Fold
 from mcs_cli.evaluation.faults import with_faults
 from mcs_cli.evaluation.treatment import Treatment, choose_training_rows, with_noise
 from mcs_cli.experiment.case import Split
+from mcs_cli.experiment.rehearsals import rehearsals_for
 from mcs_cli.experiment.store_entries import MethodEntry, PoolEntry
 from mcs_cli.experiment.store_keys import Keys
 from mcs_cli.experiment.trial import Trial
@@ -38,6 +41,10 @@ class SharedWork:
 
     cases: list[CaseWork]
     metrics: JsonDict  # users' own, which a rule or a grid may name
+
+    @functools.cached_property
+    def rehearsals(self) -> Rehearsals:
+        return rehearsals_for(self.cases[0].methods.values())
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +89,8 @@ def run_task(work: SharedWork, task: Task) -> TaskResult:
     assert task.dataset is not None
     rows = _SplitRows(task.dataset, task.split, any(method.wants_raw for method in methods))
     if all(_is_built_in(method) for method in methods):
-        return _run_methods(case, task, rows)
+        with while_waiting(work.rehearsals):
+            return _run_methods(case, task, rows)
 
     # The outputs of users' code go stale when a file that it read changes.
     with identity.watching_reads() as files:
