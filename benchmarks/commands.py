@@ -1,8 +1,6 @@
 """Whole processes, as users start them. All may use every core."""
 
-import io
 import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -11,13 +9,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import yaml
 from pyarrow import csv
 from sklearn.datasets import make_classification
 
-from benchmarks.harness import PEERS, compare, mcs, measured, python, show, timed
+from benchmarks.harness import mcs, measured, python, show, timed
 from mcs_cli.core.locations import shipped_folder
-from mcs_cli.experiment.spec_file import SpecFile
 
 READ_AND_WRITE = """
 import pandas as pd
@@ -59,26 +55,6 @@ def write_predictions(folder: Path, files: int, rows: int, classes: int) -> list
     return [f"{index}.csv" for index in range(files)]
 
 
-def whole_experiment() -> None:
-    names, repeats = ["seeds", "pima", "wdbc"], 20
-    with scratch() as folder:
-        (folder / "spec.yaml").write_text(
-            yaml.dump(SpecFile.read("seeds").data | {"dataset": names})
-        )
-        arguments = ("run", "spec.yaml", "--repeats", repeats, "--no-cache", "--format", "csv")
-        ours, table = timed(partial(mcs, *arguments, folder=folder))
-        files = [shipped_folder("datasets") / f"{name}.csv" for name in names]
-        start = time.perf_counter()
-        theirs = python(PEERS / "evidential_table.py", repeats, *files, folder=folder)
-        peer = time.perf_counter() - start
-    scores = (
-        pd.read_csv(io.StringIO(table))["mean"],
-        pd.read_csv(io.StringIO(theirs), header=None)[2],
-    )
-    row = (f"{', '.join(names)}; {repeats} repeats", ours, peer, *(100 * s.mean() for s in scores))
-    compare("The evidential table against scikit-learn, imbalanced-learn, pyds and joblib", [row])
-
-
 def reading() -> None:
     rows = []
     with scratch() as folder:
@@ -117,17 +93,15 @@ def reading() -> None:
 def fusing_files() -> None:
     rows = []
     with scratch() as folder:
-        files = write_predictions(folder, 5, 1_000_000, 10)
-        peer = timed(partial(python, "-c", READ_AND_WRITE, folder=folder))[0]
-        for rule in ("mean", "dempster"):
-            command = ("fuse", *files, "--out", "out.csv", "--rule", rule)
-            seconds, peak = (
-                timed(partial(mcs, *command, folder=folder))[0],
-                measured(*command, folder=folder)[1],
-            )
-            rows.append(
-                [f"{rule}: 5 files, 1,000,000 rows, 10 classes", seconds, peak, peer / seconds]
-            )
+        for size in (300_000, 1_000_000):
+            files = write_predictions(folder, 5, size, 10)
+            peer_seconds, _ = timed(partial(python, "-c", READ_AND_WRITE, folder=folder))
+            for rule in ("mean", "dempster"):
+                command = ("fuse", *files, "--out", "out.csv", "--rule", rule)
+                seconds, _ = timed(partial(mcs, *command, folder=folder))
+                _, peak = measured(*command, folder=folder)
+                name = f"{rule}: 5 files, {size:,} rows, 10 classes"
+                rows.append([name, seconds, peak, peer_seconds / seconds])
         for count, size, classes in ((30, 100_000, 3), (3, 3000, 1000)):
             command = (
                 "fuse",

@@ -218,3 +218,19 @@ def _once(work: partial) -> tuple:
 
 def _loss(chances: Array, truth: Array) -> float:
     return float(-np.log(chances[np.arange(len(truth)), truth].clip(1e-6)).mean())
+
+
+def on_two_cores(files: list[Path]) -> None:
+    """Whole processes, with the estimate."""
+    rows = []
+    with scratch() as folder:
+        if not files:
+            write_data(folder / "made.csv", 5000)
+        mcs("fit", "wireless", "--out", "m.mcs", folder=folder)  # which compiles
+        for file in files or [folder / "made.csv"]:
+            fit = partial(mcs, "fit", file, "--out", "m.mcs", folder=folder)
+            two, _ = timed(partial(fit, "--jobs", 2))
+            one, _ = timed(partial(fit, "--jobs", 1))
+            rows.append([file.stem, one, two, one / two])
+    rows.append(["mean", None, None, geometric_mean(row[3] for row in rows)])
+    show("mcs fit on two cores, over one", ["table", "one, s", "two, s", "ratio"], rows)
