@@ -114,6 +114,9 @@ def _split_space(sample: Sample, branches: int) -> SplitSpace:
         known_counts=np.empty(classes),
         left_counts=np.empty(classes),
         class_terms=np.empty(classes),
+        cut_places=np.empty(rows, np.int64),
+        cut_lefts=np.empty(rows),
+        cut_terms=np.empty(rows),
     )
 
 

@@ -46,6 +46,10 @@ class SplitSpace(NamedTuple):
     known_counts: Array  # (class): the weight of the rows whose value is known
     left_counts: Array  # (class): the weight on the left of a cut
     class_terms: Array  # (class): x log x of its weight on the left, plus that on the right
+    # The possible cuts, from left to right:
+    cut_places: Array  # of the first row on its right
+    cut_lefts: Array  # the weight on its left
+    cut_terms: Array  # the sum of `class_terms` there
 
 
 @inlined
@@ -134,9 +138,8 @@ def numeric_split(
         min_side = share_per_class if share_per_class < SIDE_LIMIT else SIDE_LIMIT
     known = NodeRows(node.start, end, known_weight)
     margin = SMALL * node.weight
-    gain, first_right, left_weight = _scan(
-        values, labels, sorted_rows, known, min_side, margin, space
-    )
+    cuts = _list_cuts(values, labels, sorted_rows, known, space)
+    gain, first_right, left_weight = _best_cut(cuts, known_weight, min_side, margin, space)
     if first_right < 0 or gain < margin:
         return ColumnSplit(NO_GAIN, 0.0, 0.0)
 
@@ -149,14 +152,12 @@ def numeric_split(
 
 
 @inlined
-def _scan(
-    values: Array, labels: Array, sorted_rows: Array, known: NodeRows, min_side: float,
-    margin: float, space: SplitSpace,
-) -> tuple[float, int, float]:  # fmt: skip
-    """Move the known rows to the left one by one, and keep each cut that is better by `margin`.
+def _list_cuts(
+    values: Array, labels: Array, sorted_rows: Array, known: NodeRows, space: SplitSpace
+) -> int:
+    """Move the known rows to the left one by one, and note each place where the value changes.
 
-    Returns the best cut's gain, the place of the first row on its right or else -1, and the
-    weight on its left.
+    Returns the number of those cuts.
     """
     table = space.x_log_x
     count = known.end - known.start
@@ -172,36 +173,60 @@ def _scan(
         space.left_counts[k] = 0.0
         space.class_terms[k] = _x_log_x(space.known_counts[k], table)
         terms_sum += space.class_terms[k]
-    entropy = _x_log_x(known.weight, table) - terms_sum
 
-    best_score = -entropy  # a score is minus the entropy that a cut leaves
-    best_place = -1
-    best_left = 0.0
-    possible_cuts = 0
+    cuts = 0
     left = 0.0
     for i in range(count - 1):
         row = sorted_rows[unsigned(known.start + i)]
         label = labels[row]
-        left += space.weight_of_row[row]
-        class_left = space.left_counts[label] + space.weight_of_row[row]
+        weight = space.weight_of_row[row]
+        left += weight
+        class_left = space.left_counts[label] + weight
         space.left_counts[label] = class_left
         term = _x_log_x(class_left, table) + _x_log_x(space.known_counts[label] - class_left, table)
         terms_sum += term - space.class_terms[label]
         space.class_terms[label] = term
 
-        # Equal values come at random, so `&` is used here: `and` would jump, and be mispredicted.
-        right = known.weight - left
+        # Between equal values the note is overwritten by the next: there is no jump to mispredict.
+        space.cut_places[unsigned(cuts)] = known.start + i + 1
+        space.cut_lefts[unsigned(cuts)] = left
+        space.cut_terms[unsigned(cuts)] = terms_sum
         values_differ = space.sorted_values[i] + least_step < space.sorted_values[unsigned(i + 1)]
-        is_possible = values_differ & (left > min_side - SMALL) & (right > min_side - SMALL)
-        possible_cuts += is_possible
-        score = terms_sum - _x_log_x(left, table) - _x_log_x(right, table)
-        if is_possible & (score > best_score + margin):
-            best_score = score
-            best_place = known.start + i + 1
-            best_left = left
+        cuts += values_differ
+    return cuts
 
-    naming_cost = math.log2(possible_cuts) if possible_cuts else 0.0
-    return entropy + best_score - naming_cost, best_place, best_left
+
+@inlined
+def _best_cut(
+    cuts: int, weight: float, min_side: float, margin: float, space: SplitSpace
+) -> tuple[float, int, float]:
+    """Go through the listed cuts, and keep each that is better by `margin`.
+
+    Returns the best cut's gain, the place of the first row on its right or else -1, and the
+    weight on its left.
+    """
+    table = space.x_log_x
+    entropy = _x_log_x(weight, table)
+    for k in range(len(space.known_counts)):
+        entropy -= _x_log_x(space.known_counts[k], table)
+
+    best_score = -entropy  # a score is minus the entropy that a cut leaves
+    best = -1
+    possible_cuts = 0
+    for cut in range(cuts):
+        left = space.cut_lefts[cut]
+        right = weight - left
+        if left <= min_side - SMALL or right <= min_side - SMALL:
+            continue
+        possible_cuts += 1
+        score = space.cut_terms[cut] - _x_log_x(left, table) - _x_log_x(right, table)
+        if score > best_score + margin:
+            best_score = score
+            best = cut
+    if best < 0:
+        return NO_GAIN, -1, 0.0
+    gain = entropy + best_score - math.log2(possible_cuts)
+    return gain, space.cut_places[best], space.cut_lefts[best]
 
 
 @step
