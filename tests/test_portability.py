@@ -15,7 +15,7 @@ from helpers import FOUR_FOLDS, PROBE, ROOT, TESTS, blobs, fits, table, write, w
 from mcs_cli import BoostingClassifier
 from mcs_cli.blending.candidates import Candidate, Stages
 from mcs_cli.cli import main, output
-from mcs_cli.core import shell
+from mcs_cli.core import lean_import, shell
 from mcs_cli.core.errors import InputError
 from mcs_cli.experiment.spec_file import parse
 
@@ -172,6 +172,7 @@ def break_lightgbm(monkeypatch, message):
     write("site/lightgbm.py", f"raise OSError({message!r})")
     monkeypatch.syspath_prepend("site")
     monkeypatch.delitem(sys.modules, "lightgbm", raising=False)
+    lean_import._private_copy.cache_clear()
 
 
 @pytest.mark.parametrize("member", ["boosting", "lightgbm.LGBMClassifier"])

@@ -14,6 +14,7 @@ from mcs_cli.core import limits
 from mcs_cli.core.arrays import Array, JsonDict, softmax
 from mcs_cli.core.bounds import Count, Portion
 from mcs_cli.core.errors import InputError, describe_error
+from mcs_cli.core.lean_import import import_without
 from mcs_cli.core.openmp import refuse_missing_openmp
 from mcs_cli.core.threads import Mapper, serial_map
 from mcs_cli.data.category_statistics import MOST_LEVELS
@@ -48,6 +49,8 @@ ROWS_PER_BIN = 20
 RANKING_ROWS = 5000
 RANKING_TREES = 30  # with a tree for each class in a round, many classes get fewer rounds
 FEWEST_RANKING_ROUNDS = 5
+# LightGBM imports these for its wrappers, which takes longer than boosting a mid-size table.
+UNNEEDED_BY_LIGHTGBM = ("sklearn", "pandas", "dask", "matplotlib")
 
 
 class Boosting(Member[Trees]):
@@ -224,13 +227,12 @@ def rank_columns(sample: Sample) -> Array:
 
 def _import_lightgbm() -> ModuleType:
     try:
-        import lightgbm
+        return import_without("lightgbm", UNNEEDED_BY_LIGHTGBM)
     except OSError as error:
         refuse_missing_openmp("LightGBM", error)
         raise InputError(
             f"cannot load LightGBM ({describe_error(error)}); install it again"
         ) from error
-    return lightgbm
 
 
 def _watched_rows(sample: Sample) -> Array:

@@ -1,7 +1,7 @@
 """What the `boosting` member asks of LightGBM, and when it stops. LightGBM is a stub here."""
 
-import builtins
 import sys
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -195,13 +195,6 @@ def test_leaves_are_log_odds_and_damaged_ones_are_refused(lightgbm):
     ],
 )
 def test_a_lightgbm_that_cannot_load_is_reported_before_training(monkeypatch, cause, message):
-    usual_import = builtins.__import__
-
-    def failing_import(name, *arguments, **options):
-        if name == "lightgbm":
-            raise OSError(cause)
-        return usual_import(name, *arguments, **options)
-
-    monkeypatch.setattr(builtins, "__import__", failing_import)
+    monkeypatch.setattr("mcs_cli.members.boosting.import_without", Mock(side_effect=OSError(cause)))
     with pytest.raises(InputError, match=message):
         Boosting().check(4, 2)

@@ -1,0 +1,45 @@
+"""Importing a library without the optional packages that it would load at once."""
+
+import functools
+import importlib
+import sys
+import threading
+from types import ModuleType
+
+_importing = threading.Lock()
+
+
+def import_without(name: str, unneeded: tuple[str, ...]) -> ModuleType:
+    """A private copy of a library, to which the `unneeded` packages seem not to be installed.
+
+    Any other code that imports the library still gets all of it.
+    """
+    with _importing:
+        if name in sys.modules:
+            return importlib.import_module(name)
+        return _private_copy(name, unneeded)
+
+
+@functools.cache
+def _private_copy(name: str, unneeded: tuple[str, ...]) -> ModuleType:
+    hider = _Hider(unneeded)
+    sys.meta_path.insert(0, hider)
+    try:
+        return importlib.import_module(name)
+    finally:
+        sys.meta_path.remove(hider)
+        for loaded in list(sys.modules):
+            if loaded.partition(".")[0] == name:
+                del sys.modules[loaded]
+
+
+class _Hider:
+    """A finder of modules that denies some packages to the thread that made it."""
+
+    def __init__(self, packages: tuple[str, ...]) -> None:
+        self.packages = packages
+        self.thread = threading.get_ident()
+
+    def find_spec(self, name: str, path: object, target: object = None) -> None:
+        if name in self.packages and threading.get_ident() == self.thread:
+            raise ModuleNotFoundError(name=name)

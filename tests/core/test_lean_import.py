@@ -1,0 +1,66 @@
+"""A library imported without its optional packages stays whole for all other code."""
+
+import subprocess
+import sys
+
+import pytest
+
+from mcs_cli.core.lean_import import import_without
+
+LIBRARY = """
+import threading
+
+def has_extra():
+    try:
+        import {name}_extra
+    except ImportError:
+        return False
+    return True
+
+found = [has_extra()]
+thread = threading.Thread(target=lambda: found.append(has_extra()))
+thread.start()
+thread.join()
+"""
+BOOST_AND_THEN_USE_THE_WRAPPER = """
+import sys
+from mcs_cli.cli.main import invoke
+
+assert invoke(["run", "spec.yaml", "--no-cache", "--repeats", "1", "--jobs", "1"]) == 0
+from mcs_cli.members.boosting import Boosting
+Boosting().check(4, 2)
+assert "sklearn" not in sys.modules and "pandas" not in sys.modules
+
+import lightgbm, pandas
+table = pandas.DataFrame({"x": range(80)})
+model = lightgbm.LGBMClassifier(verbose=-1).fit(table, table["x"] >= 40)
+assert model.score(table, table["x"] >= 40) > 0.9
+"""
+
+
+@pytest.fixture
+def library(tmp_path, monkeypatch, request):
+    name = request.node.name
+    (tmp_path / f"{name}.py").write_text(LIBRARY.format(name=name))
+    (tmp_path / f"{name}_extra.py").touch()
+    monkeypatch.syspath_prepend(tmp_path)
+    return name
+
+
+def test_only_the_private_copy_lacks_the_package(library):
+    private = import_without(library, (f"{library}_extra",))
+    assert private.found == [False, True]  # in the importing thread, and in another
+    assert import_without(library, (f"{library}_extra",)) is private
+    assert __import__(library).found == [True, True]
+
+
+def test_a_library_that_is_loaded_already_is_used(library):
+    whole = __import__(library)
+    assert import_without(library, (f"{library}_extra",)) is whole
+
+
+def test_boosting_leaves_lightgbms_own_estimators_working(tmp_path):
+    (tmp_path / "spec.yaml").write_text("{dataset: iris, member: boosting, protocol: holdout}")
+    command = [sys.executable, "-c", BOOST_AND_THEN_USE_THE_WRAPPER]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
