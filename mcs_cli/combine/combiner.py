@@ -4,7 +4,7 @@ A `Combiner` is the choice of steps, and a `FittedCombiner` adds what they have 
 holds any member, so both serve for users' prediction files as well as for pools.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,6 +15,7 @@ from mcs_cli.combine.step import Context, Step
 from mcs_cli.core.arrays import Array, JsonDict
 from mcs_cli.core.errors import InputError, under_keys
 from mcs_cli.core.hashing import derive_seed
+from mcs_cli.core.threads import Mapper, serial_map
 from mcs_cli.data.features import ClassList
 from mcs_cli.data.folds import FOLDS, Fold, cut, tested_rows
 from mcs_cli.evaluation.metric import Answers, Cost, Metric
@@ -264,35 +265,36 @@ class Combiner:
         held_out_rows, _ = tested_rows(folds)
         return OutOfFold.of(decision, known, held_out_rows)
 
-    def decide_folds(self, known: OutOfFold, seed: int, folds: Sequence[Fold]) -> list[Decision]:
+    def decide_folds(
+        self, known: OutOfFold, seed: int, folds: Sequence[Fold], mapper: Mapper = serial_map
+    ) -> list[Decision]:
         """For each fold, the decision on its held-out rows by steps fitted to its other rows."""
-        decisions = []
-        for fold, (training, held_out) in zip(folds, self._split(known, folds), strict=True):
-            fitted = self.fit(training, training.class_counts, seed)
-            decisions.append(fitted.decide(held_out, known.truth[fold.test]))
-        return decisions
+        split = self._splitter(known)
 
-    def _split(
-        self, known: OutOfFold, folds: Sequence[Fold]
-    ) -> Iterable[tuple[OutOfFold, Outputs]]:
-        """Each fold's training rows and held-out outputs. Combiners share small ones."""
+        def decide(fold: Fold) -> Decision:
+            training, held_out = split(fold)
+            fitted = self.fit(training, training.class_counts, seed)
+            return fitted.decide(held_out, known.truth[fold.test])
+
+        return list(mapper(decide, folds))
+
+    def _splitter(self, known: OutOfFold) -> Callable[[Fold], tuple[OutOfFold, Outputs]]:
+        """Gives a fold's training rows and held-out outputs. Combiners share small ones."""
         outputs = known.outputs
         if not self._reads_features:  # or every fold would copy them for nothing
             known = known.with_outputs(replace(outputs, features=None))
 
-        def one_at_a_time() -> Iterator[tuple[OutOfFold, Outputs]]:
-            for fold in folds:
-                yield known.rows(fold.train), known.outputs.rows(fold.test)
+        def split(fold: Fold) -> tuple[OutOfFold, Outputs]:
+            return known.rows(fold.train), known.outputs.rows(fold.test)
+
+        def shared_split(fold: Fold) -> tuple[OutOfFold, Outputs]:
+            key = ("fold", self._reads_features, fold.train.tobytes(), fold.test.tobytes())
+            return outputs.cached(key, lambda: split(fold))
 
         cells = outputs.supports.size
         if outputs.features is not None:
             cells += outputs.features.values.size
-        if cells > SHARED_CELLS:
-            return one_at_a_time()
-        fold_keys = [(fold.train.tobytes(), fold.test.tobytes()) for fold in folds]
-        return outputs.cached(
-            ("folds", self._reads_features, *fold_keys), lambda: list(one_at_a_time())
-        )
+        return split if cells > SHARED_CELLS else shared_split
 
 
 @dataclass(frozen=True, eq=False)

@@ -52,7 +52,8 @@ def held_out_decisions(method: Method, pool: PoolFit, indices: list[int]) -> lis
     if not folds or len(folds[0].train) == 0:
         return []
     if reuses_folds(method, pool):
-        decisions = method.combiner.decide_folds(pool.out_of_fold(indices), pool.seed, folds)
+        known = pool.out_of_fold(indices)
+        decisions = method.combiner.decide_folds(known, pool.seed, folds, pool.mapper)
     else:
         decisions = refitted_decisions(method, pool, indices, folds)
     return [HeldOut(fold.test, decision) for fold, decision in zip(folds, decisions, strict=True)]

@@ -183,17 +183,17 @@ def test_cross_validation_gives_the_held_out_rows_in_order():
 )
 def test_folds_carry_features_only_for_steps_that_may_read_them(steps, has_features):
     fold = Fold(np.arange(5), np.arange(5, 10))
-    ((training, held_out),) = Combiner.of(steps)._split(ten_rows(np.ones((10, 1))), [fold])
+    training, held_out = Combiner.of(steps)._splitter(ten_rows(np.ones((10, 1))))(fold)
     assert (training.outputs.features is not None) == has_features
     assert (held_out.features is not None) == has_features
 
 
 def test_small_folds_are_shared_between_combiners_that_read_the_same():
-    folds = [Fold(np.arange(5), np.arange(5, 10))]
+    fold = Fold(np.arange(5), np.arange(5, 10))
     known = ten_rows(np.ones((10, 1)))
-    first = Combiner.of({"fusion": "ola"})._split(known, folds)
-    assert Combiner.of({"fusion": "lca"})._split(known, folds) is first
-    assert Combiner.of({"fusion": "bks"})._split(known, folds) is not first
+    first = Combiner.of({"fusion": "ola"})._splitter(known)(fold)
+    assert Combiner.of({"fusion": "lca"})._splitter(known)(fold) is first
+    assert Combiner.of({"fusion": "bks"})._splitter(known)(fold) is not first
 
 
 # The members are right on 2, 0, 1 and 2 of the rows.
