@@ -16,6 +16,7 @@ from mcs_cli.io.arrow import arrow_numbers, cells_from_arrow, texts_by_code, to_
 from mcs_cli.io.sheet import Stored
 
 INT64_DIGITS = 18  # any number of this many digits fits
+DENSE_SPAN = 4  # ids whose range is at most this many times their count are looked up in a table
 
 
 def as_ids(column: Stored) -> pa.Array:
@@ -40,10 +41,9 @@ def locate(ids: pa.Array, among: pa.Array) -> Array:
     id_numbers = _as_whole_numbers(ids)
     among_numbers = _as_whole_numbers(among)
     if id_numbers is None or among_numbers is None:
-        exact = pc.index_in(ids, among)
+        places = _places_by_hash(ids, among)
     else:
-        exact = pc.index_in(id_numbers, among_numbers)  # numbers are hashed far sooner than text
-    places = to_numpy(exact, np.int32, -1).astype(int)
+        places = _places_of_numbers(id_numbers, among_numbers)
 
     # Only the ids that are left over on both sides need the slow comparison of spellings.
     unmatched = np.flatnonzero(places < 0)
@@ -53,6 +53,24 @@ def locate(ids: pa.Array, among: pa.Array) -> Array:
         alike = match_spellings(_texts(among, free), _texts(ids, unmatched))
         places[unmatched] = np.where(alike < 0, -1, free[alike])
     return places
+
+
+def _places_by_hash(ids: pa.Array, among: pa.Array) -> Array:
+    return to_numpy(pc.index_in(ids, among), np.int32, -1).astype(int)
+
+
+def _places_of_numbers(ids: pa.Array, among: pa.Array) -> Array:
+    """Where each number first is among the others, or -1. Most ids just count the rows."""
+    wanted = to_numpy(ids, np.int64)
+    known = to_numpy(among, np.int64)
+    lowest = min(wanted.min(), known.min())
+    span = max(wanted.max(), known.max()) - lowest + 1
+    if span > DENSE_SPAN * len(known):
+        return _places_by_hash(ids, among)
+    place_of_number = np.full(span, len(known))
+    np.minimum.at(place_of_number, known - lowest, np.arange(len(known)))
+    places = place_of_number[wanted - lowest]
+    return np.where(places < len(known), places, -1)
 
 
 def _texts(ids: pa.Array, rows: Array) -> list[str]:
@@ -73,13 +91,21 @@ def _as_whole_numbers(ids: pa.Array) -> pa.Array | None:
     return ids.cast(pa.int64())
 
 
+def _codes(ids: pa.Array) -> Array:
+    """A code for each id, which only its repeats share."""
+    numbers = _as_whole_numbers(ids)
+    if numbers is None:
+        return to_numpy(ids.dictionary_encode().indices, np.int32)
+    return _places_of_numbers(numbers, numbers)
+
+
 def require_distinct(ids: pa.Array, places: Array | None, path: Path) -> None:
     """Refuse an empty or a repeated id.
 
     `places` says where `locate` found the ids in another file, which spares comparing them again.
     """
     if places is None:
-        places = to_numpy(ids.dictionary_encode().indices, np.int32)
+        places = _codes(ids)
     lengths = to_numpy(pc.binary_length(ids), np.int32)
     if not lengths.all():
         raise InputError(f"{path}: row {lengths.argmin() + 1} has no id; fill it in")

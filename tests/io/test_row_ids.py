@@ -23,6 +23,8 @@ def test_a_column_of_any_type_gives_ids_as_text():
     [
         (["a", "b"], ["a", "b"], [0, 1]),
         (["3", "0", "7"], ["0", "5", "3"], [2, 0, -1]),
+        (["12", "9", "14"], ["13", "12", "12", "10"], [1, -1, -1]),  # the first of two
+        (["3", "900", "7"], ["900", "5", "3"], [2, 0, -1]),  # too far apart for a table
         (["3", "4"], ["a", "3"], [1, -1]),
         (["b", "1.0", "z", "C"], ["c", "b", "x", "1"], [1, 3, -1, 0]),
         (["1", "1.0"], ["1", "2"], [0, -1]),  # an exact match is not shared
@@ -44,6 +46,8 @@ def test_an_empty_or_a_repeated_id_is_refused_by_its_row():
         require_distinct(pa.array(ids), places, Path("t.csv"))
 
     check(["a", "b"])
+    check(["2", "0", "1"])
+    assert "the id '2' comes again in row 3" in refusal(check, ["2", "1", "2", "1"])
     assert refusal(check, ["a", "", "b"]) == "t.csv: row 2 has no id; fill it in"
     assert refusal(check, ["a", "b", "b", "a", "c"]) == (
         "t.csv: the id 'b' comes again in row 3; keep one"
