@@ -71,7 +71,8 @@ class TableBody:
             table = self._parse(rows, read_options, parse_options, as_text)
         except pa.ArrowInvalid as error:
             raise self._explain(error) from None
-        pa.default_memory_pool().release_unused()  # the parser's own blocks
+        if rows.size > LARGE_BYTES:  # after a smaller file, the next one reuses the parser's blocks
+            pa.default_memory_pool().release_unused()
 
         # Below a long run of gaps Arrow may have met times, whose zones it would drop.
         kinds = table.schema.types
