@@ -37,6 +37,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import register_jitable
 
 from mcs_cli.core.hashing import digest
+from mcs_cli.core.lean_import import hidden
 from mcs_cli.core.rehearsals import rehearse_others
 
 # numba types a compiled function's arguments itself, and takes NumPy's numbers for Python's.
@@ -140,10 +141,21 @@ def _compile_under_lock(dispatcher: Any, signature: object) -> object:
 
     # numba's own lock comes first, as it does when one kernel calls another.
     with global_compiler_lock, ExitStack() as stack:
+        _load_array_functions()
         with suppress(OSError, NotImplementedError):  # some file systems have no locks
             rehearse_others(dispatcher.py_func.__module__, is_taken)
             stack.enter_context(lock)
         return type(dispatcher).compile(dispatcher, signature)
+
+
+@functools.cache
+def _load_array_functions() -> None:
+    """Load numba's array functions, as any first kernel would, but without SciPy's BLAS.
+
+    numba imports that only to choose a loop for `np.convolve`, and it is a tenth of a short run.
+    """
+    with hidden(("scipy.linalg",)):
+        import numba.np.arraymath  # noqa: F401
 
 
 @functools.cache

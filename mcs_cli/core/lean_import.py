@@ -4,6 +4,8 @@ import functools
 import importlib
 import sys
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from types import ModuleType
 
 _importing = threading.Lock()
@@ -20,14 +22,23 @@ def import_without(name: str, unneeded: tuple[str, ...]) -> ModuleType:
         return _private_copy(name, unneeded)
 
 
-@functools.cache
-def _private_copy(name: str, unneeded: tuple[str, ...]) -> ModuleType:
-    hider = _Hider(unneeded)
+@contextmanager
+def hidden(packages: tuple[str, ...]) -> Iterator[None]:
+    """Within the block, this thread cannot import these packages, unless they are loaded."""
+    hider = _Hider(packages)
     sys.meta_path.insert(0, hider)
     try:
-        return importlib.import_module(name)
+        yield
     finally:
         sys.meta_path.remove(hider)
+
+
+@functools.cache
+def _private_copy(name: str, unneeded: tuple[str, ...]) -> ModuleType:
+    try:
+        with hidden(unneeded):
+            return importlib.import_module(name)
+    finally:
         for loaded in list(sys.modules):
             if loaded.partition(".")[0] == name:
                 del sys.modules[loaded]

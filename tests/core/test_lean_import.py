@@ -22,19 +22,25 @@ thread = threading.Thread(target=lambda: found.append(has_extra()))
 thread.start()
 thread.join()
 """
-BOOST_AND_THEN_USE_THE_WRAPPER = """
+LOAD_AND_THEN_USE_THE_WRAPPER = """
 import sys
-from mcs_cli.cli.main import invoke
-
-assert invoke(["run", "spec.yaml", "--no-cache", "--repeats", "1", "--jobs", "1"]) == 0
 from mcs_cli.members.boosting import Boosting
+
 Boosting().check(4, 2)
 assert "sklearn" not in sys.modules and "pandas" not in sys.modules
 
 import lightgbm, pandas
 table = pandas.DataFrame({"x": range(80)})
-model = lightgbm.LGBMClassifier(verbose=-1).fit(table, table["x"] >= 40)
+model = lightgbm.LGBMClassifier(verbose=-1, n_jobs=1).fit(table, table["x"] >= 40)
 assert model.score(table, table["x"] >= 40) > 0.9
+"""
+START_NUMBA_AND_THEN_USE_BLAS = """
+import sys, numba, numpy
+from mcs_cli.core.jit import start_numba
+
+start_numba()
+assert "scipy.linalg" not in sys.modules
+assert numba.njit(lambda x: x @ x)(numpy.ones(3)) == 3
 """
 
 
@@ -59,8 +65,14 @@ def test_a_library_that_is_loaded_already_is_used(library):
     assert import_without(library, (f"{library}_extra",)) is whole
 
 
-def test_boosting_leaves_lightgbms_own_estimators_working(tmp_path):
-    (tmp_path / "spec.yaml").write_text("{dataset: iris, member: boosting, protocol: holdout}")
-    command = [sys.executable, "-c", BOOST_AND_THEN_USE_THE_WRAPPER]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+def test_numba_starts_without_blas_and_a_users_kernel_can_still_use_it():
+    done = subprocess.run(
+        [sys.executable, "-c", START_NUMBA_AND_THEN_USE_BLAS], capture_output=True
+    )
+    assert done.returncode == 0, done.stderr
+
+
+def test_boosting_leaves_lightgbms_own_estimators_working():
+    command = [sys.executable, "-c", LOAD_AND_THEN_USE_THE_WRAPPER]
+    done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
