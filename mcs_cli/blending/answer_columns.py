@@ -56,13 +56,16 @@ def _by_names(sheet: Sheet, options: ReadingOptions) -> AnswerColumns | None:
     sure_sources = _matching(names, column_names.ANNOTATOR)
     items = sure_items or _matching(names, column_names.LOOSE_ITEM)
     sources = sure_sources or _matching(names, column_names.LOOSE_ANNOTATOR)
-    answers = _matching(names, column_names.ANNOTATION) + _matching(names, column_names.ANSWER)
+    answers = _named_as_answers(names)
     if not items or not sources:
         return None
     # A prediction file may have an id and a column called model. Its ids do not come again.
     is_sure = sure_items and sure_sources and answers
     if not is_sure and not _has_repeats(sheet, items):
         return None
+    if not answers and sure_items and sure_sources:  # --keep is then refused by name
+        kept = [sheet.lookup().find(name) for name in options.keep]
+        answers = _named_as_answers([name for name in sheet.names if name in kept])
     if not answers:
         if options.keep:
             return None
@@ -83,6 +86,10 @@ def _without_declared(sheet: Sheet, options: ReadingOptions) -> list[str]:
         if name is not None:
             declared.add(lookup.find(name))
     return [name for name in sheet.names if name not in declared]
+
+
+def _named_as_answers(names: Sequence[str]) -> list[str]:
+    return _matching(names, column_names.ANNOTATION) + _matching(names, column_names.ANSWER)
 
 
 def _matching(names: Sequence[str], pattern: re.Pattern[str]) -> list[str]:

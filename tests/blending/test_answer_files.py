@@ -130,6 +130,7 @@ def test_a_source_has_one_vote_on_an_item_and_repeats_are_counted(mcs):
         ("item,worker,label / 1,x,0.5 / 2,x,1", "", "an answer must be a class"),
         ("item,worker,label / 1,x,a", "--columns item,who,label", "'who'"),
         ("item,worker,label / 1,x,a", "--logits", "--logits has no effect"),
+        ("item,worker,label / 1,x,a / 1,y,b", "--keep label", "--keep has no effect"),
         ("item,worker,label / 1,x,a / 2,x,b", "--correct som", "`correct` needs sources with"),
         ("item,worker,label / 1,x,a / 2,x,b", "--calibrate platt", "give some with --labels"),
         ("item,worker,label,y / 1,x,a,a / 1,z,b,b", "--target y", "'1' has two values of 'y'"),
