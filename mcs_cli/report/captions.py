@@ -166,15 +166,20 @@ def explain_marks(comparison: Comparison, baseline: str | None) -> list[str]:
         if len(datasets_of_test) > 1:
             where = f" on {listing(datasets)}"
         if test == NO_TEST:
-            notes.append(
-                f"No test against {baseline} is possible{where}: there are too few splits."
-            )
+            reasons = _distinct(_why_untested(comparison, dataset) for dataset in datasets)
+            notes.append(f"No test against {baseline} is possible{where}: {', or '.join(reasons)}.")
         else:
             notes.append(
                 f"+ and - mark a method as better or worse than {baseline}{where} "
                 f"by {_criterion_of_marks(comparison, test)}."
             )
     return notes
+
+
+def _why_untested(comparison: Comparison, dataset: str) -> str:
+    if comparison.has_too_many_pooled_folds(dataset):
+        return "too many folds are pooled"
+    return "there are too few splits"
 
 
 def _criterion_of_marks(comparison: Comparison, test: str) -> str:

@@ -121,10 +121,12 @@ class Comparison:
         return self.ranking
 
     def paired_test_on(self, dataset: str) -> str | None:
-        """The name of the paired test for a dataset, or None if it has no resampled splits."""
+        """The name of the paired test for a dataset, or None if its splits allow none."""
         about = self.about(dataset)
         protocol = about.get("protocol", {}).get("name", "fixed")
         if protocol == "fixed" or about["trials"] < 2 or self._given_folds(dataset) == 1:
+            return None
+        if self.has_too_many_pooled_folds(dataset):
             return None
         requested = self.results.presentation.test
         if requested is None or requested == "bayesian":
@@ -132,6 +134,14 @@ class Comparison:
         if requested.startswith("5x2cv") and protocol != "5x2cv":
             raise InputError(f"the test {requested} needs the protocol 5x2cv; use corrected-t")
         return requested
+
+    def has_too_many_pooled_folds(self, dataset: str) -> bool:
+        """Whether a dataset's folds are pooled, and too many to have a value each for a test."""
+        for method in self.methods:
+            cell = self.cell(dataset, method)
+            if cell.is_pooled(self.metric) and np.isnan(cell.values_for_tests(self.metric)).all():
+                return True
+        return False
 
     @functools.cached_property
     def marks(self) -> dict[tuple[str, str], Mark]:

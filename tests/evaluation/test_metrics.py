@@ -14,6 +14,18 @@ from mcs_cli.evaluation.metric import Answers
 from mcs_cli.registry.components import component_of_kind
 
 
+def test_no_test_is_named_where_too_many_folds_are_pooled_for_one(mcs):
+    write_rows("t.csv", *blobs([40, 40, 3], spread=3))
+    write(
+        "s.yaml",
+        "{dataset: t.csv, methods: {a: {member: knn}, b: {member: c45}}, baseline: a, "
+        "protocol: {name: kfold, folds: 21}, metrics: balanced-accuracy}",
+    )
+    printed = flat(mcs("run", "s.yaml").out)
+    assert "No test against a is possible: too many folds are pooled." in printed
+    assert "+ and - mark" not in printed
+
+
 def test_a_class_that_some_folds_lack_is_scored_on_the_pooled_rows(mcs):
     write_rows("t.csv", *blobs([40, 40, 3], spread=3))
     write("s.yaml", "{dataset: t.csv, member: knn, protocol: kfold, metrics: balanced-accuracy}")
