@@ -77,7 +77,8 @@ class SpecFile:
         except InputError as error:
             options = self._missing_plugin_options()
             if options:
-                raise InputError(f"{error}. That run used {quoted(*options)}") from None
+                stop = "" if str(error).endswith("?") else "."
+                raise InputError(f"{error}{stop} That run used {quoted(*options)}") from None
             if self.root is None:
                 raise
             line = _line_of(self.root, error.where)
