@@ -53,13 +53,19 @@ class WorkerProcess:
                 env=START_ENVIRONMENT,
             )
             with lifetime.children_ignore_interrupts():
+                self.pid = self._start_process()
                 self.executor.submit(serving.load_libraries)
         self._patch_executor()
         lifetime.tie_to_this_process(self.pid)
 
+    def _start_process(self) -> int:
+        """Start the process before loky watches it, as loky forgets the id of one that dies."""
+        self.executor._adjust_process_count()
+        (pid,) = self.executor._processes
+        return int(pid)
+
     def _patch_executor(self) -> None:
         """Reach past loky's interface. pyproject.toml has a ceiling on joblib for this."""
-        (self.pid,) = self.executor._processes
         # With our copy of this end open, half a result from a dying worker is awaited for ever.
         self.executor._result_queue._writer.close()
         # loky's own way needs psutil or pgrep, and misses the children of a dead worker.

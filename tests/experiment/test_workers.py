@@ -4,6 +4,7 @@ import contextlib
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import psutil
@@ -181,6 +182,13 @@ def test_workers_that_cannot_start_are_an_error(mcs, others, monkeypatch):
     monkeypatch.setitem(
         processes.START_ENVIRONMENT, "PYTHONHASHSEED", "none"
     )  # Python refuses to start
+    patch_executor = processes.WorkerProcess._patch_executor
+
+    def patch_late(worker):
+        time.sleep(0.1)  # by when loky has seen the death
+        patch_executor(worker)
+
+    monkeypatch.setattr(processes.WorkerProcess, "_patch_executor", patch_late)
     assert "no worker could be started" in mcs("run", "seeds", "--jobs", 1, status=2).err
 
 
