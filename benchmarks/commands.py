@@ -12,7 +12,7 @@ import pyarrow as pa
 from pyarrow import csv
 from sklearn.datasets import make_classification
 
-from benchmarks.harness import mcs, measured, python, show, timed
+from benchmarks.harness import mcs, measured, once, python, show, timed
 from mcs_cli.core.locations import shipped_folder
 
 READ_AND_WRITE = """
@@ -151,21 +151,20 @@ def overheads() -> None:
     show("Overheads; without --no-cache, a run is fully stored", ["command", "seconds"], rows)
 
 
-def every_command() -> None:
-    commands = [
-        "data show data.csv", "run spec.yaml --no-cache", "report results/spec",
-        "fit data.csv --out model.mcs", "predict model.mcs data.csv",
-        "fuse 0.csv 1.csv 2.csv --rule dempster", "fuse 0.csv 1.csv 2.csv --labels labels.csv",
-    ]  # fmt: skip
-    times: dict[str, list] = {command: [] for command in commands}
-    for rows in (150, 1000, 200_000):
-        with scratch() as folder:
-            write_data(folder / "data.csv", rows)
-            write_predictions(folder, 3, rows, 3)
-            (folder / "spec.yaml").write_text(
-                "{dataset: data.csv, member: [bp, c45], fusion: mean}"
-            )
-            for command, found in times.items():
-                found.append(timed(partial(mcs, *command.split(), folder=folder), 0)[0])
-    header = ["mcs ...", "150 rows, s", "1,000 rows, s", "200,000 rows, s"]
-    show("Every command, on 20 features", header, [[c, *found] for c, found in times.items()])
+def papers() -> None:
+    """What `make reproduce-tables` runs."""
+    rows = []
+    with scratch() as folder:
+        for spec in sorted((shipped_folder("configs") / "papers").glob("*.yaml")):
+            seconds, _ = once(partial(mcs, "run", spec, "--no-cache", "--figures", folder=folder))
+            rows.append([spec.stem, seconds])
+    rows.append(["all", sum(seconds for _, seconds in rows)])
+    show("The papers", ["spec", "seconds"], rows)
+
+
+def compile_kernels() -> None:
+    """Have the kernels cached, or compiling would count in the work that is timed only once."""
+    with scratch() as folder:
+        for components in ("rules", "members"):
+            mcs("compare", components, "--repeats", 1, folder=folder)
+        mcs("fit", "wireless", "--out", "m.mcs", folder=folder)

@@ -19,16 +19,14 @@ HEADER = ["input", "answers", "mcs, ms", "peer, ms", "ratio", "mcs, %", "vote, %
 
 
 def against_crowd_kit(files: list[Path]) -> None:
-    """Of the files, each NAME.csv of item, source and answer that has a NAME.truth.csv is used."""
+    """Each file has items, sources and answers, and a NAME.truth.csv beside it."""
     python = peer_python("crowd-kit", "crowd-kit")
     if python is None:
         return
     rows = []
     for file in files:
-        truth_file = file.with_suffix(".truth.csv")
-        if truth_file.exists():
-            truth = pd.read_csv(truth_file, index_col=0).iloc[:, 0]
-            rows.append(_compared(file, truth, python))
+        truth = pd.read_csv(file.with_suffix(".truth.csv"), index_col=0).iloc[:, 0]
+        rows.append(_compared(file, truth, python))
     if rows:
         rows.append(_means(rows))
 

@@ -82,7 +82,8 @@ def against_deslib() -> None:
         rows = _averaged([_selected(dataset, python) for dataset in datasets])
         compare(f"Dynamic rules on 100 perceptrons' outputs against DESlib, {name}", rows)
         ratios = [peer / ours for _, ours, peer, *_ in rows[: len(FIELD_RULES)]]
-        print(f"\nThe median of the 17 plain rules: {np.median(ratios):.1f}")
+        least, median, most = np.quantile(ratios, [0, 0.5, 1])
+        print(f"\nThe 17 plain rules: least {least:.1f}, median {median:.1f}, most {most:.0f}")
 
 
 def _averaged(tables: list[list[tuple]]) -> list[tuple]:

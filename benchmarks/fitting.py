@@ -2,7 +2,6 @@
 
 import json
 import re
-import time
 from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
@@ -15,7 +14,18 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_union
 
 from benchmarks.commands import scratch, write_data
-from benchmarks.harness import PEERS, SMALL, compare, file_split, mcs, measured, python, show, timed
+from benchmarks.harness import (
+    PEERS,
+    SMALL,
+    compare,
+    file_split,
+    mcs,
+    measured,
+    once,
+    python,
+    show,
+    timed,
+)
 from mcs_cli import Ensemble, load
 from mcs_cli.core.arrays import Array
 from mcs_cli.data.features import TEXT, Features
@@ -47,7 +57,7 @@ def _fit(x: pd.DataFrame, test: pd.DataFrame, y: Array, truth: Array) -> Fitted:
     with scratch() as folder:
         x.assign(label=y).to_csv(folder / "x.csv", index=False)
         fit = partial(mcs, "fit", "x.csv", "--out", "m.mcs", *options, folder=folder, **ONE_THREAD)
-        seconds, printed = _once(fit)
+        seconds, printed = once(fit)
         model = load(folder / "m.mcs")
         megabytes = (folder / "m.mcs").stat().st_size / 1e6
 
@@ -87,9 +97,9 @@ def _beside_boosters(file: Path | str, seed: int) -> list[float]:
     coded = x.assign(**{name: x[name].cat.codes for name in nominal})
     coded_test = test.assign(**{name: test[name].cat.codes for name in nominal})
     cat = CatBoostClassifier(thread_count=1, verbose=0, allow_writing_files=False)
-    cat_seconds, _ = _once(partial(cat.fit, coded, y, nominal))
+    cat_seconds, _ = once(partial(cat.fit, coded, y, nominal))
     cat_loss = _loss(cat.predict_proba(coded_test), truth)
-    forest_seconds, _ = _once(partial(RandomForestClassifier(300, random_state=0).fit, coded, y))
+    forest_seconds, _ = once(partial(RandomForestClassifier(300, random_state=0).fit, coded, y))
 
     over_better = ours.log_loss / min(light_loss, cat_loss)
     ratios = [ours.log_loss / light_loss, cat_loss / light_loss, over_better]
@@ -102,8 +112,6 @@ def against_tfidf(files: list[Path]) -> None:
     vectorised = []
     for file in files:
         dataset = loading.load(DataSource.parse({"path": str(file), "nominal": "class"}))
-        if not dataset.schema.text:
-            continue
         by_split = [_beside_tfidf(file, dataset.schema.text, seed) for seed in range(SPLITS)]
         rows.append([file.stem, *np.mean(by_split, axis=0)])
         texts = dataset.schema.as_dataframe(dataset.values)[dataset.schema.text[0]]
@@ -127,7 +135,7 @@ def _beside_tfidf(file: Path, text_columns: list[str], seed: int) -> list[float]
             dates = table.select_dtypes("datetime")
             table.assign(**dates.astype("int64")).to_csv(folder / name, index=False)
         arguments = ("-Wignore", PEERS / "tfidf_stack.py", "x.csv", "test.csv", *text_columns)
-        seconds, printed = _once(partial(python, *arguments, folder=folder, **ONE_THREAD))
+        seconds, printed = once(partial(python, *arguments, folder=folder, **ONE_THREAD))
     peer = json.loads(printed)
     ratio = ours.log_loss / _loss(np.array(peer["probabilities"]), truth)
     return [ratio, peer["seconds"], seconds, *ours[1:]]
@@ -148,13 +156,13 @@ def _vectorising_seconds(texts: Array) -> tuple[float, float]:
     return timed(vectorise_ours)[0], timed(partial(peer.fit_transform, texts))[0]
 
 
-def against_a_forest(files: list[Path]) -> None:
+def against_a_forest() -> None:
     rows = []
-    for file in files or SMALL:
+    for file in SMALL:
         found = []
         for seed in range(3):
             (x, test, y, truth), coded = file_split(file, seed)
-            seconds, model = _once(partial(Ensemble.from_spec("recommended").fit, x, y))
+            seconds, model = once(partial(Ensemble.from_spec("recommended").fit, x, y))
             forest = RandomForestClassifier(300, random_state=0).fit(coded[0], y)
             found.append(
                 [
@@ -182,7 +190,7 @@ def large_tables() -> None:
         for size in (300, 600):
             write_data(folder / "x.csv", size, columns=5000)
             x = pd.read_csv(folder / "x.csv").to_numpy()
-            forest_seconds, _ = _once(partial(RandomForestClassifier(300).fit, x[:, :-1], x[:, -1]))
+            forest_seconds, _ = once(partial(RandomForestClassifier(300).fit, x[:, :-1], x[:, -1]))
             rows.append([f"{size:,} rows by 5,000", *_cost_of_fit(folder), forest_seconds])
         _made_up_texts(MANY_TEXTS).to_csv(folder / "x.csv", index=False)
         rows.append([f"{MANY_TEXTS:,} texts", *_cost_of_fit(folder), None])
@@ -210,12 +218,6 @@ def _made_up_texts(count: int, length: int = 30, vocabulary: int = 50_000) -> pd
     return pd.DataFrame({"text": texts, "label": labels})
 
 
-def _once(work: partial) -> tuple:
-    start = time.perf_counter()
-    result = work()
-    return time.perf_counter() - start, result
-
-
 def _loss(chances: Array, truth: Array) -> float:
     return float(-np.log(chances[np.arange(len(truth)), truth].clip(1e-6)).mean())
 
@@ -226,11 +228,10 @@ def on_two_cores(files: list[Path]) -> None:
     with scratch() as folder:
         if not files:
             write_data(folder / "made.csv", 5000)
-        mcs("fit", "wireless", "--out", "m.mcs", folder=folder)  # which compiles
         for file in files or [folder / "made.csv"]:
             fit = partial(mcs, "fit", file, "--out", "m.mcs", folder=folder)
-            two, _ = timed(partial(fit, "--jobs", 2))
-            one, _ = timed(partial(fit, "--jobs", 1))
+            two, _ = once(partial(fit, "--jobs", 2))
+            one, _ = once(partial(fit, "--jobs", 1))
             rows.append([file.stem, one, two, one / two])
     rows.append(["mean", None, None, geometric_mean(row[3] for row in rows)])
     show("mcs fit on two cores, over one", ["table", "one, s", "two, s", "ratio"], rows)

@@ -54,6 +54,13 @@ def timed(work: Callable[[], Any], budget: float = 0.5) -> tuple[float, Any]:
     return statistics.median(times[1:] or times), result
 
 
+def once(work: Callable[[], Any]) -> tuple[float, Any]:
+    """The seconds of one run, and the result."""
+    start = time.perf_counter()
+    result = work()
+    return time.perf_counter() - start, result
+
+
 def race(ours: Callable[[], Any], *peers: Callable[[], Any]) -> tuple[float, float, Any, Any]:
     """Our seconds, the fastest peer's, and both results. Taking turns spreads the noise."""
     turns = [[timed(work, 0.02) for work in (ours, *peers)]]
