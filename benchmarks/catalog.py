@@ -50,6 +50,8 @@ def members() -> None:
 
     rows = []
     for name in CATALOG["member"]:
+        if name == "text":  # which has a benchmark of its own
+            continue
         for size in (150, FEWER_ROWS.get(name, 200_000)):
             parts = split(f"made-{size}")
             ours = measure(Ensemble(name, "single"), parts)
