@@ -1,5 +1,5 @@
 format: 3
-versions: {mcs-cli: 0.3.0, source: da96988fddde8877, python: '3.11', numpy: 2.4.6, scipy: 1.17.1, numba: 0.68.1,
+versions: {mcs-cli: 0.3.0, source: 5a239028df38ec7a, python: '3.11', numpy: 2.4.6, scipy: 1.17.1, numba: 0.68.1,
   llvmlite: 0.50.0, scikit-learn: 1.9.1, lightgbm: 4.7.0}
 plugins: {}
 spec:
@@ -99,7 +99,8 @@ spec:
       - [x1, y1]
       - [x2, y2]
       - [x3, y3]
-    protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0, copies: apart}
+    protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+      test_dropout: 0.0, test_conflict: 0.0, copies: apart}
   - name: discs-50
     pool:
       name: subspaces
@@ -107,7 +108,8 @@ spec:
       - [x1, y1]
       - [x2, y2]
       - [x3, y3]
-    protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0, copies: apart}
+    protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+      test_dropout: 0.0, test_conflict: 0.0, copies: apart}
   - name: discs-30
     pool:
       name: subspaces
@@ -115,7 +117,8 @@ spec:
       - [x1, y1]
       - [x2, y2]
       - [x3, y3]
-    protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0, copies: apart}
+    protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+      test_dropout: 0.0, test_conflict: 0.0, copies: apart}
   - name: discs-15
     pool:
       name: subspaces
@@ -123,21 +126,29 @@ spec:
       - [x1, y1]
       - [x2, y2]
       - [x3, y3]
-    protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0, copies: apart}
+    protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+      test_dropout: 0.0, test_conflict: 0.0, copies: apart}
   - name: pima
-    protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0, copies: apart}
+    protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+      test_dropout: 0.0, test_conflict: 0.0, copies: apart}
   - name: magic
-    protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0, copies: apart}
+    protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+      test_dropout: 0.0, test_conflict: 0.0, copies: apart}
   - name: diabetic-retinopathy
-    protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0, copies: apart}
+    protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+      test_dropout: 0.0, test_conflict: 0.0, copies: apart}
   - name: wdbc
-    protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0, copies: apart}
+    protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+      test_dropout: 0.0, test_conflict: 0.0, copies: apart}
   - name: seeds
-    protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0, copies: apart}
+    protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+      test_dropout: 0.0, test_conflict: 0.0, copies: apart}
   - name: iris
-    protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0, copies: apart}
+    protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+      test_dropout: 0.0, test_conflict: 0.0, copies: apart}
   - name: waveform
-    protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0, copies: apart}
+    protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+      test_dropout: 0.0, test_conflict: 0.0, copies: apart}
   methods:
     MNE-DS:
       member:
@@ -156,22 +167,22 @@ spec:
       fusion: {name: murphy, abstain: null, decision: pignistic, discount: false}
     MaVot:
       member:
-      - {name: bp, hidden: root, decay: 1.0, max_iter: 100, init: null}
+      - {name: bp, hidden: root, decay: 1.0, max_iter: 100, init: null, max_rows: null}
       pool: {name: subspaces, block_size: 3, partitions: 30, blocks: null}
       fusion: {name: vote, abstain: null, weights: null, ties: support}
     MaVot-first:
       member:
-      - {name: bp, hidden: root, decay: 1.0, max_iter: 100, init: null}
+      - {name: bp, hidden: root, decay: 1.0, max_iter: 100, init: null, max_rows: null}
       pool: {name: subspaces, block_size: 3, partitions: 30, blocks: null}
       fusion: {name: vote, abstain: null, weights: null, ties: first}
     BBBA:
       member:
-      - {name: bp, hidden: root, decay: 1.0, max_iter: 100, init: null}
+      - {name: bp, hidden: root, decay: 1.0, max_iter: 100, init: null, max_rows: null}
       pool: {name: subspaces, block_size: 3, partitions: 30, blocks: null}
       fusion: {name: dempster, abstain: null, decision: pignistic, discount: false}
     One net:
       member:
-      - {name: bp, hidden: root, decay: 1.0, max_iter: 100, init: null}
+      - {name: bp, hidden: root, decay: 1.0, max_iter: 100, init: null, max_rows: null}
       pool: {name: single}
       fusion: {name: mean, abstain: null, weights: null}
 metrics:
@@ -186,12 +197,14 @@ datasets:
   classes: {'1': 100, '2': 100, '3': 100}
   nominal_columns: []
   date_columns: []
+  text_columns: []
   unused_columns: []
   group: null
   positive: null
   cautions: []
   digest: 2212c624c09d03c3cfb09a7ca04c6520243eb34e2f176fb5609f3d6ec983b90c
-  protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0, copies: apart}
+  protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+    test_dropout: 0.0, test_conflict: 0.0, copies: apart}
   design: 5-fold-3-2 (three folds train, two test), 20 repeats
   trials: 20
   train_rows: 180
@@ -405,12 +418,14 @@ datasets:
   classes: {'1': 100, '2': 100, '3': 100}
   nominal_columns: []
   date_columns: []
+  text_columns: []
   unused_columns: []
   group: null
   positive: null
   cautions: []
   digest: e77ec392884c246cfa8a1ba80d256f34d7faaf9a4d071816a859fd04e70ec409
-  protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0, copies: apart}
+  protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+    test_dropout: 0.0, test_conflict: 0.0, copies: apart}
   design: 5-fold-3-2 (three folds train, two test), 20 repeats
   trials: 20
   train_rows: 180
@@ -426,12 +441,14 @@ datasets:
   classes: {'1': 100, '2': 100, '3': 100}
   nominal_columns: []
   date_columns: []
+  text_columns: []
   unused_columns: []
   group: null
   positive: null
   cautions: []
   digest: f94403b4aa135786b23fd53bea3d97dd6011470c76b4cf07fc76e6e9972263dc
-  protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0, copies: apart}
+  protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+    test_dropout: 0.0, test_conflict: 0.0, copies: apart}
   design: 5-fold-3-2 (three folds train, two test), 20 repeats
   trials: 20
   train_rows: 180
@@ -447,12 +464,14 @@ datasets:
   classes: {'1': 100, '2': 100, '3': 100}
   nominal_columns: []
   date_columns: []
+  text_columns: []
   unused_columns: []
   group: null
   positive: null
   cautions: []
   digest: 20803624e8e20932554f4a010f8d76a6c592e8963aba00788090a116324e8809
-  protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0, copies: apart}
+  protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+    test_dropout: 0.0, test_conflict: 0.0, copies: apart}
   design: 5-fold-3-2 (three folds train, two test), 20 repeats
   trials: 20
   train_rows: 180
@@ -468,12 +487,14 @@ datasets:
   classes: {tested_negative: 500, tested_positive: 268}
   nominal_columns: []
   date_columns: []
+  text_columns: []
   unused_columns: []
   group: null
   positive: tested_positive
   cautions: []
   digest: 89f2701bbdfdfe2cd7042b1343d85bdd5142bc8c95b37e8a5b5cb251e6ac3a4f
-  protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0, copies: apart}
+  protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+    test_dropout: 0.0, test_conflict: 0.0, copies: apart}
   design: 5-fold-3-2 (three folds train, two test), 20 repeats
   trials: 20
   train_rows: 461
@@ -489,12 +510,14 @@ datasets:
   classes: {g: 12332, h: 6688}
   nominal_columns: []
   date_columns: []
+  text_columns: []
   unused_columns: []
   group: null
   positive: h
   cautions: []
   digest: 9d7b4e6a63edb6857ee3dc132cb9c897be4bd867f929b03e95b359572187a45c
-  protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0, copies: apart}
+  protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+    test_dropout: 0.0, test_conflict: 0.0, copies: apart}
   design: 5-fold-3-2 (three folds train, two test), 20 repeats
   trials: 20
   train_rows: 11412
@@ -510,12 +533,14 @@ datasets:
   classes: {'0': 540, '1': 611}
   nominal_columns: []
   date_columns: []
+  text_columns: []
   unused_columns: []
   group: null
   positive: '0'
   cautions: []
   digest: 1010297061e5a36bae10577d4376f759cdaad2d7e30848b0d76402d7be3e355f
-  protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0, copies: apart}
+  protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+    test_dropout: 0.0, test_conflict: 0.0, copies: apart}
   design: 5-fold-3-2 (three folds train, two test), 20 repeats
   trials: 20
   train_rows: 691
@@ -531,12 +556,14 @@ datasets:
   classes: {B: 357, M: 212}
   nominal_columns: []
   date_columns: []
+  text_columns: []
   unused_columns: []
   group: null
   positive: M
   cautions: []
   digest: 3a32160b4af0a5659878ebebfaeed207876aec87ab01c39733cdb8f38930443b
-  protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0, copies: apart}
+  protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+    test_dropout: 0.0, test_conflict: 0.0, copies: apart}
   design: 5-fold-3-2 (three folds train, two test), 20 repeats
   trials: 20
   train_rows: 341
@@ -552,12 +579,14 @@ datasets:
   classes: {Canadian: 70, Kama: 70, Rosa: 70}
   nominal_columns: []
   date_columns: []
+  text_columns: []
   unused_columns: []
   group: null
   positive: null
   cautions: []
   digest: aa722963524647ec94b18caaae523a55e4549d22e3cfb7e36a625627a81adeca
-  protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0, copies: apart}
+  protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+    test_dropout: 0.0, test_conflict: 0.0, copies: apart}
   design: 5-fold-3-2 (three folds train, two test), 20 repeats
   trials: 20
   train_rows: 126
@@ -573,12 +602,14 @@ datasets:
   classes: {Iris-setosa: 50, Iris-versicolor: 50, Iris-virginica: 50}
   nominal_columns: []
   date_columns: []
+  text_columns: []
   unused_columns: []
   group: null
   positive: null
   cautions: []
   digest: 4ff7d93df905edde24c5b69f451f8c6f12a634b7f27b47793dcdf08cf81c75c9
-  protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0, copies: apart}
+  protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+    test_dropout: 0.0, test_conflict: 0.0, copies: apart}
   design: 5-fold-3-2 (three folds train, two test), 20 repeats
   trials: 20
   train_rows: 90
@@ -594,12 +625,14 @@ datasets:
   classes: {'0': 1672, '1': 1682, '2': 1646}
   nominal_columns: []
   date_columns: []
+  text_columns: []
   unused_columns: []
   group: null
   positive: null
   cautions: []
   digest: fb6e56b07e921c4acdc54594092e51cd1cc01f721d0a86e3bd6892193119932b
-  protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0, copies: apart}
+  protocol: {name: 5-fold-3-2, repeats: 20, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+    test_dropout: 0.0, test_conflict: 0.0, copies: apart}
   design: 5-fold-3-2 (three folds train, two test), 20 repeats
   trials: 20
   train_rows: 3000

@@ -1,5 +1,5 @@
 format: 3
-versions: {mcs-cli: 0.3.0, source: da96988fddde8877, python: '3.11', numpy: 2.4.6, scipy: 1.17.1, numba: 0.68.1,
+versions: {mcs-cli: 0.3.0, source: 5a239028df38ec7a, python: '3.11', numpy: 2.4.6, scipy: 1.17.1, numba: 0.68.1,
   llvmlite: 0.50.0, scikit-learn: 1.9.1, lightgbm: 4.7.0}
 plugins: {}
 spec:
@@ -138,17 +138,21 @@ spec:
   seed: 0
   dataset:
   - name: vehicle
-    protocol: {name: holdout, repeats: 10, label_noise: 0.0, copies: apart, test: 150}
+    protocol: {name: holdout, repeats: 10, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+      test_dropout: 0.0, test_conflict: 0.0, copies: apart, test: 150}
   - name: iris
-    protocol: {name: holdout, repeats: 10, label_noise: 0.0, copies: apart, test: 0.2}
+    protocol: {name: holdout, repeats: 10, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+      test_dropout: 0.0, test_conflict: 0.0, copies: apart, test: 0.2}
   - name: wireless
-    protocol: {name: holdout, repeats: 10, label_noise: 0.0, copies: apart, test: 0.2}
+    protocol: {name: holdout, repeats: 10, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+      test_dropout: 0.0, test_conflict: 0.0, copies: apart, test: 0.2}
   - name: car
-    protocol: {name: holdout, repeats: 10, label_noise: 0.0, copies: apart, test: 0.2}
+    protocol: {name: holdout, repeats: 10, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+      test_dropout: 0.0, test_conflict: 0.0, copies: apart, test: 0.2}
   methods:
     BP:
       member:
-      - {name: bp, hidden: root, decay: 1.0, max_iter: 100, init: null}
+      - {name: bp, hidden: root, decay: 1.0, max_iter: 100, init: null, max_rows: null}
       pool: {name: single}
       fusion: {name: mean, abstain: null, weights: null}
     PSO-BP:
@@ -158,6 +162,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: pso, population: 40, steps: 50}
+        max_rows: null
       pool: {name: single}
       fusion: {name: mean, abstain: null, weights: null}
     GA-BP:
@@ -167,6 +172,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ga, population: 40, steps: 50, mutation: 0.05}
+        max_rows: null
       pool: {name: single}
       fusion: {name: mean, abstain: null, weights: null}
     MA-BP:
@@ -176,6 +182,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ma, population: 40, steps: 50, damping: false}
+        max_rows: null
       pool: {name: single}
       fusion: {name: mean, abstain: null, weights: null}
     IMA-BP:
@@ -185,6 +192,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: single}
       fusion: {name: mean, abstain: null, weights: null}
     KNN:
@@ -209,6 +217,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 25}
       fusion: {name: weighted-vote, abstain: null, weights: null}
     Soft (size=1):
@@ -218,6 +227,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 1}
       fusion: {name: weighted-vote, abstain: null, weights: null}
     Soft (size=2):
@@ -227,6 +237,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 2}
       fusion: {name: weighted-vote, abstain: null, weights: null}
     Soft (size=3):
@@ -236,6 +247,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 3}
       fusion: {name: weighted-vote, abstain: null, weights: null}
     Soft (size=4):
@@ -245,6 +257,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 4}
       fusion: {name: weighted-vote, abstain: null, weights: null}
     Soft (size=5):
@@ -254,6 +267,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 5}
       fusion: {name: weighted-vote, abstain: null, weights: null}
     Soft (size=6):
@@ -263,6 +277,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 6}
       fusion: {name: weighted-vote, abstain: null, weights: null}
     Soft (size=7):
@@ -272,6 +287,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 7}
       fusion: {name: weighted-vote, abstain: null, weights: null}
     Soft (size=8):
@@ -281,6 +297,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 8}
       fusion: {name: weighted-vote, abstain: null, weights: null}
     Soft (size=9):
@@ -290,6 +307,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 9}
       fusion: {name: weighted-vote, abstain: null, weights: null}
     Soft (size=10):
@@ -299,6 +317,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 10}
       fusion: {name: weighted-vote, abstain: null, weights: null}
     Soft (size=11):
@@ -308,6 +327,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 11}
       fusion: {name: weighted-vote, abstain: null, weights: null}
     Soft (size=12):
@@ -317,6 +337,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 12}
       fusion: {name: weighted-vote, abstain: null, weights: null}
     Soft (size=13):
@@ -326,6 +347,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 13}
       fusion: {name: weighted-vote, abstain: null, weights: null}
     Soft (size=14):
@@ -335,6 +357,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 14}
       fusion: {name: weighted-vote, abstain: null, weights: null}
     Soft (size=15):
@@ -344,6 +367,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 15}
       fusion: {name: weighted-vote, abstain: null, weights: null}
     Soft (size=16):
@@ -353,6 +377,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 16}
       fusion: {name: weighted-vote, abstain: null, weights: null}
     Soft (size=17):
@@ -362,6 +387,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 17}
       fusion: {name: weighted-vote, abstain: null, weights: null}
     Soft (size=18):
@@ -371,6 +397,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 18}
       fusion: {name: weighted-vote, abstain: null, weights: null}
     Soft (size=19):
@@ -380,6 +407,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 19}
       fusion: {name: weighted-vote, abstain: null, weights: null}
     Soft (size=20):
@@ -389,6 +417,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 20}
       fusion: {name: weighted-vote, abstain: null, weights: null}
     Soft (size=21):
@@ -398,6 +427,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 21}
       fusion: {name: weighted-vote, abstain: null, weights: null}
     Soft (size=22):
@@ -407,6 +437,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 22}
       fusion: {name: weighted-vote, abstain: null, weights: null}
     Soft (size=23):
@@ -416,6 +447,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 23}
       fusion: {name: weighted-vote, abstain: null, weights: null}
     Soft (size=24):
@@ -425,6 +457,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 24}
       fusion: {name: weighted-vote, abstain: null, weights: null}
     Soft (size=25):
@@ -434,6 +467,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 25}
       fusion: {name: weighted-vote, abstain: null, weights: null}
     Hard (size=1):
@@ -443,6 +477,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 1}
       fusion: {name: majority, abstain: null}
     Hard (size=2):
@@ -452,6 +487,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 2}
       fusion: {name: majority, abstain: null}
     Hard (size=3):
@@ -461,6 +497,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 3}
       fusion: {name: majority, abstain: null}
     Hard (size=4):
@@ -470,6 +507,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 4}
       fusion: {name: majority, abstain: null}
     Hard (size=5):
@@ -479,6 +517,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 5}
       fusion: {name: majority, abstain: null}
     Hard (size=6):
@@ -488,6 +527,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 6}
       fusion: {name: majority, abstain: null}
     Hard (size=7):
@@ -497,6 +537,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 7}
       fusion: {name: majority, abstain: null}
     Hard (size=8):
@@ -506,6 +547,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 8}
       fusion: {name: majority, abstain: null}
     Hard (size=9):
@@ -515,6 +557,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 9}
       fusion: {name: majority, abstain: null}
     Hard (size=10):
@@ -524,6 +567,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 10}
       fusion: {name: majority, abstain: null}
     Hard (size=11):
@@ -533,6 +577,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 11}
       fusion: {name: majority, abstain: null}
     Hard (size=12):
@@ -542,6 +587,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 12}
       fusion: {name: majority, abstain: null}
     Hard (size=13):
@@ -551,6 +597,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 13}
       fusion: {name: majority, abstain: null}
     Hard (size=14):
@@ -560,6 +607,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 14}
       fusion: {name: majority, abstain: null}
     Hard (size=15):
@@ -569,6 +617,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 15}
       fusion: {name: majority, abstain: null}
     Hard (size=16):
@@ -578,6 +627,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 16}
       fusion: {name: majority, abstain: null}
     Hard (size=17):
@@ -587,6 +637,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 17}
       fusion: {name: majority, abstain: null}
     Hard (size=18):
@@ -596,6 +647,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 18}
       fusion: {name: majority, abstain: null}
     Hard (size=19):
@@ -605,6 +657,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 19}
       fusion: {name: majority, abstain: null}
     Hard (size=20):
@@ -614,6 +667,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 20}
       fusion: {name: majority, abstain: null}
     Hard (size=21):
@@ -623,6 +677,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 21}
       fusion: {name: majority, abstain: null}
     Hard (size=22):
@@ -632,6 +687,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 22}
       fusion: {name: majority, abstain: null}
     Hard (size=23):
@@ -641,6 +697,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 23}
       fusion: {name: majority, abstain: null}
     Hard (size=24):
@@ -650,6 +707,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 24}
       fusion: {name: majority, abstain: null}
     Hard (size=25):
@@ -659,6 +717,7 @@ spec:
         decay: 1.0
         max_iter: 100
         init: {name: ima, population: 40, steps: 50, damping: true, inertia: position}
+        max_rows: null
       pool: {name: restarts, size: 25}
       fusion: {name: majority, abstain: null}
 metrics:
@@ -674,12 +733,14 @@ datasets:
   classes: {bus: 218, opel: 212, saab: 217, van: 199}
   nominal_columns: []
   date_columns: []
+  text_columns: []
   unused_columns: []
   group: null
   positive: null
   cautions: []
   digest: b1ce195403cd9b5635b218aa906ba37a030ee832e1d33ae202f516028f963801
-  protocol: {name: holdout, repeats: 10, label_noise: 0.0, copies: apart, test: 150}
+  protocol: {name: holdout, repeats: 10, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+    test_dropout: 0.0, test_conflict: 0.0, copies: apart, test: 150}
   design: 10 holdout splits testing on 150 rows
   trials: 10
   train_rows: 696
@@ -695,12 +756,14 @@ datasets:
   classes: {Iris-setosa: 50, Iris-versicolor: 50, Iris-virginica: 50}
   nominal_columns: []
   date_columns: []
+  text_columns: []
   unused_columns: []
   group: null
   positive: null
   cautions: []
   digest: 4ff7d93df905edde24c5b69f451f8c6f12a634b7f27b47793dcdf08cf81c75c9
-  protocol: {name: holdout, repeats: 10, label_noise: 0.0, copies: apart, test: 0.2}
+  protocol: {name: holdout, repeats: 10, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+    test_dropout: 0.0, test_conflict: 0.0, copies: apart, test: 0.2}
   design: 10 holdout splits testing on 20%
   trials: 10
   train_rows: 120
@@ -716,12 +779,14 @@ datasets:
   classes: {'1': 500, '2': 500, '3': 500, '4': 500}
   nominal_columns: []
   date_columns: []
+  text_columns: []
   unused_columns: []
   group: null
   positive: null
   cautions: []
   digest: 9959e514c7b0d08ac30cb5aec1ffda5147c9f8a6932fd86a34020dab126685cd
-  protocol: {name: holdout, repeats: 10, label_noise: 0.0, copies: apart, test: 0.2}
+  protocol: {name: holdout, repeats: 10, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+    test_dropout: 0.0, test_conflict: 0.0, copies: apart, test: 0.2}
   design: 10 holdout splits testing on 20%
   trials: 10
   train_rows: 1600
@@ -737,12 +802,14 @@ datasets:
   classes: {acc: 384, good: 69, unacc: 1210, vgood: 65}
   nominal_columns: [buying, maint, doors, persons, lug_boot, safety]
   date_columns: []
+  text_columns: []
   unused_columns: []
   group: null
   positive: null
   cautions: []
   digest: b3f26eb283560944fb0677a85d0268764a2a69e6b66f320ac07af6f24f91889f
-  protocol: {name: holdout, repeats: 10, label_noise: 0.0, copies: apart, test: 0.2}
+  protocol: {name: holdout, repeats: 10, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+    test_dropout: 0.0, test_conflict: 0.0, copies: apart, test: 0.2}
   design: 10 holdout splits testing on 20%
   trials: 10
   train_rows: 1382

@@ -1,5 +1,5 @@
 format: 3
-versions: {mcs-cli: 0.3.0, source: da96988fddde8877, python: '3.11', numpy: 2.4.6, scipy: 1.17.1, numba: 0.68.1,
+versions: {mcs-cli: 0.3.0, source: 5a239028df38ec7a, python: '3.11', numpy: 2.4.6, scipy: 1.17.1, numba: 0.68.1,
   llvmlite: 0.50.0, scikit-learn: 1.9.1, lightgbm: 4.7.0}
 plugins: {}
 spec:
@@ -59,25 +59,35 @@ spec:
   metrics: [accuracy]
   dataset:
   - name: banana
-    protocol: {name: holdout, repeats: 10, label_noise: 0.0, copies: apart, test: 0.5}
+    protocol: {name: holdout, repeats: 10, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+      test_dropout: 0.0, test_conflict: 0.0, copies: apart, test: 0.5}
   - name: iris
-    protocol: {name: holdout, repeats: 10, label_noise: 0.0, copies: apart, test: 0.5}
+    protocol: {name: holdout, repeats: 10, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+      test_dropout: 0.0, test_conflict: 0.0, copies: apart, test: 0.5}
   - name: magic
-    protocol: {name: holdout, repeats: 10, label_noise: 0.0, copies: apart, test: 0.5}
+    protocol: {name: holdout, repeats: 10, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+      test_dropout: 0.0, test_conflict: 0.0, copies: apart, test: 0.5}
   - name: pima
-    protocol: {name: holdout, repeats: 10, label_noise: 0.0, copies: apart, test: 0.5}
+    protocol: {name: holdout, repeats: 10, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+      test_dropout: 0.0, test_conflict: 0.0, copies: apart, test: 0.5}
   - name: satimage
-    protocol: {name: holdout, repeats: 10, label_noise: 0.0, copies: apart, test: 0.5}
+    protocol: {name: holdout, repeats: 10, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+      test_dropout: 0.0, test_conflict: 0.0, copies: apart, test: 0.5}
   - name: sonar
-    protocol: {name: holdout, repeats: 10, label_noise: 0.0, copies: apart, test: 0.5}
+    protocol: {name: holdout, repeats: 10, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+      test_dropout: 0.0, test_conflict: 0.0, copies: apart, test: 0.5}
   - name: titanic
-    protocol: {name: holdout, repeats: 10, label_noise: 0.0, copies: apart, test: 0.5}
+    protocol: {name: holdout, repeats: 10, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+      test_dropout: 0.0, test_conflict: 0.0, copies: apart, test: 0.5}
   - name: vehicle
-    protocol: {name: holdout, repeats: 10, label_noise: 0.0, copies: apart, test: 0.5}
+    protocol: {name: holdout, repeats: 10, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+      test_dropout: 0.0, test_conflict: 0.0, copies: apart, test: 0.5}
   - name: vertebral
-    protocol: {name: holdout, repeats: 10, label_noise: 0.0, copies: apart, test: 0.5}
+    protocol: {name: holdout, repeats: 10, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+      test_dropout: 0.0, test_conflict: 0.0, copies: apart, test: 0.5}
   - name: vowel
-    protocol: {name: holdout, repeats: 10, label_noise: 0.0, copies: apart, test: 0.5}
+    protocol: {name: holdout, repeats: 10, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+      test_dropout: 0.0, test_conflict: 0.0, copies: apart, test: 0.5}
   methods:
     Bayes:
       member:
@@ -173,12 +183,14 @@ datasets:
   classes: {'-1': 2924, '1': 2376}
   nominal_columns: []
   date_columns: []
+  text_columns: []
   unused_columns: []
   group: null
   positive: '1'
   cautions: []
   digest: 252d1726f3e20e19ee138929753dc4c439dd57354c7b17377411a5b2eedfa441
-  protocol: {name: holdout, repeats: 10, label_noise: 0.0, copies: apart, test: 0.5}
+  protocol: {name: holdout, repeats: 10, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+    test_dropout: 0.0, test_conflict: 0.0, copies: apart, test: 0.5}
   design: 10 holdout splits testing on 50%
   trials: 10
   train_rows: 2650
@@ -194,12 +206,14 @@ datasets:
   classes: {Iris-setosa: 50, Iris-versicolor: 50, Iris-virginica: 50}
   nominal_columns: []
   date_columns: []
+  text_columns: []
   unused_columns: []
   group: null
   positive: null
   cautions: []
   digest: 4ff7d93df905edde24c5b69f451f8c6f12a634b7f27b47793dcdf08cf81c75c9
-  protocol: {name: holdout, repeats: 10, label_noise: 0.0, copies: apart, test: 0.5}
+  protocol: {name: holdout, repeats: 10, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+    test_dropout: 0.0, test_conflict: 0.0, copies: apart, test: 0.5}
   design: 10 holdout splits testing on 50%
   trials: 10
   train_rows: 75
@@ -215,12 +229,14 @@ datasets:
   classes: {g: 12332, h: 6688}
   nominal_columns: []
   date_columns: []
+  text_columns: []
   unused_columns: []
   group: null
   positive: h
   cautions: []
   digest: 9d7b4e6a63edb6857ee3dc132cb9c897be4bd867f929b03e95b359572187a45c
-  protocol: {name: holdout, repeats: 10, label_noise: 0.0, copies: apart, test: 0.5}
+  protocol: {name: holdout, repeats: 10, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+    test_dropout: 0.0, test_conflict: 0.0, copies: apart, test: 0.5}
   design: 10 holdout splits testing on 50%
   trials: 10
   train_rows: 9510
@@ -236,12 +252,14 @@ datasets:
   classes: {tested_negative: 500, tested_positive: 268}
   nominal_columns: []
   date_columns: []
+  text_columns: []
   unused_columns: []
   group: null
   positive: tested_positive
   cautions: []
   digest: 89f2701bbdfdfe2cd7042b1343d85bdd5142bc8c95b37e8a5b5cb251e6ac3a4f
-  protocol: {name: holdout, repeats: 10, label_noise: 0.0, copies: apart, test: 0.5}
+  protocol: {name: holdout, repeats: 10, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+    test_dropout: 0.0, test_conflict: 0.0, copies: apart, test: 0.5}
   design: 10 holdout splits testing on 50%
   trials: 10
   train_rows: 384
@@ -257,12 +275,14 @@ datasets:
   classes: {'1': 1533, '2': 703, '3': 1358, '4': 626, '5': 707, '7': 1508}
   nominal_columns: []
   date_columns: []
+  text_columns: []
   unused_columns: []
   group: null
   positive: null
   cautions: []
   digest: ea1b830621dbc6249b1cc855786bdafaff0d60b8d860e0751877c41839ec8c89
-  protocol: {name: holdout, repeats: 10, label_noise: 0.0, copies: apart, test: 0.5}
+  protocol: {name: holdout, repeats: 10, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+    test_dropout: 0.0, test_conflict: 0.0, copies: apart, test: 0.5}
   design: 10 holdout splits testing on 50%
   trials: 10
   train_rows: 3217
@@ -278,12 +298,14 @@ datasets:
   classes: {M: 111, R: 97}
   nominal_columns: []
   date_columns: []
+  text_columns: []
   unused_columns: []
   group: null
   positive: R
   cautions: []
   digest: ba3af3c40e7361677e7a16ad1f73c47c2d3175976f69d4d604524bbe4fd541dc
-  protocol: {name: holdout, repeats: 10, label_noise: 0.0, copies: apart, test: 0.5}
+  protocol: {name: holdout, repeats: 10, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+    test_dropout: 0.0, test_conflict: 0.0, copies: apart, test: 0.5}
   design: 10 holdout splits testing on 50%
   trials: 10
   train_rows: 104
@@ -299,13 +321,15 @@ datasets:
   classes: {'no': 1490, 'yes': 711}
   nominal_columns: [status, age, sex]
   date_columns: []
+  text_columns: []
   unused_columns: []
   group: null
   positive: 'yes'
   cautions: ['2,187 of 2,201 rows are duplicates of others, so test rows have twins in training; if they
       are copies and not new cases, the scores are too high, so give the protocol `copies: together`']
   digest: e9222a5530558df616179ec5529bcf3acc73aa701b870a5a2a58016a41667f11
-  protocol: {name: holdout, repeats: 10, label_noise: 0.0, copies: apart, test: 0.5}
+  protocol: {name: holdout, repeats: 10, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+    test_dropout: 0.0, test_conflict: 0.0, copies: apart, test: 0.5}
   design: 10 holdout splits testing on 50%
   trials: 10
   train_rows: 1101
@@ -321,12 +345,14 @@ datasets:
   classes: {bus: 218, opel: 212, saab: 217, van: 199}
   nominal_columns: []
   date_columns: []
+  text_columns: []
   unused_columns: []
   group: null
   positive: null
   cautions: []
   digest: b1ce195403cd9b5635b218aa906ba37a030ee832e1d33ae202f516028f963801
-  protocol: {name: holdout, repeats: 10, label_noise: 0.0, copies: apart, test: 0.5}
+  protocol: {name: holdout, repeats: 10, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+    test_dropout: 0.0, test_conflict: 0.0, copies: apart, test: 0.5}
   design: 10 holdout splits testing on 50%
   trials: 10
   train_rows: 423
@@ -342,12 +368,14 @@ datasets:
   classes: {Hernia: 60, Normal: 100, Spondylolisthesis: 150}
   nominal_columns: []
   date_columns: []
+  text_columns: []
   unused_columns: []
   group: null
   positive: null
   cautions: []
   digest: 2c0726d273faff4260cb138b4a92d96ac2a93e52119d19f519363398bc98a6dd
-  protocol: {name: holdout, repeats: 10, label_noise: 0.0, copies: apart, test: 0.5}
+  protocol: {name: holdout, repeats: 10, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+    test_dropout: 0.0, test_conflict: 0.0, copies: apart, test: 0.5}
   design: 10 holdout splits testing on 50%
   trials: 10
   train_rows: 155
@@ -364,12 +392,14 @@ datasets:
     '10': 90}
   nominal_columns: []
   date_columns: []
+  text_columns: []
   unused_columns: []
   group: null
   positive: null
   cautions: []
   digest: 31ea3e0688058f6f53146ada3a4cb2ff797b4597e81dab2b363aa71d2f670366
-  protocol: {name: holdout, repeats: 10, label_noise: 0.0, copies: apart, test: 0.5}
+  protocol: {name: holdout, repeats: 10, label_noise: 0.0, validation: 0.0, train: 1.0, test_noise: 0.0,
+    test_dropout: 0.0, test_conflict: 0.0, copies: apart, test: 0.5}
   design: 10 holdout splits testing on 50%
   trials: 10
   train_rows: 495
