@@ -26,11 +26,13 @@ def import_without(name: str, unneeded: tuple[str, ...]) -> ModuleType:
 def hidden(packages: tuple[str, ...]) -> Iterator[None]:
     """Within the block, this thread cannot import these packages, unless they are loaded."""
     hider = _Hider(packages)
-    sys.meta_path.insert(0, hider)
+    # The list is replaced: if it shrank, a thread that is going through it would skip a finder.
+    sys.meta_path = [hider, *sys.meta_path]
     try:
         yield
     finally:
-        sys.meta_path.remove(hider)
+        hider.packages = ()  # in case another thread puts back a list that has it
+        sys.meta_path = [finder for finder in sys.meta_path if finder is not hider]
 
 
 @functools.cache

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from mcs_cli.core.lean_import import import_without
+from mcs_cli.core.lean_import import hidden, import_without
 
 LIBRARY = """
 import threading
@@ -58,6 +58,15 @@ def test_only_the_private_copy_lacks_the_package(library):
     assert private.found == [False, True]  # in the importing thread, and in another
     assert import_without(library, (f"{library}_extra",)) is private
     assert __import__(library).found == [True, True]
+
+
+def test_an_import_under_way_meets_every_finder_though_the_hiding_ends():
+    usual_finders = list(sys.meta_path)
+    with hidden(("anything",)):
+        remaining = iter(sys.meta_path)
+        next(remaining)
+    assert list(remaining) == usual_finders
+    assert sys.meta_path == usual_finders
 
 
 def test_a_library_that_is_loaded_already_is_used(library):
