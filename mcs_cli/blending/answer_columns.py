@@ -60,16 +60,24 @@ def _by_names(sheet: Sheet, options: ReadingOptions) -> AnswerColumns | None:
     if not items or not sources:
         return None
     # A prediction file may have an id and a column called model. Its ids do not come again.
-    is_sure = sure_items and sure_sources and answers
+    has_sure_keys = bool(sure_items and sure_sources)
+    is_sure = has_sure_keys and bool(answers)
     if not is_sure and not _has_repeats(sheet, items):
         return None
-    if not answers and sure_items and sure_sources:  # --keep is then refused by name
-        kept = [sheet.lookup().find(name) for name in options.keep]
-        answers = _named_as_answers([name for name in sheet.names if name in kept])
-    if not answers:
-        if options.keep:
-            return None
-        raise _row_for_each(sheet, items[0], sources[0])
+    if has_sure_keys and not answers:
+        # If --keep names the answers, the reader of this form says that it has no effect here.
+        answers = _named_as_answers(_spelt_as_in(sheet, options.keep))
+    if answers:
+        return _one_of_each(sheet, items, sources, answers)
+    if options.keep:
+        return None
+    raise _row_for_each(sheet, items[0], sources[0])
+
+
+def _one_of_each(
+    sheet: Sheet, items: list[str], sources: list[str], answers: list[str]
+) -> AnswerColumns:
+    """The only column for each role. Several for one role are refused."""
     for candidates in (items, sources, answers):
         if len(candidates) > 1:
             raise sheet.error(
@@ -80,12 +88,15 @@ def _by_names(sheet: Sheet, options: ReadingOptions) -> AnswerColumns | None:
 
 def _without_declared(sheet: Sheet, options: ReadingOptions) -> list[str]:
     """The names of the columns to which the user has given no other role."""
-    lookup = sheet.lookup()
-    declared = set()
-    for name in (options.target, options.group, *options.keep):
-        if name is not None:
-            declared.add(lookup.find(name))
+    declared = _spelt_as_in(sheet, [options.target, options.group, *options.keep])
     return [name for name in sheet.names if name not in declared]
+
+
+def _spelt_as_in(sheet: Sheet, requested: Sequence[str | None]) -> list[str]:
+    """The sheet's own names for those of the requested columns that it has."""
+    lookup = sheet.lookup()
+    found = {lookup.find(name) for name in requested if name is not None}
+    return [name for name in sheet.names if name in found]
 
 
 def _named_as_answers(names: Sequence[str]) -> list[str]:
