@@ -799,3 +799,14 @@ def test_every_setting_of_a_dataset_has_a_key_of_its_own():
     # With the column dropped, its role is all that tells these apart.
     roles = [dataset("train.csv", target="label", drop="t", **{role: "t"}) for role in ROLES]
     assert len({found.digest for found in roles}) == len(ROLES)
+
+
+# Change the number of jobs: the same scores.
+
+
+@pytest.mark.parametrize("fusion", ["greedy", "optimal"])
+def test_the_number_of_jobs_changes_no_held_out_score(mcs, fusion):
+    method = {"member": ["logistic", "c45"], "fusion": fusion, "calibrate": "temperature"}
+    for jobs in (1, 2):
+        assert through_fit(mcs, method, patients(), "--jobs", jobs, "--oof", f"{jobs}.csv")
+    assert Path("1.csv").read_text() == Path("2.csv").read_text()
