@@ -191,6 +191,7 @@ class _Run:
 
     def advance(self, until: int) -> None:
         """Boost up to this round, unless no split is left or the deadline passes."""
+        _silence_this_thread()
         while self.rounds < until and not self.has_ended:
             cannot_split = self.booster.update()
             self.rounds += 1
@@ -233,6 +234,14 @@ def _import_lightgbm() -> ModuleType:
         raise InputError(
             f"cannot load LightGBM ({describe_error(error)}); install it again"
         ) from error
+
+
+def _silence_this_thread() -> None:
+    """LightGBM prints to stdout from any thread in which it has not yet read a `verbosity`.
+
+    A tiny dataset has it read one. Resetting a booster's own might restart its random draws.
+    """
+    _import_lightgbm().Dataset(np.eye(2), params={"verbosity": -1}).construct()
 
 
 def _watched_rows(sample: Sample) -> Array:

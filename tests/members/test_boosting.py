@@ -1,5 +1,7 @@
 """The `boosting` member: LightGBM's trees as arrays, and early stopping."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import lightgbm
 import numpy as np
 import pytest
@@ -59,3 +61,17 @@ def test_the_folds_of_a_pool_stop_at_the_round_of_their_least_mean_loss():
     assert 5 < length < 100
     assert fitted_pool(rounds=length + 5) == ({length}, loss)
     assert fitted_pool(rounds=length - 1)[1] > loss
+
+
+def test_a_booster_is_silent_in_a_thread_that_did_not_start_it(capfd):
+    def in_new_threads(function, items):
+        for item in items:
+            with ThreadPoolExecutor(1) as thread:
+                yield thread.submit(function, item).result()
+
+    values = np.random.default_rng(0).normal(size=(100, 3))
+    labels = (values[:, 0] > 0).astype(int)
+    rows = LabelledRows(Features.of_numbers(values), labels, ClassList.numbered(2))
+    method = Method.of({"member": "boosting", "pool": "folds"})
+    PoolFit(method.members, method.pool, rows, 0, in_new_threads).members([0])
+    assert capfd.readouterr().out == ""

@@ -25,11 +25,14 @@ leaf_count=2 4
 
 
 class StubDataset:
-    def __init__(self, values, labels, weight, categorical_feature=None, params=None):
+    def __init__(self, values, labels=None, weight=None, categorical_feature=None, params=None):
         self.values = values
         self.labels = labels
         self.weights = weight
         self.nominal = categorical_feature
+
+    def construct(self):
+        return self
 
     def create_valid(self, values, labels, weight, params):
         return StubDataset(values, labels, weight)
